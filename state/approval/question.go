@@ -1,0 +1,188 @@
+package approval
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"proceed-mcp/state/fault"
+)
+
+// Limits of one question. Lengths count Unicode scalars.
+const (
+	MaxAction          = 1000
+	MaxContext         = 1000
+	MaxLabel           = 128
+	MaxClientRequestID = 128
+	MaxDetailsBytes    = 1 << 20
+	MinChoices         = 2
+	MaxChoices         = 8
+	MaxChoice          = 64
+	MaxGrantScope      = 128
+	MaxGrantCovers     = 300
+	MaxLifetime        = 24 * time.Hour
+	DefaultLifetime    = time.Hour
+)
+
+// Origin is the interface through which a question came.
+type Origin string
+
+// The interfaces that ask.
+const (
+	FromTool   Origin = "tool"
+	FromAsk    Origin = "ask"
+	FromGate   Origin = "gate"
+	FromHook   Origin = "hook"
+	FromHosted Origin = "hosted"
+)
+
+// Bound reports whether a question belongs to its process and ends with it.
+func (o Origin) Bound() bool { return o == FromAsk || o == FromGate || o == FromHook }
+
+// Format says how details are best shown.
+type Format string
+
+// The formats of details. The zero value is plain text.
+const (
+	Text    Format = ""
+	Command Format = "command"
+	Diff    Format = "diff"
+	JSON    Format = "json"
+)
+
+// Question is what a caller asks. It never changes once asked.
+type Question struct {
+	Origin          Origin     `json:"origin"`
+	ClientRequestID string     `json:"client_request_id"`
+	Action          string     `json:"action"`
+	Context         string     `json:"context,omitzero"`
+	Details         string     `json:"details,omitzero"`
+	Format          Format     `json:"format,omitzero"`
+	Choices         []string   `json:"choices,omitempty"`
+	LifetimeMillis  int64      `json:"lifetime_ms"`
+	Grant           GrantOffer `json:"grant,omitzero"`
+}
+
+// GrantOffer lets the person allow later questions of the same owner and scope.
+type GrantOffer struct {
+	// Scope is an opaque key, such as a digest. Questions match when their scopes are equal.
+	Scope string `json:"scope"`
+	// Covers tells the person what the scope stands for. It is caller text.
+	Covers string `json:"covers"`
+}
+
+// Lifetime is the time from creation to the deadline.
+func (q *Question) Lifetime() time.Duration {
+	return time.Duration(q.LifetimeMillis) * time.Millisecond
+}
+
+// Texts lists everything in the question that a caller wrote.
+func (q *Question) Texts() []string {
+	return append([]string{q.ClientRequestID, q.Action, q.Context, q.Details, q.Grant.Covers}, q.Choices...)
+}
+
+// Size is the number of bytes of text that the question holds.
+func (q *Question) Size() int {
+	size := 0
+	for _, text := range q.Texts() {
+		size += len(text)
+	}
+	return size
+}
+
+// Same reports whether other is a replay of q.
+func (q *Question) Same(other *Question) bool {
+	// A hosted item is its content alone: a later process may run with another --expires.
+	sameLifetime := q.LifetimeMillis == other.LifetimeMillis || q.Origin == FromHosted
+	return sameLifetime && q.Origin == other.Origin && q.Format == other.Format &&
+		q.Grant == other.Grant && slices.Equal(q.Texts(), other.Texts())
+}
+
+// Validate names the first field that is out of bounds.
+func (q *Question) Validate() error {
+	if len(q.Details) > MaxDetailsBytes {
+		return fault.New(fault.LimitExceeded, "the details are %d bytes, and a question can show %d (1 MiB); split the action into smaller ones", len(q.Details), MaxDetailsBytes)
+	}
+	return cmp.Or(
+		q.validateKind(),
+		validateClientRequestID(q.ClientRequestID),
+		validateText("action", q.Action, 1, MaxAction),
+		validateText("context", q.Context, 0, MaxContext),
+		validateText("details", q.Details, 0, MaxDetailsBytes),
+		q.validateChoices(),
+		q.validateGrant(),
+	)
+}
+
+// ValidateLabel checks a session label. An empty one stands for the owner's label.
+func ValidateLabel(label string) error {
+	if label == "" {
+		return nil
+	}
+	return validateText("session_label", label, 1, MaxLabel)
+}
+
+func (q *Question) validateKind() error {
+	switch {
+	case !slices.Contains([]Origin{FromTool, FromAsk, FromGate, FromHook, FromHosted}, q.Origin):
+		return fault.New(fault.InvalidArgument, "the question has an unknown origin")
+	case !slices.Contains([]Format{Text, Command, Diff, JSON}, q.Format):
+		return fault.New(fault.InvalidArgument, "the details have an unknown format")
+	case q.LifetimeMillis < 1 || q.LifetimeMillis > MaxLifetime.Milliseconds():
+		return fault.New(fault.InvalidArgument, "a question must expire within 24 hours")
+	}
+	return nil
+}
+
+func (q *Question) validateChoices() error {
+	if q.Choices == nil {
+		return nil
+	}
+	if len(q.Choices) < MinChoices || len(q.Choices) > MaxChoices {
+		return fault.New(fault.InvalidArgument, "choices must have %d to %d labels, not %d", MinChoices, MaxChoices, len(q.Choices))
+	}
+	for i, label := range q.Choices {
+		if err := validateText("each label in choices", label, 1, MaxChoice); err != nil {
+			return err
+		}
+		if slices.Contains(q.Choices[:i], label) {
+			return fault.New(fault.InvalidArgument, "choices must differ from each other")
+		}
+	}
+	return nil
+}
+
+func (q *Question) validateGrant() error {
+	if q.Grant == (GrantOffer{}) {
+		return nil
+	}
+	if q.Origin != FromGate && q.Origin != FromHook || q.Choices != nil {
+		return fault.New(fault.InvalidArgument, "only gate and hook questions without choices can offer a grant")
+	}
+	return cmp.Or(
+		validateText("the grant's scope", q.Grant.Scope, 1, MaxGrantScope),
+		validateText("the grant's description", q.Grant.Covers, 1, MaxGrantCovers),
+	)
+}
+
+func validateClientRequestID(id string) error {
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
+	if strings.TrimLeft(id, alphabet) != "" {
+		return fault.New(fault.InvalidArgument, "client_request_id must be 1 to %d of the characters A-Z, a-z, 0-9, _ and -", MaxClientRequestID)
+	}
+	return validateText("client_request_id", id, 1, MaxClientRequestID)
+}
+
+func validateText(field, text string, least, most int) error {
+	switch length := utf8.RuneCountInString(text); {
+	case !utf8.ValidString(text):
+		return fault.New(fault.InvalidArgument, "%s must be UTF-8 text", field)
+	case length < least || length > most:
+		return fault.New(fault.InvalidArgument, "%s must be %d to %d characters, not %d", field, least, most, length)
+	case containsCapability(text):
+		return fault.New(fault.InvalidArgument, "%s contains a request capability; leave it out, it is a secret", field)
+	}
+	return nil
+}

@@ -1,0 +1,88 @@
+// Package approval holds the rules of a request. It does no I/O and reads no clock:
+// callers pass the time in, and record a request whenever its Status has changed.
+package approval
+
+import (
+	"crypto/subtle"
+	"time"
+
+	"proceed-mcp/state/fault"
+)
+
+// ReservationLifetime is how long an unused handle stays usable.
+const ReservationLifetime = 7 * 24 * time.Hour
+
+// Owner is one holder of a credential.
+type Owner struct {
+	ID string `json:"id"`
+	// Key is a fingerprint of the credential, so an owner that is removed and added again is another owner.
+	Key string `json:"key"`
+}
+
+// Reservation is the identity of a request, which exists before its question does.
+type Reservation struct {
+	Handle           string  `json:"handle"`
+	Owner            Owner   `json:"owner"`
+	CapabilityDigest string  `json:"capability_sha256"`
+	Label            string  `json:"label"`
+	ReservedAt       Instant `json:"reserved_at"`
+}
+
+// Asked is a question with its deadline.
+type Asked struct {
+	Question
+	CreatedAt Instant `json:"created_at"`
+	ExpiresAt Instant `json:"expires_at"`
+}
+
+// Request is a reservation, then its question, then what became of it.
+// Rules replace the slices and pointers in Status and never write through them, so a copy is a snapshot.
+type Request struct {
+	ID ID
+	Reservation
+	Asked
+	Status
+}
+
+// Reserve makes a request that has no question yet.
+func Reserve(owner Owner, ticket Ticket, label string, now Instant) *Request {
+	return &Request{
+		ID: IDFor(owner, ticket.Handle),
+		Reservation: Reservation{
+			Handle: ticket.Handle, Owner: owner, CapabilityDigest: Digest(ticket.Capability), Label: label, ReservedAt: now,
+		},
+	}
+}
+
+// IsAsked reports whether the request has its question.
+func (r *Request) IsAsked() bool { return r.Origin != "" }
+
+// Pending reports whether the request waits for an answer.
+func (r *Request) Pending() bool { return r.IsAsked() && r.Outcome == nil }
+
+// Lapsed reports whether the handle went unused for too long.
+func (r *Request) Lapsed(now Instant) bool {
+	return !r.IsAsked() && now >= r.ReservedAt.Add(ReservationLifetime)
+}
+
+// OpensTo reports whether this owner and capability may use the request.
+func (r *Request) OpensTo(owner Owner, capability string) bool {
+	return r.Owner == owner && subtle.ConstantTimeCompare([]byte(Digest(capability)), []byte(r.CapabilityDigest)) == 1
+}
+
+// Ask gives a reserved request its question, or checks that q replays the one it has.
+func (r *Request) Ask(q Question, now Instant) error {
+	if !r.IsAsked() {
+		r.Asked = Asked{Question: q, CreatedAt: now, ExpiresAt: now.Add(q.Lifetime())}
+	} else if !r.Same(&q) {
+		return ErrConflict
+	}
+	return nil
+}
+
+var (
+	// ErrNotFound is the same for every cause, so that it reveals nothing about other requests.
+	ErrNotFound = fault.New(fault.NotFound, "no request matches that id or handle and that capability; use the values that prepare_approval or request_approval returned")
+	// ErrConflict refuses a replay that differs from the first call.
+	ErrConflict = fault.New(fault.IdempotencyConflict, "this request was already asked with other fields; repeat the first call exactly, or ask anew with another handle and client_request_id")
+)
