@@ -1,0 +1,138 @@
+package link
+
+import (
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+)
+
+const (
+	// The largest question, with every byte escaped, fits well within a frame.
+	maxFrameBytes = 16 << 20
+	lengthBytes   = 4
+
+	// A peer that takes no chunk for stallTimeout has stopped reading, and is dropped.
+	chunkBytes   = 256 << 10
+	stallTimeout = 10 * time.Second
+)
+
+// Conn carries messages of type In one way and Out the other.
+// Sending never blocks, and messages that queue up share a write.
+type Conn[In, Out any] struct {
+	socket net.Conn
+	reader *bufio.Reader
+
+	mutex   sync.Mutex
+	drained sync.Cond
+	backlog []byte
+	writing bool
+	broken  bool
+}
+
+func newConn[In, Out any](socket net.Conn) *Conn[In, Out] {
+	conn := &Conn[In, Out]{socket: socket, reader: bufio.NewReader(socket)}
+	conn.drained.L = &conn.mutex
+	return conn
+}
+
+// Receive reads the next message. One goroutine at a time may call it.
+func (c *Conn[In, Out]) Receive() (*In, error) {
+	var length [lengthBytes]byte
+	if _, err := io.ReadFull(c.reader, length[:]); err != nil {
+		return nil, err
+	}
+	size := binary.BigEndian.Uint32(length[:])
+	if size > maxFrameBytes {
+		return nil, fmt.Errorf("a message of %d bytes is over the limit of %d", size, maxFrameBytes)
+	}
+	frame := make([]byte, size)
+	if _, err := io.ReadFull(c.reader, frame); err != nil {
+		return nil, err
+	}
+	message := new(In)
+	return message, json.Unmarshal(frame, message)
+}
+
+// Send queues a message. A failure closes the connection, which Receive then reports.
+func (c *Conn[In, Out]) Send(message *Out) {
+	frame, err := json.Marshal(message)
+	if err != nil {
+		c.Close()
+		return
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.broken {
+		return
+	}
+	c.backlog = append(binary.BigEndian.AppendUint32(c.backlog, uint32(len(frame))), frame...) //nolint:gosec // messages are bounded far below 4 GiB
+	if !c.writing {
+		c.writing = true
+		go c.writeBacklog()
+	}
+}
+
+func (c *Conn[In, Out]) writeBacklog() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for len(c.backlog) > 0 && !c.broken {
+		taken := c.backlog
+		c.backlog = nil
+		c.drained.Broadcast()
+		c.mutex.Unlock()
+		err := c.write(taken)
+		c.mutex.Lock()
+		c.broken = err != nil
+	}
+	c.backlog, c.writing = nil, false
+	c.drained.Broadcast()
+}
+
+func (c *Conn[In, Out]) write(data []byte) error {
+	for chunk := range slices.Chunk(data, chunkBytes) {
+		_ = c.socket.SetWriteDeadline(time.Now().Add(stallTimeout)) // the write reports a closed socket
+		if _, err := c.socket.Write(chunk); err != nil {
+			c.Close()
+			return err
+		}
+	}
+	return nil
+}
+
+// AwaitRoom returns once the backlog is small. Called before each Receive, it keeps a peer
+// that sends without reading from growing the backlog.
+func (c *Conn[In, Out]) AwaitRoom() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for len(c.backlog) > chunkBytes {
+		c.drained.Wait()
+	}
+}
+
+// Finish writes what is queued, for at most patience, and then closes.
+func (c *Conn[In, Out]) Finish(patience time.Duration) {
+	defer c.Close()
+	defer time.AfterFunc(patience, c.Close).Stop()
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for c.writing {
+		c.drained.Wait()
+	}
+}
+
+// Close drops the connection without waiting for the peer.
+func (c *Conn[In, Out]) Close() {
+	socket := c.socket
+	// A TLS close would first write an alert, which blocks on a peer that does not read.
+	if secured, ok := socket.(interface{ NetConn() net.Conn }); ok {
+		socket = secured.NetConn()
+	}
+	_ = socket.Close() // closing twice is harmless
+}

@@ -1,0 +1,108 @@
+package link
+
+import (
+	"bufio"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+
+	"proceed-mcp/state/fault"
+)
+
+const (
+	protocol      = "proceed-link/1"
+	ownerHeader   = "Proceed-Owner"
+	hintHeader    = "Proceed-Hint"
+	refusalHeader = "Proceed-Refusal"
+
+	refusedCredential = "credential"
+	refusedVersion    = "version"
+
+	maxHeadBytes = 8 << 10
+	// Windows retries a refused loopback connection for 2 s, and a down broker must show within 1 s.
+	connectTimeout   = 900 * time.Millisecond
+	handshakeTimeout = 5 * time.Second
+)
+
+// Endpoint is where the broker listens and who the client is.
+type Endpoint struct {
+	Port int
+	// Owner is empty for the control credential.
+	Owner  string
+	Secret Secret
+}
+
+// Address is the only address that a broker listens on.
+func Address(port int) string { return net.JoinHostPort("127.0.0.1", strconv.Itoa(port)) }
+
+// dial connects, and returns once both sides are proven and the broker has admitted the client.
+func (e *Endpoint) dial(ctx context.Context) (*Conn[Reply, Call], error) {
+	address := Address(e.Port)
+	socket, err := (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, fault.New(fault.BrokerUnavailable, "no broker is running on %s; the person who approves needs to run proceed-mcp serve (an agent must ask them, not start it)", address)
+	}
+	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
+	defer cancel()
+	keep := context.AfterFunc(ctx, func() { _ = socket.Close() })
+
+	conn, err := e.handshake(socket)
+	if keep() && err == nil {
+		return conn, nil
+	}
+	_ = socket.Close()
+	if refusal, ok := errors.AsType[*fault.Error](err); ok {
+		return nil, refusal
+	}
+	// What the peer said is left out: it is unproven, and a model may read this.
+	return nil, fault.New(fault.BrokerUnavailable, "the program on %s did not prove that it is the broker; the person who approves needs to run proceed-mcp doctor (an agent must ask them)", address)
+}
+
+func (e *Endpoint) handshake(socket net.Conn) (*Conn[Reply, Call], error) {
+	if _, err := fmt.Fprintf(socket, "GET /link HTTP/1.1\r\nHost: %s\r\nConnection: Upgrade\r\nUpgrade: %s\r\n%s: %s\r\n%s: %s\r\n\r\n",
+		Address(e.Port), protocol, ownerHeader, e.Owner, hintHeader, e.Secret.hint()); err != nil {
+		return nil, err
+	}
+	// Derived while the broker derives its own.
+	config, err := e.Secret.tlsConfig(clientSide, brokerSide)
+	if err != nil {
+		return nil, err
+	}
+	if err := readUpgrade(socket); err != nil {
+		return nil, err
+	}
+	conn := newConn[Reply, Call](tls.Client(socket, config))
+	greeting, err := conn.Receive()
+	if err != nil {
+		return nil, err
+	}
+	if greeting.Error != nil {
+		return nil, greeting.Error
+	}
+	return conn, nil
+}
+
+// ErrCredential refuses a credential that is wrong or was removed.
+var ErrCredential = fault.New(fault.AuthRequired, "the broker does not accept this credential: the owner was removed, or the broker on this port runs on another state folder; the person who approves can check with proceed-mcp owner list (an agent must ask them)")
+
+func readUpgrade(socket net.Conn) error {
+	response, err := http.ReadResponse(bufio.NewReader(io.LimitReader(socket, maxHeadBytes)), nil) //nolint:bodyclose // the socket's owner closes it
+	switch {
+	case err != nil:
+		return err
+	case response.StatusCode == http.StatusSwitchingProtocols:
+		return nil
+	case response.Header.Get(refusalHeader) == refusedCredential:
+		return ErrCredential
+	case response.Header.Get(refusalHeader) == refusedVersion:
+		return fault.New(fault.BrokerUnavailable, "the broker is another version of proceed-mcp; the person who approves needs to run the same version on both sides (an agent must ask them)")
+	default:
+		return errors.New("no upgrade")
+	}
+}

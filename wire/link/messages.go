@@ -1,0 +1,99 @@
+// Package link is the private protocol between the broker and its clients, and the one client
+// that every command uses. A connection is an HTTP upgrade, then TLS 1.3 with both keys derived
+// from the credential, then length-prefixed JSON messages.
+package link
+
+import (
+	"proceed-mcp/state/approval"
+	"proceed-mcp/state/fault"
+)
+
+// Op names a call. None of them decides a request.
+type Op string
+
+// Calls that an owner's credential allows.
+const (
+	OpPrepare     Op = "prepare"
+	OpAsk         Op = "ask"
+	OpLeave       Op = "leave" // ends the ask with the same Seq; it has no reply
+	OpGet         Op = "get"
+	OpCancel      Op = "cancel"
+	OpAcknowledge Op = "acknowledge"
+	OpStart       Op = "start"
+)
+
+// Calls that the control credential allows.
+const (
+	OpHealth        Op = "health"
+	OpOverview      Op = "overview"
+	OpInspect       Op = "inspect"
+	OpHistory       Op = "history"
+	OpPair          Op = "pair"
+	OpRetry         Op = "retry"
+	OpOwnersChanged Op = "owners_changed"
+)
+
+// MaxInspect is how many requests one OpInspect may name.
+const MaxInspect = 200
+
+// Call is a message from a client. Replies repeat its Seq.
+type Call struct {
+	Seq uint64 `json:"seq"`
+	Op  Op     `json:"op"`
+
+	// A request is named by its handle, or else by its id.
+	Handle     string      `json:"handle,omitzero"`
+	Request    approval.ID `json:"request,omitzero"`
+	Capability string      `json:"capability,omitzero"`
+
+	// Reserve makes an ask reserve its own handle, which saves the sync of a separate prepare.
+	Reserve    bool               `json:"reserve,omitzero"`
+	Label      string             `json:"label,omitzero"`
+	Question   *approval.Question `json:"question,omitzero"`
+	UnlessHere bool               `json:"unless_here,omitzero"`
+
+	Received   bool          `json:"received,omitzero"`
+	DecisionID string        `json:"decision_id,omitzero"`
+	Requests   []approval.ID `json:"requests,omitempty"`
+	Cursor     int64         `json:"cursor,omitzero"`
+}
+
+// Reply is a message from the broker. Only an ask gets more than one.
+type Reply struct {
+	Seq   uint64         `json:"seq"`
+	Error *fault.Error   `json:"error,omitzero"`
+	View  *approval.View `json:"view,omitzero"`
+	// Waiting marks a reply to an ask that is not its last.
+	Waiting *Waiting `json:"waiting,omitzero"`
+
+	Request approval.ID `json:"request,omitzero"`
+	Here    bool        `json:"here,omitzero"`
+	First   bool        `json:"first,omitzero"`
+
+	Health     *Health         `json:"health,omitzero"`
+	Overview   *Overview       `json:"overview,omitzero"`
+	Views      []approval.View `json:"views,omitempty"`
+	Cursor     int64           `json:"cursor,omitzero"`
+	Invitation *Invitation     `json:"invitation,omitzero"`
+}
+
+// Waiting says how a pending request stands.
+type Waiting struct {
+	Note string `json:"note"`
+	// RemainingMillis is relative, because a client on another machine has another clock.
+	RemainingMillis int64 `json:"remaining_ms"`
+}
+
+// Overview names the requests that status lists.
+type Overview struct {
+	Pending []approval.ID `json:"pending"`
+	Latest  []approval.ID `json:"latest"`
+}
+
+// Invitation is a pairing code.
+type Invitation struct {
+	Code      string           `json:"code"`
+	ExpiresAt approval.Instant `json:"expires_at"`
+	// Bot is the bot's username, once Telegram has told it.
+	Bot string `json:"bot,omitzero"`
+}

@@ -1,0 +1,110 @@
+package link
+
+import (
+	"context"
+	"crypto/subtle"
+	"crypto/tls"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"proceed-mcp/state/fault"
+)
+
+// BrokerConn is the broker's end of a connection.
+type BrokerConn = Conn[Call, Reply]
+
+// Door is how a broker admits clients. Peer is what it knows about one.
+type Door[Peer any] struct {
+	// Lookup finds an owner's secret, or the control secret for an empty name.
+	Lookup func(owner string) (Peer, Secret, bool)
+	// Serve runs a proven connection until it ends. It first calls Greet or Refuse.
+	Serve func(Peer, *BrokerConn)
+}
+
+// Greet tells a proven client that it may call.
+func Greet(conn *BrokerConn) { conn.Send(&Reply{}) }
+
+// Refuse tells a proven client why it may not, and closes.
+func Refuse(conn *BrokerConn, reason *fault.Error) {
+	conn.Send(&Reply{Error: reason})
+	conn.Finish(time.Second)
+}
+
+type proveByKey struct{}
+
+// Server makes the HTTP server. Closing it leaves proven connections to Serve.
+func (d Door[Peer]) Server() *http.Server {
+	server := &http.Server{
+		Handler:                      d,
+		ReadHeaderTimeout:            handshakeTimeout,
+		ReadTimeout:                  handshakeTimeout,
+		WriteTimeout:                 handshakeTimeout,
+		MaxHeaderBytes:               maxHeadBytes,
+		DisableGeneralOptionsHandler: true,
+		ErrorLog:                     log.New(io.Discard, "", 0),
+		ConnContext: func(ctx context.Context, _ net.Conn) context.Context {
+			return context.WithValue(ctx, proveByKey{}, time.Now().Add(handshakeTimeout))
+		},
+	}
+	server.SetKeepAlivesEnabled(false)
+	return server
+}
+
+func (d Door[Peer]) ServeHTTP(writer http.ResponseWriter, request *http.Request) {
+	if _, fromBrowser := request.Header["Origin"]; fromBrowser || !isLoopback(request.Host) {
+		http.Error(writer, "proceed-mcp: only local programs may connect", http.StatusForbidden)
+		return
+	}
+	if upgrade := request.Header.Get("Upgrade"); upgrade != protocol {
+		if strings.HasPrefix(upgrade, "proceed-link/") {
+			writer.Header().Set(refusalHeader, refusedVersion)
+		}
+		http.Error(writer, "proceed-mcp: this port serves proceed-mcp's own clients; try proceed-mcp status", http.StatusUnauthorized)
+		return
+	}
+	peer, secret, known := d.Lookup(request.Header.Get(ownerHeader))
+	if !known || subtle.ConstantTimeCompare([]byte(request.Header.Get(hintHeader)), []byte(secret.hint())) != 1 {
+		writer.Header().Set(refusalHeader, refusedCredential)
+		http.Error(writer, "proceed-mcp: unknown credential", http.StatusUnauthorized)
+		return
+	}
+	socket, _, err := http.NewResponseController(writer).Hijack()
+	if err != nil {
+		return
+	}
+	proveBy, _ := request.Context().Value(proveByKey{}).(time.Time)
+	conn, err := prove(socket, &secret, proveBy)
+	if err != nil {
+		_ = socket.Close()
+		return
+	}
+	d.Serve(peer, conn)
+}
+
+func prove(socket net.Conn, secret *Secret, deadline time.Time) (*BrokerConn, error) {
+	if err := socket.SetDeadline(deadline); err != nil {
+		return nil, err
+	}
+	if _, err := io.WriteString(socket, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: "+protocol+"\r\n\r\n"); err != nil {
+		return nil, err
+	}
+	config, err := secret.tlsConfig(brokerSide, clientSide)
+	if err != nil {
+		return nil, err
+	}
+	secured := tls.Server(socket, config)
+	if err := secured.HandshakeContext(context.Background()); err != nil {
+		return nil, err
+	}
+	return newConn[Call, Reply](secured), socket.SetDeadline(time.Time{})
+}
+
+func isLoopback(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	return name == "localhost" || net.ParseIP(name).IsLoopback()
+}

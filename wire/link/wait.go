@@ -1,0 +1,161 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"proceed-mcp/state/approval"
+	"proceed-mcp/state/fault"
+)
+
+// ProgressInterval is how often a waiting call reports.
+const ProgressInterval = 10 * time.Second
+
+const (
+	// deadlineGrace is how long past the deadline the broker has to report the expiry.
+	deadlineGrace = 2 * time.Second
+	firstRedial   = 10 * time.Millisecond
+	slowestRedial = 500 * time.Millisecond
+)
+
+var errLost = errors.New("the connection was lost")
+
+// Wait is one call's wait for an outcome.
+type Wait struct {
+	Prompt
+	Ticket approval.Ticket
+	// Reserve is for a ticket that was never prepared.
+	Reserve bool
+	// View is the request as last reported. It is nil until the broker has recorded the question.
+	View *approval.View
+
+	session *session
+	seq     uint64
+	note    string
+	// Wall-clock instants, since timers stand still while a machine sleeps.
+	deadline, giveUpAt approval.Instant
+	nextProgress       time.Time
+}
+
+// Await creates or rejoins the request and waits for its outcome. After a nil error, View holds
+// the outcome and the caller owes one HandOver.
+func (c *Client) Await(ctx context.Context, w *Wait) error {
+	if err := cmp.Or(w.Validate(), approval.ValidateLabel(w.Label), w.Ticket.Validate()); err != nil {
+		return err
+	}
+	now := time.Now()
+	w.deadline, w.giveUpAt = approval.At(now.Add(w.Lifetime())), 0
+	w.note, w.nextProgress = "Waiting for the broker.", now.Add(ProgressInterval)
+	session, err := c.connect(ctx, now)
+	for err == nil {
+		if err = w.follow(ctx, session); !errors.Is(err, errLost) {
+			break
+		}
+		w.note = "The broker is down; waiting for it to come back."
+		session, err = c.reconnect(ctx, w)
+	}
+	return err
+}
+
+// HandOver tells the broker whether the outcome reached the caller.
+func (w *Wait) HandOver(received bool) { w.session.leave(w.seq, received) }
+
+// follow asks on one connection, and waits on it.
+func (w *Wait) follow(ctx context.Context, session *session) error {
+	call := ticketCall(OpAsk, w.Ticket)
+	call.Reserve, call.Label, call.Question, call.UnlessHere = w.Reserve, w.Label, &w.Question, w.UnlessHere
+	var replies <-chan *Reply
+	w.session = session
+	w.seq, replies = session.send(call)
+
+	timer := time.NewTimer(w.untilNextTick())
+	defer timer.Stop()
+	for {
+		select {
+		case reply, ok := <-replies:
+			if !ok {
+				return errLost
+			}
+			if err := w.take(reply); reply.Waiting == nil {
+				return err
+			}
+		case <-timer.C:
+			if err := w.tick(); err != nil {
+				w.HandOver(false)
+				return err
+			}
+		case <-ctx.Done():
+			w.HandOver(false)
+			return ctx.Err()
+		}
+		timer.Reset(w.untilNextTick())
+	}
+}
+
+func (w *Wait) take(reply *Reply) error {
+	w.View = cmp.Or(reply.View, w.View)
+	switch {
+	case reply.Waiting != nil:
+		w.note = reply.Waiting.Note
+		brokers := approval.At(time.Now()) + approval.Instant(reply.Waiting.RemainingMillis)
+		// A process with a deadline of its own, such as a hook, never waits past it.
+		if brokers < w.deadline || !w.Origin.Bound() {
+			w.deadline, w.giveUpAt = brokers, 0
+		}
+	case reply.Error != nil:
+		return reply.Error
+	case reply.Here:
+		return ErrHere
+	case reply.View == nil:
+		return errSilent
+	}
+	return nil
+}
+
+func (w *Wait) untilNextTick() time.Duration {
+	return min(time.Until(w.nextProgress), time.Until(cmp.Or(w.giveUpAt, w.deadline).Time()))
+}
+
+// tick reports progress, and keeps the deadline in case the broker does not.
+func (w *Wait) tick() error {
+	now := time.Now()
+	if !now.Before(w.nextProgress) {
+		w.nextProgress = now.Add(ProgressInterval)
+		if w.Progress != nil {
+			w.Progress(w.note)
+		}
+	}
+	switch at := approval.At(now); {
+	case w.giveUpAt != 0 && at >= w.giveUpAt:
+		return errSilent
+	case w.giveUpAt == 0 && at >= w.deadline:
+		w.giveUpAt = at.Add(deadlineGrace)
+		// A read applies expiry, which the broker's own timer is late for after a sleep.
+		seq, _ := w.session.send(ticketCall(OpGet, w.Ticket))
+		w.session.forget(seq)
+	}
+	return nil
+}
+
+func (c *Client) reconnect(ctx context.Context, w *Wait) (*session, error) {
+	for pause := firstRedial; ; pause = min(2*pause, slowestRedial) {
+		since := time.Now()
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		// A port that accepts and then says nothing must not hold the call past its deadline.
+		dialCtx, cancel := context.WithDeadlineCause(ctx, cmp.Or(w.giveUpAt, w.deadline.Add(deadlineGrace)).Time(), errSilent)
+		session, err := c.connect(dialCtx, since)
+		cancel()
+		if errors.Is(err, errClosed) || !fault.Is(err, fault.BrokerUnavailable) {
+			return session, err
+		}
+		if err := w.tick(); err != nil {
+			return nil, err
+		}
+	}
+}
