@@ -1,0 +1,7 @@
+//go:build !linux && !windows
+
+package rig
+
+import "syscall"
+
+func processAttributes() *syscall.SysProcAttr { return nil }
