@@ -1,0 +1,131 @@
+package home
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"proceed-mcp/state/fault"
+	"proceed-mcp/state/journal"
+)
+
+// unfinishedName is the first file of a new folder, and its renaming to config.json is the last step.
+// While it is there, nobody has used the folder.
+const unfinishedName = "config.json.unfinished"
+
+// Vacant reports whether dir is missing, empty, or holds only what an interrupted Init left.
+func Vacant(dir string) bool {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return errors.Is(err, fs.ErrNotExist) && !exists(dir)
+	}
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return vacant(names)
+}
+
+func vacant(names []string) bool {
+	leftovers := []string{editLockName}
+	if slices.Contains(names, unfinishedName) {
+		leftovers = append(leftovers, unfinishedName, credentialsName, journal.Name, journal.Name+".new")
+	}
+	return !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(leftovers, name) })
+}
+
+// Init makes state with no owners in a vacant folder. After a crash the folder is whole, or still vacant.
+func Init(dir string, port int) error {
+	return create(dir, newConfig(port), fillBroker)
+}
+
+func fillBroker(root, credentials journal.Folder) error {
+	if err := newCredential().save(credentials, controlName); err != nil {
+		return err
+	}
+	return journal.Create(root)
+}
+
+// Export makes a folder, at a vacant path, with the port and one owner's credential.
+func (h *Home) Export(id, to string) error {
+	if err := h.refuseExported(); err != nil {
+		return err
+	}
+	owner, err := h.Owner(id)
+	if err != nil {
+		return err
+	}
+	// What an interrupted Init left could hold a control credential.
+	if exists(filepath.Join(to, unfinishedName)) {
+		return occupied(to)
+	}
+	return create(to, newConfig(h.Port, listedOwner{ID: owner.ID, Label: owner.Label}), func(_, credentials journal.Folder) error {
+		return owner.Credential.save(credentials, tokenName(owner.ID))
+	})
+}
+
+func create(dir string, c *config, fill func(root, credentials journal.Folder) error) error {
+	if err := c.validate(); err != nil {
+		return fault.From(err, fault.InvalidArgument)
+	}
+	if !Vacant(dir) {
+		return occupied(dir)
+	}
+	if err := makePrivateDir(dir); err != nil {
+		return failure(err)
+	}
+	lock, err := lockEdits(dir)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	if !Vacant(dir) {
+		return occupied(dir)
+	}
+	return failure(populate(journal.OSFolder(dir), c, fill))
+}
+
+func makePrivateDir(dir string) error {
+	if parent := filepath.Dir(dir); !exists(parent) && parent != dir {
+		if err := makePrivateDir(parent); err != nil {
+			return err
+		}
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	if err := protect(dir); err != nil {
+		return err
+	}
+	// A parent that may be entered but not listed cannot be synced.
+	if err := journal.OSFolder(filepath.Dir(dir)).Sync(); !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	return nil
+}
+
+func populate(root journal.Folder, c *config, fill func(root, credentials journal.Folder) error) error {
+	if err := journal.Put(root, unfinishedName, journal.Bytes(c.encode())); err != nil {
+		return err
+	}
+	credentials, err := root.Subfolder(credentialsName)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(fill(root, credentials), root.Sync()); err != nil {
+		return err
+	}
+	if err := root.Rename(unfinishedName, configName); err != nil {
+		return err
+	}
+	return root.Sync()
+}
+
+func occupied(dir string) error {
+	if exists(filepath.Join(dir, configName)) && exists(filepath.Join(dir, credentialsName)) {
+		return fault.New(fault.InvalidArgument, "%s already holds state, and is untouched; use it as it is, or choose an empty or missing folder", dir)
+	}
+	return fault.New(fault.InvalidArgument, "%s is not an empty folder, and is untouched; choose an empty or missing one", dir)
+}

@@ -1,0 +1,100 @@
+package home
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"proceed-mcp/state/fault"
+)
+
+const (
+	// brokerPatience outlasts a probe by Holder, and the exit of a broker that was just killed.
+	brokerPatience = 250 * time.Millisecond
+	editPatience   = 30 * time.Second
+	lockRetry      = 5 * time.Millisecond
+
+	// holderFormat follows the file's first byte, which Windows lets nobody else read while it is locked.
+	holderFormat = "\"pid\":%d}\n"
+)
+
+// Lock is held by the operating system, so it ends with its process.
+type Lock struct{ file *flock.Flock }
+
+// Release ends the lock. The file stays, since deleting it would let two processes lock two files.
+func (l *Lock) Release() { _ = l.file.Unlock() }
+
+// Lock takes the sole right to write the journal.
+func (h *Home) Lock() (*Lock, error) {
+	if err := cmp.Or(h.refuseExported(), checkMine(h.Dir)); err != nil {
+		return nil, failure(err)
+	}
+	file, err := os.OpenFile(h.path(brokerLockName), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, failure(err)
+	}
+	defer file.Close()
+	_, _ = file.WriteString("{") // fails only where the holder has already written it
+	lock, err := acquire(file.Name(), brokerPatience)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, fault.New(fault.BrokerUnavailable, "a broker is already running on %s (pid %d); stop it first", h.Dir, h.holderPID())
+	}
+	if err != nil {
+		return nil, failure(err)
+	}
+	holder := fmt.Appendf(nil, holderFormat, os.Getpid())
+	_, err = file.WriteAt(holder, 1)
+	if err := errors.Join(err, file.Truncate(int64(1+len(holder)))); err != nil {
+		lock.Release()
+		return nil, failure(err)
+	}
+	return lock, nil
+}
+
+// Holder reports whether a live process holds the lock, and which. It changes nothing.
+func (h *Home) Holder() (pid int, held bool, err error) {
+	probe := flock.New(h.path(brokerLockName), flock.SetFlag(os.O_RDONLY))
+	defer probe.Close()
+	free, err := probe.TryRLock()
+	if free || errors.Is(err, fs.ErrNotExist) {
+		return 0, false, nil
+	}
+	if err != nil {
+		return 0, false, failure(err)
+	}
+	return h.holderPID(), true, nil
+}
+
+func (h *Home) holderPID() (pid int) {
+	if file, err := os.Open(h.path(brokerLockName)); err == nil {
+		defer file.Close()
+		_, _ = fmt.Fscanf(io.NewSectionReader(file, 1, 64), holderFormat, &pid)
+	}
+	return pid
+}
+
+func lockEdits(dir string) (*Lock, error) {
+	lock, err := acquire(filepath.Join(dir, editLockName), editPatience)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, fault.New(fault.BrokerUnavailable, "another command is changing %s; try again when it has ended", dir)
+	}
+	return lock, failure(err)
+}
+
+func acquire(path string, patience time.Duration) (*Lock, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	file := flock.New(path, flock.SetFlag(os.O_RDWR|os.O_CREATE))
+	if _, err := file.TryLockContext(ctx, lockRetry); err != nil {
+		return nil, err
+	}
+	return &Lock{file}, nil
+}

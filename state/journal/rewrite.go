@@ -1,0 +1,68 @@
+package journal
+
+import (
+	"io"
+
+	"proceed-mcp/state/fault"
+)
+
+// Rewrite closes the journal and atomically replaces it with the records that keep accepts.
+// An error from keep is returned as it is, and changes nothing.
+func (j *Journal) Rewrite(folder Folder, keep func(offset int64, record Record) (bool, error)) error {
+	var stopped error
+	err := Replace(folder, Name, func(w io.Writer) error {
+		out := batchWriter{w: w, batch: startBatch(nil)}
+		_, out.err = w.Write(fileHeader())
+		_, err := j.Scan(func(offset int64, record Record) error {
+			var kept bool
+			if kept, stopped = keep(offset, record); stopped != nil || !kept {
+				return stopped
+			}
+			return out.add(record)
+		})
+		if err != nil {
+			return err
+		}
+		// Windows cannot replace a file that is open.
+		if err := j.Reader.Close(); err != nil {
+			return err
+		}
+		return out.seal()
+	})
+	_ = j.Reader.Close() // still open after an early failure
+	if err == nil || stopped != nil || fault.Is(err, fault.StorageFailure) {
+		return err
+	}
+	return failed("rewrite "+j.path, err)
+}
+
+// batchWriter packs records into batches with no sync between them, for a file that is not yet the journal.
+type batchWriter struct {
+	w       io.Writer
+	batch   []byte
+	batches uint64
+	err     error
+}
+
+func (b *batchWriter) add(record Record) error {
+	if b.batch = appendRecord(b.batch, record); len(b.batch) >= scanChunk/4 {
+		b.flush()
+	}
+	return b.err
+}
+
+func (b *batchWriter) seal() error {
+	if len(b.batch) > batchHeaderSize {
+		b.flush()
+	}
+	b.flush()
+	return b.err
+}
+
+func (b *batchWriter) flush() {
+	if b.err == nil {
+		b.batches++
+		_, b.err = b.w.Write(finishBatch(b.batch, b.batches))
+	}
+	b.batch = startBatch(b.batch)
+}

@@ -1,0 +1,159 @@
+// Package ledger gives the journal's records their meaning. Memory holds only an index; requests are read from disk.
+package ledger
+
+import (
+	"sync"
+
+	"proceed-mcp/state/approval"
+	"proceed-mcp/state/fault"
+	"proceed-mcp/state/journal"
+)
+
+// Ledger takes one writer, which calls Append, Seal and Close, and any number of readers.
+type Ledger struct {
+	journal *journal.Journal
+	// mu guards the index, and is never held during I/O.
+	mu    sync.RWMutex
+	index *index
+}
+
+// Recovered is what a broker needs to carry on.
+type Recovered struct {
+	// Live lists the requests that are asked and not settled, oldest first.
+	Live []approval.ID
+	// Reserved holds the requests that were never asked, lapsed ones too.
+	Reserved []*approval.Request
+	Pairing  approval.Pairing
+	// LastNumber is the highest ever given to Numbered.
+	LastNumber uint64
+	PolledAt   approval.Instant
+	// SetAside is a notice about a torn last write, or empty.
+	SetAside string
+}
+
+// Create makes an empty ledger.
+func Create(folder journal.Folder) error { return journal.Create(folder) }
+
+// Open recovers the ledger. The caller holds the state folder's lock.
+func Open(folder journal.Folder) (*Ledger, Recovered, error) {
+	x := newIndex()
+	var recovered Recovered
+	file, err := journal.Open(folder, func(file *journal.Reader) (journal.Tail, error) {
+		tail, err := x.replay(file)
+		if err == nil {
+			recovered, err = x.recovered(file)
+		}
+		return tail, err
+	})
+	if err != nil {
+		return nil, Recovered{}, err
+	}
+	recovered.SetAside = file.SetAside
+	return &Ledger{journal: file, index: x}, recovered, nil
+}
+
+func (x *index) recovered(file *journal.Reader) (Recovered, error) {
+	found := Recovered{LastNumber: x.lastNumber}
+	for _, r := range x.questions {
+		if e := x.at(r); e.status.kind() != kindSettled {
+			found.Live = append(found.Live, e.id)
+		}
+	}
+	for r := row(1); r <= x.last; r++ {
+		if e := x.at(r); !e.asked() {
+			request, _, err := load(file, *e)
+			if err != nil {
+				return Recovered{}, err
+			}
+			found.Reserved = append(found.Reserved, request)
+		}
+	}
+	if _, err := decode(file, x.pairing, approval.ID{}, &found.Pairing); err != nil {
+		return Recovered{}, err
+	}
+	_, err := decode(file, x.polled, approval.ID{}, &found.PolledAt)
+	return found, err
+}
+
+// Append makes all the records durable, or none, and only then shows them to readers.
+func (l *Ledger) Append(records []journal.Record) error {
+	if len(records) == 0 {
+		return nil
+	}
+	if err := l.index.admit(records); err != nil {
+		return fault.New(fault.StorageFailure, "refused to write to the journal: %v; nothing is lost, so start the broker again, and report this as a bug", err)
+	}
+	offsets, err := l.journal.Append(records)
+	if err != nil {
+		return err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for i, record := range records {
+		if err := l.index.add(offsets[i], record); err != nil {
+			return l.journal.Damaged(offsets[i], err.Error())
+		}
+	}
+	return nil
+}
+
+// Seal lets a later start tell damage to the last batch from a torn write. It does nothing if that is so already.
+func (l *Ledger) Seal() error { return l.journal.Seal() }
+
+// Close seals the ledger and releases its file.
+func (l *Ledger) Close() error { return l.journal.Close() }
+
+// Load returns a request as it is on disk, or nil if it is unknown.
+func (l *Ledger) Load(id approval.ID) (*approval.Request, error) {
+	l.mu.RLock()
+	e, known := l.index.lookup(id)
+	l.mu.RUnlock()
+	if !known {
+		return nil, nil
+	}
+	request, _, err := load(l.journal.Reader, e)
+	return request, err
+}
+
+// Latest returns the n requests that finished last, newest first, and never more than MaxLatest.
+func (l *Ledger) Latest(n int) []approval.ID {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	var ids []approval.ID
+	for age := range min(n, MaxLatest, l.index.finished) {
+		ids = append(ids, l.index.latest[(l.index.finished-1-age)%MaxLatest])
+	}
+	return ids
+}
+
+const (
+	pageRequests = 200
+	pageBytes    = 2 << 20
+)
+
+// History returns a page of asked requests, oldest first. Cursor 0 starts, and next is 0 after the last page.
+func (l *Ledger) History(cursor int64) (page []*approval.Request, next int64, err error) {
+	for size := 0; ; cursor++ {
+		e, ok := l.question(cursor)
+		if !ok {
+			return page, 0, nil
+		}
+		if len(page) == pageRequests || size >= pageBytes {
+			return page, cursor, nil
+		}
+		request, stored, err := load(l.journal.Reader, e)
+		if err != nil {
+			return nil, 0, err
+		}
+		page, size = append(page, request), size+stored
+	}
+}
+
+func (l *Ledger) question(position int64) (entry, bool) {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	if position < 0 || position >= int64(len(l.index.questions)) {
+		return entry{}, false
+	}
+	return *l.index.at(l.index.questions[position]), true
+}
