@@ -1,0 +1,44 @@
+package card
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+)
+
+// File is the whole of a question that is too long for its card.
+type File struct {
+	Name    string
+	Content []byte
+	Caption Message
+}
+
+// File sets out all of the question, under the same rules as the card.
+func (c *Card) File() File {
+	r, s := c.request, c.shown
+	var out bytes.Buffer
+	out.Grow(len(s.details) + maxMessage)
+	// The byte order mark spares a viewer from guessing the encoding.
+	fmt.Fprintf(&out, "\uFEFFQuestion %s from %s\n", r.ID, r.Owner.ID)
+	if s.masked > 0 {
+		fmt.Fprintln(&out, maskNotice(s.masked))
+	}
+	// Each title counts its lines, which tells it from a look-alike in the text.
+	section := func(title, text string) {
+		if text != "" {
+			fmt.Fprintf(&out, "\n== %s (%s) ==\n", title, count(strings.Count(text, "\n")+1, "line"))
+			out.WriteString(text)
+			out.WriteByte('\n')
+		}
+	}
+	section("The caller calls itself", s.label)
+	section(coversTitle(), s.covers)
+	section("Choices", strings.TrimSuffix(numbered(s.choices), "\n"))
+	section("Action", s.action)
+	section("Context", s.context)
+	section(detailsTitle(r.Format), s.details)
+
+	var caption writer
+	caption.plain("The whole text of the question below.\n")
+	return File{Name: r.ID.String() + ".txt", Content: out.Bytes(), Caption: caption.about(r.ID)}
+}

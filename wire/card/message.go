@@ -1,0 +1,108 @@
+package card
+
+import (
+	"strings"
+
+	"proceed-mcp/state/approval"
+)
+
+// maxMessage is Telegram's limit. Counting it in UTF-16 units is safe whichever unit the server uses.
+const maxMessage = 4096
+
+// Message is the text of a chat message with its formatting. It is never markup.
+type Message struct {
+	Text  string
+	Spans []Span
+}
+
+// Style is how a span is set. The values are the Bot API's entity types.
+type Style string
+
+// Caller text is always Code or Pre, in which Telegram makes no links or commands.
+const (
+	Bold Style = "bold"
+	Code Style = "code"
+	Pre  Style = "pre"
+)
+
+// Span formats part of a message. Offset and Length count UTF-16 units.
+type Span struct {
+	Style          Style
+	Offset, Length int
+	Language       string
+}
+
+// Subject returns the request that one of our messages is about: the id that is its last line.
+// Every message ends in a line of our own, so an id in caller text is never there.
+func Subject(text string) (approval.ID, bool) {
+	id, err := approval.ParseID(text[strings.LastIndexByte(text, '\n')+1:])
+	return id, err == nil
+}
+
+// Notice is a message in our own words that is about no request.
+func Notice(text string) Message {
+	if _, ok := Subject(strings.TrimSpace(text)); ok {
+		text = strings.TrimSpace(text) + "."
+	}
+	return Message{Text: text}
+}
+
+// Prompt asks for the text of a response.
+func Prompt(r *approval.Request) Message {
+	const reminderWidth = 200
+	var w writer
+	w.plain("Reply to this message with your response. It approves nothing.\n")
+	w.block(Line(r.Action, reminderWidth), "")
+	return w.about(r.ID)
+}
+
+type writer struct {
+	text  []byte
+	units int
+	spans []Span
+}
+
+func (w *writer) plain(text string) {
+	w.text = append(w.text, text...)
+	w.units += units(text)
+}
+
+func (w *writer) span(style Style, text, language string) {
+	if isBlank(text) {
+		return
+	}
+	offset := w.units
+	w.plain(text)
+	w.spans = append(w.spans, Span{Style: style, Offset: offset, Length: w.units - offset, Language: language})
+}
+
+func (w *writer) code(text string) { w.span(Code, text, "") }
+
+func (w *writer) title(text string) {
+	w.span(Bold, text, "")
+	w.plain("\n")
+}
+
+func (w *writer) block(text, language string) {
+	w.span(Pre, text, language)
+	if len(w.text) > 0 && w.text[len(w.text)-1] != '\n' {
+		w.plain("\n")
+	}
+}
+
+func (w *writer) sender(owner, label string) {
+	w.plain("From ")
+	w.code(owner)
+	if label != "" {
+		w.plain(claimsLabel)
+		w.code(label)
+	}
+}
+
+// about ends the message with the line that Subject reads.
+func (w *writer) about(id approval.ID) Message {
+	w.code(id.String())
+	return w.message()
+}
+
+func (w *writer) message() Message { return Message{Text: string(w.text), Spans: w.spans} }
