@@ -18,7 +18,7 @@ const (
 func reservePort() (int, io.Closer, error) {
 	loopback := net.IPv4(127, 0, 0, 1)
 	for range 100 {
-		port := firstPort + rand.IntN(portCount) //nolint:gosec // Not a secret.
+		port := firstPort + rand.IntN(portCount)
 		reservation, err := net.ListenUDP("udp4", &net.UDPAddr{IP: loopback, Port: port})
 		if err != nil {
 			continue

@@ -19,7 +19,7 @@ import (
 
 // The broker's settings.
 const (
-	TokenVariable  = "PROCEED_TELEGRAM_BOT_TOKEN" //nolint:gosec // The name of a variable.
+	TokenVariable  = "PROCEED_TELEGRAM_BOT_TOKEN"
 	APIURLVariable = "PROCEED_TELEGRAM_API_URL"
 )
 
@@ -102,7 +102,7 @@ func (r *Rig) Command(args ...string) *exec.Cmd { return r.Program(r.Binary, arg
 // Program prepares any program. It inherits PATH and nothing else, so it finds no real token, proxy or settings,
 // and whatever it starts in turn is pointed at the fake.
 func (r *Rig) Program(path string, args ...string) *exec.Cmd {
-	cmd := exec.Command(path, args...) //nolint:noctx // Close ends it.
+	cmd := exec.Command(path, args...)
 	cmd.Dir = r.Dir
 	cmd.Env = append([]string{
 		"PATH=" + os.Getenv("PATH"),

@@ -1,0 +1,75 @@
+version: "2"
+
+run:
+  build-tags: [npm, soak, interop]
+  allow-parallel-runners: true
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocheckcompilerdirectives
+    - gochecknoinits
+    - gocritic
+    - intrange
+    - makezero
+    - nilnesserr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      rules:
+        # Imports point one way: cmd, actors, wire, state.
+        state:
+          files: ["${config-path}/state/**", "!$test"]
+          deny:
+            - { pkg: proceed-mcp/wire, desc: state is below wire }
+            - { pkg: proceed-mcp/actors, desc: state is below actors }
+            - { pkg: proceed-mcp/cmd, desc: state is below cmd }
+        wire:
+          files: ["${config-path}/wire/**", "!$test"]
+          deny:
+            - { pkg: proceed-mcp/actors, desc: wire is below actors }
+            - { pkg: proceed-mcp/cmd, desc: wire is below cmd }
+        actors:
+          files: ["${config-path}/actors/**", "!$test"]
+          deny:
+            - { pkg: proceed-mcp/cmd, desc: actors is below cmd }
+        actor-library:
+          files: ["$all", "!${config-path}/actors/**"]
+          deny:
+            - { pkg: github.com/asynkron/protoactor-go, desc: only actors/ knows the actor library }
+        # A package whose name ends in "test" is a test aid.
+        shipped:
+          files: ["$all", "!$test", "!**/*test/*.go", "!${config-path}/cmd/internal/rig/**", "!${config-path}/cmd/proceed-bench/**"]
+          deny:
+            - { pkg: proceed-mcp/wire/telegram/telegramtest, desc: the fake is not shipped }
+            - { pkg: proceed-mcp/cmd/internal/rig, desc: the rig is not shipped }
+            - { pkg: net/http/httptest, desc: test aids are not shipped }
+            - { pkg: testing, desc: test aids are not shipped }
+        fake:
+          files: ["**/telegramtest/**", "!$test"]
+          deny:
+            - { pkg: proceed-mcp/, desc: the fake must not share a mistake with the code that it checks }
+            - { pkg: github.com/go-telegram/bot, desc: the fake must not share a mistake with the code that it checks }
+  exclusions:
+    presets: [comments, std-error-handling]

@@ -1,0 +1,64 @@
+set shell := ["bash", "-euo", "pipefail", "-c"]
+
+export PATH := justfile_directory() / ".tools/bin" + ":" + env("PATH")
+
+version := `sed -n 's/^const release = "\(.*\)"$/\1/p' cmd/proceed-mcp/version.go`
+
+[private]
+default:
+    @just --list --unsorted
+
+# Build bin/proceed-mcp.
+build:
+    CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/proceed-mcp
+
+# Run the tests that need only Go.
+test *args:
+    go test {{ args }} ./...
+
+# Run the same tests, and the binary that they drive, under the race detector.
+race: (test "-race" "-timeout" "30m")
+
+# Run the tests against clients and servers from npm.
+test-npm:
+    npm ci --prefix .ci/npm
+    go test -tags npm -timeout 20m ./cmd/proceed-mcp
+
+# Check formatting, the linters and the direction of imports.
+lint:
+    golangci-lint run
+
+# Compile and vet everything, tests too, for Linux, macOS and Windows.
+vet:
+    for system in linux darwin windows; do \
+        export GOOS=$system CGO_ENABLED=0; go build -trimpath ./...; go vet -trimpath -tags npm,soak,interop ./...; \
+    done
+
+# Everything that CI runs.
+check: lint vet test race test-npm check-release
+
+# Build the archives, Debian packages and checksums into dist/.
+release:
+    VERSION={{ version }} goreleaser release --snapshot --clean
+
+# Build a release, then install and run it as a user would.
+check-release: release
+    bash .ci/check-release {{ version }}
+
+# Kill the broker a thousand times under load.
+soak:
+    go test -tags soak -run Soak -timeout 60m -v ./cmd/proceed-mcp
+
+# Drive real coding agents against stand-ins for their models.
+interop:
+    go test -tags interop -run Interop -timeout 30m -v ./cmd/proceed-mcp
+
+# Measure the built binary.
+bench *args:
+    go run ./cmd/proceed-bench {{ args }}
+
+# Run every fuzz target for a while.
+fuzz time="1m":
+    git grep -E -o '^func Fuzz[A-Za-z0-9_]*' -- '*_test.go' | while IFS=': ' read -r file _ target; do \
+        go test -run '^$' -fuzz "^$target\$" -fuzztime {{ time }} "./$(dirname "$file")"; \
+    done
