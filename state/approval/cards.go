@@ -30,10 +30,15 @@ func (s *Status) AddCard(message Message) {
 }
 
 // CloseCard notes that a card needs no further edit.
-func (s *Status) CloseCard(message Message) {
-	if i := s.cardIndex(message); i >= 0 {
+func (s *Status) CloseCard(message Message) { s.setCard(Card{Message: message, Closed: true}) }
+
+// ReopenCard notes that a card still has its buttons.
+func (s *Status) ReopenCard(message Message) { s.setCard(Card{Message: message}) }
+
+func (s *Status) setCard(card Card) {
+	if i := s.cardIndex(card.Message); i >= 0 && s.Cards[i] != card {
 		s.Cards = slices.Clone(s.Cards)
-		s.Cards[i].Closed = true
+		s.Cards[i] = card
 	}
 }
 

@@ -63,8 +63,10 @@ type Reply struct {
 	Seq   uint64         `json:"seq"`
 	Error *fault.Error   `json:"error,omitzero"`
 	View  *approval.View `json:"view,omitzero"`
-	// Waiting marks a reply to an ask that is not its last.
-	Waiting *Waiting `json:"waiting,omitzero"`
+	// Waiting says how the wait stands, and marks a reply to an ask that is not its last.
+	Waiting string `json:"waiting,omitzero"`
+	// RemainingMillis is the time to the deadline, since a client on another machine has another clock.
+	RemainingMillis int64 `json:"remaining_ms,omitzero"`
 
 	Request approval.ID `json:"request,omitzero"`
 	Here    bool        `json:"here,omitzero"`
@@ -75,13 +77,6 @@ type Reply struct {
 	Views      []approval.View `json:"views,omitempty"`
 	Cursor     int64           `json:"cursor,omitzero"`
 	Invitation *Invitation     `json:"invitation,omitzero"`
-}
-
-// Waiting says how a pending request stands.
-type Waiting struct {
-	Note string `json:"note"`
-	// RemainingMillis is relative, because a client on another machine has another clock.
-	RemainingMillis int64 `json:"remaining_ms"`
 }
 
 // Overview names the requests that status lists.

@@ -77,6 +77,11 @@ func (c *Client) Get(ctx context.Context, id approval.ID, capability string) (*a
 	return c.view(ctx, Call{Op: OpGet, Request: id, Capability: capability})
 }
 
+// Look reads a request by its ticket.
+func (c *Client) Look(ctx context.Context, ticket approval.Ticket) (*approval.View, error) {
+	return c.view(ctx, ticketCall(OpGet, ticket))
+}
+
 // Cancel ends a pending request, and returns whatever outcome stands.
 func (c *Client) Cancel(ctx context.Context, id approval.ID, capability string) (*approval.View, error) {
 	return c.view(ctx, Call{Op: OpCancel, Request: id, Capability: capability})

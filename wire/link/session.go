@@ -43,7 +43,7 @@ func (s *session) deliver(reply *Reply) {
 	default:
 	}
 	replies <- reply
-	if reply.Waiting == nil {
+	if reply.Waiting == "" {
 		delete(s.calls, reply.Seq)
 	}
 }

@@ -62,6 +62,9 @@ func (c *Client) Await(ctx context.Context, w *Wait) error {
 // HandOver tells the broker whether the outcome reached the caller.
 func (w *Wait) HandOver(received bool) { w.session.leave(w.seq, received) }
 
+// Deadline is when the request expires, by this machine's clock.
+func (w *Wait) Deadline() approval.Instant { return w.deadline }
+
 // follow asks on one connection, and waits on it.
 func (w *Wait) follow(ctx context.Context, session *session) error {
 	call := ticketCall(OpAsk, w.Ticket)
@@ -78,7 +81,7 @@ func (w *Wait) follow(ctx context.Context, session *session) error {
 			if !ok {
 				return errLost
 			}
-			if err := w.take(reply); reply.Waiting == nil {
+			if err := w.take(reply); reply.Waiting == "" {
 				return err
 			}
 		case <-timer.C:
@@ -95,15 +98,17 @@ func (w *Wait) follow(ctx context.Context, session *session) error {
 }
 
 func (w *Wait) take(reply *Reply) error {
-	w.View = cmp.Or(reply.View, w.View)
-	switch {
-	case reply.Waiting != nil:
-		w.note = reply.Waiting.Note
-		brokers := approval.At(time.Now()) + approval.Instant(reply.Waiting.RemainingMillis)
+	if reply.View != nil {
+		w.View = reply.View
+		brokers := approval.At(time.Now()) + approval.Instant(reply.RemainingMillis)
 		// A process with a deadline of its own, such as a hook, never waits past it.
 		if brokers < w.deadline || !w.Origin.Bound() {
 			w.deadline, w.giveUpAt = brokers, 0
 		}
+	}
+	switch {
+	case reply.Waiting != "":
+		w.note = reply.Waiting
 	case reply.Error != nil:
 		return reply.Error
 	case reply.Here:

@@ -1,0 +1,74 @@
+package actors
+
+import (
+	"context"
+
+	"proceed-mcp/state/approval"
+	"proceed-mcp/wire/link"
+	"proceed-mcp/wire/telegram"
+)
+
+func (w *world) saying(user int64, text string) notice {
+	return func(ctx context.Context) error { return w.Bot.Say(ctx, user, text) }
+}
+
+func (w *world) toast(queryID, text string) toast {
+	return func(ctx context.Context) error { return w.Bot.Toast(ctx, queryID, text) }
+}
+
+func (o *outbox) queueQuestion(m show) {
+	id := m.request.ID
+	if o.asking[id] != nil {
+		return
+	}
+	question, sent := o.Bot.NewQuestion(m.chat.User, m.request), approval.Message{Chat: m.chat}
+	j := &job{send: func(ctx context.Context) (err error) {
+		sent.ID, err = question.Send(ctx, o.now())
+		return err
+	}}
+	j.requeue = func() { o.questions.push(j, m.request.Owner, m.request.Label, m.askedOn) }
+	j.finish = func(refusal *telegram.Error) {
+		delete(o.asking, id)
+		o.parent.tell(blocked{refusal != nil && refusal.Kind == telegram.Blocked})
+		if refusal == nil {
+			o.requests.tell(toRequest{id, questionSent{sent}})
+			return
+		}
+		reason := refusal.Detail
+		if refusal.Kind == telegram.Blocked {
+			reason = link.TelegramBlocked.Advice()
+		}
+		o.Log.Warn("Telegram refused a question", "request", id, "cause", refusal.Detail)
+		o.requests.tell(toRequest{id, questionRefused{m.chat, reason}})
+	}
+	o.asking[id] = j
+	j.requeue()
+}
+
+func (o *outbox) queueEdit(m closeCard) {
+	j := &job{send: func(ctx context.Context) error { return o.Bot.CloseCard(ctx, m.message, m.request) }}
+	j.requeue = func() { o.edits = append(o.edits, j) }
+	// A refused edit is over too: the card is gone, or a later tap on it asks for the edit again.
+	j.finish = func(*telegram.Error) { o.requests.tell(toRequest{m.request.ID, cardClosed{m.message}}) }
+	j.requeue()
+}
+
+// maxNoticeTries keeps a notice that always fails from standing in front of the questions for good.
+const maxNoticeTries = 5
+
+func (o *outbox) queueNotice(send notice) {
+	j, tries := &job{send: send, finish: func(*telegram.Error) {}}, 0
+	j.requeue = func() {
+		if tries++; tries <= maxNoticeTries {
+			o.notices = appendCourtesy(o.notices, j)
+		}
+	}
+	j.requeue()
+}
+
+func appendCourtesy(queue []*job, j *job) []*job {
+	if len(queue) >= maxCourtesies {
+		shift(&queue)
+	}
+	return append(queue, j)
+}
