@@ -1,0 +1,76 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"slices"
+	"sync"
+)
+
+// handOvers is the server's output. It watches for outcomes, because the SDK does not tell a handler
+// whether its result was written: after a cancellation it may be dropped, or written to nobody.
+type handOvers struct {
+	output io.Writer
+
+	mutex    sync.Mutex
+	expected map[string][]*handOver
+}
+
+type handOver struct {
+	live context.Context
+	// before runs ahead of the write, since the client may call again the moment it has the result.
+	before func()
+	report func(received bool)
+}
+
+func (h *handOvers) expect(live context.Context, decisionID string, before func(), report func(received bool)) {
+	expected := &handOver{live, before, report}
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if h.expected == nil {
+		h.expected = map[string][]*handOver{}
+	}
+	h.expected[decisionID] = append(h.expected[decisionID], expected)
+	context.AfterFunc(live, func() {
+		if h.claim(decisionID, func(other *handOver) bool { return other == expected }) != nil {
+			report(false)
+		}
+	})
+}
+
+func (h *handOvers) claim(decisionID string, wanted func(*handOver) bool) *handOver {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	list := h.expected[decisionID]
+	i := slices.IndexFunc(list, wanted)
+	if i < 0 {
+		return nil
+	}
+	claimed := list[i]
+	if h.expected[decisionID] = slices.Delete(list, i, i+1); len(list) == 1 {
+		delete(h.expected, decisionID)
+	}
+	return claimed
+}
+
+// Write takes one whole frame.
+func (h *handOvers) Write(frame []byte) (int, error) {
+	var claimed []*handOver
+	// Inside a JSON string these quotes would be escaped, so no caller's text can match.
+	for _, rest := range bytes.Split(frame, []byte(`"decision_id":"`))[1:] {
+		decisionID, _, _ := bytes.Cut(rest, []byte(`"`))
+		if live := h.claim(string(decisionID), func(other *handOver) bool { return other.live.Err() == nil }); live != nil {
+			live.before()
+			claimed = append(claimed, live)
+		}
+	}
+	written, err := h.output.Write(frame)
+	for _, live := range claimed {
+		live.report(err == nil)
+	}
+	return written, err
+}
+
+// Close leaves the output open: it is the process's own.
+func (h *handOvers) Close() error { return nil }

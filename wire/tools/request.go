@@ -1,0 +1,90 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"proceed-mcp/state/approval"
+	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/link"
+)
+
+const (
+	keepWaiting = "The person has not answered yet. Do not act. Repeat this call with the same arguments to keep waiting."
+	lastLook    = time.Second
+)
+
+func (a *Adapter) request(ctx context.Context, c call, arguments *requestArguments) (*mcp.CallToolResult, error) {
+	question, err := arguments.question()
+	if err != nil {
+		return nil, err
+	}
+	wait := &link.Wait{Prompt: link.Prompt{Question: question, Progress: progress(ctx, c)}, Reserve: arguments.Handle == nil}
+	var body shown
+	if wait.Reserve {
+		wait.Ticket = a.oneCalls.ticket(&question)
+		body.Capability = wait.Ticket.Capability
+	} else {
+		wait.Ticket = approval.Ticket{Handle: *arguments.Handle, Capability: *arguments.Capability}
+	}
+
+	err = a.await(ctx, wait)
+	body.View = wait.View
+	if err != nil && wait.View != nil {
+		a.oneCalls.extend(wait)
+	}
+	switch {
+	case err == nil:
+		return a.show(c, body, wait.HandOver)
+	case errors.Is(err, errStillPending):
+		body.NextStep = keepWaiting
+		return resultOf(body)
+	case wait.View != nil && wait.Reserve:
+		return failed(failure{reportOf(err), wait.View.ID, body.Capability})
+	default:
+		return nil, err
+	}
+}
+
+var errStillPending = errors.New("the wait reached --max-wait")
+
+// await waits for at most MaxWait, and then leaves an up-to-date pending View.
+func (a *Adapter) await(ctx context.Context, wait *link.Wait) error {
+	if a.MaxWait == 0 {
+		return a.Client.Await(ctx, wait)
+	}
+	patience, cancel := context.WithTimeout(ctx, a.MaxWait)
+	defer cancel()
+	err := a.Client.Await(patience, wait)
+	if !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	// Brief, because MaxWait is set just inside the client's own timeout.
+	brief, cancel := context.WithTimeout(ctx, lastLook)
+	defer cancel()
+	if view, err := a.Client.Look(brief, wait.Ticket); err == nil && view.Resolution != approval.Pending {
+		return a.Client.Await(ctx, wait)
+	} else if err == nil {
+		wait.View = view
+	}
+	if wait.View == nil {
+		return fault.New(fault.BrokerUnavailable, "the broker has not confirmed the question yet; do not act, and repeat this call")
+	}
+	return errStillPending
+}
+
+func progress(ctx context.Context, c call) func(string) {
+	token := c.Params.GetProgressToken()
+	if token == nil {
+		return nil
+	}
+	reports := 0.0
+	return func(note string) {
+		reports++
+		// A client that has gone ends the wait through ctx.
+		_ = c.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: reports, Message: note})
+	}
+}
