@@ -49,7 +49,7 @@ func run(ctx context.Context, args []string) error {
 	parser := kong.Must(&commands,
 		kong.Name("proceed-mcp"),
 		kong.Description("Lets an AI agent ask you before it acts. You answer in Telegram or in a terminal."),
-		kong.Vars{"version": "proceed-mcp " + version},
+		kong.Vars{"version": "proceed-mcp " + fullVersion()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.ExplicitGroups([]kong.Group{
 			{Key: "start", Title: "Get started:"},

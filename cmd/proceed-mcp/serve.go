@@ -1,3 +1,105 @@
 package main
 
-type serveCmd struct{}
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"proceed-mcp/actors"
+	"proceed-mcp/state/home"
+	"proceed-mcp/wire/link"
+	"proceed-mcp/wire/telegram"
+)
+
+type serveCmd struct {
+	Terminal bool `help:"Also ask in this terminal. On by itself with no bot token and nobody paired."`
+}
+
+func (*serveCmd) Help() string {
+	return "Set PROCEED_TELEGRAM_BOT_TOKEN to a token from @BotFather to be asked in Telegram. The first run makes the state folder."
+}
+
+func (c *serveCmd) Run(ctx context.Context, dir stateDir) error {
+	signal.Ignore(syscall.SIGPIPE) // a closed log must not end the broker
+	bot, err := telegram.FromEnv()
+	if err != nil {
+		return err
+	}
+	options, lock, err := claim(string(dir), home.DefaultPort)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+
+	paired := options.Recovered.Pairing.Paired()
+	options.Bot = bot
+	level := slog.LevelInfo
+	// Questions may be printed only after the ready lines.
+	screen := &heldWriter{Writer: os.Stdout, released: make(chan struct{})}
+	if c.Terminal || bot == nil && !paired && isTerminal(os.Stdin) {
+		options.Keyboard, options.Screen = os.Stdin, screen
+		if isTerminal(os.Stderr) {
+			level = slog.LevelWarn // the channel prints the same events
+		}
+	}
+	log := newEventLog(os.Stderr)
+	options.Log = log.logger(level)
+	if !paired {
+		options.OnConnected = func() { offerPairing(ctx, dir, screen) }
+	}
+	broker, err := actors.Start(options)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("proceed-mcp: broker ready on http://%s\nproceed-mcp: state directory %s\n", link.Address(options.Home.Port), dir)
+	warnAtStart(&options)
+	close(screen.released)
+
+	err = broker.Run(ctx)
+	log.close()
+	if err == nil {
+		fmt.Println("proceed-mcp: broker stopped")
+	}
+	return err
+}
+
+func warnAtStart(options *actors.Options) {
+	if notice := options.Recovered.SetAside; notice != "" {
+		warn("%s", notice)
+	}
+	switch {
+	case options.Bot != nil:
+	case options.Keyboard != nil:
+		warn("no bot token, so questions appear only here; set %s to a token from @BotFather to get them on your phone", telegram.TokenEnv)
+	default:
+		warn("no bot token, so no question can be shown; set %s to a token from @BotFather, or run serve --terminal", telegram.TokenEnv)
+	}
+}
+
+// offerPairing shows a code only on a terminal: in a log file it would be a stored secret.
+func offerPairing(ctx context.Context, dir stateDir, screen io.Writer) {
+	if !isTerminal(os.Stdout) {
+		warn("nobody is paired; run proceed-mcp pair")
+	} else if err := printInvitation(ctx, dir, screen); err != nil && ctx.Err() == nil {
+		warn("%v", err)
+	}
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) } //nolint:gosec // a descriptor fits
+
+// heldWriter writes nothing until it is released.
+type heldWriter struct {
+	io.Writer
+	released chan struct{}
+}
+
+func (w *heldWriter) Write(text []byte) (int, error) {
+	<-w.released
+	return w.Writer.Write(text)
+}

@@ -1,3 +1,95 @@
 package main
 
-type statusCmd struct{}
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"os"
+
+	"github.com/go-json-experiment/json"
+
+	"proceed-mcp/state/approval"
+	"proceed-mcp/wire/link"
+)
+
+type statusCmd struct {
+	Request *approval.ID `help:"Show only this request, in full." placeholder:"ID"`
+	All     bool         `help:"List every request, oldest first."`
+	JSON    bool         `help:"Print the broker's health and the whole history as JSON."`
+}
+
+func (c *statusCmd) Run(ctx context.Context, dir stateDir) error {
+	client, err := controlClient(dir)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	health, err := client.Health(ctx)
+	if err != nil {
+		return err
+	}
+	each := func(visit func(*approval.View) error) error { return client.History(ctx, visit) }
+	if c.Request != nil {
+		// Fetched first, so that an unknown id prints nothing but its error.
+		var only *approval.View
+		if err := client.Inspect(ctx, []approval.ID{*c.Request}, func(view *approval.View) error { only = view; return nil }); err != nil {
+			return err
+		}
+		each = func(visit func(*approval.View) error) error { return visit(only) }
+	}
+
+	// A failed write sticks to the buffer, so Flush reports it.
+	output := bufio.NewWriterSize(os.Stdout, 64<<10)
+	if c.JSON {
+		err = writeStatusJSON(output, health, each)
+	} else {
+		err = c.writeText(ctx, client, newStatusText(output, health), each)
+	}
+	return cmp.Or(err, output.Flush())
+}
+
+type views func(visit func(*approval.View) error) error
+
+func (c *statusCmd) writeText(ctx context.Context, client *link.Client, text *statusText, each views) error {
+	if c.Request != nil {
+		return each(text.full)
+	}
+	text.health()
+	if c.All {
+		text.heading("All requests")
+		return each(text.brief)
+	}
+	overview, err := client.Overview(ctx)
+	if err != nil {
+		return err
+	}
+	if len(overview.Pending) == 0 {
+		text.heading("Nothing is pending.")
+	} else {
+		text.heading("Pending")
+	}
+	if err := client.Inspect(ctx, overview.Pending, text.brief); err != nil || len(overview.Latest) == 0 {
+		return err
+	}
+	text.heading("Latest")
+	return client.Inspect(ctx, overview.Latest, text.brief)
+}
+
+// writeStatusJSON streams, one request a line. An error leaves the JSON unclosed, so it cannot pass for whole.
+func writeStatusJSON(output *bufio.Writer, health *link.Health, each views) error {
+	_, _ = output.WriteString(`{"schema_version":1,"broker":`)
+	if err := json.MarshalWrite(output, health); err != nil {
+		return err
+	}
+	_, _ = output.WriteString(`,"requests":[`)
+	separator := "\n"
+	err := each(func(view *approval.View) error {
+		_, _ = output.WriteString(separator)
+		separator = ",\n"
+		return json.MarshalWrite(output, view)
+	})
+	if err == nil {
+		_, err = output.WriteString("\n]}\n")
+	}
+	return err
+}

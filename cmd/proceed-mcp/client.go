@@ -1,0 +1,53 @@
+package main
+
+import (
+	"errors"
+	"time"
+
+	"proceed-mcp/state/approval"
+	"proceed-mcp/state/home"
+	"proceed-mcp/wire/link"
+)
+
+// ownerFlag is part of every command that asks.
+type ownerFlag struct {
+	Owner string `help:"Ask as this owner. Needed only when there are several and none is called default." placeholder:"ID"`
+}
+
+// client reads the owner's credential. It does not dial, so a broker may start later.
+func (f ownerFlag) client(dir stateDir) (*link.Client, error) {
+	state, err := home.Open(string(dir))
+	if err != nil {
+		return nil, err
+	}
+	owner, err := state.Owner(f.Owner)
+	if err != nil {
+		return nil, err
+	}
+	return link.NewClient(link.Endpoint{Port: state.Port, Owner: owner.ID, Secret: link.Secret(owner.Credential)}), nil
+}
+
+// controlClient administers the broker. It cannot ask, and it cannot answer.
+func controlClient(dir stateDir) (*link.Client, error) {
+	state, err := home.Open(string(dir))
+	if err != nil {
+		return nil, err
+	}
+	credential, err := state.Control()
+	if err != nil {
+		return nil, err
+	}
+	return link.NewClient(link.Endpoint{Port: state.Port, Secret: link.Secret(credential)}), nil
+}
+
+// lifetime is the value of --expires.
+type lifetime time.Duration
+
+func (l *lifetime) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	if err != nil || parsed < time.Second || parsed > approval.MaxLifetime {
+		return errors.New("give a duration from 1s to 24h, such as 90s or 10m")
+	}
+	*l = lifetime(parsed)
+	return nil
+}
