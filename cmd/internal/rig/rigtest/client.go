@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"proceed-mcp/cmd/internal/rig"
+	"proceed-mcp/state/approval"
+	"proceed-mcp/state/fault"
 )
 
 // Client is an MCP client on a server process.
@@ -44,6 +46,9 @@ func (c *Client) Prepare() rig.Answer {
 // Ask begins request_approval.
 func (c *Client) Ask(question rig.Question) *Pending { return c.Begin("request_approval", question) }
 
+// Get begins get_approval.
+func (c *Client) Get(request rig.Ref) *Pending { return c.Begin("get_approval", request) }
+
 // Begin calls a tool without waiting.
 func (c *Client) Begin(tool string, arguments any) *Pending {
 	return &Pending{Pending: c.Client.Begin(c.tb.Context(), tool, arguments), tb: c.tb}
@@ -59,4 +64,24 @@ type Pending struct {
 func (p *Pending) Answer() rig.Answer {
 	p.tb.Helper()
 	return must(p.Wait(p.tb.Context()))(p.tb)
+}
+
+// Resolved waits for a result with this resolution.
+func (p *Pending) Resolved(want approval.Resolution) rig.Answer {
+	p.tb.Helper()
+	answer := p.Answer()
+	if answer.Result.IsError || answer.Resolution != want {
+		p.tb.Fatalf("want %s, got %s", want, answer.Text)
+	}
+	return answer
+}
+
+// Failed waits for an error result with this code.
+func (p *Pending) Failed(want fault.Code) rig.Answer {
+	p.tb.Helper()
+	answer := p.Answer()
+	if !answer.Result.IsError || answer.Error == nil || answer.Error.Code != want {
+		p.tb.Fatalf("want %s, got %s", want, answer.Text)
+	}
+	return answer
 }
