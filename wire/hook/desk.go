@@ -1,0 +1,70 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/go-json-experiment/json"
+)
+
+const deskInterval = 250 * time.Millisecond
+
+var (
+	errAnsweredAtDesk = errors.New("the prompt was answered at the desk")
+	errHostGone       = errors.New("the agent has exited")
+)
+
+// watchDesk returns once the agent no longer waits for the hook, so that its card can be withdrawn.
+//
+// Claude Code keeps its dialog open beside the hook, and on "Yes" neither stops the hook nor tells it.
+// Its session record shows that the last dialog has closed, and its transcript that this call has run.
+// Their formats are not promised, so all that they can cause is a withdrawal.
+func (e *event) watchDesk(ctx context.Context) error {
+	parent, answered := os.Getppid(), func() bool { return false }
+	if e.host == Claude && e.Name == permissionRequest && e.Transcript != "" {
+		call, opened := e.followTranscript(), false
+		answered = func() bool {
+			open, known := e.dialogOpen()
+			opened = opened || open
+			// A subagent's dialog may not open until its hook has ended, so the one that closed was another's.
+			return opened && known && !open && e.Subagent == "" || call.finished()
+		}
+	}
+	for tick := time.Tick(deskInterval); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-tick:
+		}
+		if os.Getppid() != parent {
+			return errHostGone
+		}
+		if answered() {
+			return errAnsweredAtDesk
+		}
+	}
+}
+
+// dialogOpen reads the record that Claude Code keeps of each running session.
+// known is false without one, as while it is being rewritten.
+func (e *event) dialogOpen() (open, known bool) {
+	folder := filepath.Join(e.Transcript, "..", "..", "..", "sessions")
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if !entry.Type().IsRegular() || filepath.Ext(entry.Name()) != ".json" {
+			continue
+		}
+		var record struct {
+			Session string `json:"sessionId"`
+			Status  string `json:"status"`
+		}
+		raw, _ := os.ReadFile(filepath.Join(folder, entry.Name()))
+		if json.Unmarshal(raw, &record) == nil && record.Session == e.Session {
+			open, known = open || record.Status == "waiting", true
+		}
+	}
+	return open, known
+}
