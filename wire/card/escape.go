@@ -1,7 +1,7 @@
 package card
 
 import (
-	"fmt"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 )
@@ -120,7 +120,12 @@ func (e *escaper) standIn(sign string) {
 }
 
 func (e *escaper) number(r rune) {
-	fmt.Fprintf(&e.out, `\u{%04X}`, r)
+	e.out.WriteString(escapeOpen)
+	// At least four hex digits. fmt would be the larger part of the time for binary details.
+	for shift := (max(bits.Len32(uint32(r)), 16) - 1) &^ 3; shift >= 0; shift -= 4 {
+		e.out.WriteByte("0123456789ABCDEF"[r>>shift&0xF])
+	}
+	e.out.WriteByte('}')
 	e.previous, e.indenting = 0, false
 }
 

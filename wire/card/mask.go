@@ -114,48 +114,6 @@ func urlPassword(text string, start int) (secret, bool) {
 	return s, s.size() > 0 && s.size() <= maxPassword && strings.HasPrefix(text[s.end:], "@")
 }
 
-// headerValue matches the credential of the Authorization header whose name is text[start:end].
-// The name alone proves little: `X=Authorization: reboot` runs reboot. So the less the text
-// looks like a header, the more its value must look like a secret.
-func headerValue(text string, start, end int) (secret, bool) {
-	const quotes, minValue = `\"'`, 8
-	at := skipOnly(text, end, quotes)
-	if !strings.HasPrefix(text[at:], ":") {
-		return secret{}, false
-	}
-	at = skipOnly(text, skipOnly(text, at+1, " "), quotes)
-	schemeEnd := skip(text, at, "")
-	hasScheme := isScheme(text[at:schemeEnd]) && strings.HasPrefix(text[schemeEnd:], " ")
-	if hasScheme {
-		at = skipOnly(text, schemeEnd, " ")
-	}
-	value := strings.TrimRight(text[at:skip(text, at, ".+")], ".")
-	s := secret{at, at + len(value)}
-	if value == "" || !isAlphanumeric(value[0]) || len(value) > maxHeader && !isWebToken(value) || continuesPath(text[s.end:]) {
-		return secret{}, false
-	}
-	return s, looksRandom(value) || hasScheme &&
-		(isQuoted(text, start, skipOnly(text, s.end, "=")) || len(value) >= minValue && strings.ContainsAny(value, "0123456789"))
-}
-
-func isScheme(word string) bool {
-	for _, scheme := range [...]string{"Bearer", "Basic", "Token", "Bot", "ApiKey", "Api-Key", "Key", "OAuth", "Negotiate", "DPoP"} {
-		if strings.EqualFold(word, scheme) {
-			return true
-		}
-	}
-	return false
-}
-
-// isQuoted reports whether text[start:end] fills a pair of quotes that ends its shell word.
-func isQuoted(text string, start, end int) bool {
-	if start == 0 || text[start-1] != '"' && text[start-1] != '\'' {
-		return false
-	}
-	rest, closed := strings.CutPrefix(strings.TrimPrefix(text[end:], `\`), text[start-1:start])
-	return closed && (rest == "" || strings.IndexByte(" \n,;)]}", rest[0]) >= 0)
-}
-
 // looksRandom tells generated text from names such as production-backups-2026.
 func looksRandom(text string) bool {
 	const stretchWithDigit, stretchOfLetters = 12, 20
