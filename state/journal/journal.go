@@ -20,6 +20,7 @@ type Journal struct {
 	// SetAside tells the person about a torn write that Open removed, or is empty.
 	SetAside string
 
+	folder   Folder
 	batches  uint64
 	unsealed bool
 	broken   error
@@ -40,10 +41,10 @@ func Open(folder Folder, replay func(*Reader) (Tail, error)) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{Reader: reader}
+	j := &Journal{Reader: reader, folder: folder}
 	tail, err := replay(reader)
 	if err == nil {
-		err = j.resume(folder, tail)
+		err = j.resume(tail)
 	}
 	if err != nil {
 		_ = reader.Close()
@@ -52,23 +53,23 @@ func Open(folder Folder, replay func(*Reader) (Tail, error)) (*Journal, error) {
 	return j, nil
 }
 
-func (j *Journal) resume(folder Folder, tail Tail) error {
+func (j *Journal) resume(tail Tail) error {
 	j.batches, j.unsealed = tail.batches, tail.unsealed
 	if tail.Torn > 0 {
-		if err := j.setAside(folder, tail); err != nil {
+		if err := j.setAside(tail); err != nil {
 			return j.failed("set aside the torn end of", tail.End, err)
 		}
 	}
 	j.size.Store(tail.End)
-	_ = folder.Remove(draftName(Name)) // an interrupted rewrite leaves one
+	_ = j.folder.Remove(draftName(Name)) // an interrupted rewrite leaves one
 	// A killed writer leaves data that can be read but would not survive a power cut.
-	if err := errors.Join(j.file.Sync(), folder.Sync()); err != nil {
+	if err := errors.Join(j.file.Sync(), j.folder.Sync()); err != nil {
 		return j.failed("sync", tail.End, err)
 	}
 	return nil
 }
 
-func (j *Journal) setAside(folder Folder, tail Tail) error {
+func (j *Journal) setAside(tail Tail) error {
 	copyTorn := func(w io.Writer) error {
 		_, err := io.Copy(w, io.NewSectionReader(j.file, tail.End, tail.Torn))
 		return err
@@ -79,10 +80,10 @@ func (j *Journal) setAside(folder Folder, tail Tail) error {
 		return err
 	}
 	name := fmt.Sprintf("journal.torn-%d-%08x", tail.End, sum.Sum32())
-	if err := Put(folder, name, copyTorn); err != nil {
+	if err := Put(j.folder, name, copyTorn); err != nil {
 		return err
 	}
-	j.SetAside = fmt.Sprintf("the last write to %s was cut short at byte %d; its %d bytes are set aside in %s", j.path, tail.End, tail.Torn, folder.Path(name))
+	j.SetAside = fmt.Sprintf("the last write to %s was cut short at byte %d; its %d bytes are set aside in %s", j.path, tail.End, tail.Torn, j.folder.Path(name))
 	return j.file.Truncate(tail.End)
 }
 

@@ -49,6 +49,9 @@ func openReader(folder Folder, flag int) (*Reader, error) {
 	return r, nil
 }
 
+// Size is the number of bytes that can be read.
+func (r *Reader) Size() int64 { return r.size.Load() }
+
 // Close releases the file.
 func (r *Reader) Close() error { return r.file.Close() }
 

@@ -8,9 +8,9 @@ import (
 
 // Rewrite closes the journal and atomically replaces it with the records that keep accepts.
 // An error from keep is returned as it is, and changes nothing.
-func (j *Journal) Rewrite(folder Folder, keep func(offset int64, record Record) (bool, error)) error {
+func (j *Journal) Rewrite(keep func(offset int64, record Record) (bool, error)) error {
 	var stopped error
-	err := Replace(folder, Name, func(w io.Writer) error {
+	err := Replace(j.folder, Name, func(w io.Writer) error {
 		out := batchWriter{w: w, batch: startBatch(nil)}
 		_, out.err = w.Write(fileHeader())
 		_, err := j.Scan(func(offset int64, record Record) error {

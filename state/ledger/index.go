@@ -35,16 +35,6 @@ type index struct {
 
 func newIndex() *index { return &index{table: newTable()} }
 
-// replay fills the index from a journal.
-func (x *index) replay(file *journal.Reader) (journal.Tail, error) {
-	return file.Scan(func(offset int64, record journal.Record) error {
-		if err := x.add(offset, record); err != nil {
-			return file.Damaged(offset, err.Error())
-		}
-		return nil
-	})
-}
-
 func (x *index) add(offset int64, record journal.Record) error {
 	at := placeOf(offset, record.Kind)
 	switch record.Kind {
@@ -105,7 +95,7 @@ func (e *entry) advance(at place) error {
 	return nil
 }
 
-// admit checks records before they are written, since one that replay refuses would stop every later start.
+// admit checks records before they are written, since one that add refuses would stop every later start.
 func (x *index) admit(records []journal.Record) error {
 	touched := map[approval.ID]entry{}
 	for _, record := range records {

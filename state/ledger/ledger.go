@@ -38,11 +38,8 @@ func Create(folder journal.Folder) error { return journal.Create(folder) }
 func Open(folder journal.Folder) (*Ledger, Recovered, error) {
 	x := newIndex()
 	var recovered Recovered
-	file, err := journal.Open(folder, func(file *journal.Reader) (journal.Tail, error) {
-		tail, err := x.replay(file)
-		if err == nil {
-			recovered, err = x.recovered(file)
-		}
+	file, err := journal.Open(folder, func(file *journal.Reader) (tail journal.Tail, err error) {
+		tail, recovered, err = x.recover(file)
 		return tail, err
 	})
 	if err != nil {
@@ -50,6 +47,21 @@ func Open(folder journal.Folder) (*Ledger, Recovered, error) {
 	}
 	recovered.SetAside = file.SetAside
 	return &Ledger{journal: file, index: x}, recovered, nil
+}
+
+// recover fills the index from a journal.
+func (x *index) recover(file *journal.Reader) (journal.Tail, Recovered, error) {
+	tail, err := file.Scan(func(offset int64, record journal.Record) error {
+		if err := x.add(offset, record); err != nil {
+			return file.Damaged(offset, err.Error())
+		}
+		return nil
+	})
+	if err != nil {
+		return tail, Recovered{}, err
+	}
+	recovered, err := x.recovered(file)
+	return tail, recovered, err
 }
 
 func (x *index) recovered(file *journal.Reader) (Recovered, error) {

@@ -1,0 +1,77 @@
+package ledger
+
+import (
+	"context"
+
+	"proceed-mcp/state/approval"
+	"proceed-mcp/state/journal"
+)
+
+// Pruned counts what Prune did.
+type Pruned struct {
+	Removed, Kept int
+	// Lapsed counts the unused handles that were dropped.
+	Lapsed int
+}
+
+// Prune closes the ledger, and atomically rewrites it without the requests that finished before cutoff
+// and the handles that have lapsed by now. progress gets each offset of the old file as it is passed.
+func (l *Ledger) Prune(ctx context.Context, cutoff, now approval.Instant, progress func(offset, size int64)) (Pruned, error) {
+	p := pruning{index: l.index, file: l.journal.Reader, cutoff: cutoff, now: now, dropped: make([]bool, l.index.last+1)}
+	size := l.journal.Size()
+	err := l.journal.Rewrite(func(offset int64, record journal.Record) (bool, error) {
+		if err := ctx.Err(); err != nil {
+			return false, err
+		}
+		progress(offset, size)
+		return p.keeps(offset, record)
+	})
+	return p.Pruned, err
+}
+
+type pruning struct {
+	Pruned
+	index       *index
+	file        *journal.Reader
+	cutoff, now approval.Instant
+	// A request is judged at its first record, and rows are numbered in that same order.
+	judged  row
+	dropped []bool
+}
+
+func (p *pruning) keeps(offset int64, record journal.Record) (bool, error) {
+	if !aboutRequest(record.Kind) {
+		at := placeOf(offset, record.Kind)
+		return at == p.index.pairing || at == p.index.polled || at == p.index.number, nil
+	}
+	r := p.index.find(record.Key)
+	if r > p.judged {
+		drop, err := p.judge(p.index.at(r))
+		if err != nil {
+			return false, err
+		}
+		p.judged, p.dropped[r] = r, drop
+	}
+	return !p.dropped[r], nil
+}
+
+func (p *pruning) judge(e *entry) (drop bool, err error) {
+	if !e.asked() {
+		request, _, err := load(p.file, *e)
+		if err != nil || !request.Lapsed(p.now) {
+			return false, err
+		}
+		p.Lapsed++
+		return true, nil
+	}
+	var status approval.Status
+	if _, err := decode(p.file, e.status, e.id, &status); err != nil {
+		return false, err
+	}
+	if status.Outcome == nil || status.Outcome.At >= p.cutoff {
+		p.Kept++
+		return false, nil
+	}
+	p.Removed++
+	return true, nil
+}
