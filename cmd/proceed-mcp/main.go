@@ -3,8 +3,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -63,9 +66,25 @@ func run(ctx context.Context, args []string) error {
 	}
 	chosen, err := parser.Parse(args)
 	if err != nil {
-		return fault.New(fault.InvalidArgument, "%v; see proceed-mcp --help", err)
+		return misuse(args, err)
+	}
+	if commands.StateDir == "" {
+		return misuse(args, errors.New("the state folder's name is empty"))
 	}
 	return chosen.Run(stateDir(commands.StateDir))
+}
+
+// misuse points to the help of the command that was meant.
+func misuse(args []string, cause error) error {
+	help := "proceed-mcp --help"
+	if failure, ok := errors.AsType[*kong.ParseError](cause); ok && failure.Context.Selected() != nil {
+		help = failure.Context.Selected().FullPath() + " --help"
+	}
+	// A mistake in front of the command hides it from the parser.
+	if strings.HasPrefix(help, "proceed-mcp hook ") || help == "proceed-mcp --help" && slices.Contains(args, "hook") {
+		return hookMisuse(args, cause)
+	}
+	return fault.New(fault.InvalidArgument, "%v; see %s", cause, help)
 }
 
 // stateDir is the absolute path of the state folder. Commands take it as an argument of Run.

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+)
+
+func (b *bench) start() {
+	servers := b.servers()
+	times, memory := make([]samples, len(servers)), make([]samples, len(servers))
+	listBytes := make([]int, len(servers))
+	for range b.count(100) {
+		for i, s := range servers {
+			var adapter *session
+			times[i].add(timed(func() { adapter, listBytes[i] = listTools(s) }))
+			memory[i] = append(memory[i], mebibytes(adapter.Process, "VmRSS"))
+			adapter.Kill()
+		}
+	}
+	compare(servers, times, "spawn to tools/list", "ms")
+	compare(servers, memory, "adapter RSS", "MiB")
+	report("tools/list", "%d bytes", listBytes[0])
+}
+
+func listTools(s server) (adapter *session, size int) {
+	adapter = open(s.Rig, s.command())
+	adapter.send("tools/list", "{}")
+	return adapter, len(adapter.expect("request_approval"))
+}
+
+// roundTrips takes turns between the servers, and calls between after each turn.
+func (b *bench) roundTrips(servers []server, between func()) (times []samples, adapters []*session) {
+	times = make([]samples, len(servers))
+	for _, s := range servers {
+		tapAtOnce(s.Rig, "Approve")
+		adapters = append(adapters, open(s.Rig, s.command()))
+	}
+	// The first ones let a just-in-time compiler do its work.
+	warmUp := b.count(300)
+	for n := range warmUp + b.count(2000) {
+		for i, s := range servers {
+			took := timed(func() {
+				adapters[i].ask()
+				adapters[i].expectApproval()
+			})
+			if n >= warmUp {
+				times[i].add(took)
+			}
+			b.settle(s.Rig, n+1)
+		}
+		between()
+	}
+	return times, adapters
+}
+
+func (b *bench) roundTrip() {
+	servers := b.servers()
+	file := must(os.Create(filepath.Join(servers[0].Dir, "sync-probe")))
+	defer file.Close()
+	var syncs samples
+	times, adapters := b.roundTrips(servers, func() {
+		must(file.Write(make([]byte, 600)))
+		syncs.add(timed(func() { check(file.Sync()) }))
+	})
+	compare(servers, times, "round trip", "ms")
+	syncs.print("one sync of an append", "ms")
+	net := times[0].median() - 2*syncs.median()
+	report("round trip less two syncs", "median %9.3f ms", net)
+	if len(servers) > 1 {
+		report("round trip less two syncs, baseline / ours", "%.2f", times[1].median()/net)
+	}
+	for i, s := range servers {
+		report("adapter RSS afterwards, "+s.name, "%.1f MiB", mebibytes(adapters[i].Process, "VmRSS"))
+	}
+}
+
+func (b *bench) throughput() {
+	const atOnce, rounds = 64, 7
+	servers, each := b.servers(), max(b.count(3000), atOnce)
+	var adapters []*session
+	for _, s := range servers {
+		tapAtOnce(s.Rig, "Approve")
+		adapters = append(adapters, open(s.Rig, s.command()))
+	}
+	rates := make([]samples, len(servers))
+	for round := range 1 + rounds {
+		for i, s := range servers {
+			// Up to the last card's edit, so that work which is put off still counts.
+			took := timed(func() {
+				for n := range each + atOnce {
+					if n >= atOnce {
+						adapters[i].expectApproval()
+					}
+					if n < each {
+						adapters[i].ask()
+					}
+				}
+				b.settle(s.Rig, (round+1)*each)
+			})
+			if round > 0 {
+				rates[i] = append(rates[i], float64(each)/took.Seconds())
+			}
+		}
+	}
+	for i, s := range servers {
+		report("approvals a second, 64 at a time, "+s.name, "median %.0f   lowest %.0f   n=%d", rates[i].median(), rates[i].quantile(0), rounds)
+	}
+	if len(servers) > 1 {
+		report("approvals a second, ours / baseline", "%.2f", rates[0].median()/rates[1].median())
+	}
+}
+
+func (b *bench) idle() {
+	broker := b.paired().Broker()
+	time.Sleep(time.Second) // for the last seal
+	window, before := time.Duration(b.count(60))*time.Second, cpuTime(broker)
+	time.Sleep(window)
+	report("idle broker, over "+window.String(), "%.4f%% of a core, %.1f MiB", 100*float64(cpuTime(broker)-before)/float64(window), mebibytes(broker, "VmRSS"))
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+
+	"proceed-mcp/cmd/internal/rig"
+	"proceed-mcp/wire/telegram/telegramtest"
+)
+
+// bench is one measure's run, and owns the installations that it makes.
+type bench struct {
+	options
+	ctx  context.Context
+	rigs []*rig.Rig
+}
+
+func (b *bench) with(run func(*bench)) {
+	var cancel context.CancelFunc
+	b.ctx, cancel = context.WithTimeout(b.ctx, 20*time.Minute)
+	defer cancel()
+	defer b.closeRigs()
+	run(b)
+}
+
+func (b *bench) closeRigs() {
+	for _, r := range b.rigs {
+		check(r.Close())
+	}
+	b.rigs = nil
+}
+
+func (b *bench) count(full int) int { return max(int(float64(full)*b.Scale), 2) }
+
+func (b *bench) paired() *rig.Rig {
+	r := must(rig.Paired(b.ctx, b.Binary))
+	b.rigs = append(b.rigs, r)
+	return r
+}
+
+// server is an approval server under measure, with a fake Telegram of its own.
+type server struct {
+	*rig.Rig
+	name    string
+	command func() *exec.Cmd
+}
+
+// servers returns ours first, and then the baseline if there is one.
+func (b *bench) servers() []server {
+	all := []server{ours(b.paired())}
+	if words := strings.Fields(b.Baseline); len(words) > 0 {
+		r := must(rig.New(b.Binary, telegramtest.Config{}))
+		b.rigs = append(b.rigs, r)
+		all = append(all, server{r, "baseline", func() *exec.Cmd {
+			cmd := r.Program(words[0], words[1:]...)
+			cmd.Env = append(cmd.Env, rig.TokenVariable+"="+r.Fake.Token, "BASELINE_CHAT_ID="+strconv.FormatInt(telegramtest.PersonID, 10))
+			return cmd
+		}})
+	}
+	return all
+}
+
+func ours(r *rig.Rig) server {
+	return server{r, "proceed-mcp", func() *exec.Cmd { return r.Command("mcp") }}
+}
+
+// tapAtOnce has the person press a button on each card as it arrives.
+func tapAtOnce(r *rig.Rig, label string) {
+	r.Fake.OnCard(func(card telegramtest.Message) { must(r.Fake.Person.Tap(card, label)) })
+}
+
+// settle waits for what follows an answer, so that it does not run into the next sample.
+func (b *bench) settle(r *rig.Rig, answered int) {
+	check(r.Fake.WaitCount(b.ctx, "editMessageText", answered))
+	check(r.Fake.WaitPoll(b.ctx))
+}
+
+// run times a whole process, which must succeed and print want.
+func (b *bench) run(r *rig.Rig, stdin, want string, args ...string) time.Duration {
+	cmd := r.Command(args...)
+	cmd.Stdin = strings.NewReader(stdin)
+	var result rig.Result
+	took := timed(func() { result = must(r.Run(b.ctx, cmd)) })
+	if result.Code != 0 || !strings.Contains(result.Stdout, want) {
+		panic(fmt.Sprintf("%v: %.500s", args, result))
+	}
+	return took
+}

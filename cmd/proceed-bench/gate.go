@@ -1,0 +1,85 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+const largeResultBytes = 10 << 20
+
+// serveUpstream is about the fastest that an MCP server can be, so that the gate's share is at its largest.
+func serveUpstream() {
+	line := "a line of a file, with \"quotes\" in it\n"
+	results := map[string][]byte{}
+	for name, text := range map[string]string{"small": "done", "large": strings.Repeat(line, largeResultBytes/len(line))} {
+		results[name] = fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}]}`, must(json.Marshal(text)))
+	}
+	results["initialize"] = []byte(`{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"upstream","version":"1"}}`)
+	results["tools/list"] = []byte(`{"tools":[{"name":"small","inputSchema":{"type":"object"}},{"name":"large","inputSchema":{"type":"object"}}]}`)
+	output := bufio.NewWriter(os.Stdout)
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+		var request struct {
+			ID     jsontext.Value `json:"id"`
+			Method string         `json:"method"`
+			Params struct {
+				Name string `json:"name"`
+			} `json:"params"`
+		}
+		if check(json.Unmarshal(lines.Bytes(), &request)); request.ID == nil {
+			continue
+		}
+		result := results[request.Method]
+		if request.Method == "tools/call" {
+			result = results[request.Params.Name]
+		}
+		if result == nil {
+			must(fmt.Fprintf(output, `{"jsonrpc":"2.0","id":%s,"error":{"code":-32601,"message":"no such method"}}`+"\n", request.ID))
+		} else {
+			must(fmt.Fprintf(output, `{"jsonrpc":"2.0","id":%s,"result":`, request.ID))
+			must(output.Write(result))
+			must(output.WriteString("}\n"))
+		}
+		check(output.Flush())
+	}
+}
+
+func (b *bench) gate() {
+	r, self := b.paired(), must(os.Executable())
+	direct := open(r, r.Program(self, "--upstream"))
+	gated := open(r, r.Command("gate", "--require-approval", `{"never":["small","large"]}`, "--", self, "--upstream"))
+	call := func(s *session, tool string) {
+		s.send("tools/call", `{"name":"`+tool+`","arguments":{"path":"/srv/notes.txt"}}`)
+		if !bytes.Contains(s.expect(`"result"`)[:60], []byte(`"content"`)) {
+			panic("the call did not reach the upstream")
+		}
+	}
+	for _, size := range []struct {
+		tool  string
+		calls int
+	}{{"small", 10_000}, {"large", 50}} {
+		var without, with samples
+		for range b.count(size.calls) {
+			without.add(timed(func() { call(direct, size.tool) }))
+			with.add(timed(func() { call(gated, size.tool) }))
+		}
+		without.print(size.tool+" result, direct", "ms")
+		with.print(size.tool+" result, through the gate", "ms")
+		report(size.tool+" result, gate against direct", "%+.3f ms, %.2f times", with.median()-without.median(), with.median()/without.median())
+	}
+
+	fresh := open(r, r.Command("gate", "--require-approval", "never", "--", self, "--upstream"))
+	var memory []string
+	for range 5 {
+		for range b.count(20_000) {
+			call(fresh, "small")
+		}
+		memory = append(memory, fmt.Sprintf("%.1f", mebibytes(fresh.Process, "VmRSS")))
+	}
+	report(fmt.Sprintf("gate RSS after each %d calls", b.count(20_000)), "%s MiB", strings.Join(memory, ", "))
+}
