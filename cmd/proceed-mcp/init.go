@@ -1,3 +1,23 @@
 package main
 
-type initCmd struct{}
+import (
+	"fmt"
+
+	"proceed-mcp/state/home"
+)
+
+type initCmd struct {
+	Port int `help:"Loopback port for the broker (default ${default})." default:"43189" placeholder:"N"`
+}
+
+func (*initCmd) Help() string {
+	return "serve does this by itself on its first run. Use init to choose the port or the owners first."
+}
+
+func (c *initCmd) Run(dir stateDir) error {
+	if err := home.Init(string(dir), c.Port); err != nil {
+		return err
+	}
+	fmt.Printf("Made the state folder %s, for port %d.\nNext: proceed-mcp serve\n", dir, c.Port)
+	return nil
+}

@@ -1,3 +1,124 @@
 package main
 
-type ownerCmd struct{}
+import (
+	"context"
+	"fmt"
+	"os"
+	"text/tabwriter"
+
+	"proceed-mcp/state/fault"
+	"proceed-mcp/state/home"
+	"proceed-mcp/wire/card"
+)
+
+type ownerCmd struct {
+	Add    ownerAddCmd    `cmd:"" help:"Add an owner, with a credential of its own."`
+	List   ownerListCmd   `cmd:"" help:"List the owners and their labels."`
+	Remove ownerRemoveCmd `cmd:"" help:"Remove an owner, end its connections and grants, and cancel its pending requests."`
+	Export ownerExportCmd `cmd:"" help:"Write a folder with which an agent elsewhere can ask as this owner, and do nothing else."`
+}
+
+type ownerAddCmd struct {
+	ID    string  `arg:"" help:"1 to 64 of a-z, 0-9, _ and -."`
+	Label *string `help:"Shown on cards when the caller gives no label. The default is the id." placeholder:"L"`
+}
+
+func (c *ownerAddCmd) Run(dir stateDir) error {
+	label := c.ID
+	if c.Label != nil {
+		if label = *c.Label; label == "" {
+			return fault.New(fault.InvalidArgument, "--label is empty; give it text, or leave it out to use the id")
+		}
+	}
+	state, err := home.Open(string(dir))
+	if err != nil {
+		return err
+	}
+	if err := state.AddOwner(c.ID, label); err != nil {
+		return err
+	}
+	fmt.Printf("Added owner %s. Ask as it with --owner %[1]s.\n", c.ID)
+	return nil
+}
+
+type ownerListCmd struct{}
+
+func (*ownerListCmd) Run(dir stateDir) error {
+	state, err := home.Open(string(dir))
+	if err != nil {
+		return err
+	}
+	owners, err := state.Owners()
+	if err != nil {
+		return err
+	}
+	if len(owners) == 0 {
+		warn("there are no owners; add one with proceed-mcp owner add <id>, or let serve add %s", home.DefaultOwner)
+	}
+	const width = 2048 // any label, however much of it is escaped
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for _, owner := range owners {
+		_, _ = fmt.Fprintf(table, "%s\t%s\n", owner.ID, card.Line(owner.Label, width))
+	}
+	return table.Flush()
+}
+
+type ownerRemoveCmd struct {
+	ID string `arg:"" help:"The owner to remove."`
+}
+
+func (c *ownerRemoveCmd) Run(ctx context.Context, dir stateDir) error {
+	state, err := home.Open(string(dir))
+	if err != nil {
+		return err
+	}
+	if err := state.RemoveOwner(c.ID); err != nil {
+		return err
+	}
+	// Looked at after the removal: a broker that starts from now on never knows the owner.
+	_, running, err := state.Holder()
+	if err == nil && running {
+		err = announceOwners(ctx, dir)
+	}
+	switch {
+	case err != nil:
+		return fault.New(fault.BrokerUnavailable, "owner %s is removed, but the broker was not told (%v); restart proceed-mcp serve to end that owner's connections", c.ID, err)
+	case running:
+		fmt.Printf("Removed owner %s, ended its connections and cancelled its pending requests.\n", c.ID)
+	default:
+		fmt.Printf("Removed owner %s. The broker cancels its pending requests when it next starts.\n", c.ID)
+	}
+	return nil
+}
+
+func announceOwners(ctx context.Context, dir stateDir) error {
+	client, err := controlClient(dir)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	return client.OwnersChanged(ctx)
+}
+
+type ownerExportCmd struct {
+	ID string `arg:"" help:"The owner to export."`
+	To string `required:"" type:"path" help:"An empty or missing folder." placeholder:"DIR"`
+}
+
+func (c *ownerExportCmd) Run(dir stateDir) error {
+	if c.ID == "" || c.To == "" {
+		return fault.New(fault.InvalidArgument, "the owner's id or --to is empty; give both")
+	}
+	state, err := home.Open(string(dir))
+	if err != nil {
+		return err
+	}
+	if err := state.Export(c.ID, c.To); err != nil {
+		return err
+	}
+	fmt.Printf(`Exported owner %s to %s. The folder holds a credential, so keep it private.
+Give it to the agent as its --state-dir. From another machine, forward the port:
+  ssh -N -R 127.0.0.1:%[3]d:127.0.0.1:%[3]d <that machine>
+`, c.ID, c.To, state.Port)
+	return nil
+}

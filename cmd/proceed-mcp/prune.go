@@ -1,3 +1,93 @@
 package main
 
-type pruneCmd struct{}
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"proceed-mcp/state/approval"
+	"proceed-mcp/state/fault"
+	"proceed-mcp/state/ledger"
+)
+
+type pruneCmd struct {
+	OlderThan age `required:"" help:"Remove requests that finished longer ago than this, such as 90d or 12h." placeholder:"D"`
+}
+
+func (*pruneCmd) Help() string {
+	return "Stop the broker first. Pending requests and the pairing stay. The journal is replaced in one step, so an interruption loses nothing."
+}
+
+func (c *pruneCmd) Run(ctx context.Context, dir stateDir) error {
+	now := approval.At(time.Now())
+	cutoff := now.Add(-time.Duration(c.OlderThan))
+	var pruned ledger.Pruned
+	err := withStoppedBroker(dir, func(history *ledger.Ledger, _ ledger.Recovered) (err error) {
+		meter := percentMeter{on: isTerminal(os.Stderr)}
+		defer meter.erase()
+		pruned, err = history.Prune(ctx, cutoff, now, meter.show)
+		return err
+	})
+	if errors.Is(err, context.Canceled) {
+		return fault.New(fault.BrokerUnavailable, "prune was interrupted and removed nothing; run it again")
+	}
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Removed %s that finished before %s, and kept %d.\n", counted(pruned.Removed, "request"), cutoff, pruned.Kept)
+	if pruned.Lapsed > 0 {
+		fmt.Printf("Removed %s.\n", counted(pruned.Lapsed, "lapsed handle"))
+	}
+	return nil
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// percentMeter keeps one line of a terminal up to date.
+type percentMeter struct {
+	on    bool
+	shown int64
+}
+
+const meterFormat = "\rproceed-mcp: pruning, %2d%%"
+
+func (m *percentMeter) show(done, total int64) {
+	if percent := 100 * done / total; m.on && percent > m.shown {
+		m.shown = percent
+		fmt.Fprintf(os.Stderr, meterFormat, percent)
+	}
+}
+
+func (m *percentMeter) erase() {
+	if m.shown > 0 {
+		fmt.Fprintf(os.Stderr, "\r%*s\r", len(meterFormat), "")
+	}
+}
+
+// age is a duration that may also be whole days.
+type age time.Duration
+
+func (a *age) UnmarshalText(text []byte) error {
+	const day = 24 * time.Hour
+	parsed, err := time.ParseDuration(string(text))
+	if digits, inDays := strings.CutSuffix(string(text), "d"); inDays {
+		var days uint64
+		days, err = strconv.ParseUint(digits, 10, 64)
+		parsed = time.Duration(min(days, uint64(math.MaxInt64/day))) * day
+	}
+	if err != nil || parsed < 0 {
+		return errors.New("give whole days or a duration, such as 90d or 12h")
+	}
+	*a = age(parsed)
+	return nil
+}

@@ -9,6 +9,8 @@ import (
 	"io"
 	"math"
 	"os"
+
+	"proceed-mcp/state/fault"
 )
 
 // Name is the journal's file in its folder.
@@ -134,5 +136,20 @@ func (j *Journal) Seal() error {
 	return err
 }
 
-// Close seals the journal and releases the file.
-func (j *Journal) Close() error { return errors.Join(j.Seal(), j.Reader.Close()) }
+// Close seals the journal and releases the file. It does nothing if the file is released already.
+func (j *Journal) Close() error {
+	if errors.Is(j.broken, errReleased) {
+		return nil
+	}
+	defer j.release()
+	return j.Seal()
+}
+
+var errReleased = fault.New(fault.StorageFailure, "the journal is closed")
+
+func (j *Journal) release() {
+	if !errors.Is(j.broken, errReleased) {
+		j.broken = errReleased
+		_ = j.Reader.Close() // all that was acknowledged is synced
+	}
+}

@@ -9,6 +9,7 @@ import (
 // Rewrite closes the journal and atomically replaces it with the records that keep accepts.
 // An error from keep is returned as it is, and changes nothing.
 func (j *Journal) Rewrite(keep func(offset int64, record Record) (bool, error)) error {
+	defer j.release()
 	var stopped error
 	err := Replace(j.folder, Name, func(w io.Writer) error {
 		out := batchWriter{w: w, batch: startBatch(nil)}
@@ -23,13 +24,9 @@ func (j *Journal) Rewrite(keep func(offset int64, record Record) (bool, error)) 
 		if err != nil {
 			return err
 		}
-		// Windows cannot replace a file that is open.
-		if err := j.Reader.Close(); err != nil {
-			return err
-		}
+		j.release() // Windows cannot replace a file that is open
 		return out.seal()
 	})
-	_ = j.Reader.Close() // still open after an early failure
 	if err == nil || stopped != nil || fault.Is(err, fault.StorageFailure) {
 		return err
 	}
