@@ -1,3 +1,72 @@
 package main
 
-type hostedCmd struct{}
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"proceed-mcp/wire/hosted"
+	"proceed-mcp/wire/servers"
+)
+
+type hostedCmd struct {
+	Tools  hostedToolsCmd  `cmd:"" help:"Print the tools array for a Responses API request."`
+	Answer hostedAnswerCmd `cmd:"" help:"Read responses on stdin, ask about their calls, and write a line of answers for each."`
+}
+
+type hostedToolsCmd struct {
+	Servers string `required:"" help:"The servers file." type:"path" placeholder:"FILE"`
+	Azure   bool   `help:"Print Azure's form instead of OpenAI's."`
+}
+
+func (c *hostedToolsCmd) Run(ctx context.Context) error {
+	file, err := servers.Load(c.Servers)
+	if err != nil {
+		return err
+	}
+	locals, err := hosted.NewLocals(file, fullVersion(), warn)
+	if err != nil {
+		return err
+	}
+	defer locals.Close()
+	surviveClosedStdout()
+	describer := hosted.Describer{File: file, Locals: locals, Azure: c.Azure, Warn: warn}
+	tools, err := describer.Tools(ctx)
+	if err == nil {
+		_, err = fmt.Printf("%s\n", tools)
+	}
+	return err
+}
+
+type hostedAnswerCmd struct {
+	ownerFlag
+	Servers string   `help:"The servers file, to run the tools of its local servers." type:"path" placeholder:"FILE"`
+	Expires lifetime `help:"How long a question stays open, 1s to 24h (default 1h, or 9m for a classic run)." placeholder:"D"`
+}
+
+func (c *hostedAnswerCmd) Run(ctx context.Context, dir stateDir) (err error) {
+	var file *servers.File
+	if c.Servers != "" {
+		if file, err = servers.Load(c.Servers); err != nil {
+			return err
+		}
+	}
+	locals, err := hosted.NewLocals(file, fullVersion(), warn)
+	if err != nil {
+		return err
+	}
+	defer locals.Close()
+	broker, err := c.lateClient(dir)
+	if err != nil {
+		return err
+	}
+	defer broker.Close()
+	surviveClosedStdout()
+	answerer := hosted.Answerer{Locals: locals, Broker: broker, Lifetime: time.Duration(c.Expires), Warn: warn}
+	if err = answerer.Serve(ctx, os.Stdin, os.Stdout); ctx.Err() != nil {
+		return errors.New("interrupted; open questions stay open, and feeding the same response in again rejoins them")
+	}
+	return err
+}

@@ -1,0 +1,193 @@
+package servers
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"proceed-mcp/state/fault"
+)
+
+const botTokenVariable = "PROCEED_TELEGRAM_BOT_TOKEN"
+
+// Target is a server that is ready to be started or dialled. It holds secrets.
+type Target struct {
+	Label  string
+	Policy Policy
+
+	// Command and Environ are set for a child process.
+	Command, Environ []string
+
+	// URL and Header are set for a Streamable HTTP server.
+	URL    *url.URL
+	Header http.Header
+}
+
+// CommandTarget is a server that was given on the command line.
+func CommandTarget(label string, command []string, policy Policy) *Target {
+	return &Target{Label: label, Policy: policy, Command: command, Environ: environWithout(nil)}
+}
+
+// Resolve expands one server's variables and looks up its connection.
+func (f *File) Resolve(server *Server) (*Target, error) {
+	target := &Target{Label: server.Label, Policy: server.Policy}
+	resolve := f.resolveCommand
+	if server.URL != "" {
+		resolve = f.resolveURL
+	}
+	if err := resolve(server, target); err != nil {
+		return nil, Mistake(server.Label, err)
+	}
+	return target, nil
+}
+
+// Mistake is the error for a fault in one server's entry.
+func Mistake(label string, cause error) error {
+	return fault.New(fault.InvalidArgument, "server %q: %v", label, cause)
+}
+
+func (f *File) resolveCommand(server *Server, target *Target) error {
+	for _, word := range append([]string{server.Command}, server.Args...) {
+		word, err := expand("command or args", word)
+		if err != nil {
+			return err
+		}
+		target.Command = append(target.Command, word)
+	}
+	// The credentials of remote servers are no business of a local one.
+	var withheld []string
+	for _, connection := range f.Connections {
+		for _, value := range connection.Headers {
+			withheld = append(withheld, Variables(value)...)
+		}
+	}
+	target.Environ = environWithout(withheld)
+	for _, name := range slices.Sorted(maps.Keys(server.Env)) {
+		if strings.EqualFold(name, botTokenVariable) {
+			return fmt.Errorf("env sets %s, which only the broker may hold; remove it", name)
+		}
+		value, err := expand("env."+name, server.Env[name])
+		if err != nil {
+			return err
+		}
+		target.Environ = append(target.Environ, name+"="+value)
+	}
+	return nil
+}
+
+func environWithout(names []string) []string {
+	names = append(names, botTokenVariable)
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.ContainsFunc(names, func(withheld string) bool { return strings.EqualFold(name, withheld) })
+	})
+}
+
+func (f *File) resolveURL(server *Server, target *Target) error {
+	address, err := server.Address()
+	headers, missing := f.Headers(server)
+	if err := cmp.Or(err, missing); err != nil {
+		return err
+	}
+	if len(headers) > 0 && address.Scheme == "http" && !IsLoopback(address) && !server.Local {
+		return errors.New(`its connection's headers would cross the network unencrypted; use https, or set "local":true on a network that you trust`)
+	}
+	target.URL, target.Header = address, http.Header{}
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		field := fmt.Sprintf("the header %q of connection %q", name, server.ConnectionID)
+		value, err := expand(field, headers[name])
+		if err != nil {
+			return err
+		}
+		value = strings.TrimSpace(value) // a token read from a file ends in a line break
+		if strings.ContainsAny(name, " :") || strings.ContainsFunc(name+value, unicode.IsControl) {
+			return fmt.Errorf("%s holds a character that HTTP forbids; look for a line break or a stray space", field)
+		}
+		target.Header.Set(name, value)
+	}
+	return nil
+}
+
+// Headers returns the unexpanded headers of a server's connection.
+func (f *File) Headers(server *Server) (map[string]string, error) {
+	connection, known := f.Connections[server.ConnectionID]
+	if !known && server.ConnectionID != "" {
+		return nil, fmt.Errorf(`project_connection_id %q is not in "connections"; add it there`, server.ConnectionID)
+	}
+	return connection.Headers, nil
+}
+
+// Address is the server_url with its variables expanded.
+func (s *Server) Address() (*url.URL, error) {
+	text, err := expand("server_url", s.URL)
+	if err != nil {
+		return nil, err
+	}
+	address, err := url.Parse(strings.TrimSpace(text))
+	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return nil, errors.New("server_url must be an http:// or https:// address")
+	}
+	if address.User != nil {
+		return nil, errors.New("server_url holds a user name or password; send it as a connection's Authorization header")
+	}
+	// Resolvers read 127.1 and 0x7f000001 as loopback, which IsLoopback would not.
+	if _, err := netip.ParseAddr(address.Hostname()); err != nil && numericHost().MatchString(address.Hostname()) {
+		return nil, errors.New("server_url has a shortened IP address; write all four decimal numbers")
+	}
+	return address, nil
+}
+
+// IsLoopback reports whether an address means the machine that dials it.
+func IsLoopback(address *url.URL) bool {
+	host := strings.TrimSuffix(strings.ToLower(address.Hostname()), ".")
+	ip, _ := netip.ParseAddr(host) // a name gives the zero address, which is neither
+	return host == "localhost" || strings.HasSuffix(host, ".localhost") || ip.IsLoopback() || ip.Unmap().IsUnspecified()
+}
+
+var (
+	numericHost = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(^|\.)(\d+|0x[0-9a-f]*)\.?$`) })
+	reference   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?\$\{[A-Za-z_]\w*\}`) })
+)
+
+// Variables lists the names that text refers to as ${NAME}.
+func Variables(text string) (names []string) {
+	substitute(text, func(name string) string {
+		names = append(names, name)
+		return ""
+	})
+	return names
+}
+
+func expand(field, text string) (string, error) {
+	var err error
+	text = substitute(text, func(name string) string {
+		value, set := os.LookupEnv(name)
+		if strings.EqualFold(name, botTokenVariable) {
+			err = fmt.Errorf("%s uses ${%s}, which only the broker may hold; remove it", field, name)
+		} else if !set {
+			err = fmt.Errorf("%s uses ${%s}, which is not set; set it in the environment of proceed-mcp", field, name)
+		}
+		return value
+	})
+	return text, err
+}
+
+// substitute replaces each ${NAME}, and turns $${NAME} into the text ${NAME}.
+func substitute(text string, value func(name string) string) string {
+	return reference().ReplaceAllStringFunc(text, func(match string) string {
+		if strings.HasPrefix(match, "$$") {
+			return match[1:]
+		}
+		return value(match[2 : len(match)-1])
+	})
+}
