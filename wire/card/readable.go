@@ -82,7 +82,7 @@ func usesJoiners(r rune) bool {
 
 // endsFrenchClause reports whether text starts with a sign that French sets after a no-break space.
 func endsFrenchClause(text string) bool {
-	return text != "" && strings.Contains("?!:", text[:1]) && (len(text) == 1 || text[1] == ' ' || text[1] == '\n')
+	return text != "" && strings.ContainsAny(text[:1], "?!:") && (len(text) == 1 || text[1] == ' ' || text[1] == '\n')
 }
 
 // flagTags returns the size of the tag characters at the start of text that turn a black flag into

@@ -83,6 +83,31 @@ func FuzzCard(f *testing.F) {
 	})
 }
 
+func TestCardsAtTheEdgeOfTheLimitCanStillBeClosed(t *testing.T) {
+	t.Parallel()
+	const key = "sk-abcdefghij0123456789 "
+	response := approval.Answer{Verb: approval.Respond, By: approval.ByTerminal, Text: strings.Repeat(key+"😀", 1000)}
+	check := func(r *approval.Request) (needsFile bool) {
+		r.Owner.ID = strings.Repeat("o", 64)
+		accept(t, card.New(r).Open(start), r)
+		r.Decide(response, start)
+		accept(t, card.New(r).Closed(), r)
+		return card.New(r).NeedsFile()
+	}
+	size := 3250
+	for !check(request(approval.Question{Action: key, Details: strings.Repeat("x", size)})) {
+		size++
+	}
+	if size == 3250 {
+		t.Error("the search started past the edge")
+	}
+
+	tags := func(count int) string { return strings.Repeat("\U000E0041", count) }
+	worst := request(approval.Question{Action: tags(1000), Context: tags(1000), Details: strings.Repeat(key, 40000)})
+	worst.Label, worst.Choices = tags(128), slices.Repeat([]string{tags(64)}, approval.MaxChoices)
+	check(worst)
+}
+
 func accept(t *testing.T, message card.Message, r *approval.Request) telegramtest.Message {
 	t.Helper()
 	var entities []telegramtest.Entity
