@@ -56,13 +56,13 @@ func (c *config) encode() []byte {
 }
 
 func (h *Home) readConfig() (*config, error) {
-	text, err := readPrivate(h.path(configName))
+	text, err := readPrivate(h.path(ConfigName))
 	if err != nil {
 		return nil, failure(err)
 	}
 	c, err := parseConfig(text)
 	if err != nil {
-		return nil, fault.New(fault.InvalidArgument, "%s is not valid: %v; a person must correct the file", h.path(configName), err)
+		return nil, fault.New(fault.InvalidArgument, "%s is not valid: %v; a person must correct the file", h.path(ConfigName), err)
 	}
 	return c, nil
 }

@@ -117,14 +117,14 @@ func populate(root journal.Folder, c *config, fill func(root, credentials journa
 	if err := errors.Join(fill(root, credentials), root.Sync()); err != nil {
 		return err
 	}
-	if err := root.Rename(unfinishedName, configName); err != nil {
+	if err := root.Rename(unfinishedName, ConfigName); err != nil {
 		return err
 	}
 	return root.Sync()
 }
 
 func occupied(dir string) error {
-	if exists(filepath.Join(dir, configName)) && exists(filepath.Join(dir, credentialsName)) {
+	if exists(filepath.Join(dir, ConfigName)) && exists(filepath.Join(dir, credentialsName)) {
 		return fault.New(fault.InvalidArgument, "%s already holds state, and is untouched; use it as it is, or choose an empty or missing folder", dir)
 	}
 	return fault.New(fault.InvalidArgument, "%s is not an empty folder, and is untouched; choose an empty or missing one", dir)

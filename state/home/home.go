@@ -17,8 +17,10 @@ import (
 // DefaultPort is where a new broker listens.
 const DefaultPort = 43189
 
+// ConfigName is the file that makes a folder a state folder.
+const ConfigName = "config.json"
+
 const (
-	configName      = "config.json"
 	credentialsName = "credentials"
 	controlName     = "control.token"
 	brokerLockName  = "broker.lock"
@@ -37,7 +39,7 @@ func Open(dir string) (*Home, error) {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return nil, fault.New(fault.InvalidArgument, "%s is a file, not a state folder; choose another with --state-dir", dir)
 	}
-	if _, err := os.Stat(h.path(configName)); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(h.path(ConfigName)); errors.Is(err, fs.ErrNotExist) {
 		return nil, h.noState()
 	}
 	for _, name := range []string{"", credentialsName, journal.Name} {
@@ -58,7 +60,7 @@ func (h *Home) noState() error {
 	case Vacant(h.Dir):
 		return fault.New(fault.BrokerUnavailable, "there is no state in %s yet; a person must run `proceed-mcp serve` first (an agent should ask the person to)", h.Dir)
 	case exists(h.path(journal.Name)):
-		return fault.New(fault.StorageFailure, "%s is missing; a person must put it back, or move the folder aside and set up a new one", h.path(configName))
+		return fault.New(fault.StorageFailure, "%s is missing; a person must put it back, or move the folder aside and set up a new one", h.path(ConfigName))
 	default:
 		return fault.New(fault.InvalidArgument, "%s holds other files and is not a state folder; choose another with --state-dir", h.Dir)
 	}

@@ -32,9 +32,10 @@ type Lock struct{ file *flock.Flock }
 // Release ends the lock. The file stays, since deleting it would let two processes lock two files.
 func (l *Lock) Release() { _ = l.file.Unlock() }
 
-// Lock takes the sole right to write the journal.
+// Lock takes the sole right to write the journal, in a folder that is fit to run a broker.
 func (h *Home) Lock() (*Lock, error) {
-	if err := cmp.Or(h.refuseExported(), checkMine(h.Dir)); err != nil {
+	_, controlErr := h.Control()
+	if err := cmp.Or(controlErr, checkMine(h.Dir), Audit(h.Dir)); err != nil {
 		return nil, failure(err)
 	}
 	file, err := os.OpenFile(h.path(brokerLockName), os.O_WRONLY|os.O_CREATE, 0o600)

@@ -164,5 +164,5 @@ func (h *Home) edit(change func(c *config, credentials journal.Folder) error) er
 }
 
 func (h *Home) saveConfig(c *config) error {
-	return journal.Replace(h.Folder(), configName, journal.Bytes(c.encode()))
+	return journal.Replace(h.Folder(), ConfigName, journal.Bytes(c.encode()))
 }

@@ -13,8 +13,12 @@ import (
 	"proceed-mcp/state/fault"
 )
 
-// Name is the journal's file in its folder.
-const Name = "journal.log"
+const (
+	// Name is the journal's file in its folder.
+	Name = "journal.log"
+	// TornPrefix starts the name of a file that holds a torn write.
+	TornPrefix = "journal.torn-"
+)
 
 // Journal is a journal open for writing. It takes one writer, and any number of calls to Read.
 type Journal struct {
@@ -81,7 +85,7 @@ func (j *Journal) setAside(tail Tail) error {
 	if err := copyTorn(sum); err != nil {
 		return err
 	}
-	name := fmt.Sprintf("journal.torn-%d-%08x", tail.End, sum.Sum32())
+	name := fmt.Sprintf("%s%d-%08x", TornPrefix, tail.End, sum.Sum32())
 	if err := Put(j.folder, name, copyTorn); err != nil {
 		return err
 	}

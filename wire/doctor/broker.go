@@ -1,0 +1,92 @@
+package doctor
+
+import (
+	"context"
+	"net"
+	"time"
+
+	"proceed-mcp/state/approval"
+	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/link"
+)
+
+// A broker that has just started gets this long to learn how Telegram is.
+const (
+	connectPatience = 3 * time.Second
+	connectRecheck  = 50 * time.Millisecond
+)
+
+func (e *examination) askBroker(ctx context.Context) {
+	if !e.locked {
+		return
+	}
+	credential, err := e.home.Control()
+	if err != nil {
+		e.unwell = err
+		return
+	}
+	client := link.NewClient(link.Endpoint{Port: e.home.Port, Secret: link.Secret(credential)})
+	defer client.Close()
+	for deadline := time.Now().Add(connectPatience); ; time.Sleep(connectRecheck) {
+		e.health, e.unwell = client.Health(ctx)
+		if e.unwell != nil || e.health.Telegram.State != link.TelegramConnecting || time.Now().After(deadline) {
+			return
+		}
+	}
+}
+
+func (e *examination) checkPort(ctx context.Context) Check {
+	if e.home == nil {
+		return skipped(folderOpens)
+	}
+	address := link.Address(e.home.Port)
+	if e.health != nil {
+		return passed("the broker listens on %s", address)
+	}
+	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", address)
+	switch {
+	case err == nil:
+		_ = listener.Close()
+		return passed("%s is free", address)
+	case e.locked:
+		return skipped("the broker answers")
+	default:
+		return blocked(fault.BrokerUnavailable, "%s is busy or not allowed, and this folder's broker is not running; stop the program that holds it, or change broker.port in config.json", address)
+	}
+}
+
+func (e *examination) checkBroker() Check {
+	switch {
+	case e.home == nil:
+		return skipped(folderOpens)
+	case e.health != nil:
+		return passed("running (version %s, pending: %d)", e.health.Version, e.health.Pending)
+	case !e.locked:
+		return blocked(fault.BrokerUnavailable, "not running; start it with proceed-mcp serve")
+	case fault.Is(e.unwell, fault.StorageFailure):
+		return skipped("the control credential can be read")
+	default:
+		return blocked(fault.From(e.unwell, fault.BrokerUnavailable).Code,
+			"pid %d holds the lock but does not answer as this folder's broker on %s; if it is starting or pruning, wait, and otherwise restart proceed-mcp serve",
+			e.pid, link.Address(e.home.Port))
+	}
+}
+
+// checkRemoteBroker asks for a request that cannot exist, since an owner may not ask for the broker's health.
+func (e *examination) checkRemoteBroker(ctx context.Context) Check {
+	owner, err := e.home.Owner("")
+	if err != nil {
+		return skipped("the owner's credential can be read")
+	}
+	client := link.NewClient(link.Endpoint{Port: e.home.Port, Owner: owner.ID, Secret: link.Secret(owner.Credential)})
+	defer client.Close()
+	address := link.Address(e.home.Port)
+	switch _, err := client.Look(ctx, approval.NewTicket()); {
+	case fault.Is(err, fault.NotFound):
+		return passed("answers on %s, and accepts owner %s", address, owner.ID)
+	case fault.Is(err, fault.AuthRequired):
+		return blocked(fault.AuthRequired, "the broker on %s does not accept owner %s; export that owner again", address, owner.ID)
+	default:
+		return blocked(fault.BrokerUnavailable, "no broker of this version answers on %s; check that proceed-mcp serve runs, and that its port is forwarded here", address)
+	}
+}
