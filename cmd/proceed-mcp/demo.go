@@ -126,7 +126,7 @@ type demoConsole struct {
 
 func (c *demoConsole) Write(text []byte) (int, error) {
 	defer c.once.Do(func() { close(c.shown) })
-	return os.Stdout.Write(text)
+	return screen{}.Write(text)
 }
 
 func (c *demoConsole) Read(buffer []byte) (int, error) {

@@ -9,8 +9,6 @@ import (
 	"os/signal"
 	"syscall"
 
-	"golang.org/x/term"
-
 	"proceed-mcp/actors"
 	"proceed-mcp/state/home"
 	"proceed-mcp/wire/link"
@@ -41,9 +39,9 @@ func (c *serveCmd) Run(ctx context.Context, dir stateDir) error {
 	options.Bot = bot
 	level := slog.LevelInfo
 	// Questions may be printed only after the ready lines.
-	screen := &heldWriter{Writer: os.Stdout, released: make(chan struct{})}
+	held := &heldWriter{Writer: screen{}, released: make(chan struct{})}
 	if c.Terminal || bot == nil && !paired && isTerminal(os.Stdin) {
-		options.Keyboard, options.Screen = os.Stdin, screen
+		options.Keyboard, options.Screen = os.Stdin, held
 		if isTerminal(os.Stderr) {
 			level = slog.LevelWarn // the channel prints the same events
 		}
@@ -51,7 +49,7 @@ func (c *serveCmd) Run(ctx context.Context, dir stateDir) error {
 	log := newEventLog(os.Stderr)
 	options.Log = log.logger(level)
 	if !paired {
-		options.OnConnected = func() { offerPairing(ctx, dir, screen) }
+		options.OnConnected = func() { offerPairing(ctx, dir, held) }
 	}
 	broker, err := actors.Start(options)
 	if err != nil {
@@ -59,7 +57,7 @@ func (c *serveCmd) Run(ctx context.Context, dir stateDir) error {
 	}
 	fmt.Printf("proceed-mcp: broker ready on http://%s\nproceed-mcp: state directory %s\n", link.Address(options.Home.Port), dir)
 	warnAtStart(&options)
-	close(screen.released)
+	close(held.released)
 
 	err = broker.Run(ctx)
 	log.close()
@@ -83,15 +81,13 @@ func warnAtStart(options *actors.Options) {
 }
 
 // offerPairing shows a code only on a terminal: in a log file it would be a stored secret.
-func offerPairing(ctx context.Context, dir stateDir, screen io.Writer) {
+func offerPairing(ctx context.Context, dir stateDir, output io.Writer) {
 	if !isTerminal(os.Stdout) {
 		warn("nobody is paired; run proceed-mcp pair")
-	} else if err := printInvitation(ctx, dir, screen); err != nil && ctx.Err() == nil {
+	} else if err := printInvitation(ctx, dir, output); err != nil && ctx.Err() == nil {
 		warn("%v", err)
 	}
 }
-
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) } //nolint:gosec // a descriptor fits
 
 // heldWriter writes nothing until it is released.
 type heldWriter struct {

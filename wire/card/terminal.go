@@ -17,7 +17,7 @@ func Terminal(r *approval.Request, now approval.Instant) string {
 		}
 		out.WriteString(title + "\n")
 		for line := range strings.Lines(text) {
-			out.WriteString("    │ ")
+			out.WriteString(gutter)
 			out.WriteString(strings.TrimSuffix(line, "\n"))
 			out.WriteByte('\n')
 		}

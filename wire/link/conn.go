@@ -72,7 +72,7 @@ func (c *Conn[In, Out]) Send(message *Out) {
 	if c.broken {
 		return
 	}
-	c.backlog = append(binary.BigEndian.AppendUint32(c.backlog, uint32(len(frame))), frame...) //nolint:gosec // messages are bounded far below 4 GiB
+	c.backlog = append(binary.BigEndian.AppendUint32(c.backlog, uint32(len(frame))), frame...)
 	if !c.writing {
 		c.writing = true
 		go c.writeBacklog()

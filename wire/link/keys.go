@@ -52,7 +52,7 @@ func (s *Secret) tlsConfig(side, peerSide string) (*tls.Config, error) {
 		Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: own}},
 		ClientAuth:   tls.RequireAnyClientCert,
 		// No authority takes part: VerifyConnection pins the peer's key instead.
-		InsecureSkipVerify: true, //nolint:gosec // see above
+		InsecureSkipVerify: true,
 		VerifyConnection: func(state tls.ConnectionState) error {
 			if key, ok := state.PeerCertificates[0].PublicKey.(ed25519.PublicKey); !ok || !key.Equal(peer) {
 				return errors.New("the peer does not hold the credential")
