@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -16,7 +15,7 @@ import (
 )
 
 type cli struct {
-	StateDir string           `help:"State folder." env:"PROCEED_STATE_DIR" default:"~/.proceed-mcp" type:"path" placeholder:"DIR"`
+	StateDir *string          `help:"State folder; else PROCEED_STATE_DIR, else ~/.proceed-mcp." placeholder:"DIR"`
 	Version  kong.VersionFlag `help:"Print the version."`
 
 	Demo    demoCmd    `cmd:"" group:"start" help:"Try one round trip in this terminal, with no account."`
@@ -65,30 +64,31 @@ func run(ctx context.Context, args []string) error {
 		args = []string{"--help"}
 	}
 	chosen, err := parser.Parse(args)
-	if err != nil {
-		return misuse(args, err)
+	if failure, ok := errors.AsType[*kong.ParseError](err); ok {
+		return misuse(args, failure.Context, err)
+	} else if err != nil {
+		return err
 	}
-	if commands.StateDir == "" {
-		return misuse(args, errors.New("the state folder's name is empty"))
+	dir, err := locateState(commands.StateDir)
+	if err != nil && chosen.Command() != "demo" {
+		return misuse(args, chosen, err)
 	}
-	return chosen.Run(stateDir(commands.StateDir))
+	return chosen.Run(dir)
 }
 
 // misuse points to the help of the command that was meant.
-func misuse(args []string, cause error) error {
-	help := "proceed-mcp --help"
-	if failure, ok := errors.AsType[*kong.ParseError](cause); ok && failure.Context.Selected() != nil {
-		help = failure.Context.Selected().FullPath() + " --help"
-	}
+func misuse(args []string, parsed *kong.Context, cause error) error {
+	command := parsed.Selected()
+	switch {
 	// A mistake in front of the command hides it from the parser.
-	if strings.HasPrefix(help, "proceed-mcp hook ") || help == "proceed-mcp --help" && slices.Contains(args, "hook") {
+	case command == nil && slices.Contains(args, "hook"), command != nil && command.Name == "hook":
 		return hookMisuse(args, cause)
+	case command == nil:
+		return fault.New(fault.InvalidArgument, "%v; see proceed-mcp --help", cause)
+	default:
+		return fault.New(fault.InvalidArgument, "%v; see %s --help", cause, command.FullPath())
 	}
-	return fault.New(fault.InvalidArgument, "%v; see %s", cause, help)
 }
-
-// stateDir is the absolute path of the state folder. Commands take it as an argument of Run.
-type stateDir string
 
 // version is set by the release build.
 var version = "dev"
