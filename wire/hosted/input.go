@@ -60,12 +60,13 @@ func (v *values) next() (jsontext.Value, error) {
 	v.allowance = rpc.MaxBytes + len("\r\n") - len(v.decoder.UnreadBuffer())
 	value, err := v.decoder.ReadValue()
 	syntax, malformed := errors.AsType[*jsontext.SyntacticError](err)
-	if !malformed && !fault.Is(err, fault.LimitExceeded) {
+	tooLarge := fault.Is(err, fault.LimitExceeded)
+	if !malformed && !tooLarge {
 		return value, err
 	}
 	buffered := v.decoder.UnreadBuffer()
 	failedAt, problem := len(buffered), rpc.ErrTooLarge()
-	if malformed {
+	if !tooLarge {
 		failedAt = min(failedAt, int(syntax.ByteOffset-v.decoder.InputOffset()))
 		problem = fault.New(fault.InvalidArgument, "it is not JSON: %v", syntax.Err)
 	}

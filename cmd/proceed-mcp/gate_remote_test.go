@@ -1,0 +1,192 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"proceed-mcp/cmd/internal/rig"
+	"proceed-mcp/cmd/internal/rig/rigtest"
+	"proceed-mcp/wire/telegram/telegramtest"
+)
+
+const oldestStreamable = "2025-03-26"
+
+func openRemoteGate(r *rigtest.Rig, url, policy string, options rig.ClientOptions) *rigtest.Client {
+	r.Env = []string{"TRACKER_TOKEN=" + trackerToken + "\n"}
+	return r.Connect(r.Command("gate", "--servers", writeServers(r, remoteServers(url, policy))), options)
+}
+
+func wantReceived(t *testing.T, from <-chan string, want string) {
+	t.Helper()
+	select {
+	case got := <-from:
+		wantText(t, got, want)
+	case <-time.After(telegramtest.Patience):
+		t.Fatalf("%q never came", want)
+	}
+}
+
+func TestGateOnARemoteServer(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		asks, agrees string
+		options      mcp.StreamableHTTPOptions
+	}{
+		"oldest":       {oldestStreamable, oldestStreamable, mcp.StreamableHTTPOptions{}},
+		"json answers": {oldestStreamable, oldestStreamable, mcp.StreamableHTTPOptions{JSONResponse: true}},
+		"falls back":   {rig.NewestProtocol, rig.HandshakeProtocol, mcp.StreamableHTTPOptions{EventStore: mcp.NewMemoryEventStore(nil)}},
+		"newest":       {rig.NewestProtocol, rig.NewestProtocol, mcp.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			remote := startRemoteNotes(t, c.options)
+			r := rigtest.Paired(t)
+			events := make(chan string, 10)
+			client := openRemoteGate(r, remote.URL, `{"always":["write"]}`, rig.ClientOptions{Protocol: c.asks, Handlers: &mcp.ClientOptions{
+				ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { events <- "changed" },
+				ProgressNotificationHandler: func(_ context.Context, p *mcp.ProgressNotificationClientRequest) { events <- p.Params.Message },
+			}})
+			wantText(t, client.InitializeResult().ProtocolVersion, c.agrees)
+
+			refused, approved := client.Begin("write", noteText{"refused"}), client.Begin("write", noteText{" Привет "})
+			r.Tap(r.Card("refused"), "Reject")
+			wantRefusal(t, refused.Answer(), "rejected")
+			r.Tap(r.Card("Привет"), "Approve")
+			wantText(t, approved.Answer().Text, "wrote  Привет ")
+			wantReceived(t, remote.notes, "Привет")
+
+			_, err := client.CallTool(t.Context(), &mcp.CallToolParams{Name: "echo", Arguments: noteText{"halfway"}, Meta: mcp.Meta{"progressToken": 1}})
+			r.Check(err)
+			wantReceived(t, events, "halfway")
+			remote.RemoveTools("crash")
+			wantReceived(t, events, "changed")
+
+			hanging := client.Begin("hang", noteText{})
+			wantReceived(t, remote.notes, "hanging")
+			hanging.Cancel()
+			wantReceived(t, remote.notes, "released")
+
+			r.Check(client.Process.Stdin.Close())
+			if result := r.Wait(client.Process); result.Code != 0 || result.Stderr != "" {
+				t.Error(result)
+			}
+			last := remote.seen()[len(remote.seen())-1]
+			if last.Header.Get("Mcp-Protocol-Version") != c.agrees || (last.Method == http.MethodDelete) == c.options.Stateless {
+				t.Errorf("the last request was %s with %v", last.Method, last.Header)
+			}
+			if shown := fmt.Sprint(r.Fake.Messages(), r.Broker().Stderr, r.Broker().Stdout); strings.Contains(shown, trackerToken) {
+				t.Error("the header is on a card or in the broker's log")
+			}
+		})
+	}
+}
+
+func TestGateRenewsASessionThatLapsedDuringTheWait(t *testing.T) {
+	t.Parallel()
+	remote := startRemoteNotes(t, mcp.StreamableHTTPOptions{})
+	r := rigtest.Paired(t)
+	call := openRemoteGate(r, remote.URL, `"always"`, rig.ClientOptions{Protocol: rig.HandshakeProtocol}).Begin("write", noteText{"late"})
+	card := r.Card("late")
+	for session := range remote.Sessions() {
+		r.Check(session.Close())
+	}
+	r.Tap(card, "Approve")
+	wantText(t, call.Answer().Text, "wrote late")
+	if len(remote.notes) != 1 {
+		t.Errorf("it ran %d times", len(remote.notes))
+	}
+}
+
+// onCall replaces a server's handling of tools/call.
+func onCall(replacement func(next http.Handler, w http.ResponseWriter, request *http.Request)) func(http.Handler) http.Handler {
+	return func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+			body, _ := io.ReadAll(request.Body)
+			request.Body = io.NopCloser(bytes.NewReader(body))
+			if bytes.Contains(body, []byte("tools/call")) {
+				replacement(next, w, request)
+			} else {
+				next.ServeHTTP(w, request)
+			}
+		})
+	}
+}
+
+func TestGateResumesAStreamInsteadOfCallingAgain(t *testing.T) {
+	t.Parallel()
+	remote := startRemoteNotes(t, mcp.StreamableHTTPOptions{EventStore: mcp.NewMemoryEventStore(nil)})
+	mcp.AddTool(remote.Server, &mcp.Tool{Name: "poll"}, func(_ context.Context, request *mcp.CallToolRequest, in noteText) (*mcp.CallToolResult, noteText, error) {
+		remote.notes <- in.Text
+		request.Extra.CloseSSEStream(mcp.CloseSSEStreamArgs{RetryAfter: time.Millisecond})
+		return nil, in, nil
+	})
+	client := openRemoteGate(rigtest.New(t), remote.URL, `"never"`, rig.ClientOptions{Protocol: rig.HandshakeProtocol})
+	wantText(t, client.Call("poll", noteText{"resumed"}).Text, "resumed")
+	resumed := slices.ContainsFunc(remote.seen(), func(request *http.Request) bool { return request.Header.Get("Last-Event-ID") != "" })
+	if !resumed || len(remote.notes) != 1 {
+		t.Errorf("resumed: %v; runs: %d", resumed, len(remote.notes))
+	}
+}
+
+func TestGateReportsARemoteFaultWithoutItsCredential(t *testing.T) {
+	t.Parallel()
+	var elsewhere atomic.Int32
+	otherOrigin := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { elsewhere.Add(1) }))
+	t.Cleanup(otherOrigin.Close)
+	echo := func(status int, form string) http.HandlerFunc {
+		return func(w http.ResponseWriter, request *http.Request) {
+			http.Error(w, fmt.Sprintf(form, request.Header.Get("Authorization")), status)
+		}
+	}
+	for reason, fault := range map[string]http.Handler{
+		"redirect is not followed":  http.RedirectHandler(otherOrigin.URL, http.StatusTemporaryRedirect),
+		"check the headers":         echo(http.StatusUnauthorized, `{"error":{"code":1,"message":"%s"}}`),
+		"no use: Bearer [hidden]":   echo(http.StatusBadRequest, `{"id":null,"error":{"code":1,"message":"no use: %s"}}`),
+		"HTTP 502":                  echo(http.StatusBadGateway, "<html>%s</html>"),
+		"not an MCP response":       echo(http.StatusOK, "<html>%s</html>"),
+		"no answer came":            http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }),
+		"may have been carried out": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Type", "text/event-stream") }),
+	} {
+		t.Run(reason, func(t *testing.T) {
+			t.Parallel()
+			var once sync.Once
+			remote := startRemoteNotes(t, mcp.StreamableHTTPOptions{}, onCall(func(next http.Handler, w http.ResponseWriter, request *http.Request) {
+				once.Do(func() { next = fault })
+				next.ServeHTTP(w, request)
+			}))
+			r := rigtest.New(t)
+			client := openRemoteGate(r, remote.URL+"/?key=made-up-url-key", `"never"`, rig.ClientOptions{Protocol: rig.HandshakeProtocol})
+			_, err := client.Client.Call(t.Context(), "write", noteText{"failed"})
+			wantText(t, client.Call("write", noteText{"next"}).Text, "wrote next")
+			wantReceived(t, remote.notes, "next")
+			told := fmt.Sprint(err, r.Stop(client.Process))
+			if wantText(t, told, reason); strings.Contains(told, "made-up") || elsewhere.Load() != 0 {
+				t.Errorf("%d requests went elsewhere; the client was told: %s", elsewhere.Load(), told)
+			}
+		})
+	}
+}
+
+func TestGateFollowsARedirectWithinTheOrigin(t *testing.T) {
+	t.Parallel()
+	remote := startRemoteNotes(t, mcp.StreamableHTTPOptions{}, func(next http.Handler) http.Handler {
+		routes := http.NewServeMux()
+		routes.Handle("/mcp", http.RedirectHandler("/mcp/", http.StatusTemporaryRedirect))
+		routes.Handle("/mcp/", next)
+		return routes
+	})
+	client := openRemoteGate(rigtest.New(t), remote.URL+"/mcp", `"never"`, rig.ClientOptions{})
+	wantText(t, client.Call("echo", noteText{"arrived"}).Text, "arrived")
+}

@@ -1,0 +1,180 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"proceed-mcp/cmd/internal/rig"
+	"proceed-mcp/cmd/internal/rig/rigtest"
+)
+
+type noteText struct {
+	Text string `json:"text"`
+}
+
+// notesServer is the server behind the gate. Its one effect is a call to record.
+func notesServer(options *mcp.ServerOptions, record func(text string)) *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "notes", Version: "1"}, options)
+	add := func(tool *mcp.Tool, do func(context.Context, *mcp.CallToolRequest, string) string) {
+		mcp.AddTool(server, tool, func(ctx context.Context, request *mcp.CallToolRequest, in noteText) (*mcp.CallToolResult, any, error) {
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: do(ctx, request, in.Text)}}}, nil, nil
+		})
+	}
+	inHeader := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{
+		"text": {Type: "string", Extra: map[string]any{"x-mcp-header": "Text"}},
+	}}
+	add(&mcp.Tool{Name: "write", Description: "Adds a note.\nKeeps <all> the others.", InputSchema: inHeader}, func(_ context.Context, _ *mcp.CallToolRequest, text string) string {
+		record(text)
+		return "wrote " + text
+	})
+	add(&mcp.Tool{Name: "echo", Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}}, func(ctx context.Context, request *mcp.CallToolRequest, text string) string {
+		if token := request.Params.GetProgressToken(); token != nil {
+			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: 1, Message: text})
+		}
+		return text
+	})
+	add(&mcp.Tool{Name: "env.get"}, func(_ context.Context, _ *mcp.CallToolRequest, name string) string { return os.Getenv(name) })
+	add(&mcp.Tool{Name: "hang"}, func(ctx context.Context, _ *mcp.CallToolRequest, _ string) string {
+		record("hanging")
+		<-ctx.Done()
+		record("released")
+		return ""
+	})
+	add(&mcp.Tool{Name: "crash"}, func(context.Context, *mcp.CallToolRequest, string) string {
+		os.Exit(7)
+		return ""
+	})
+	return server
+}
+
+// notesCommand starts this test binary as a server on stdio, in one of the roles of TestNotesProcess.
+func notesCommand(role ...string) []string {
+	return append([]string{os.Args[0], "-test.run=^TestNotesProcess$", "as-server"}, role...)
+}
+
+// TestNotesProcess is the body of notesCommand, and no test. Notes go to a file in its working directory.
+func TestNotesProcess(t *testing.T) {
+	if len(os.Args) < 4 || os.Args[2] != "as-server" {
+		t.Skip("runs only as a child process")
+	}
+	options := &mcp.ServerOptions{}
+	switch role := os.Args[3]; role {
+	case "newest":
+		options.SupportedProtocolVersions = []string{rig.NewestProtocol}
+	case "stubborn", "stubborn-child":
+		// Each holds a connection to the test for as long as it lives, and ignores every polite request to stop.
+		signal.Ignore(syscall.SIGTERM)
+		if child := notesCommand("stubborn-child", os.Args[4]); role == "stubborn" {
+			_ = exec.Command(child[0], child[1:]...).Start()
+		}
+		if lifeline, err := net.Dial("tcp", os.Args[4]); err == nil {
+			_, _ = lifeline.Read(make([]byte, 1))
+		}
+		os.Exit(0)
+	}
+	fmt.Println("Notes server 1.0, ready!")
+	fmt.Fprintln(os.Stderr, "notes: starting")
+	_ = notesServer(options, func(text string) {
+		if file, err := os.OpenFile("notes", os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
+			fmt.Fprintln(file, text)
+			file.Close()
+		}
+	}).Run(context.Background(), &mcp.StdioTransport{})
+	os.Exit(0)
+}
+
+func wantNotes(t *testing.T, r *rigtest.Rig, want string) {
+	t.Helper()
+	if got, _ := os.ReadFile(filepath.Join(r.Dir, "notes")); string(got) != want {
+		t.Fatalf("the server wrote %q, want %q", got, want)
+	}
+}
+
+// writeServers saves a servers file in which NOTES stands for the command and args of the notes server.
+func writeServers(r *rigtest.Rig, text string, role ...string) string {
+	command := notesCommand(append(role, "plain")...)
+	entry, err := json.Marshal(map[string]any{"command": command[0], "args": command[1:]})
+	r.Check(err)
+	path := filepath.Join(r.Dir, "servers.json")
+	r.Check(os.WriteFile(path, []byte(strings.ReplaceAll(text, "NOTES", string(entry[1:len(entry)-1]))), 0o600))
+	return path
+}
+
+const trackerToken = "made-up-tracker-token"
+
+// remoteNotes is the notes server on Streamable HTTP. It wants a bearer header.
+type remoteNotes struct {
+	*mcp.Server
+	URL   string
+	notes chan string
+
+	mu       sync.Mutex
+	requests []*http.Request
+}
+
+func startRemoteNotes(t *testing.T, options mcp.StreamableHTTPOptions, wrap ...func(http.Handler) http.Handler) *remoteNotes {
+	remote := &remoteNotes{notes: make(chan string, 100)}
+	remote.Server = notesServer(nil, func(text string) { remote.notes <- text })
+	var handler http.Handler = mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return remote.Server }, &options)
+	for _, wrap := range wrap {
+		handler = wrap(handler)
+	}
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		remote.mu.Lock()
+		remote.requests = append(remote.requests, request.Clone(context.Background()))
+		remote.mu.Unlock()
+		if given := request.Header.Get("Authorization"); given != "Bearer "+trackerToken {
+			http.Error(w, `{"error":{"code":1,"message":"bad credential `+given+`"}}`, http.StatusUnauthorized)
+			return
+		}
+		handler.ServeHTTP(w, request)
+	}))
+	t.Cleanup(func() {
+		web.CloseClientConnections()
+		web.Close()
+	})
+	remote.URL = web.URL
+	return remote
+}
+
+func (n *remoteNotes) seen() []*http.Request {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.requests
+}
+
+func remoteServers(url, policy string) string {
+	return `{"servers":[{"server_label":"tracker","server_url":"` + url + `","project_connection_id":"work","require_approval":` + policy + `}],
+		"connections":{"work":{"headers":{"Authorization":"Bearer ${TRACKER_TOKEN}"}}}}`
+}
+
+func wantText(t *testing.T, got string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			t.Fatalf("no %q in: %s", part, got)
+		}
+	}
+}
+
+func wantRefusal(t *testing.T, answer rig.Answer, reason string) {
+	t.Helper()
+	if wantText(t, answer.Text, reason); !answer.Result.IsError {
+		t.Fatalf("not an error: %s", answer.Text)
+	}
+}

@@ -1,0 +1,198 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"proceed-mcp/cmd/internal/rig"
+	"proceed-mcp/cmd/internal/rig/rigtest"
+	"proceed-mcp/wire/telegram/telegramtest"
+)
+
+func openGate(r *rigtest.Rig, protocol string, flags ...string) *rigtest.Client {
+	args := slices.Concat([]string{"gate", "--label", "notes"}, flags, []string{"--"}, notesCommand("plain"))
+	return r.Connect(r.Command(args...), rig.ClientOptions{Protocol: protocol})
+}
+
+func TestGateRunsACallOnlyAfterApprove(t *testing.T) {
+	t.Parallel()
+	for _, protocol := range []string{rig.NewestProtocol, rig.HandshakeProtocol} {
+		t.Run(protocol, func(t *testing.T) {
+			t.Parallel()
+			r := rigtest.Paired(t)
+			client := openGate(r, protocol, "--require-approval", `{"never":{"read_only":true}}`)
+			wantText(t, client.Call("echo", noteText{"unasked"}).Text, "unasked")
+
+			call := client.Begin("write", noteText{"rejected"})
+			r.Tap(r.Card("rejected"), "Reject")
+			wantRefusal(t, call.Answer(), "rejected this action")
+
+			call = client.Begin("write", noteText{"answered"})
+			r.Respond(r.Card("answered"), "approve, but tomorrow")
+			wantRefusal(t, call.Answer(), "approve, but tomorrow")
+
+			call = client.Begin("write", noteText{"given up"})
+			card := r.Card("given up")
+			call.Cancel()
+			r.Closed(card)
+			r.Handled(r.Tap(card, "Approve"))
+
+			call = client.Begin("write", noteText{"wanted"})
+			card = r.Card("wanted")
+			wantText(t, card.Text, "Run write on notes", `"text": "wanted"`)
+			r.Restart()
+			wantNotes(t, r, "")
+			r.Tap(card, "Approve")
+			wantText(t, call.Answer().Text, "wrote wanted")
+
+			client.Begin("write", noteText{"left behind"})
+			card = r.Card("left behind")
+			r.Check(client.Process.Stdin.Close())
+			result := r.Wait(client.Process)
+			r.Closed(card)
+			wantNotes(t, r, "wanted\n")
+			wantText(t, result.String(), "exit 0", "notes: starting", "Notes server 1.0, ready!")
+		})
+	}
+}
+
+func TestGateGrantCoversOneToolInOneProcess(t *testing.T) {
+	t.Parallel()
+	r := rigtest.Paired(t)
+	client, other := openGate(r, ""), openGate(r, "")
+	call := client.Begin("write", noteText{"first"})
+	r.Tap(r.Card("first"), "Allow")
+	wantText(t, call.Answer().Text, "wrote first")
+	wantText(t, client.Call("write", noteText{"second"}).Text, "wrote second")
+
+	client.Begin("echo", noteText{"another tool"})
+	other.Begin("write", noteText{"another gate"})
+	r.Card("another tool")
+	r.Card("another gate")
+	wantNotes(t, r, "first\nsecond\n")
+}
+
+func TestGateMaxWaitKeepsTheCardForARepeat(t *testing.T) {
+	t.Parallel()
+	r := rigtest.Paired(t)
+	client := openGate(r, "", "--max-wait", "50ms")
+	answer := client.Call("write", noteText{"slow"})
+	wantRefusal(t, answer, "Repeat this call")
+	r.Handled(r.Tap(r.Card("slow"), "Approve"))
+	wantNotes(t, r, "")
+	for tries := 0; answer.Result.IsError && tries < 500; tries++ {
+		answer = client.Call("write", noteText{"slow"})
+	}
+	wantRefusal(t, client.Call("write", noteText{"slow"}), "Repeat this call")
+	wantNotes(t, r, "slow\n")
+}
+
+func TestGateStartsBeforeTheBrokerEverRan(t *testing.T) {
+	t.Parallel()
+	r := rigtest.New(t)
+	client := openGate(r, "", "--require-approval", `{"always":["write"]}`)
+	wantText(t, client.Call("echo", noteText{"unasked"}).Text, "unasked")
+	wantRefusal(t, client.Call("write", noteText{"no state"}), "ask the person")
+	r.Init()
+	r.Serve()
+	r.Pair()
+	call := client.Begin("write", noteText{"now"})
+	r.Tap(r.Card(`"now"`), "Approve")
+	call.Answer()
+	r.Broker().Kill()
+	wantRefusal(t, openGate(r, "").Call("write", noteText{"no broker"}), "broker")
+	wantNotes(t, r, "now\n")
+}
+
+func TestGateKeepsCredentialsFromItsChild(t *testing.T) {
+	t.Parallel()
+	r := rigtest.New(t)
+	r.Env = []string{rig.TokenVariable + "=" + r.Token, "TRACKER_TOKEN=" + trackerToken, "PLAIN=inherited"}
+	file := writeServers(r, `{"servers":[{"server_label":"notes",NOTES,"env":{"OWN":"${PLAIN} $${PLAIN}"},"require_approval":"never"}],
+		"connections":{"work":{"headers":{"Authorization":"Bearer ${TRACKER_TOKEN}"},},"other":{"headers":{"Key":"${UNSET}"}}}}`)
+	client := r.Connect(r.Command("gate", "--servers", file), rig.ClientOptions{})
+	for name, want := range map[string]string{rig.TokenVariable: "", "TRACKER_TOKEN": "", "PLAIN": "inherited", "OWN": "inherited ${PLAIN}"} {
+		if got := client.Call("env.get", noteText{name}).Text; got != want {
+			t.Errorf("%s is %q, want %q", name, got, want)
+		}
+	}
+	if openGate(r, "", "--require-approval", "never").Call("env.get", noteText{rig.TokenVariable}).Text != "" {
+		t.Error("a command's environment has the bot token")
+	}
+}
+
+func TestGateEndsWithItsServer(t *testing.T) {
+	t.Parallel()
+	r := rigtest.Paired(t)
+	client := openGate(r, "", "--require-approval", `{"never":["crash"]}`)
+	held := client.Begin("write", noteText{"held"})
+	card := r.Card("held")
+	_, err := client.Client.Call(t.Context(), "crash", noteText{})
+	if err == nil || !strings.Contains(err.Error(), "exit status 7") {
+		t.Errorf("the open call got %v", err)
+	}
+	wantRefusal(t, held.Answer(), "exit status 7")
+	r.Closed(card)
+	wantText(t, r.Wait(client.Process).String(), "exit 3", `proceed-mcp: server "notes" ended`)
+}
+
+func TestGateTakesAStubbornServerAndItsChildWithIt(t *testing.T) {
+	t.Parallel()
+	for name, end := range map[string]func(*rigtest.Rig, *rig.Process){
+		"closed input": func(r *rigtest.Rig, gate *rig.Process) { r.Check(gate.Stdin.Close()) },
+		"signal":       func(r *rigtest.Rig, gate *rig.Process) { r.Stop(gate) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := rigtest.New(t)
+			listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+			r.Check(err)
+			defer listener.Close()
+			r.Check(listener.SetDeadline(time.Now().Add(telegramtest.Patience)))
+			gate := r.Start(append([]string{"gate", "--"}, notesCommand("stubborn", listener.Addr().String())...)...)
+			var lifelines [2]net.Conn
+			for i := range lifelines {
+				lifelines[i], err = listener.Accept()
+				r.Check(err)
+				defer lifelines[i].Close()
+			}
+			end(r, gate)
+			wantText(t, r.Wait(gate).String(), "exit 0")
+			for _, lifeline := range lifelines {
+				r.Check(lifeline.SetDeadline(time.Now().Add(telegramtest.Patience)))
+				if _, err := io.ReadAll(lifeline); errors.Is(err, os.ErrDeadlineExceeded) {
+					t.Error("a process outlived the gate")
+				}
+			}
+		})
+	}
+}
+
+func TestGateRefusesBadSettingsWithExit2(t *testing.T) {
+	t.Parallel()
+	r := rigtest.New(t)
+	r.Init()
+	file := writeServers(r, `{"servers":[{"server_label":"a",NOTES,"env":{"K":"${UNSET}"}},
+		{"server_label":"b","server_url":"http://127.0.0.1:1","project_connection_id":"nowhere"}]}`)
+	for reason, args := range map[string][]string{
+		"needs a server":        {},
+		"cannot start":          {"--", "no-such-program"},
+		"--require-approval mu": {"--require-approval", "sometimes", "--", "x"},
+		`unknown key "nevr"`:    {"--require-approval", `{"nevr":[]}`, "--", "x"},
+		"set those in the file": {"--servers", file, "--require-approval", "never"},
+		"one of a, b":           {"--servers", file},
+		"${UNSET}":              {"--servers", file, "--label", "a"},
+		`"nowhere"`:             {"--servers", file, "--label", "b"},
+		"cannot read":           {"--servers", "missing.json"},
+		"no owner":              {"--owner", "nobody", "--", "x"},
+		"1s to 24h":             {"--expires", "25h", "--", "x"},
+	} {
+		wantText(t, r.Run(append([]string{"gate"}, args...)...).String(), "exit 2", "proceed-mcp: ", reason)
+	}
+}

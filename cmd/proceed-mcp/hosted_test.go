@@ -1,0 +1,184 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"proceed-mcp/cmd/internal/rig"
+	"proceed-mcp/cmd/internal/rig/rigtest"
+)
+
+func approvalItem(id, text string) string {
+	return fmt.Sprintf(`{"type":"mcp_approval_request","id":%q,"server_label":"tracker","name":"create","arguments":%q}`, id, `{"text":"`+text+`"}`)
+}
+
+func functionItem(id, name, text string) string {
+	return fmt.Sprintf(`{"type":"function_call","id":"fc_%s","call_id":%[1]q,"name":%q,"arguments":%q}`, id, name, `{"text":"`+text+`"}`)
+}
+
+func hostedResponse(id string, items ...string) string {
+	return fmt.Sprintf(`{"id":%q,"object":"response","output":[%s]}`, id, strings.Join(items, ","))
+}
+
+// hostedProcess is a running `hosted answer`.
+type hostedProcess struct {
+	*rig.Process
+	r     *rigtest.Rig
+	lines int
+}
+
+func startHosted(r *rigtest.Rig, flags ...string) *hostedProcess {
+	return &hostedProcess{Process: r.Start(append([]string{"hosted", "answer"}, flags...)...), r: r}
+}
+
+func (p *hostedProcess) feed(value string) { p.r.Check(p.Type(value)) }
+
+func (p *hostedProcess) nextLine() string {
+	p.lines++
+	return p.r.Expect(p.Stdout, fmt.Sprintf(`\A(?:.*\n){%d}(.*)\n`, p.lines-1))[1]
+}
+
+func (p *hostedProcess) answer(value string) string {
+	p.feed(value)
+	return p.nextLine()
+}
+
+func wantJSON(t *testing.T, got, want string) {
+	t.Helper()
+	a, b := jsontext.Value(got), jsontext.Value(want)
+	if a.Canonicalize() != nil || b.Canonicalize() != nil || string(a) != string(b) {
+		t.Fatalf("got  %s\nwant %s", a, b)
+	}
+}
+
+func TestHostedAsksAllAtOnceAndAnswersInOrder(t *testing.T) {
+	t.Parallel()
+	r := rigtest.Paired(t)
+	response := hostedResponse("resp_1", `{"type":"message","content":[{"text":"\ud83d"}]}`,
+		approvalItem("a", "first"), functionItem("own", "weather", "x"), approvalItem("b", "second"), approvalItem("c", "third"))
+	interrupted := startHosted(r)
+	interrupted.feed(response)
+	first, second, third := r.Card("first"), r.Card("second"), r.Card("third")
+	wantText(t, first.Text, "Run create on tracker")
+	if result := r.Stop(interrupted.Process); result.Code != 3 || result.Stdout != "" {
+		t.Fatal(result)
+	}
+
+	later := startHosted(r)
+	later.feed(response)
+	r.Check(later.Stdin.Close())
+	r.Respond(third, "use the other project")
+	r.Tap(second, "Reject")
+	r.Tap(first, "Approve")
+	want := `{"previous_response_id":"resp_1","input":[
+		{"type":"mcp_approval_response","approval_request_id":"a","approve":true},
+		{"type":"mcp_approval_response","approval_request_id":"b","approve":false,"reason":"The person rejected this action. Do not try it another way."},
+		{"type":"mcp_approval_response","approval_request_id":"c","approve":false,"reason":"The person did not approve this action, and answered: use the other project"}]}`
+	wantJSON(t, r.Wait(later.Process).Stdout, want)
+	r.Restart()
+	wantJSON(t, r.Feed(response, "hosted", "answer", "--expires", "5m").Stdout, want)
+	wantText(t, r.Feed(hostedResponse("resp_1", approvalItem("a", "swapped")), "hosted", "answer").Stdout, `"approve":false`)
+}
+
+func TestHostedApprovalLapses(t *testing.T) {
+	t.Parallel()
+	r := rigtest.Paired(t)
+	process := startHosted(r, "--expires", "3s")
+	process.feed(hostedResponse("resp_1", approvalItem("a", "prompt")))
+	r.Tap(r.Card("prompt"), "Approve")
+	wantText(t, process.nextLine(), `"approve":true`)
+	wantText(t, process.answer(hostedResponse("resp_2", approvalItem("a", "ignored"))), `"approve":false`, "deadline")
+	wantText(t, process.answer(hostedResponse("resp_1", approvalItem("a", "prompt"))), `"approve":false`, "lapsed")
+}
+
+func TestHostedAnswersAClassicRun(t *testing.T) {
+	t.Parallel()
+	r := rigtest.Paired(t)
+	process := startHosted(r)
+	process.feed(`{"id":"run_1","status":"requires_action","required_action":{"type":"submit_tool_approval","submit_tool_approval":{"tool_calls":[
+		{"id":"call_1","type":"mcp","name":"create","arguments":"{\"text\":\"yes\"}","server_label":"tracker"},
+		{"id":"call_2","type":"mcp","name":"delete","arguments":"","server_label":"tracker"}]}}}`)
+	r.Tap(r.Card("Run create"), "Approve")
+	r.Tap(r.Card("Run delete"), "Reject")
+	wantJSON(t, process.nextLine(), `{"tool_approvals":[{"tool_call_id":"call_1","approve":true},{"tool_call_id":"call_2","approve":false}]}`)
+	wantJSON(t, process.answer(`{"id":"run_1","object":"thread.run","status":"completed","required_action":null}`), `{"tool_approvals":[]}`)
+
+	var status struct {
+		Requests []struct {
+			Created time.Time `json:"created_at"`
+			Expires time.Time `json:"expires_at"`
+		} `json:"requests"`
+	}
+	r.Check(json.Unmarshal([]byte(r.Succeed("status", "--json")), &status))
+	if lifetime := status.Requests[0].Expires.Sub(status.Requests[0].Created); lifetime != 9*time.Minute {
+		t.Errorf("it stayed open for %v", lifetime)
+	}
+}
+
+func TestHostedRunsALocalCallOnce(t *testing.T) {
+	t.Parallel()
+	for _, role := range []string{"plain", "newest"} {
+		t.Run(role, func(t *testing.T) {
+			t.Parallel()
+			r := rigtest.Paired(t)
+			file := writeServers(r, `{"servers":[{"server_label":"notes",NOTES,"allowed_tools":["write","echo","crash"],"require_approval":{"always":["write"]}}]}`, role)
+			one, two := startHosted(r, "--servers", file), startHosted(r, "--servers", file)
+			response := hostedResponse("resp_1", functionItem("a", "notes__write", "wanted"), functionItem("b", "notes__write", "unwanted"))
+			one.feed(response)
+			two.feed(response)
+			r.Tap(r.Card(`"wanted"`), "Approve")
+			r.Tap(r.Card("unwanted"), "Reject")
+			wantText(t, one.nextLine()+two.nextLine(), `{"type":"function_call_output","call_id":"a","output":"wrote wanted"}`, "already started", "rejected")
+			r.Restart()
+			wantText(t, r.Feed(response, "hosted", "answer", "--servers", file).Stdout, "already started")
+			wantNotes(t, r, "wanted\n")
+
+			r.Broker().Kill()
+			for _, c := range []struct{ name, text, want string }{
+				{"notes__write", "no broker", "not run"},
+				{"notes__hang", "", "not among the allowed tools"},
+				{"notes__missing", "", "has no tool"},
+				{"notes__write", `x"},"name":{"a":"`, "not a JSON object"},
+				{"notes__crash", "", "exit status 7"},
+				{"notes__echo", "started again", `"output":"started again"`},
+				{"notes__echo", "", "returned nothing"},
+				{"own_function", "", `"input":[]`},
+			} {
+				wantText(t, one.answer(hostedResponse("resp_2", functionItem("c", c.name, c.text))), c.want)
+			}
+			wantNotes(t, r, "wanted\n")
+		})
+	}
+}
+
+func TestHostedToolsNeverOffersALocalServerByURL(t *testing.T) {
+	t.Parallel()
+	remote := startRemoteNotes(t, mcp.StreamableHTTPOptions{})
+	r := rigtest.New(t)
+	r.Env = []string{"TRACKER_TOKEN=" + trackerToken}
+	file := writeServers(r, `{"servers":[
+		{"server_label":"notes",NOTES,"allowed_tools":["env.get"],"require_approval":"never"},
+		{"server_label":"near","server_url":"`+remote.URL+`","project_connection_id":"work","allowed_tools":["write"],"require_approval":"never"},
+		{"server_label":"far","server_url":"https://tracker.example/mcp","project_connection_id":"work"}],
+		"connections":{"work":{"headers":{"Authorization":"Bearer ${TRACKER_TOKEN}"}}}}`)
+	result := r.Run("hosted", "tools", "--servers", file)
+	wantText(t, result.Stderr, "fill in ${TRACKER_TOKEN}")
+	renamed := regexp.MustCompile(`notes__env_get_[0-9a-f]{8}`).FindString(result.Stdout)
+	wantJSON(t, result.Stdout, `[
+		{"type":"function","name":"`+renamed+`","strict":false,
+		 "parameters":{"type":"object","properties":{"text":{"type":"string"}},"required":["text"],"additionalProperties":false}},
+		{"type":"function","name":"near__write","description":"Adds a note.\nKeeps <all> the others.","strict":false,
+		 "parameters":{"type":"object","properties":{"text":{"type":"string","x-mcp-header":"Text"}}}},
+		{"type":"mcp","server_label":"far","server_url":"https://tracker.example/mcp","require_approval":"always",
+		 "headers":{"Authorization":"Bearer ${TRACKER_TOKEN}"}}]`)
+
+	response := hostedResponse("resp_1", functionItem("a", renamed, "PROCEED_STATE_DIR"), functionItem("b", "near__write", "by http"))
+	wantText(t, r.Feed(response, "hosted", "answer", "--servers", file).Stdout, `state"}`, "wrote by http")
+}
