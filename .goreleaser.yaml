@@ -16,7 +16,7 @@ builds:
 
 archives:
   - wrap_in_directory: true
-    files: [LICENSE, README*, CHANGELOG*, docs/**/*, examples/**/*]
+    files: [LICENSE, README*, CHANGELOG*, docs/*, examples/*]
     format_overrides:
       - goos: windows
         formats: [zip]
@@ -33,8 +33,6 @@ nfpms:
     contents:
       - src: LICENSE
         dst: /usr/share/doc/proceed-mcp/copyright
-      - src: "*.md"
-        dst: /usr/share/doc/proceed-mcp/
       - src: docs
         dst: /usr/share/doc/proceed-mcp/docs
         type: tree

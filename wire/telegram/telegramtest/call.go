@@ -62,8 +62,11 @@ func (s *Server) Count(method string) int {
 }
 
 // Refusals lists the calls that earned a 400 by what they held, with no Fault applied.
+// It leaves out edits that changed nothing, which do no harm.
 func (s *Server) Refusals() []Call {
-	return slices.DeleteFunc(s.Calls(""), func(c Call) bool { return c.Injected || c.Status != http.StatusBadRequest })
+	return slices.DeleteFunc(s.Calls(""), func(c Call) bool {
+		return c.Injected || c.Status != http.StatusBadRequest || strings.Contains(c.Description, "not modified")
+	})
 }
 
 func (s *Server) record(call Call) Call {
