@@ -1,9 +1,11 @@
 package rig
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 
@@ -24,6 +26,21 @@ const (
 type Client struct {
 	*mcp.ClientSession
 	Process *Process
+	// Cancellations holds each notifications/cancelled once it is written. The SDK sends them after the call returns.
+	Cancellations *Output
+}
+
+type cancellationLog struct {
+	io.WriteCloser
+	log *Output
+}
+
+func (c cancellationLog) Write(frame []byte) (int, error) {
+	n, err := c.WriteCloser.Write(frame)
+	if bytes.Contains(frame[:min(n, 100)], []byte(`"notifications/cancelled"`)) {
+		_, _ = c.log.Write(frame)
+	}
+	return n, err
 }
 
 // ClientOptions has a useful zero value.
@@ -45,14 +62,15 @@ func (r *Rig) Connect(ctx context.Context, cmd *exec.Cmd, options ClientOptions)
 	}
 	ctx, cancel := bounded(ctx)
 	defer cancel()
-	transport := &mcp.IOTransport{Reader: replies, Writer: process.Stdin, MaxLineLength: -1}
+	requests := cancellationLog{WriteCloser: process.Stdin, log: &Output{}}
+	transport := &mcp.IOTransport{Reader: replies, Writer: requests, MaxLineLength: -1}
 	client := mcp.NewClient(&mcp.Implementation{Name: "rig", Version: "1"}, options.Handlers)
 	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: options.Protocol})
 	if err != nil {
 		process.Kill()
 		return nil, fmt.Errorf("connecting to %v: %w\nstderr: %s", process, err, process.Stderr)
 	}
-	return &Client{ClientSession: session, Process: process}, nil
+	return &Client{ClientSession: session, Process: process, Cancellations: requests.log}, nil
 }
 
 // Question is the arguments of request_approval.
