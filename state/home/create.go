@@ -61,9 +61,13 @@ func (h *Home) Export(id, to string) error {
 	if exists(filepath.Join(to, unfinishedName)) {
 		return occupied(to)
 	}
-	return create(to, newConfig(h.Port, listedOwner{ID: owner.ID, Label: owner.Label}), func(_, credentials journal.Folder) error {
+	err = create(to, newConfig(h.Port, listedOwner{ID: owner.ID, Label: owner.Label}), func(_, credentials journal.Folder) error {
 		return owner.Credential.save(credentials, tokenName(owner.ID))
 	})
+	if err == nil {
+		_ = os.Remove(filepath.Join(to, editLockName)) // nothing edits an exported folder
+	}
+	return err
 }
 
 func create(dir string, c *config, fill func(root, credentials journal.Folder) error) error {

@@ -40,7 +40,7 @@ func Create(folder Folder) error {
 	return nil
 }
 
-// Open lets replay scan the journal, then sets a torn write aside and makes the rest durable.
+// Open lets replay scan the journal, then sets a torn write aside and makes the rest durable and sealed.
 // If replay fails, nothing is changed.
 func Open(folder Folder, replay func(*Reader) (Tail, error)) (*Journal, error) {
 	reader, err := openReader(folder, os.O_RDWR)
@@ -72,7 +72,7 @@ func (j *Journal) resume(tail Tail) error {
 	if err := errors.Join(j.file.Sync(), j.folder.Sync()); err != nil {
 		return j.failed("sync", tail.End, err)
 	}
-	return nil
+	return j.Seal()
 }
 
 func (j *Journal) setAside(tail Tail) error {

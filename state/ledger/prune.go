@@ -68,10 +68,19 @@ func (p *pruning) judge(e *entry) (drop bool, err error) {
 	if _, err := decode(p.file, e.status, e.id, &status); err != nil {
 		return false, err
 	}
-	if status.Outcome == nil || status.Outcome.At >= p.cutoff {
-		p.Kept++
-		return false, nil
+	drop = status.Outcome != nil && status.Outcome.At < p.cutoff
+	if drop && status.Started {
+		// While the approval is valid, this record is all that keeps it from being spent again.
+		request, _, err := load(p.file, *e)
+		if err != nil {
+			return false, err
+		}
+		drop = p.now >= request.ExpiresAt
 	}
-	p.Removed++
-	return true, nil
+	if drop {
+		p.Removed++
+	} else {
+		p.Kept++
+	}
+	return drop, nil
 }
