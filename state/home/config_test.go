@@ -48,7 +48,7 @@ func TestAMistakeInTheConfigIsNamed(t *testing.T) {
 		{`43189`, `0`, "1 to 65535"},
 		{`43189`, `65536`, "1 to 65535"},
 		{`43189`, `"` + secret + `"`, `"/broker/port" has the wrong type`},
-		{`43189}`, `43189`, "line"},
+		{`43189}`, `43189]`, "line 3"},
 		{`43189`, `43189,"port":1`, "line 3: duplicate"},
 		{`"broker"`, `broker`, "line 3"},
 		{`"token_env"`, `"token":"` + secret + `","token_env"`, `"/telegram/token" is not a setting`},
