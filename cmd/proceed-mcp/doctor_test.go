@@ -1,0 +1,96 @@
+package main
+
+import (
+	"net"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+
+	"proceed-mcp/cmd/internal/rig"
+	"proceed-mcp/cmd/internal/rig/rigtest"
+	"proceed-mcp/wire/doctor"
+	"proceed-mcp/wire/link"
+	"proceed-mcp/wire/telegram/telegramtest"
+)
+
+// wantChecks checks that doctor --json found these faults, by name and words, and no others.
+func wantChecks(t *testing.T, got rig.Result, code int, faults map[string]string) {
+	t.Helper()
+	var report doctorReport
+	err := json.Unmarshal([]byte(got.Stdout), &report, json.RejectUnknownMembers(true))
+	ok, found := err == nil && got.Code == code && report.SchemaVersion == 1 && len(report.Checks) > 0, 0
+	for _, check := range report.Checks {
+		if check.State != doctor.OK && check.Code != doctor.CodeNotChecked {
+			words, wanted := faults[check.Name]
+			ok, found = ok && wanted && strings.Contains(check.Message, words), found+1
+		}
+	}
+	if !ok || found != len(faults) {
+		t.Errorf("want exit %d and the faults %q; got %v", code, faults, got)
+	}
+}
+
+func TestDoctorWithTheBrokerStoppedAsksTelegramButNeverPolls(t *testing.T) {
+	t.Parallel()
+	r := rigtest.New(t)
+	r.Init()
+	defer leavesStateAlone(t, r)()
+	examine := func(token, name, words string) {
+		t.Helper()
+		cmd := r.Command("doctor", "--json")
+		cmd.Env = append(cmd.Env, rig.TokenVariable+"="+token)
+		faults := map[string]string{"broker": "proceed-mcp serve", "pairing": "proceed-mcp pair"}
+		if name != "" {
+			faults[name] = words
+		}
+		wantChecks(t, r.RunCommand(cmd), 3, faults)
+	}
+	examine(r.Token, "", "")
+	examine("", "token", "is not set")
+	examine("not a token", "token", rig.TokenVariable)
+	examine(telegramtest.OtherToken, "token", "current token from @BotFather")
+
+	lift := r.Fake.Fail("", telegramtest.BadGateway())
+	examine(r.Token, "token", "check the network")
+	lift()
+
+	r.Fake.SetWebhook("https://example.com/hook")
+	examine(r.Token, "webhook", "deleteWebhook")
+	r.Fake.SetWebhook("")
+
+	squatter, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", link.Address(r.Port))
+	r.Check(err)
+	defer squatter.Close()
+	examine(r.Token, "port", "stop the program that holds it")
+
+	for _, call := range r.Fake.Calls("") {
+		if call.Method != "getMe" && call.Method != "getWebhookInfo" {
+			t.Errorf("doctor called %s", call.Method)
+		}
+	}
+}
+
+func TestDoctorReportsWhatARunningBrokerMeetsInTelegram(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		cause        func(*rigtest.Rig)
+		check, words string
+	}{
+		"conflict": {func(r *rigtest.Rig) { r.Fake.Fail("getUpdates", telegramtest.Conflict()) }, "rival_poller", "stop that program"},
+		"webhook":  {func(r *rigtest.Rig) { r.Fake.SetWebhook("https://example.com/hook") }, "webhook", "deleteWebhook"},
+		"rejected": {func(r *rigtest.Rig) { r.Fake.Fail("", telegramtest.Unauthorized()) }, "token", "@BotFather"},
+		"offline":  {func(r *rigtest.Rig) { r.Fake.Fail("", telegramtest.BadGateway()) }, "token", "check the network"},
+		"blocked":  {func(r *rigtest.Rig) { r.Fake.Person.Block() }, "pairing", "unblock"},
+		"no token": {func(r *rigtest.Rig) { r.Token = ""; r.Restart() }, "token", "no bot token"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := rigtest.Paired(t)
+			wantChecks(t, r.Run("doctor", "--json"), 0, nil)
+			test.cause(r)
+			r.Expect(r.Broker().Stderr, test.words)
+			wantChecks(t, r.Run("doctor", "--json"), 3, map[string]string{test.check: test.words})
+		})
+	}
+}
