@@ -37,6 +37,8 @@ type Text struct {
 	Text string
 	// ReplyTo is the request whose card, file or prompt the message replies to.
 	ReplyTo *approval.ID
+	// Card is the id of the message replied to if that is a card with its buttons, else 0.
+	Card int
 }
 
 // Membership says that the person blocked or unblocked the bot.
@@ -86,6 +88,9 @@ func (c *Client) readText(message *models.Message) (user int64, event Event) {
 		// A message has a text or a caption, never both.
 		if id, ok := card.Subject(to.Text + to.Caption); ok {
 			text.ReplyTo = &id
+			if to.ReplyMarkup != nil && len(to.ReplyMarkup.InlineKeyboard) > 0 {
+				text.Card = to.ID
+			}
 		}
 	}
 	return message.From.ID, text

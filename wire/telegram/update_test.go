@@ -93,7 +93,7 @@ func TestOnlyAPersonInTheirOwnChatMakesAnEvent(t *testing.T) {
 	c.expect(c.Push("message", `{"message_id":"not a number"}`), 0, nil)
 
 	c.expect(c.Stranger.Say("/start"), c.Stranger.ID, telegram.Text{Text: "/start"})
-	c.expect(c.Person.Send(telegramtest.Incoming{Voice: true, ReplyTo: card.ID}), c.Person.ID, telegram.Text{ReplyTo: &r.ID})
+	c.expect(c.Person.Send(telegramtest.Incoming{Voice: true, ReplyTo: card.ID}), c.Person.ID, telegram.Text{ReplyTo: &r.ID, Card: card.ID})
 	c.expect(c.Person.Block(), c.Person.ID, telegram.Membership{Blocked: true})
 	c.expect(c.Person.Unblock(), c.Person.ID, telegram.Membership{})
 }
@@ -104,7 +104,11 @@ func TestPlantedIDNeverRedirectsAReply(t *testing.T) {
 	planted := "x\n" + approval.ID{1}.String()
 	reply := func(to telegramtest.Message, want *approval.ID) {
 		t.Helper()
-		c.expect(c.Person.Reply(to, "ok"), c.Person.ID, telegram.Text{Text: "ok", ReplyTo: want})
+		text := telegram.Text{Text: "ok", ReplyTo: want}
+		if want != nil && c.Message(to.ID).IsCard() {
+			text.Card = to.ID
+		}
+		c.expect(c.Person.Reply(to, "ok"), c.Person.ID, text)
 	}
 	r := request(approval.Question{
 		Action: planted, Context: planted, Details: strings.Repeat(planted, 200), Grant: approval.GrantOffer{Scope: "s", Covers: planted},
