@@ -75,10 +75,10 @@ func (b *testBot) begin(method string, fields params) <-chan answer {
 }
 
 // park leaves a long poll waiting.
-func (b *testBot) park(offset int64) <-chan answer {
+func (b *testBot) park() <-chan answer {
 	b.t.Helper()
 	b.pass(3 * time.Second)
-	done := b.begin("getUpdates", params{"offset": offset, "timeout": 50})
+	done := b.begin("getUpdates", params{"timeout": 50})
 	b.check(b.WaitPoll(b.t.Context()))
 	return done
 }

@@ -67,11 +67,11 @@ func TestAHeldReplyComesAfterTheMessage(t *testing.T) {
 
 func TestAParkedPollMeetsANewFault(t *testing.T) {
 	b := newBot(t)
-	parked := b.park(0)
+	parked := b.park()
 	b.FailOnce("getUpdates", Conflict())
 	b.refused(<-parked, 409, "terminated by other getUpdates request")
 
-	parked = b.park(0)
+	parked = b.park()
 	b.FailOnce("getUpdates", LoseReply())
 	said := b.Person.Say("once more")
 	if got := <-parked; got.err == nil {

@@ -39,7 +39,7 @@ func TestTheSameOffsetAtOnceGetsOneUpdate(t *testing.T) {
 
 func TestALongPollReturnsWithTheUpdate(t *testing.T) {
 	b := newBot(t)
-	parked := b.park(0)
+	parked := b.park()
 	said := b.Person.Say("/start \tcode \n")
 	batch := decode[[]received](b, <-parked)
 	b.wantIDs(batch, said)
@@ -50,7 +50,7 @@ func TestALongPollReturnsWithTheUpdate(t *testing.T) {
 
 func TestTheOlderPollGetsTheConflict(t *testing.T) {
 	b := newBot(t)
-	older := b.park(0)
+	older := b.park()
 	newer := b.begin("getUpdates", params{"timeout": 50})
 	b.refused(<-older, 409, "terminated by other getUpdates request")
 	said := b.Person.Say("hello")
@@ -59,7 +59,7 @@ func TestTheOlderPollGetsTheConflict(t *testing.T) {
 
 func TestAWebhookStopsPolling(t *testing.T) {
 	b := newBot(t)
-	parked := b.park(0)
+	parked := b.park()
 	b.SetWebhook("https://hooks.invalid/bot")
 	b.refused(<-parked, 409, "terminated by setWebhook request")
 	b.refused(b.call("getUpdates", nil), 409, "while webhook is active")
@@ -142,7 +142,7 @@ func TestUpdatesCarryTheMessageTheyConcern(t *testing.T) {
 func TestOnCardTapsEachCard(t *testing.T) {
 	b := newBot(t)
 	b.OnCard(func(card Message) { b.Person.TapData(card, card.Buttons[0][0].Data) })
-	parked := b.park(0)
+	parked := b.park()
 	b.send(params{"text": "not a card"})
 	card := b.card()
 	if got := decode[[]received](b, <-parked); len(got) != 1 || got[0].Query.Message.ID != card.ID {
