@@ -2,40 +2,45 @@ package rig
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"net"
 )
 
-// Below the range from which Linux, macOS and Windows pick ports by themselves.
+// These ports, and as many again after them, are below those that Linux, macOS and Windows pick by themselves.
 const (
 	firstPort = 20000
-	portCount = 12000
+	portCount = 6000
 )
 
-// reservePort finds a TCP port that stays free while the broker is down. The system never hands it out, and other
-// rigs, in any process, pass it over because this one holds the UDP port of the same number.
-func reservePort() (int, io.Closer, error) {
-	loopback := net.IPv4(127, 0, 0, 1)
+// reservePort finds a port that stays free while the broker is down. The system never hands it out, and other
+// rigs, in any process, pass it over because this one holds its twin.
+func reservePort() (port int, twin io.Closer, err error) {
 	for range 100 {
-		port := firstPort + rand.IntN(portCount)
-		reservation, err := net.ListenUDP("udp4", &net.UDPAddr{IP: loopback, Port: port})
-		if err != nil {
+		port = firstPort + rand.IntN(portCount)
+		if twin, err = listen(port + portCount); err != nil {
 			continue
 		}
-		if portIsFree(&net.TCPAddr{IP: loopback, Port: port}) {
-			return port, reservation, nil
+		if err = tryPort(port); err == nil {
+			return port, twin, nil
 		}
-		_ = reservation.Close()
+		err = errors.Join(err, twin.Close())
 	}
-	return 0, nil, errors.New("no free port on 127.0.0.1")
+	return 0, nil, fmt.Errorf("no free port: %w", err)
 }
 
-// portIsFree tries the port. A child being started meanwhile would hold a copy of the socket until its exec,
-// so no launch may overlap.
-func portIsFree(address *net.TCPAddr) bool {
+// tryPort lets no launch overlap it, since the child would hold a copy of the socket until its exec.
+func tryPort(port int) error {
 	launching.Lock()
 	defer launching.Unlock()
-	listener, err := net.ListenTCP("tcp4", address)
-	return err == nil && listener.Close() == nil
+	listener, err := listen(port)
+	if err != nil {
+		return err
+	}
+	return listener.Close()
+}
+
+func listen(port int) (net.Listener, error) {
+	return net.Listen("tcp4", fmt.Sprintf("127.0.0.1:%d", port))
 }
