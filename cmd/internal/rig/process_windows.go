@@ -1,6 +1,8 @@
 package rig
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"syscall"
 
@@ -13,5 +15,8 @@ func processAttributes() *syscall.SysProcAttr {
 }
 
 func interrupt(process *os.Process) error {
+	if _, err := windows.GetConsoleCP(); err != nil {
+		return fmt.Errorf("%w: Ctrl+Break needs a console: %w", errors.ErrUnsupported, err)
+	}
 	return windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, uint32(process.Pid))
 }

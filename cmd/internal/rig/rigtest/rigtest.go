@@ -10,6 +10,7 @@ package rigtest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -165,10 +166,14 @@ func (r *Rig) Wait(process *rig.Process) rig.Result {
 	return must(process.Wait(r.tb.Context()))(r.tb)
 }
 
-// Stop asks a process to end, and waits.
+// Stop asks a process to end, and waits. On Windows without a console there is no way to ask, and the test is skipped.
 func (r *Rig) Stop(process *rig.Process) rig.Result {
 	r.tb.Helper()
-	return must(process.Stop(r.tb.Context()))(r.tb)
+	result, err := process.Stop(r.tb.Context())
+	if errors.Is(err, errors.ErrUnsupported) {
+		r.tb.Skip(err)
+	}
+	return must(result, err)(r.tb)
 }
 
 // Expect waits for a regular expression in a stream, and returns the match and its groups.
