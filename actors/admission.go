@@ -71,14 +71,15 @@ func (w *world) admit(from peer, call *link.Call) (admitted, error) {
 	return entry, nil
 }
 
-// leaksToken keeps the token out of the journal, where a mask on the card would not.
 func (w *world) leaksToken(call *link.Call) bool {
-	if w.Bot == nil {
-		return false
-	}
 	texts := []string{call.Label}
 	if call.Question != nil {
-		texts = append(call.Question.Texts(), call.Label)
+		texts = append(call.Question.Texts(), call.Label, call.Question.Grant.Scope)
 	}
-	return slices.ContainsFunc(texts, w.Bot.Leaks)
+	return slices.ContainsFunc(texts, w.holdsToken)
 }
+
+const tokenInResponse = "That text contains the bot's token, so it was not passed on. Answer again without it."
+
+// holdsToken keeps the token out of the journal, where a mask on the card would not.
+func (w *world) holdsToken(text string) bool { return w.Bot != nil && w.Bot.Leaks(text) }

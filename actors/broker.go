@@ -3,6 +3,7 @@
 package actors
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -77,7 +78,11 @@ func Start(options Options) (*Broker, error) {
 	broker.root = spawnRoot(&supervisor{world: broker.world, live: live, ready: ready, closed: broker.closed}, broker.end)
 	<-ready
 	broker.server = link.Door[peer]{Lookup: broker.roster.lookup, Serve: broker.serve}.Server()
-	go func() { broker.end(broker.server.Serve(options.Listener)) }()
+	go func() {
+		if err := broker.server.Serve(options.Listener); !errors.Is(err, http.ErrServerClosed) {
+			broker.end(err)
+		}
+	}()
 	return broker, nil
 }
 
@@ -125,14 +130,14 @@ func (b *Broker) Run(ctx context.Context) (err error) {
 	defer cancel()
 	select {
 	case <-flushed:
+	case late := <-b.failure:
+		err = cmp.Or(err, late)
 	case <-timeout.Done():
 	}
 	b.root.stop()
 	select {
 	case closeErr := <-b.closed:
-		if err == nil {
-			err = closeErr
-		}
+		err = cmp.Or(err, closeErr)
 	case <-timeout.Done():
 		if err == nil {
 			err = fault.New(fault.StorageFailure, "the journal's last write did not finish; nothing that was reported is lost, but check the disk")

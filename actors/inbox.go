@@ -33,8 +33,8 @@ type origin struct {
 	queryID string
 }
 
-// recorded says that one of a batch's effects is on disk.
-type recorded struct{ batch *batch }
+// pairingRecorded lets a batch go on, now that the pairing in it is on disk.
+type pairingRecorded struct{ batch *batch }
 
 func newInbox(w *world, parent, outbox address) *inbox {
 	return &inbox{world: w, parent: parent, outbox: outbox, pairing: w.Recovered.Pairing}
@@ -43,20 +43,29 @@ func newInbox(w *world, parent, outbox address) *inbox {
 func (i *inbox) receive(self *cell, message any) {
 	switch m := message.(type) {
 	case *batch:
-		m.outstanding++
-		for _, update := range m.poll.updates {
-			i.handle(self.pid, m, update)
-		}
-		m.finishOne()
+		m.outstanding, m.unread = 1, m.poll.updates
+		i.read(self.pid, m)
 	case actResult:
 		from, _ := m.act.tag.(origin)
 		i.report(from, m)
 		from.batch.finishOne()
-	case recorded:
-		m.batch.finishOne()
+	case pairingRecorded:
+		i.read(self.pid, m.batch)
 	case inviteTo:
 		i.invite(m)
 	}
+}
+
+// read pauses at a pairing, since any reply to a later update would give it away before it is on disk.
+func (i *inbox) read(self address, b *batch) {
+	for wasPaired := i.pairing.Paired(); len(b.unread) > 0; {
+		update := b.unread[0]
+		b.unread = b.unread[1:]
+		if i.handle(self, b, update); i.pairing.Paired() != wasPaired {
+			return
+		}
+	}
+	b.finishOne()
 }
 
 func (b *batch) finishOne() {
@@ -149,6 +158,10 @@ func (i *inbox) command(from origin, name string) bool {
 }
 
 func (i *inbox) respond(self address, from origin, id approval.ID, text string) {
+	if i.holdsToken(text) {
+		i.tell(from, tokenInResponse)
+		return
+	}
 	i.submit(self, from, id, act{answer: approval.Answer{Verb: approval.Respond, By: approval.ByTelegram, Text: text}})
 }
 

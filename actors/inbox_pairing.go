@@ -62,11 +62,10 @@ func (i *inbox) meetStranger(self address, b *batch, update telegram.Update) {
 	switch {
 	case !i.tries.allow(update.User, i.now()):
 	case i.pairing.Redeem(update.User, strings.ToLower(code), i.now()):
-		b.outstanding++
 		var out commit
 		out.record(ledger.Paired(i.pairing))
 		out.tell(i.parent, paired{update.User})
-		out.tell(self, recorded{b})
+		out.tell(self, pairingRecorded{b})
 		i.journal.tell(&out)
 	default:
 		i.outbox.tell(i.saying(update.User, "That code is wrong or has expired. Run proceed-mcp pair for a new one."))

@@ -48,8 +48,8 @@ type job struct {
 	// requeue is nil for a toast, which is tried once.
 	requeue func()
 	// finish gets nil, or the refusal.
-	finish    func(*telegram.Error)
-	withdrawn bool
+	finish              func(*telegram.Error)
+	inFlight, withdrawn bool
 }
 
 type (
@@ -86,10 +86,7 @@ func (o *outbox) receive(self *cell, message any) {
 		o.queueQuestion(m)
 		o.resting = false
 	case withdraw:
-		if question := o.asking[m.request.ID]; question != nil {
-			question.withdrawn = true
-			delete(o.asking, m.request.ID)
-		}
+		o.withdraw(m.request.ID)
 	case closeCard:
 		o.queueEdit(m)
 	case notice:
@@ -152,6 +149,7 @@ func (o *outbox) next() *job {
 }
 
 func (o *outbox) launch(self address, j *job) {
+	j.inFlight = true
 	go func() { self.tell(jobDone{o, j, o.attempt(j)}) }()
 }
 
@@ -166,6 +164,7 @@ func (o *outbox) attempt(j *job) (err error) {
 }
 
 func (o *outbox) conclude(self *cell, j *job, err error) {
+	j.inFlight = false
 	if j.requeue == nil {
 		o.toasting--
 		return

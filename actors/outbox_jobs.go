@@ -45,6 +45,18 @@ func (o *outbox) queueQuestion(m show) {
 	j.requeue()
 }
 
+func (o *outbox) withdraw(id approval.ID) {
+	j := o.asking[id]
+	if j == nil {
+		return
+	}
+	delete(o.asking, id)
+	if !j.inFlight {
+		*j = job{} // its text no longer counts against any limit, and the queue may stand still for long
+	}
+	j.withdrawn = true
+}
+
 func (o *outbox) queueEdit(m closeCard) {
 	j := &job{send: func(ctx context.Context) error { return o.Bot.CloseCard(ctx, m.message, m.request) }}
 	j.requeue = func() { o.edits = append(o.edits, j) }
@@ -53,14 +65,20 @@ func (o *outbox) queueEdit(m closeCard) {
 	j.requeue()
 }
 
-// maxNoticeTries keeps a notice that always fails from standing in front of the questions for good.
-const maxNoticeTries = 5
+// A notice that keeps failing gives way to the questions, and in the end is stale.
+const (
+	noticeTriesInFront = 5
+	noticeTries        = 50
+)
 
 func (o *outbox) queueNotice(send notice) {
 	j, tries := &job{send: send, finish: func(*telegram.Error) {}}, 0
 	j.requeue = func() {
-		if tries++; tries <= maxNoticeTries {
+		switch tries++; {
+		case tries <= noticeTriesInFront:
 			o.notices = appendCourtesy(o.notices, j)
+		case tries <= noticeTries:
+			o.edits = append(o.edits, j)
 		}
 	}
 	j.requeue()

@@ -53,7 +53,8 @@ type (
 	batch struct {
 		poll    *poll
 		replyTo address
-		// outstanding belongs to the inbox.
+		// These two belong to the inbox.
+		unread      []telegram.Update
 		outstanding int
 	}
 	batchHandled struct{ poll *poll }

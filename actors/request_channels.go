@@ -99,8 +99,9 @@ func (r *request) offerEdits() {
 	for _, shown := range r.state.Cards {
 		switch {
 		case shown.Closed || slices.Contains(r.channels.editing, shown.Message):
-		case shown.Bot != r.reach.chat.Bot:
-			r.state.CloseCard(shown.Message) // only the bot that sent it could edit it
+		case shown.Chat != r.reach.chat:
+			// Only the bot that sent it could edit it, and an account that was unpaired learns no more.
+			r.state.CloseCard(shown.Message)
 		default:
 			r.channels.editing = append(r.channels.editing, shown.Message)
 			r.out.tell(r.reach.outbox, closeCard{r.snapshot(), shown.Message})

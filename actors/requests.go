@@ -83,12 +83,16 @@ func (r *requests) receive(self *cell, message any) {
 	case telegramReach:
 		r.changeReach(func(next *reach) { next.telegramReach = m })
 	case outboxStarted:
+		// Requests forget their old offers before they learn the address, or they would offer twice.
+		r.broadcast(m)
 		r.changeReach(func(next *reach) { next.outbox = m.outbox })
-		r.broadcast(m)
 	case terminalStarted:
-		r.changeReach(func(next *reach) { next.terminal = m.terminal })
 		r.broadcast(m)
+		r.changeReach(func(next *reach) { next.terminal = m.terminal })
 	case terminalEnded:
+		if r.reach.terminalOn {
+			r.Log.Warn("the terminal takes no more answers, because its input or output has ended")
+		}
 		r.changeReach(func(next *reach) { next.terminalOn = false })
 	case ownersChanged:
 		r.dropRemovedOwners()

@@ -3,6 +3,7 @@ package actors
 import (
 	"log/slog"
 	"runtime"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -57,7 +58,9 @@ func (p pid) stop() { p.system.actors.Root.Stop(p.id) }
 func spawnRoot(root receiver, fail func(error)) pid {
 	// The library would log the contents of messages.
 	silent := actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) })
-	s := &system{actors: actor.NewActorSystem(silent), fail: fail}
+	// It paces that log with a goroutine, which should not outlive the tree.
+	brief := actor.WithDeadLetterThrottleInterval(time.Millisecond)
+	s := &system{actors: actor.NewActorSystem(silent, brief), fail: fail}
 	guardian := actor.WithGuardian(&cell{pid: pid{system: s}})
 	return pid{s, s.actors.Root.Spawn(s.props(func() receiver { return root }, guardian))}
 }

@@ -89,11 +89,11 @@ func (t *telegramChannel) restartPoller(reason any, restart func()) {
 	if state == link.TelegramOffline && t.polling != state {
 		t.Log.Warn("polling failed", "cause", t.scrub(reason))
 	}
-	t.notePolling(state)
-	t.publish()
-	if t.poller != nil {
+	if state != link.TelegramTokenRejected {
 		t.Clock.AfterFunc(delay, restart)
 	}
+	t.notePolling(state)
+	t.publish()
 }
 
 func (t *telegramChannel) notePolling(state link.TelegramState) {

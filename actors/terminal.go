@@ -62,6 +62,8 @@ func (t *terminal) read(self address, line string) {
 		t.printf("That decided nothing. Type approve N, reject N or respond N <text>, where N is the number in brackets.")
 	case !open:
 		t.printf("No open question has the number %d.", number)
+	case t.holdsToken(answer.Text):
+		t.printf(tokenInResponse)
 	default:
 		t.requests.tell(toRequest{id, act{answer: answer, replyTo: self}})
 	}
