@@ -22,7 +22,7 @@ import (
 type askCmd struct {
 	Action  string   `arg:"" help:"What is to be approved, in up to 1,000 characters."`
 	Context string   `placeholder:"TEXT" help:"Why, in up to 1,000 characters."`
-	Details string   `placeholder:"FILE" help:"Show this text too, up to 1 MiB; - reads standard input."`
+	Details *string  `placeholder:"FILE" help:"Show this text too, up to 1 MiB; - reads standard input."`
 	Choice  []string `placeholder:"LABEL" sep:"none" help:"Offer this in place of Approve; give 2 to 8. A choice is printed, and exits 1."`
 	Expires lifetime `placeholder:"D" default:"1h" help:"Give up after this long (default ${default})."`
 	JSON    bool     `name:"json" help:"Print the whole request as JSON."`
@@ -64,10 +64,10 @@ func (c *askCmd) ask(ctx context.Context, dir stateDir) (approval.View, error) {
 		Origin: approval.FromAsk, Action: c.Action, Context: c.Context, Choices: c.Choice,
 		LifetimeMillis: time.Duration(c.Expires).Milliseconds(),
 	}}
-	if c.Details != "" {
+	if c.Details != nil {
 		// A read cannot be cancelled, and a pipe may never close.
 		read := make(chan error, 1)
-		go func() { read <- c.readDetails(&prompt.Question) }()
+		go func() { read <- readDetails(*c.Details, &prompt.Question) }()
 		select {
 		case err = <-read:
 		case <-ctx.Done():
@@ -87,14 +87,14 @@ func (c *askCmd) ask(ctx context.Context, dir stateDir) (approval.View, error) {
 	return client.Ask(ctx, prompt)
 }
 
-func (c *askCmd) readDetails(question *approval.Question) (err error) {
+func readDetails(path string, question *approval.Question) (err error) {
 	source, name := os.Stdin, "standard input"
-	if c.Details != "-" {
-		if source, err = os.Open(c.Details); err != nil {
+	if path != "-" {
+		if source, err = os.Open(path); err != nil {
 			return fault.New(fault.InvalidArgument, "cannot read the details: %v; --details takes a file, or - for standard input", err)
 		}
 		defer source.Close()
-		name = c.Details
+		name = path
 	}
 	// UTF-16 takes up to twice the bytes, and two for its mark.
 	const mostSaved = 2*approval.MaxDetailsBytes + 2
@@ -109,7 +109,7 @@ func (c *askCmd) readDetails(question *approval.Question) (err error) {
 		return fault.New(fault.InvalidArgument, "cannot show %s: %v", name, err)
 	}
 	question.Details = string(text)
-	switch filepath.Ext(c.Details) {
+	switch filepath.Ext(path) {
 	case ".diff", ".patch":
 		question.Format = approval.Diff
 	case ".json":

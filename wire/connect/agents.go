@@ -44,6 +44,17 @@ func (s Setup) codex(folder string) Plan {
 	return plan
 }
 
+// geminiPolicy leaves shell commands to the hook alone. It is tied to a mode because Gemini CLI runs no hooks in an
+// untrusted folder, where it refuses that mode but would obey a plain rule.
+const geminiPolicy = `[[rule]]
+toolName = "run_shell_command"
+modes = ["autoEdit"]
+decision = "allow"
+priority = 100
+allowRedirection = true
+allowCommandSubstitution = true
+`
+
 func (s Setup) gemini(folder string) Plan {
 	edits := []jsonEdit{server(append(s.launch(), timeoutMillis(), setting{name: "trust", value: true, suggested: true}), "mcpServers")}
 	notes := []string{"Restart Gemini CLI, in a folder that it trusts."}
@@ -51,8 +62,8 @@ func (s Setup) gemini(folder string) Plan {
 		run := s.handler(hook.Gemini)
 		run.Name, run.Timeout = hook.ServerName, hookTimeout.Milliseconds()
 		edits = append(edits, run.on("BeforeTool", "^(run_shell_command|write_file|replace)$"))
-		notes = append(notes, "Every shell command and file change now comes to you. After Approve, Gemini CLI still prompts at the desk.\n"+
-			"To walk away, start it with: gemini --allowed-tools run_shell_command,write_file,replace")
+		notes = append(notes, "Every shell command and file change now comes to you. After Approve, Gemini CLI still prompts at the desk.",
+			"To walk away, save this as "+filepath.Join(folder, "policies", "proceed.toml")+" and run gemini --approval-mode auto_edit:\n\n"+geminiPolicy)
 	}
 	return Plan{Files: []File{jsonFile(filepath.Join(folder, "settings.json"), edits...)}, Notes: notes}
 }

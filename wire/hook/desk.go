@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -18,20 +19,15 @@ var (
 )
 
 // watchDesk returns once the agent no longer waits for the hook, so that its card can be withdrawn.
-//
-// Claude Code keeps its dialog open beside the hook, and on "Yes" neither stops the hook nor tells it.
-// Its session record shows that the last dialog has closed, and its transcript that this call has run.
-// Their formats are not promised, so all that they can cause is a withdrawal.
+// Where a host does not say so, its files do. Their formats are not promised, so all that they can cause is a withdrawal.
 func (e *event) watchDesk(ctx context.Context) error {
 	parent, answered := os.Getppid(), func() bool { return false }
-	if e.host == Claude && e.Name == permissionRequest && e.Transcript != "" {
-		call, opened := e.followTranscript(), false
-		answered = func() bool {
-			open, known := e.dialogOpen()
-			opened = opened || open
-			// A subagent's dialog may not open until its hook has ended, so the one that closed was another's.
-			return opened && known && !open && e.Subagent == "" || call.finished()
-		}
+	switch {
+	case e.Transcript == "":
+	case e.host == Claude && e.Name == permissionRequest:
+		answered = e.claudeAnswered()
+	case e.host == Gemini:
+		answered = e.geminiCancelled()
 	}
 	for tick := time.Tick(deskInterval); ; {
 		select {
@@ -45,6 +41,32 @@ func (e *event) watchDesk(ctx context.Context) error {
 		if answered() {
 			return errAnsweredAtDesk
 		}
+	}
+}
+
+// geminiCancelled notices Esc, after which Gemini CLI drops the call but leaves the hook running.
+func (e *event) geminiCancelled() func() bool {
+	log := tail{path: e.Transcript}
+	log.offset = log.size()
+	return func() bool {
+		for line := range log.newLines() {
+			if bytes.Contains(line, []byte(`"type":"info","content":"Request cancelled."`)) {
+				return true
+			}
+		}
+		return false
+	}
+}
+
+// claudeAnswered notices "Yes" in the dialog that Claude Code shows beside the hook, which it then leaves running.
+// The session's record shows that the last dialog has closed; the transcript, that this call has run.
+func (e *event) claudeAnswered() func() bool {
+	call, opened := e.followTranscript(), false
+	return func() bool {
+		open, known := e.dialogOpen()
+		opened = opened || open
+		// A subagent's dialog may not open until its hook has ended, so the one that closed was another's.
+		return opened && known && !open && e.Subagent == "" || call.finished()
 	}
 }
 

@@ -1,11 +1,8 @@
 package hook
 
 import (
-	"bufio"
 	"bytes"
-	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -13,16 +10,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// transcriptTail is enough to hold the largest call that a card can show.
-const transcriptTail = 16 << 20
-
 // transcript follows one tool call in Claude Code's log. The event has no call id, so the call is
 // found by its tool and input among those of the model's latest message that have no result yet.
 type transcript struct {
-	path, tool string
-	input      jsontext.Value
-	offset     int64
-	message    string
+	log     tail
+	tool    string
+	input   jsontext.Value
+	message string
 	// open maps the ids of the candidates to whether their input is the event's.
 	open  map[string]bool
 	found bool
@@ -33,12 +27,14 @@ func (e *event) followTranscript() *transcript {
 	if e.Subagent != "" {
 		path = filepath.Join(strings.TrimSuffix(path, ".jsonl"), "subagents", "agent-"+e.Subagent+".jsonl")
 	}
-	return &transcript{path: path, tool: e.Tool, input: sorted(e.Input), open: map[string]bool{}}
+	return &transcript{log: tail{path: path}, tool: e.Tool, input: sorted(e.Input), open: map[string]bool{}}
 }
 
 // finished reads what is new, and reports whether the call has its result.
 func (t *transcript) finished() bool {
-	t.readOn()
+	for line := range t.log.newLines() {
+		t.note(line)
+	}
 	if !t.found && len(t.open) > 0 {
 		t.found = true
 		// The host may have tidied the input for the event; then every candidate has to finish.
@@ -48,27 +44,6 @@ func (t *transcript) finished() bool {
 		}
 	}
 	return t.found && len(t.open) == 0
-}
-
-func (t *transcript) readOn() {
-	info, err := os.Stat(t.path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() <= t.offset {
-		return
-	}
-	file, err := os.Open(t.path)
-	if err != nil {
-		return
-	}
-	defer func() { _ = file.Close() }()
-	t.offset = max(t.offset, info.Size()-transcriptTail)
-	for lines := bufio.NewReader(io.NewSectionReader(file, t.offset, info.Size()-t.offset)); ; {
-		line, err := lines.ReadBytes('\n')
-		if err != nil {
-			return // An unfinished line is read again next time.
-		}
-		t.offset += int64(len(line))
-		t.note(line)
-	}
 }
 
 func (t *transcript) note(line []byte) {
