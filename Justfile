@@ -2,6 +2,9 @@ set shell := ["bash", "-euo", "pipefail", "-c"]
 
 export PATH := justfile_directory() / ".tools/bin" + ":" + env("PATH")
 
+# A cache shared between checkouts reports findings under another's paths, where no exclusion matches.
+export GOLANGCI_LINT_CACHE := justfile_directory() / ".tools/lint-cache"
+
 version := `sed -n 's/^const release = "\(.*\)"$/\1/p' cmd/proceed-mcp/version.go`
 
 [private]
