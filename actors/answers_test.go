@@ -159,9 +159,14 @@ func TestHereLeavesPromptsToTheDeskUntilAwayOrARestart(t *testing.T) {
 func TestACardWhoseSendNeverAnsweredStillCounts(t *testing.T) {
 	s := running(t)
 	s.fake.Fail("sendMessage", telegramtest.HoldReply())
-	asked := s.ask("Deploy v2")
-	card := s.card("Deploy v2")
-	s.tap(card, "Approve")
-	equal(s, "telegram_state", asked.resolves(approval.Approved).TelegramState, approval.TelegramSent)
-	s.contains(s.closed(card), "Approved")
+	for want, answer := range map[approval.Resolution]func(telegramtest.Message){
+		approval.Approved:  func(card telegramtest.Message) { s.tap(card, "Approve") },
+		approval.Responded: func(card telegramtest.Message) { s.fake.Person.Reply(card, "later") },
+	} {
+		asked := s.ask("To be " + string(want))
+		card := s.card(asked.wait.Action)
+		answer(card)
+		equal(s, "telegram_state", asked.resolves(want).TelegramState, approval.TelegramSent)
+		s.closed(card)
+	}
 }

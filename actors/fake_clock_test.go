@@ -17,6 +17,8 @@ type fakeClock struct {
 	wall   time.Time
 	awake  time.Duration
 	timers []*fakeTimer
+	// The actor that sets a timer for fatalDelay panics.
+	fatalDelay time.Duration
 }
 
 type fakeTimer struct {
@@ -34,6 +36,9 @@ func (c *fakeClock) Now() time.Time {
 func (c *fakeClock) AfterFunc(delay time.Duration, call func()) actors.Timer {
 	if delay < briefDelay {
 		return time.AfterFunc(0, call)
+	}
+	if delay == c.fatalDelay {
+		panic("a planted fault")
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()

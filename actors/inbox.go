@@ -93,7 +93,7 @@ func (i *inbox) handle(self address, b *batch, update telegram.Update) {
 }
 
 func (i *inbox) tap(self address, from origin, tap telegram.Tap) {
-	heard := act{answer: approval.Answer{By: approval.ByTelegram, Choice: tap.Choice}}
+	heard := act{answer: approval.Answer{By: approval.ByTelegram, Choice: tap.Choice}, card: i.card(tap.MessageID)}
 	switch tap.Button {
 	case telegram.ButtonApprove:
 		heard.answer.Verb = approval.Approve
@@ -111,10 +111,14 @@ func (i *inbox) tap(self address, from origin, tap telegram.Tap) {
 		i.tell(from, unknownQuestion)
 		return
 	}
-	if tap.MessageID != 0 {
-		heard.card = &approval.Message{Chat: approval.Chat{Bot: i.Bot.Bot(), User: i.pairing.User}, ID: tap.MessageID}
-	}
 	i.submit(self, from, tap.Request, heard)
+}
+
+func (i *inbox) card(messageID int) *approval.Message {
+	if messageID == 0 {
+		return nil
+	}
+	return &approval.Message{Chat: approval.Chat{Bot: i.Bot.Bot(), User: i.pairing.User}, ID: messageID}
 }
 
 func (i *inbox) text(self address, from origin, message telegram.Text) {
@@ -123,7 +127,7 @@ func (i *inbox) text(self address, from origin, message telegram.Text) {
 	case name == "/respond":
 		word, text := cutWord(argument)
 		if id, err := approval.ParseID(word); err == nil && text != "" {
-			i.respond(self, from, id, text)
+			i.respond(self, from, id, text, nil)
 		} else {
 			i.tell(from, "Send /respond, the request id from the question's last line, and then your text.")
 		}
@@ -132,7 +136,7 @@ func (i *inbox) text(self address, from origin, message telegram.Text) {
 	case message.Text == "":
 		i.tell(from, "I can pass on only text, so nothing was answered.")
 	case message.ReplyTo != nil:
-		i.respond(self, from, *message.ReplyTo, message.Text)
+		i.respond(self, from, *message.ReplyTo, message.Text, i.card(message.Card))
 	default:
 		i.tell(from, "That answered nothing. Tap a button on a question, or reply to the question to answer in words. /pending brings open questions back.")
 	}
@@ -157,12 +161,12 @@ func (i *inbox) command(from origin, name string) bool {
 	return true
 }
 
-func (i *inbox) respond(self address, from origin, id approval.ID, text string) {
+func (i *inbox) respond(self address, from origin, id approval.ID, text string, card *approval.Message) {
 	if i.holdsToken(text) {
 		i.tell(from, tokenInResponse)
 		return
 	}
-	i.submit(self, from, id, act{answer: approval.Answer{Verb: approval.Respond, By: approval.ByTelegram, Text: text}})
+	i.submit(self, from, id, act{answer: approval.Answer{Verb: approval.Respond, By: approval.ByTelegram, Text: text}, card: card})
 }
 
 func (i *inbox) submit(self address, from origin, id approval.ID, heard act) {

@@ -29,17 +29,14 @@ func (o *outbox) queueQuestion(m show) {
 	j.requeue = func() { o.questions.push(j, m.request.Owner, m.request.Label, m.askedOn) }
 	j.finish = func(refusal *telegram.Error) {
 		delete(o.asking, id)
-		o.parent.tell(blocked{refusal != nil && refusal.Kind == telegram.Blocked})
-		if refusal == nil {
-			o.requests.tell(toRequest{id, questionSent{sent}})
-			return
+		switch {
+		case refusal == nil:
+			o.parent.tell(sendEnded{result: toRequest{id, questionSent{sent}}})
+		case refusal.Kind == telegram.Blocked:
+			o.parent.tell(sendEnded{blocked: true, result: toRequest{id, questionRefused{m.chat, link.TelegramBlocked.Advice()}}})
+		default:
+			o.parent.tell(sendEnded{result: toRequest{id, questionRefused{m.chat, refusal.Detail}}})
 		}
-		reason := refusal.Detail
-		if refusal.Kind == telegram.Blocked {
-			reason = link.TelegramBlocked.Advice()
-		}
-		o.Log.Warn("Telegram refused a question", "request", id, "cause", refusal.Detail)
-		o.requests.tell(toRequest{id, questionRefused{m.chat, reason}})
 	}
 	o.asking[id] = j
 	j.requeue()

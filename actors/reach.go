@@ -50,12 +50,19 @@ func (r *reach) obstacle(request *approval.Request) *fault.Error {
 	switch {
 	case r.terminalOn || !r.paired():
 		return r.unattended()
-	case r.lasting:
+	case r.stops(request):
 		return notDelivered(r.state.Describe())
 	case request.Refusal != "":
 		return notDelivered("Telegram refused it ("+request.Refusal+")", "run proceed-mcp doctor")
 	}
 	return nil
+}
+
+// stops reports whether a lasting state is in the request's way. Word of an unblocking can be missed,
+// so a question that is about to be sent goes by its own send.
+func (r *reach) stops(request *approval.Request) bool {
+	untried := request.Refusal == "" && !request.ShownIn(r.chat)
+	return r.lasting && (r.state != link.TelegramBlocked || !untried)
 }
 
 func notDelivered(cause, fix string) *fault.Error {
@@ -86,7 +93,7 @@ func (r *reach) view(request *approval.Request) *approval.View {
 		return &view
 	}
 	view.TelegramState = approval.TelegramPending
-	if r.lasting || request.Refusal != "" {
+	if r.stops(request) || request.Refusal != "" {
 		view.TelegramState = approval.TelegramFailed
 	} else if r.hindered() && !r.terminalOn {
 		view.DeliveryError = fault.New(fault.NotDelivered, "%s", r.state.Advice())

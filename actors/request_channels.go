@@ -25,7 +25,7 @@ type (
 	// act is something that the person did. An empty answer only looks.
 	act struct {
 		answer approval.Answer
-		// card is the message whose button was tapped, if one was.
+		// card is the card that was tapped or replied to, if one was.
 		card    *approval.Message
 		replyTo address
 		// tag comes back in the result.

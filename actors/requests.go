@@ -128,9 +128,14 @@ func standingOf(request *approval.Request, shownAt approval.Instant) standing {
 }
 
 func (r *requests) forward(self *cell, mail toRequest) {
-	if call, ok := mail.message.(*ownerCall); ok && call.Op == link.OpAsk {
-		call.here = call.UnlessHere && r.here
-		call.granted = r.grants.cover(call.peer.owner, call.Question, r.now())
+	switch m := mail.message.(type) {
+	case *ownerCall:
+		if m.Op == link.OpAsk {
+			m.here = m.UnlessHere && r.here
+			m.granted = r.grants.cover(m.peer.owner, m.Question, r.now())
+		}
+	case questionRefused:
+		r.Log.Warn("Telegram refused a question", "request", mail.id, "cause", m.reason)
 	}
 	route := r.routes[mail.id]
 	if route == nil {

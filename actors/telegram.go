@@ -27,6 +27,11 @@ type (
 	sendState struct{ state link.TelegramState }
 	// blocked says whether the person has blocked the bot.
 	blocked struct{ is bool }
+	// sendEnded passes through here, so that a request learns of a block or its end before the result of its send.
+	sendEnded struct {
+		blocked bool
+		result  toRequest
+	}
 	// paired follows the record of a pairing.
 	paired struct{ user int64 }
 )
@@ -60,6 +65,10 @@ func (t *telegramChannel) receive(self *cell, message any) {
 		t.sending = m.state
 	case blocked:
 		t.blocked = m.is
+	case sendEnded:
+		t.blocked = m.blocked
+		t.publish()
+		t.requests.tell(m.result)
 	case paired:
 		t.user = m.user
 		t.publish()

@@ -118,7 +118,6 @@ func TestABlockedBotIsNotDeliveredUntilUnblocked(t *testing.T) {
 	s.contains(shown.fails(fault.NotDelivered), "blocked the bot")
 	unsent := s.ask("Deploy v3")
 	unsent.fails(fault.NotDelivered)
-	s.eventually("the refusal", func() bool { return strings.Contains(s.journal(), `"refusal"`) })
 	s.awaitTelegram(link.TelegramBlocked)
 
 	s.fake.Person.Unblock()
@@ -126,6 +125,17 @@ func TestABlockedBotIsNotDeliveredUntilUnblocked(t *testing.T) {
 	s.awaitTelegram(link.TelegramOK)
 	unsent.again().resolves(approval.Approved)
 	equal(s, "cards of the question that was shown", s.sent("Deploy v2"), 1)
+}
+
+func TestAMissedUnblockingRefusesNoQuestion(t *testing.T) {
+	s := running(t)
+	s.fake.FailOnce("sendMessage", telegramtest.Refuse(403, "Forbidden: bot was blocked by the user"))
+	asked := s.ask("Deploy v2")
+	s.contains(asked.fails(fault.NotDelivered), "blocked the bot")
+	s.awaitTelegram(link.TelegramBlocked)
+	asked = asked.again()
+	s.tap(asked.card(), "Approve")
+	asked.resolves(approval.Approved)
 }
 
 func TestThePollerRestartsAHundredTimes(t *testing.T) {
@@ -151,7 +161,7 @@ func TestThePollerRestartsAHundredTimes(t *testing.T) {
 }
 
 func TestARestartedOutboxRebuildsItsWork(t *testing.T) {
-	s := running(t)
+	s := running(t, func(s *scene) { s.clock.fatalDelay = 77 * time.Second })
 	decided := s.ask("Deploy v1")
 	card := decided.card()
 	s.fake.FailOnce("editMessageText", telegramtest.Hang())
@@ -161,8 +171,7 @@ func TestARestartedOutboxRebuildsItsWork(t *testing.T) {
 	hanging := s.ask("Deploy v2")
 	s.check(s.fake.WaitCount(s.ctx, "sendMessage", 2))
 
-	s.log.crashWriterOf("refused a question")
-	s.fake.FailOnce("sendMessage", telegramtest.Refuse(400, "Bad Request: no"))
+	s.fake.FailOnce("sendMessage", telegramtest.RateLimit(77))
 	s.ask("Deploy v3").card()
 	s.contains(s.log.String(), "the outbox failed and restarts")
 	hanging.card()

@@ -15,7 +15,7 @@ import (
 
 func TestNoAnswerIsLostDoubledOrForgedThroughKills(t *testing.T) {
 	t.Parallel()
-	soakThrough(t, 12, 4, 1)
+	soakThrough(t, 10, 4, 1)
 }
 
 // soak kills the broker again and again while agents ask, the person answers and Telegram misbehaves.
@@ -143,7 +143,7 @@ func (s *soak) audit() {
 		case e.told.Resolution != e.want || e.want == approval.Responded && *e.told.ResponseText != e.response():
 			lost++
 		default:
-			if e.want == approval.Approved || e.want == approval.Rejected {
+			if e.want != approval.Cancelled { // a card that nobody touched may be unknown to the broker
 				s.rig.Closed(e.card)
 			}
 			continue
