@@ -84,7 +84,7 @@ func TestHostedAsksAllAtOnceAndAnswersInOrder(t *testing.T) {
 	wantJSON(t, r.Wait(later.Process).Stdout, want)
 	r.Restart()
 	wantJSON(t, r.Feed(response, "hosted", "answer", "--expires", "5m").Stdout, want)
-	wantText(t, r.Feed(hostedResponse("resp_1", approvalItem("a", "swapped")), "hosted", "answer").Stdout, `"approve":false`)
+	wantText(t, r.Feed(hostedResponse("resp_1", approvalItem("a", "swapped")), "hosted", "answer").Stdout, `"approve":false`, "same id")
 }
 
 func TestHostedApprovalLapses(t *testing.T) {

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -117,8 +116,9 @@ func (r *relay) refuseUnreadable(salvaged *rpc.Message, cause error) {
 func (r *relay) refuseBatch(batch []byte) {
 	const reason = "batches are not passed on; send each message on a line of its own"
 	var failures [][]byte
+	elements := 0
 	_ = rpc.Each(batch, func(_ string, element jsontext.Value) { // a broken batch is refused all the same
-		if len(failures) == maxCalls || !bytes.HasPrefix(element, []byte("{")) {
+		if elements++; elements > maxCalls {
 			return
 		}
 		if message, _ := rpc.Parse(element); message.IsRequest() {

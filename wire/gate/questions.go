@@ -57,6 +57,9 @@ func (r *relay) permit(c *call, toolCall *guard.Call) error {
 	identity := identify(&shown)
 	q := r.questions.rejoin(identity)
 	if q == nil {
+		if c.ctx.Err() != nil {
+			return context.Cause(c.ctx)
+		}
 		shown.Origin, shown.LifetimeMillis, shown.Grant = approval.FromGate, r.Lifetime.Milliseconds(), toolCall.Grant(r.grantScope)
 		q = r.ask(shown)
 	}

@@ -113,7 +113,7 @@ func survey(value jsontext.Value) (deepest int, err error) {
 
 // Grant offers to allow this tool for the process that scope stands for.
 func (c *Call) Grant(scope string) approval.GrantOffer {
-	covers := c.title() + ", with any arguments, until this gate stops"
+	covers := c.title() + ", with any arguments, through this gate only"
 	if len(covers) > approval.MaxGrantCovers {
 		return approval.GrantOffer{}
 	}

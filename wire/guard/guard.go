@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/state/fault"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/servers"
 	"proceed-mcp/wire/upstream"
@@ -80,6 +81,8 @@ func (r Refusal) Error() string { return string(r) }
 func Obtain(ctx context.Context, broker Broker, prompt link.Prompt) error {
 	view, err := broker.Ask(ctx, prompt)
 	switch {
+	case fault.Is(err, fault.IdempotencyConflict):
+		return Refusal("This call is refused: the person was already asked about another call with the same id.")
 	case err != nil:
 		return err
 	case view.Resolution != approval.Approved:

@@ -142,6 +142,9 @@ func (l *local) tools(ctx context.Context) (*running, *servers.Catalog, error) {
 func (l *local) start(ctx context.Context) (*running, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	if l.running != nil {
 		select {
 		case <-l.running.Ended():

@@ -55,7 +55,7 @@ func parseTurn(value jsontext.Value) (*turn, error) {
 		return nil, errors.New(`it has no "output" list`)
 	}
 	_ = rpc.Each(items, func(_ string, value jsontext.Value) { // Pick has checked its syntax
-		if err == nil {
+		if err == nil && value.Kind() == '{' {
 			err = t.add(value)
 		}
 	})

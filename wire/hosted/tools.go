@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -108,6 +109,9 @@ func (d *Describer) remote(server *servers.Server) ([][]byte, error) {
 	if d.Azure && server.ByHint() {
 		return nil, errors.New("read_only has no form in Azure's lists; name the tools")
 	}
+	if address, err := server.Address(); err == nil && isPrivate(address.Hostname()) {
+		d.Warn(`server %q has a private address; unless the agent runs on that network, set "local":true`, server.Label)
+	}
 	tool := remoteTool{Type: "mcp", Label: server.Label, Description: server.Description, URL: server.URL, Allowed: spell(server.Allowed, true), Approval: d.approval(server)}
 	var err error
 	if d.Azure {
@@ -120,6 +124,13 @@ func (d *Describer) remote(server *servers.Server) ([][]byte, error) {
 	}
 	encoded, err := json.Marshal(tool, json.Deterministic(true))
 	return [][]byte{encoded}, err
+}
+
+func isPrivate(host string) bool {
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return ip.IsPrivate() || ip.IsLinkLocalUnicast()
+	}
+	return !strings.Contains(host, ".") || strings.HasSuffix(host, ".local") || strings.HasSuffix(host, ".internal")
 }
 
 func isEmpty(filter *servers.Filter) bool {
