@@ -178,7 +178,7 @@ func (r *remote) exchange(ctx context.Context, request *rpc.Message, header http
 	// The stream outlives ctx once it has answered, because cutting it costs the connection.
 	streamCtx, cut := context.WithCancelCause(r.ctx)
 	defer context.AfterFunc(ctx, func() { cut(context.Cause(ctx)) })()
-	response, err := r.send(streamCtx, http.MethodPost, request.Raw, header, in) //nolint:bodyclose // release closes it.
+	response, err := r.send(streamCtx, http.MethodPost, request.Raw, header, in)
 	if err != nil {
 		cut(nil)
 		return nil, err
