@@ -55,7 +55,7 @@ type line struct {
 // Serve writes one line for each value in input, until input or ctx ends.
 func (a *Answerer) Serve(ctx context.Context, input io.Reader, output io.Writer) error {
 	done := make(chan error, 1)
-	go func() { done <- a.answerAll(ctx, newValues(input), output) }()
+	go func() { done <- a.answerAll(ctx, newValues(input, rpc.MaxBytes), output) }()
 	select {
 	case err := <-done:
 		return err

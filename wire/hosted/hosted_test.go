@@ -12,7 +12,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"proceed-mcp/state/fault"
-	"proceed-mcp/wire/rpc"
 	"proceed-mcp/wire/servers"
 )
 
@@ -65,9 +64,13 @@ func TestEachInputGetsOneLine(t *testing.T) {
 
 func TestAnOversizedInputIsRefusedAndTheNextAnswered(t *testing.T) {
 	t.Parallel()
-	input := `{"id":"a","output":[],"text":"` + strings.Repeat("x", rpc.MaxBytes) + "\"}\n" + `{"id":"b","output":[]}`
-	if got := outline(t, strings.NewReader(input)); !slices.Equal(got, []string{string(fault.LimitExceeded), "b"}) {
-		t.Errorf("got %q", got)
+	const limit = 10_000
+	fits := `"` + strings.Repeat("x", limit-2) + `"`
+	input := newValues(strings.NewReader(fits+"\r\n["+fits+",\n {}]\n"+fits), limit)
+	for _, want := range []string{fits, "", fits} {
+		if got, err := input.next(); string(got) != want || fault.Is(err, fault.LimitExceeded) != (want == "") {
+			t.Fatalf("got %d bytes and %v, want %d", len(got), err, len(want))
+		}
 	}
 }
 

@@ -20,14 +20,14 @@ type values struct {
 	decoder *jsontext.Decoder
 	// unread is what a failed decoder had taken but not used. It comes before the rest of source.
 	unread []byte
-	// allowance is how much more the present value may read.
-	allowance int
+	// allowance is how much of limit the present value has left.
+	limit, allowance int
 	// midLine and broken say what is left of a value that failed: the end of a line, and further lines.
 	midLine, broken bool
 }
 
-func newValues(input io.Reader) *values {
-	v := &values{source: bufio.NewReader(textfile.NewReader(input))}
+func newValues(input io.Reader, limit int) *values {
+	v := &values{source: bufio.NewReader(textfile.NewReader(input)), limit: limit}
 	v.restart()
 	return v
 }
@@ -57,7 +57,7 @@ func (v *values) next() (jsontext.Value, error) {
 	if v.broken {
 		v.skipRemains()
 	}
-	v.allowance = rpc.MaxBytes + len("\r\n") - len(v.decoder.UnreadBuffer())
+	v.allowance = v.limit + len("\r\n") - len(v.decoder.UnreadBuffer())
 	value, err := v.decoder.ReadValue()
 	syntax, malformed := errors.AsType[*jsontext.SyntacticError](err)
 	tooLarge := fault.Is(err, fault.LimitExceeded)
