@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -109,6 +110,10 @@ func readDetails(path string, question *approval.Question) (err error) {
 		return fault.New(fault.InvalidArgument, "cannot show %s: %v", name, err)
 	}
 	question.Details = string(text)
+	// Where every line ends in CRLF, that is how the file was saved. A mix may be the very change in question.
+	if strings.Count(question.Details, "\r\n") == strings.Count(question.Details, "\n") {
+		question.Details = strings.ReplaceAll(question.Details, "\r\n", "\n")
+	}
 	switch filepath.Ext(path) {
 	case ".diff", ".patch":
 		question.Format = approval.Diff

@@ -75,9 +75,9 @@ func TestAskOffersChoices(t *testing.T) {
 func TestAskShowsDetails(t *testing.T) {
 	t.Parallel()
 	r := rigtest.Paired(t)
-	r.Check(os.WriteFile(filepath.Join(r.Dir, "plan.txt"), []byte("\xff\xfec\x00a\x00f\x00\xe9\x00"), 0o600))
+	r.Check(os.WriteFile(filepath.Join(r.Dir, "plan.txt"), []byte("\xff\xfec\x00a\x00f\x00\xe9\x00\r\x00\n\x00!\x00"), 0o600))
 	r.Start("ask", "Saved by PowerShell?", "--details", "plan.txt")
-	r.Card("café")
+	r.Card("café\n!")
 
 	whole := strings.Repeat("123456789012345\n", approval.MaxDetailsBytes/16)
 	piped := r.Command("ask", "The most?", "--details", "-")

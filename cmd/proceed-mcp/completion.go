@@ -16,8 +16,8 @@ type completionCmd struct {
 
 func (c *completionCmd) Run(parsed *kong.Context) error {
 	if c.Line == nil {
-		fmt.Print(completionScript(c.Shell))
-		return nil
+		_, err := fmt.Print(completionScript(c.Shell))
+		return err
 	}
 	words := strings.Fields(*c.Line + "|") // The mark keeps an empty last word.
 	begun := strings.TrimSuffix(words[len(words)-1], "|")

@@ -64,6 +64,15 @@ func (d *desk) obeysThePhone(shell func(command string) toolCall) {
 	})
 }
 
+func (d *desk) promptsWithTheBrokerDown(touchDown toolCall, dialog string) {
+	d.step("with the broker down the desk asks", func() {
+		d.Stop(d.Broker())
+		d.prompt(touchDown)
+		d.see(dialog)
+		d.wantFile("down", false)
+	})
+}
+
 func (d *desk) wantNoDialog(text string) {
 	d.t.Helper()
 	if strings.Contains(d.screen(), text) {
@@ -163,12 +172,7 @@ func TestInteropClaudeCode(t *testing.T) {
 		d.wantFile("headless", true)
 		d.control("kill-session")
 	})
-	d.step("with the broker down the desk asks", func() {
-		d.Stop(d.Broker())
-		d.prompt(shell("touch down"))
-		d.see(dialog)
-		d.wantFile("down", false)
-	})
+	d.promptsWithTheBrokerDown(shell("touch down"), dialog)
 }
 
 func TestInteropCodex(t *testing.T) {
@@ -185,21 +189,25 @@ env_key = "MADE_UP_KEY"
 [projects.%q]
 trust_level = "trusted"
 `, d.modelURL, d.project)
-	d.Succeed("connect", "codex", "--hook", "--write")
+	d.Succeed("connect", "codex", "--write")
 	shell := func(command string) toolCall {
 		return toolCall{Name: "exec_command", Input: fmt.Sprintf(`{"cmd":%q,"sandbox_permissions":"require_escalated","justification":"A step"}`, command)}
 	}
 	const dialog = "Yes, proceed"
 
 	d.open("MADE_UP_KEY=made-up codex")
+	d.step("starts without a hook", func() { d.see("Ask Codex") })
+	d.usesTheTools(toolCall{Namespace: "mcp__proceed", Name: "request_approval", Input: askInput})
 	d.step("asks to trust the hook", func() {
+		d.Succeed("connect", "codex", "--hook", "--write")
+		d.open("MADE_UP_KEY=made-up codex")
+		d.control("kill-session", "-a")
 		d.see("Trust all")
 		d.press("2")
 		d.pressFor("Enter", "Trust all")
 		d.see("Ask Codex")
 	})
 	d.obeysThePhone(shell)
-	d.usesTheTools(toolCall{Namespace: "mcp__proceed", Name: "request_approval", Input: askInput})
 	d.step("a patch is shown, and offers no grant on its relative path", func() {
 		d.Check(os.Mkdir(filepath.Join(d.project, "sub"), 0o700))
 		patch := "apply_patch <<'END'\n*** Begin Patch\n*** Add File: ../.codex/note\n+patched\n*** End Patch\nEND"
@@ -229,12 +237,7 @@ trust_level = "trusted"
 		d.wantFile("here", true)
 		d.Say("/away")
 	})
-	d.step("with the broker down the desk asks", func() {
-		d.Stop(d.Broker())
-		d.prompt(shell("touch down"))
-		d.see(dialog)
-		d.wantFile("down", false)
-	})
+	d.promptsWithTheBrokerDown(shell("touch down"), dialog)
 }
 
 func TestInteropGemini(t *testing.T) {

@@ -74,7 +74,7 @@ func resolve(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target
 	}
-	path = strings.TrimRight(path, "/"+string(filepath.Separator))
+	path = strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator))
 	parent, name := filepath.Split(path)
 	if _, err := os.Readlink(path); err == nil || parent == "" || name == "" {
 		return ""
