@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -85,12 +86,25 @@ func parseConfig(text []byte) (*config, error) {
 		if errors.Is(err, json.ErrUnknownName) {
 			return nil, fmt.Errorf("%q is not a setting", semantic.JSONPointer)
 		}
-		return nil, fmt.Errorf("the value at %q has the wrong type", semantic.JSONPointer)
+		return nil, fmt.Errorf("the value at %q must be %s", semantic.JSONPointer, jsonShape(semantic.GoType))
 	}
 	if err != nil {
 		return nil, err
 	}
 	return &c, c.validate()
+}
+
+func jsonShape(of reflect.Type) string {
+	switch of.Kind() {
+	case reflect.Int:
+		return "a whole number, with no quotes or point"
+	case reflect.String:
+		return "text in quotes"
+	case reflect.Slice:
+		return "a list"
+	default:
+		return "an object"
+	}
 }
 
 func (c *config) validate() error {
