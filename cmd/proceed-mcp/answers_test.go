@@ -134,9 +134,7 @@ func TestAnAnswerCountsBeforeTheSendIsConfirmed(t *testing.T) {
 					t.Errorf("got %s", answer.Text)
 				}
 				release()
-				if name == "held" || want == approval.Approved {
-					r.Closed(q.card)
-				}
+				r.Closed(q.card)
 			})
 		}
 	}
