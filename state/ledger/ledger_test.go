@@ -152,7 +152,7 @@ func TestVerifyOnlyReads(t *testing.T) {
 	file, lastBatch := everyKind().unsealed(t)
 	disk := journaltest.Holding(journal.Name, file[:lastBatch+40])
 	disk.Intercept(func(op journaltest.Op) error {
-		if !strings.Contains("open size read close", string(op)) {
+		if op != journaltest.Open && op != journaltest.Size && op != journaltest.Read && op != journaltest.Close {
 			t.Errorf("Verify called %s", op)
 		}
 		return nil
