@@ -51,6 +51,16 @@ func TestAfterASleepPollingResumesAndOverdueQuestionsExpire(t *testing.T) {
 	s.contains(s.log.String(), "context canceled") // and not the poll's own timeout, which would have stood still
 }
 
+func TestASweepFindsADeadlineThatPassedInASleep(t *testing.T) {
+	s := running(t, unpaired, withoutToken, withTerminal) // so that nothing else stirs
+	asked := s.ask("Deploy v2")
+	asked.look()
+	s.health()
+	s.clock.jump(time.Hour)
+	s.clock.advance(briefDelay)
+	asked.resolves(approval.Expired)
+}
+
 func TestAQuestionThatExpiredWhileTheBrokerWasDownEndsAtTheStart(t *testing.T) {
 	s := running(t)
 	asked := s.ask("Deploy v2")

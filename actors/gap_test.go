@@ -16,6 +16,7 @@ func (s *scene) pollFor(d time.Duration) {
 	for ; d > 0; d -= 50 * time.Second {
 		s.clock.jump(50 * time.Second)
 		s.handled(s.fake.Stranger.Say("hello"))
+		s.health() // which follows word of that poll
 	}
 }
 

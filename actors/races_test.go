@@ -183,7 +183,10 @@ func TestRacingMovesAreLinearizable(t *testing.T) {
 		parties.Wait()
 		last := r.get()
 		if !porcupine.CheckOperations(model, r.history) {
-			t.Fatalf("no order explains round %d: %+v", round, r.history)
+			for _, operation := range r.history {
+				t.Logf("%d-%d %+v saw %+v", operation.Call, operation.Return, operation.Input, operation.Output)
+			}
+			t.Fatalf("no order explains round %d", round)
 		}
 		equal(s, "the waiter's decision", *asked.resolves(last.resolution).DecisionID, last.decision)
 		s.contains(strings.ToLower(s.closed(r.card)), string(last.resolution))

@@ -5,15 +5,13 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"net/http/httptest"
 	"os"
-	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"proceed-mcp/actors"
 	"proceed-mcp/state/approval"
-	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
 	"proceed-mcp/state/journal"
 	"proceed-mcp/state/journal/journaltest"
@@ -47,6 +45,7 @@ type scene struct {
 
 	// Each start uses these as they then are. A nil fake means no token.
 	fake     *telegramtest.Server
+	botURL   string
 	limits   actors.Limits
 	terminal bool
 	wrap     func(net.Conn) net.Conn
@@ -110,6 +109,9 @@ func onRealTime(s *scene) { s.useBot(telegramtest.Config{}) }
 
 func (s *scene) useBot(config telegramtest.Config) {
 	s.fake = telegramtest.Start(config)
+	front := httptest.NewServer(withoutStalePolls(s.fake))
+	s.botURL = front.URL
+	s.t.Cleanup(front.Close)
 	s.t.Cleanup(s.fake.Close)
 }
 
@@ -150,7 +152,7 @@ func (s *scene) start() {
 	options.Ledger, options.Recovered, err = ledger.Open(s.disk)
 	s.check(err)
 	if s.fake != nil {
-		options.Bot = must(telegram.New(s.fake.Token, s.fake.URL))(s.t)
+		options.Bot = must(telegram.New(s.fake.Token, s.botURL))(s.t)
 	}
 	keys, keyboard := io.Pipe()
 	if s.keyboard, s.screen = keyboard, (&output{}); s.terminal {
@@ -213,116 +215,3 @@ func (s *scene) awaitTimer(delay time.Duration) {
 	s.t.Helper()
 	s.eventually("a timer of "+delay.String(), func() bool { return s.clock.holds(delay) })
 }
-
-func (s *scene) eventually(what string, done func() bool) {
-	s.t.Helper()
-	for deadline := time.Now().Add(telegramtest.Patience); !done(); <-time.After(time.Millisecond) {
-		if time.Now().After(deadline) {
-			s.t.Fatalf("gave up waiting for %s", what)
-		}
-	}
-}
-
-// linger gives what must not happen the time to happen. A slow machine can make it miss a fault, never invent one.
-func linger() { <-time.After(25 * time.Millisecond) }
-
-func receive[T any](s *scene, what string, from <-chan T) (value T) {
-	s.t.Helper()
-	select {
-	case value = <-from:
-	case <-time.After(telegramtest.Patience):
-		s.t.Fatalf("gave up waiting for %s", what)
-	}
-	return value
-}
-
-func (s *scene) check(err error) {
-	s.t.Helper()
-	must(0, err)(s.t)
-}
-
-func must[T any](value T, err error) func(reporter) T {
-	return func(t reporter) T {
-		t.Helper()
-		if err != nil {
-			t.Fatalf("%v", err)
-		}
-		return value
-	}
-}
-
-func equal[T comparable](s *scene, what string, got, want T) {
-	s.t.Helper()
-	if got != want {
-		s.t.Fatalf("%s: got %v, want %v", what, got, want)
-	}
-}
-
-func (s *scene) contains(text, part string) {
-	s.t.Helper()
-	if !strings.Contains(text, part) {
-		s.t.Fatalf("no %q in %q", part, text)
-	}
-}
-
-func (s *scene) lacks(text, part string) {
-	s.t.Helper()
-	if strings.Contains(text, part) {
-		s.t.Fatalf("%q is in %q", part, text)
-	}
-}
-
-func (s *scene) refused(err error, want fault.Code) {
-	s.t.Helper()
-	if !fault.Is(err, want) {
-		s.t.Fatalf("got the error %v, want %s", err, want)
-	}
-}
-
-func errorOf[T any](_ T, err error) error { return err }
-
-// output is a log or a screen.
-type output struct {
-	mutex   sync.Mutex
-	text    strings.Builder
-	panicOn string
-}
-
-func (o *output) Write(text []byte) (int, error) {
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	if o.panicOn != "" && strings.Contains(string(text), o.panicOn) {
-		o.panicOn = ""
-		panic("a planted fault")
-	}
-	return o.text.Write(text)
-}
-
-// crashWriterOf makes the next actor that writes this text panic.
-func (o *output) crashWriterOf(text string) {
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	o.panicOn = text
-}
-
-func (o *output) String() string {
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	return o.text.String()
-}
-
-// lentListener keeps the port through restarts.
-type lentListener struct {
-	*net.TCPListener
-	wrap func(net.Conn) net.Conn
-}
-
-func (l *lentListener) Accept() (net.Conn, error) {
-	conn, err := l.TCPListener.Accept()
-	if err == nil && l.wrap != nil {
-		conn = l.wrap(conn)
-	}
-	return conn, err
-}
-
-func (l *lentListener) Close() error { return l.SetDeadline(time.Unix(1, 0)) }

@@ -18,7 +18,7 @@ func (s *scene) conflict() (lift func()) {
 	s.t.Helper()
 	s.awaitTelegram(link.TelegramOK)
 	s.check(s.fake.WaitPoll(s.ctx))
-	lift = s.fake.Fail("getUpdates", telegramtest.Conflict())
+	lift = s.fake.Fail("getUpdates", telegramtest.Refuse(409, "Conflict: a rival polls"))
 	s.awaitTelegram(link.TelegramConflict)
 	return lift
 }
