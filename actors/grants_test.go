@@ -10,9 +10,9 @@ import (
 	"proceed-mcp/wire/telegram/telegramtest"
 )
 
-func (s *scene) allow(scope string) (telegramtest.Message, telegramtest.Update) {
+func (s *scene) allowStatus() (telegramtest.Message, telegramtest.Update) {
 	s.t.Helper()
-	asked := s.askAs(s.laptop, hookQuestion("git status "+approval.RandomHex(4), scope))
+	asked := s.askAs(s.laptop, hookQuestion("git status "+approval.RandomHex(4), "status"))
 	card := asked.card()
 	tap := s.tap(card, "Allow for 1 h")
 	equal(s, "decided_by", *asked.resolves(approval.Approved).DecidedBy, approval.ByTelegram)
@@ -37,7 +37,7 @@ func TestAGrantCoversOneOwnerOriginAndScope(t *testing.T) {
 	s := running(t)
 	earlier := s.askAs(s.laptop, hookQuestion("An earlier question", "status"))
 	earlier.card()
-	s.allow("status")
+	s.allowStatus()
 	view := s.askAs(s.laptop, hookQuestion("A repeat", "status")).resolves(approval.Approved)
 	equal(s, "decided_by", *view.DecidedBy, approval.ByGrant)
 	equal(s, "telegram_state", view.TelegramState, approval.TelegramNotApplicable)
@@ -60,7 +60,7 @@ func TestOnlyTheTapThatResolvesMakesAGrant(t *testing.T) {
 	approved.resolves(approval.Approved)
 	equal(s, "after a plain approval", s.statusIsGranted(), false)
 
-	card, tap := s.allow("status")
+	card, tap := s.allowStatus()
 	list := s.answered(s.fake.Person.Say("/grants"), "the same command")
 	equal(s, "the toast", s.toast(s.tap(list, "Revoke 1")), "Revoked.")
 	equal(s, "after a revocation", s.statusIsGranted(), false)
@@ -81,7 +81,7 @@ func TestAGrantEnds(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := running(t, withTerminal)
 			s.fake.Fail("editMessageText", telegramtest.Hang()) // so a restart loads the request that made the grant
-			s.allow("status")
+			s.allowStatus()
 			s.clock.jump(time.Hour - time.Millisecond)
 			equal(s, "before", s.statusIsGranted(), true)
 			end(s)

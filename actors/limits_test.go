@@ -102,7 +102,7 @@ func TestCallsInFlightAreRefusedAtOnceWhileTheDiskIsStuck(t *testing.T) {
 
 func TestEveryEndGivesItsPlaceBack(t *testing.T) {
 	s := running(t, onRealTime, func(s *scene) { s.limits.Requests, s.limits.TextBytes = 2, 200 })
-	s.allow("status")
+	s.allowStatus()
 	answer := func(label string, want approval.Resolution) func(*call) {
 		return func(c *call) { s.tap(c.card(), label); c.resolves(want) }
 	}

@@ -16,7 +16,7 @@ func TestARemovedOwnerLosesEverythingAndAReAddedOneInheritsNothing(t *testing.T)
 		for _, atOnce := range []bool{false, true} {
 			t.Run(name+map[bool]string{true: " and re-added at once"}[atOnce], func(t *testing.T) {
 				s := running(t)
-				s.allow("status")
+				s.allowStatus()
 				asked, bystander := s.ask("Deploy v2"), s.askAs(s.addOwner("server"), question("Deploy v3"))
 				card, id := asked.card(), asked.look().ID
 				bystander.card()

@@ -24,11 +24,12 @@ func (s *scene) conflict() (lift func()) {
 }
 
 // retryThrough lets each of the poller's delays pass, and waits for the failure after the last.
-func (s *scene) retryThrough(seconds ...time.Duration) {
+func (s *scene) retryThrough(seconds ...int) {
 	s.t.Helper()
-	for i, delay := range seconds {
-		if s.awaitTimer(delay * time.Second); i < len(seconds)-1 {
-			s.clock.advance(delay * time.Second)
+	for i, count := range seconds {
+		delay := time.Duration(count) * time.Second
+		if s.awaitTimer(delay); i < len(seconds)-1 {
+			s.clock.advance(delay)
 		}
 	}
 }

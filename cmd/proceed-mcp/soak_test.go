@@ -143,7 +143,8 @@ func (s *soak) audit() {
 		case e.told.Resolution != e.want || e.want == approval.Responded && *e.told.ResponseText != e.response():
 			lost++
 		default:
-			if e.want != approval.Cancelled { // a card that nobody touched may be unknown to the broker
+			// A card that nobody touched may be unknown to the broker. The wait is slow in a long chat.
+			if e.want != approval.Cancelled && s.rig.Fake.Message(e.card.ID).IsCard() {
 				s.rig.Closed(e.card)
 			}
 			continue
