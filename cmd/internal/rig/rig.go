@@ -106,7 +106,7 @@ func (r *Rig) Program(path string, args ...string) *exec.Cmd {
 	cmd.Dir = r.Dir
 	cmd.Env = append([]string{
 		"PATH=" + os.Getenv("PATH"),
-		"HOME=" + r.Home, "USERPROFILE=" + r.Home,
+		"HOME=" + r.Home, "USERPROFILE=" + r.Home, "APPDATA=" + filepath.Join(r.Home, "AppData", "Roaming"),
 		"TMPDIR=" + r.Dir, "TMP=" + r.Dir,
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
 		"PROCEED_STATE_DIR=" + r.StateDir,
