@@ -177,7 +177,6 @@ func TestHookWaitsThroughARestart(t *testing.T) {
 }
 
 func TestKilledHookLosesItsCard(t *testing.T) {
-	t.Parallel()
 	if testing.Short() {
 		t.Skip("the broker waits 30 s for the process to come back")
 	}
@@ -185,6 +184,7 @@ func TestKilledHookLosesItsCard(t *testing.T) {
 	hook := startHook(r, hookShell("PermissionRequest", "make"), "codex")
 	card := r.Card("Run: make")
 	hook.Kill()
+	t.Parallel() // Only now, so that the broker's wait passes while other tests run.
 	ctx, cancel := context.WithTimeout(t.Context(), 90*time.Second)
 	defer cancel()
 	_, err := r.Fake.WaitClosed(ctx, card)
