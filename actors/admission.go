@@ -2,10 +2,14 @@ package actors
 
 import (
 	"slices"
+	"sync"
+	"time"
 
 	"proceed-mcp/state/fault"
 	"proceed-mcp/wire/link"
 )
+
+const largeCallTimeout = time.Minute
 
 // admitted is a call that holds its place in the quota until it ends.
 type admitted struct {
@@ -38,9 +42,9 @@ func (b *Broker) serve(from peer, conn *link.BrokerConn) {
 	}
 	defer actor.tell(hungUp{})
 	link.Greet(conn)
+	reading := b.quota.reading(from.owner)
 	for {
-		conn.AwaitRoom()
-		call, err := conn.Receive()
+		call, err := receive(conn, reading)
 		if err != nil {
 			return
 		}
@@ -52,6 +56,19 @@ func (b *Broker) serve(from peer, conn *link.BrokerConn) {
 			actor.tell(entry)
 		}
 	}
+}
+
+// receive makes an owner's connections take turns at large messages, which no pool counts until they are read.
+func receive(conn *link.BrokerConn, reading *sync.Mutex) (*link.Call, error) {
+	const large = 32 << 10
+	conn.AwaitRoom()
+	if size, err := conn.NextSize(); err == nil && size > large {
+		reading.Lock()
+		defer reading.Unlock()
+		// A peer that stops halfway must not keep its turn.
+		defer time.AfterFunc(largeCallTimeout, conn.Close).Stop()
+	}
+	return conn.Receive()
 }
 
 func (w *world) admit(from peer, call *link.Call) (admitted, error) {

@@ -26,6 +26,13 @@ type quota struct {
 	// calls is apart from waits, so that an owner at its limit can still cancel.
 	calls   *pool
 	handles *handles
+	readers sync.Map // of approval.Owner to *sync.Mutex
+}
+
+// reading is the owner's turn to have a large message read.
+func (q *quota) reading(owner approval.Owner) *sync.Mutex {
+	turn, _ := q.readers.LoadOrStore(owner, new(sync.Mutex))
+	return turn.(*sync.Mutex)
 }
 
 func newQuota(limits Limits) *quota {

@@ -16,6 +16,9 @@ import (
 func claim(dir string, newPort int) (options actors.Options, lock *home.Lock, err error) {
 	options = actors.Options{Clock: actors.SystemClock{}, Limits: actors.DefaultLimits(), Version: fullVersion()}
 	defer func() {
+		if err != nil && options.Ledger != nil {
+			_ = options.Ledger.Close()
+		}
 		if err != nil && options.Listener != nil {
 			_ = options.Listener.Close()
 		}

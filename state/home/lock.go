@@ -46,7 +46,7 @@ func (h *Home) Lock() (*Lock, error) {
 	_, _ = file.WriteString("{") // fails only where the holder has already written it
 	lock, err := acquire(file.Name(), brokerPatience)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fault.New(fault.BrokerUnavailable, "a broker is already running on %s (pid %d); stop it first", h.Dir, h.holderPID())
+		return nil, fault.New(fault.BrokerUnavailable, "a broker is already running on %s, or prune is (pid %d); stop it first", h.Dir, h.holderPID())
 	}
 	if err != nil {
 		return nil, failure(err)

@@ -13,10 +13,11 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
+// maxFrameBytes leaves room for the largest question or page of requests, with every byte escaped.
+const maxFrameBytes = 16 << 20
+
 const (
-	// The largest question, with every byte escaped, fits well within a frame.
-	maxFrameBytes = 16 << 20
-	lengthBytes   = 4
+	lengthBytes = 4
 
 	// A peer that takes no chunk for stallTimeout has stopped reading, and is dropped.
 	chunkBytes   = 256 << 10
@@ -42,22 +43,31 @@ func newConn[In, Out any](socket net.Conn) *Conn[In, Out] {
 	return conn
 }
 
+// NextSize waits for the next message, and returns its size without reading it.
+func (c *Conn[In, Out]) NextSize() (int, error) {
+	length, err := c.reader.Peek(lengthBytes)
+	if err != nil {
+		return 0, err
+	}
+	size := binary.BigEndian.Uint32(length)
+	if size > maxFrameBytes {
+		return 0, fmt.Errorf("a message of %d bytes is over the limit of %d", size, maxFrameBytes)
+	}
+	return int(size), nil
+}
+
 // Receive reads the next message. One goroutine at a time may call it.
 func (c *Conn[In, Out]) Receive() (*In, error) {
-	var length [lengthBytes]byte
-	if _, err := io.ReadFull(c.reader, length[:]); err != nil {
+	size, err := c.NextSize()
+	if err != nil {
 		return nil, err
 	}
-	size := binary.BigEndian.Uint32(length[:])
-	if size > maxFrameBytes {
-		return nil, fmt.Errorf("a message of %d bytes is over the limit of %d", size, maxFrameBytes)
-	}
-	frame := make([]byte, size)
+	frame := make([]byte, lengthBytes+size)
 	if _, err := io.ReadFull(c.reader, frame); err != nil {
 		return nil, err
 	}
 	message := new(In)
-	return message, json.Unmarshal(frame, message)
+	return message, json.Unmarshal(frame[lengthBytes:], message)
 }
 
 // Send queues a message. A failure closes the connection, which Receive then reports.
