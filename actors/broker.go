@@ -50,6 +50,7 @@ type world struct {
 	roster    *roster
 	quota     *quota
 	numbers   *numbers
+	crew      *crew
 	fail      func(error)
 
 	journal, requests, telegram address
@@ -69,13 +70,13 @@ type Broker struct {
 // Start restores what was pending and begins to serve.
 func Start(options Options) (*Broker, error) {
 	broker := &Broker{failure: make(chan error, 1), closed: make(chan error, 1), stopping: make(chan struct{})}
-	broker.world = &world{Options: options, quota: newQuota(options.Limits), numbers: &numbers{}, fail: broker.end}
+	broker.world = &world{Options: options, quota: newQuota(options.Limits), numbers: &numbers{}, crew: newCrew(broker.stopping), fail: broker.end}
 	live, err := broker.restore()
 	if err != nil {
 		return nil, errors.Join(err, options.Listener.Close(), options.Ledger.Close())
 	}
 	ready := make(chan struct{})
-	broker.root = spawnRoot(&supervisor{world: broker.world, live: live, ready: ready, closed: broker.closed}, broker.end)
+	broker.root = spawnRoot(&supervisor{world: broker.world, live: live, ready: ready, closed: broker.closed}, broker.crew, broker.end)
 	<-ready
 	broker.server = link.Door[peer]{Lookup: broker.roster.lookup, Serve: broker.serve}.Server()
 	go func() {

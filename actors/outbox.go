@@ -150,7 +150,7 @@ func (o *outbox) next() *job {
 
 func (o *outbox) launch(self address, j *job) {
 	j.inFlight = true
-	go func() { self.tell(jobDone{o, j, o.attempt(j)}) }()
+	o.crew.do(func() { self.tell(jobDone{o, j, o.attempt(j)}) })
 }
 
 // attempt turns a panic into a refusal of that one job, which would only panic again.

@@ -97,7 +97,7 @@ func (p *poller) begin(self address, wait time.Duration) {
 	ctx, cancel := context.WithCancel(context.Background())
 	call, position := &poll{wait: wait, startedAt: p.now(), cancel: cancel}, *p.position
 	p.current = call
-	go func() {
+	p.crew.do(func() {
 		defer cancel()
 		if position.identified {
 			call.updates, call.err = p.Bot.Poll(ctx, position.offset, wait)
@@ -105,7 +105,7 @@ func (p *poller) begin(self address, wait time.Duration) {
 			call.username, call.err = p.Bot.Me(ctx)
 		}
 		self.tell(call)
-	}()
+	})
 }
 
 func (p *poller) take(self *cell, result *poll) {

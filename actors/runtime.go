@@ -41,6 +41,7 @@ type cell struct {
 
 type system struct {
 	actors *actor.ActorSystem
+	crew   *crew
 	fail   func(error)
 }
 
@@ -55,19 +56,25 @@ func (p pid) tell(message any) { p.system.actors.Root.Send(p.id, message) }
 func (p pid) stop() { p.system.actors.Root.Stop(p.id) }
 
 // spawnRoot starts a tree. A panic that no policy covers goes to fail.
-func spawnRoot(root receiver, fail func(error)) pid {
+func spawnRoot(root receiver, workers *crew, fail func(error)) pid {
 	// The library would log the contents of messages.
 	silent := actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) })
 	// It paces that log with a goroutine, which should not outlive the tree.
 	brief := actor.WithDeadLetterThrottleInterval(time.Millisecond)
-	s := &system{actors: actor.NewActorSystem(silent, brief), fail: fail}
+	s := &system{actors: actor.NewActorSystem(silent, brief), crew: workers, fail: fail}
 	guardian := actor.WithGuardian(&cell{pid: pid{system: s}})
 	return pid{s, s.actors.Root.Spawn(s.props(func() receiver { return root }, guardian))}
 }
 
 func (s *system) props(produce func() receiver, options ...actor.PropsOption) *actor.Props {
-	return actor.PropsFromProducer(func() actor.Actor { return &cell{pid: pid{system: s}, receiver: produce()} }, options...)
+	return actor.PropsFromProducer(func() actor.Actor { return &cell{pid: pid{system: s}, receiver: produce()} }, append(options, actor.WithDispatcher(s))...)
 }
+
+// Schedule implements actor.Dispatcher.
+func (s *system) Schedule(work func()) { s.crew.do(work) }
+
+// Throughput implements actor.Dispatcher. It is how many messages an actor handles before it yields.
+func (s *system) Throughput() int { return 300 }
 
 // spawn starts a child. produce runs again at each restart.
 func (c *cell) spawn(produce func() receiver, onPanic policy) pid {

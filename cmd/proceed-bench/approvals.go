@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -83,9 +84,10 @@ func (b *bench) throughput() {
 		tapAtOnce(s.Rig, "Approve")
 		adapters = append(adapters, open(s.Rig, s.command()))
 	}
-	rates := make([]samples, len(servers))
+	rates, harness := make([]samples, len(servers)), make([]time.Duration, len(servers))
 	for round := range 1 + rounds {
 		for i, s := range servers {
+			harness[i] -= cpuTime(os.Getpid())
 			// Up to the last card's edit, so that work which is put off still counts.
 			took := timed(func() {
 				for n := range each + atOnce {
@@ -98,6 +100,7 @@ func (b *bench) throughput() {
 				}
 				b.settle(s.Rig, (round+1)*each)
 			})
+			harness[i] += cpuTime(os.Getpid())
 			if round > 0 {
 				rates[i] = append(rates[i], float64(each)/took.Seconds())
 			}
@@ -105,6 +108,12 @@ func (b *bench) throughput() {
 	}
 	for i, s := range servers {
 		report("approvals a second, 64 at a time, "+s.name, "median %.0f   lowest %.0f   n=%d", rates[i].median(), rates[i].quantile(0), rounds)
+		perApproval := func(d time.Duration) int64 { return d.Microseconds() / int64((1+rounds)*each) }
+		shares := fmt.Sprintf("MCP server %d µs, fake and client %d µs", perApproval(cpuTime(adapters[i].Cmd.Process.Pid)), perApproval(harness[i]))
+		if broker := s.Broker(); broker != nil {
+			shares += fmt.Sprintf(", broker %d µs", perApproval(cpuTime(broker.Cmd.Process.Pid)))
+		}
+		report("  CPU for one", "%s", shares)
 	}
 	if len(servers) > 1 {
 		report("approvals a second, ours / baseline", "%.2f", rates[0].median()/rates[1].median())
@@ -114,7 +123,7 @@ func (b *bench) throughput() {
 func (b *bench) idle() {
 	broker := b.paired().Broker()
 	time.Sleep(time.Second) // for the last seal
-	window, before := time.Duration(b.count(60))*time.Second, cpuTime(broker)
+	window, before := time.Duration(b.count(60))*time.Second, cpuTime(broker.Cmd.Process.Pid)
 	time.Sleep(window)
-	report("idle broker, over "+window.String(), "%.4f%% of a core, %.1f MiB", 100*float64(cpuTime(broker)-before)/float64(window), mebibytes(broker, "VmRSS"))
+	report("idle broker, over "+window.String(), "%.4f%% of a core, %.1f MiB", 100*float64(cpuTime(broker.Cmd.Process.Pid)-before)/float64(window), mebibytes(broker, "VmRSS"))
 }

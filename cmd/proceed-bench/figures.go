@@ -60,9 +60,12 @@ func mebibytes(p *rig.Process, field string) float64 {
 }
 
 // cpuTime sums the time that a process's threads have spent on a core.
-func cpuTime(p *rig.Process) (total time.Duration) {
-	for _, path := range must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", p.Cmd.Process.Pid))) {
-		total += time.Duration(must(strconv.ParseInt(strings.Fields(string(must(os.ReadFile(path))))[0], 10, 64)))
+func cpuTime(pid int) (total time.Duration) {
+	for _, path := range must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))) {
+		var onCore time.Duration
+		stat, _ := os.ReadFile(path) // a thread may just have ended
+		_, _ = fmt.Sscan(string(stat), &onCore)
+		total += onCore
 	}
 	return total
 }

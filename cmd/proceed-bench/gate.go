@@ -16,10 +16,10 @@ const largeResultBytes = 10 << 20
 // serveUpstream is about the fastest that an MCP server can be, so that the gate's share is at its largest.
 func serveUpstream() {
 	line := "a line of a file, with \"quotes\" in it\n"
-	results := map[string][]byte{}
-	for name, text := range map[string]string{"small": "done", "large": strings.Repeat(line, largeResultBytes/len(line))} {
-		results[name] = fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}]}`, must(json.Marshal(text)))
+	textResult := func(text string) []byte {
+		return fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}]}`, must(json.Marshal(text)))
 	}
+	results := map[string][]byte{"small": textResult("done")}
 	results["initialize"] = []byte(`{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"upstream","version":"1"}}`)
 	results["tools/list"] = []byte(`{"tools":[{"name":"small","inputSchema":{"type":"object"}},{"name":"large","inputSchema":{"type":"object"}}]}`)
 	output := bufio.NewWriter(os.Stdout)
@@ -33,6 +33,9 @@ func serveUpstream() {
 		}
 		if check(json.Unmarshal(lines.Bytes(), &request)); request.ID == nil {
 			continue
+		}
+		if request.Params.Name == "large" && results["large"] == nil {
+			results["large"] = textResult(strings.Repeat(line, largeResultBytes/len(line)))
 		}
 		result := results[request.Method]
 		if request.Method == "tools/call" {

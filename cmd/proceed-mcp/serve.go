@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"proceed-mcp/actors"
@@ -25,6 +27,7 @@ func (*serveCmd) Help() string {
 
 func (c *serveCmd) Run(ctx context.Context, dir stateDir) error {
 	signal.Ignore(syscall.SIGPIPE) // a closed log must not end the broker
+	defer runtime.KeepAlive(paceCollector())
 	bot, err := telegram.FromEnv()
 	if err != nil {
 		return err
@@ -65,6 +68,17 @@ func (c *serveCmd) Run(ctx context.Context, dir stateDir) error {
 		fmt.Println("proceed-mcp: broker stopped")
 	}
 	return err
+}
+
+// paceCollector gives the heap a fixed 12 MiB to grow into, plus a quarter of what is live. The default,
+// which doubles it, collects a small heap constantly and wastes as much again as a long history's index.
+// The ballast is never touched, so it takes no memory.
+func paceCollector() (ballast []byte) {
+	if os.Getenv("GOGC") != "" {
+		return nil
+	}
+	debug.SetGCPercent(25)
+	return make([]byte, 48<<20)
 }
 
 func warnAtStart(options *actors.Options) {
