@@ -48,8 +48,23 @@ func (Tap) event()        {}
 func (Text) event()       {}
 func (Membership) event() {}
 
+// callbackQuery leaves out the card's content, which decides nothing and which an old card lacks.
+type callbackQuery struct {
+	ID      string      `json:"id"`
+	From    models.User `json:"from"`
+	Data    string      `json:"data"`
+	Message struct {
+		ID   int         `json:"message_id"`
+		Chat models.Chat `json:"chat"`
+	} `json:"message"`
+}
+
 func (c *Client) readEvent(raw jsontext.Value) (user int64, event Event) {
-	var update models.Update
+	var update struct {
+		CallbackQuery *callbackQuery            `json:"callback_query"`
+		Message       *models.Message           `json:"message"`
+		MyChatMember  *models.ChatMemberUpdated `json:"my_chat_member"`
+	}
 	if json.Unmarshal(raw, &update) != nil {
 		return 0, nil
 	}
@@ -64,18 +79,12 @@ func (c *Client) readEvent(raw jsontext.Value) (user int64, event Event) {
 	return 0, nil
 }
 
-func readTap(query *models.CallbackQuery) (user int64, event Event) {
-	tap := parseButton(query.Data)
-	tap.QueryID = query.ID
-	var chat models.Chat
-	if message := query.Message.Message; message != nil {
-		chat, tap.MessageID = message.Chat, message.ID
-	} else if old := query.Message.InaccessibleMessage; old != nil {
-		chat, tap.MessageID = old.Chat, old.MessageID
-	}
-	if !inOwnChat(&query.From, &chat) {
+func readTap(query *callbackQuery) (user int64, event Event) {
+	if !inOwnChat(&query.From, &query.Message.Chat) {
 		return 0, nil
 	}
+	tap := parseButton(query.Data)
+	tap.QueryID, tap.MessageID = query.ID, query.Message.ID
 	return query.From.ID, tap
 }
 

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/alecthomas/kong"
+)
+
+type command struct {
+	name, group, help string
+	flags             any
+}
+
+// commands declares only the command that comes first on the line, if one does:
+// reflecting on all of them would be an eighth of a hook's or an adapter's start-up.
+func commands(first string) []kong.Option {
+	all := []command{
+		{"demo", "start", "Try one round trip in this terminal, with no account.", &demoCmd{}},
+		{"serve", "start", "Run the broker, which carries questions to you and answers back.", &serveCmd{}},
+		{"pair", "start", "Make the code that pairs your Telegram account.", &pairCmd{}},
+		{"connect", "start", "Set up a coding agent or MCP client.", &connectCmd{}},
+		{"mcp", "ask", "Serve the five approval tools over stdio.", &mcpCmd{}},
+		{"gate", "ask", "Hold another MCP server's tool calls until you approve.", &gateCmd{}},
+		{"hook", "ask", "Answer a coding agent's permission prompt.", &hookCmd{}},
+		{"hosted", "ask", "Answer a hosted agent's approval requests.", &hostedCmd{}},
+		{"ask", "ask", "Ask from a script; exit 0 only if approved.", &askCmd{}},
+		{"status", "keep", "Show the broker's health and its requests.", &statusCmd{}},
+		{"doctor", "keep", "Check everything, and name each fix.", &doctorCmd{}},
+		{"retry", "keep", "Send a pending question again.", &retryCmd{}},
+		{"init", "keep", "Make an empty state folder.", &initCmd{}},
+		{"owner", "keep", "Add, list, remove or export the owners that may ask.", &ownerCmd{}},
+		{"unpair", "keep", "Forget the paired Telegram account.", &unpairCmd{}},
+		{"prune", "keep", "Remove old requests from the journal.", &pruneCmd{}},
+		{"completion", "keep", "Print the script that completes commands in your shell.", &completionCmd{}},
+	}
+	if i := slices.IndexFunc(all, func(c command) bool { return c.name == first }); i >= 0 && first != "completion" {
+		all = all[i : i+1]
+	}
+	options := []kong.Option{kong.ExplicitGroups([]kong.Group{
+		{Key: "start", Title: "Get started:"},
+		{Key: "ask", Title: "Ways to ask:"},
+		{Key: "keep", Title: "Upkeep:"},
+	})}
+	for _, c := range all {
+		options = append(options, kong.DynamicCommand(c.name, c.help, c.group, c.flags))
+	}
+	return options
+}
