@@ -1,14 +1,12 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"proceed-mcp/cmd/internal/rig"
 	"proceed-mcp/cmd/internal/rig/rigtest"
@@ -176,21 +174,18 @@ func TestHookWaitsThroughARestart(t *testing.T) {
 	wantVerdict(t, r.Wait(hook), point.allow)
 }
 
-func TestKilledHookLosesItsCard(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the broker waits 30 s for the process to come back")
-	}
-	r := rigtest.Paired(t)
-	hook := startHook(r, hookShell("PermissionRequest", "make"), "codex")
+func TestAKilledHookGivesNoVerdictAndItsApprovalGoesToNobody(t *testing.T) {
+	t.Parallel()
+	r, event := rigtest.Paired(t), hookShell("PermissionRequest", "make")
+	hook := startHook(r, event, "codex")
 	card := r.Card("Run: make")
 	hook.Kill()
-	t.Parallel() // Only now, so that the broker's wait passes while other tests run.
-	ctx, cancel := context.WithTimeout(t.Context(), 90*time.Second)
-	defer cancel()
-	_, err := r.Fake.WaitClosed(ctx, card)
-	r.Check(err)
-	if status := r.Succeed("status", "--json"); !strings.Contains(status, `"resolution":"cancelled"`) {
-		t.Error(status)
+	r.Tap(card, "Approve")
+	r.Closed(card)
+	again := startHook(r, event, "codex")
+	r.Tap(r.Card("Run: make"), "Reject")
+	if verdict := r.Wait(again).Stdout; hook.Stdout.String() != "" || !strings.Contains(verdict, `"deny"`) {
+		t.Errorf("the killed hook printed %q, and the next one %q", hook.Stdout, verdict)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -54,15 +55,15 @@ func run(ctx context.Context, args []string) error {
 // misuse points to the help of the command that was meant.
 func misuse(args []string, parsed *kong.Context, cause error) error {
 	command := parsed.Selected()
+	help := "proceed-mcp"
 	switch {
 	// A mistake in front of the command hides it from the parser.
 	case command == nil && slices.Contains(args, "hook"), command != nil && command.Name == "hook":
 		return hookMisuse(args, cause)
-	case command == nil:
-		return fault.New(fault.InvalidArgument, "%v; see proceed-mcp --help", cause)
-	default:
-		return fault.New(fault.InvalidArgument, "%v; see %s --help", cause, command.FullPath())
+	case command != nil:
+		help = command.FullPath()
 	}
+	return fault.New(fault.InvalidArgument, "%s; see %s --help", strings.TrimSuffix(cause.Error(), "?"), help)
 }
 
 // version is set by the release build.

@@ -48,30 +48,32 @@ func (s Setup) Plan(client string) (Plan, error) {
 	case s.V1 && client != "opencode":
 		return Plan{}, fault.New(fault.InvalidArgument, "--v1 is for opencode only; leave it out")
 	}
-	home, homeErr := os.UserHomeDir()
-	apps, appsErr := os.UserConfigDir()
-	if err := cmp.Or(homeErr, appsErr); err != nil {
+	base, err := os.UserHomeDir()
+	if client == "claude-desktop" || client == "vscode" {
+		base, err = os.UserConfigDir()
+	}
+	if err != nil {
 		return Plan{}, fault.New(fault.InvalidArgument, "cannot tell where %s keeps its settings: %v; set it and run this again", client, err)
 	}
 	switch client {
 	case "claude":
-		return s.claude(home), nil
+		return s.claude(base), nil
 	case "codex":
-		return s.codex(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))), nil
+		return s.codex(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(base, ".codex"))), nil
 	case "gemini":
-		return s.gemini(filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini")), nil
+		return s.gemini(filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), base), ".gemini")), nil
 	case "cursor":
-		return s.cursor(filepath.Join(home, ".cursor")), nil
+		return s.cursor(filepath.Join(base, ".cursor")), nil
 	case "opencode":
-		return s.opencode(filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "opencode")), nil
+		return s.opencode(filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(base, ".config")), "opencode")), nil
 	case "claude-desktop":
 		return Plan{
-			Files: []File{jsonFile(filepath.Join(apps, "Claude", "claude_desktop_config.json"), server(s.launch("--max-wait", maxWait), "mcpServers"))},
+			Files: []File{jsonFile(filepath.Join(base, "Claude", "claude_desktop_config.json"), server(s.launch("--max-wait", maxWait), "mcpServers"))},
 			Notes: []string{"Quit Claude Desktop and open it again."},
 		}, nil
 	case "vscode":
 		return Plan{
-			Files: []File{jsonFile(filepath.Join(apps, "Code", "User", "mcp.json"), server(slices.Insert(s.launch(), 0, stdio()), "servers"))},
+			Files: []File{jsonFile(filepath.Join(base, "Code", "User", "mcp.json"), server(slices.Insert(s.launch(), 0, stdio()), "servers"))},
 			Notes: []string{"In VS Code, run \"MCP: List Servers\" and start proceed."},
 		}, nil
 	default:

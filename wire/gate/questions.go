@@ -82,14 +82,14 @@ func (r *relay) permit(c *call, toolCall *guard.Call) error {
 
 func (r *relay) ask(shown approval.Question) *question {
 	ctx, withdraw := context.WithCancel(r.asking)
-	q := &question{withdraw: withdraw, notes: make(chan string, 1), done: make(chan struct{})}
+	q := &question{withdraw: withdraw, notes: make(chan string), done: make(chan struct{})}
 	r.questions.askers.Go(func() {
 		defer close(q.done)
 		defer withdraw()
 		q.refusal = guard.Obtain(ctx, r.Broker, link.Prompt{Question: shown, Label: r.Server.Label, Progress: func(note string) {
 			select {
 			case q.notes <- note:
-			default:
+			default: // no call holds the question, and a later one should get no stale note
 			}
 		}})
 		if q.refusal != nil && ctx.Err() != nil {
