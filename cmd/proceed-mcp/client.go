@@ -1,10 +1,6 @@
 package main
 
 import (
-	"errors"
-	"time"
-
-	"proceed-mcp/state/approval"
 	"proceed-mcp/state/home"
 	"proceed-mcp/wire/link"
 )
@@ -38,16 +34,4 @@ func controlClient(dir stateDir) (*link.Client, error) {
 		return nil, err
 	}
 	return link.NewClient(link.Endpoint{Port: state.Port, Secret: link.Secret(credential)}), nil
-}
-
-// lifetime is the value of --expires.
-type lifetime time.Duration
-
-func (l *lifetime) UnmarshalText(text []byte) error {
-	parsed, err := time.ParseDuration(string(text))
-	if err != nil || parsed < time.Second || parsed > approval.MaxLifetime {
-		return errors.New("give a duration from 1s to 24h, such as 90s or 10m")
-	}
-	*l = lifetime(parsed)
-	return nil
 }

@@ -19,20 +19,17 @@ import (
 
 type gateCmd struct {
 	ownerFlag
-	Label           string        `help:"The server's name on cards. With --servers, the server_label to use." placeholder:"L"`
-	Servers         string        `help:"Take the server and its policy from this file." type:"path" placeholder:"FILE"`
-	RequireApproval *string       `help:"Which calls ask: always (the default), never, or JSON such as {\"never\":[\"search\"]}." placeholder:"V"`
-	AllowedTools    *string       `help:"List and allow only these tools." placeholder:"A,B"`
-	MaxWait         time.Duration `help:"Answer \"still waiting, repeat this call\" after this long, for clients with a fixed timeout (50s suits most)." placeholder:"D"`
-	Expires         lifetime      `help:"How long a question stays open, 1s to 24h." default:"1h"`
+	Label           string   `help:"The server's name on cards. With --servers, the server_label to use." placeholder:"L"`
+	Servers         string   `help:"Take the server and its policy from this file." type:"path" placeholder:"FILE"`
+	RequireApproval *string  `help:"Which calls ask: always (the default), never, or JSON such as {\"never\":[\"search\"]}." placeholder:"V"`
+	AllowedTools    *string  `help:"List and allow only these tools." placeholder:"A,B"`
+	MaxWait         patience `help:"Answer \"still waiting, repeat this call\" after this long, for clients with a fixed timeout (50s suits most)." placeholder:"D"`
+	Expires         lifetime `help:"How long a question stays open, 1s to 24h." default:"1h"`
 
 	Command []string `arg:"" optional:"" help:"The server's command and its arguments, after --."`
 }
 
 func (c *gateCmd) Run(ctx context.Context, dir stateDir) error {
-	if c.MaxWait < 0 {
-		return fault.New(fault.InvalidArgument, "--max-wait cannot be negative; give a duration such as 50s")
-	}
 	target, err := c.target()
 	if err != nil {
 		return err
@@ -42,12 +39,12 @@ func (c *gateCmd) Run(ctx context.Context, dir stateDir) error {
 		return err
 	}
 	defer broker.Close()
-	surviveClosedStdout()
+	surviveClosedOutput()
 	server, err := guard.Open(target, warn)
 	if err != nil {
 		return err
 	}
-	relay := gate.Gate{Server: server, Broker: broker, Lifetime: time.Duration(c.Expires), MaxWait: c.MaxWait, Warn: warn}
+	relay := gate.Gate{Server: server, Broker: broker, Lifetime: time.Duration(c.Expires), MaxWait: time.Duration(c.MaxWait), Warn: warn}
 	if err := relay.Serve(ctx, os.Stdin, os.Stdout); err != nil {
 		return fmt.Errorf("%w, so the gate stops too; anything that it wrote to stderr is above", err)
 	}

@@ -31,7 +31,7 @@ func (c *hostedToolsCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer locals.Close()
-	surviveClosedStdout()
+	surviveClosedOutput()
 	describer := hosted.Describer{File: file, Locals: locals, Azure: c.Azure, Warn: warn}
 	tools, err := describer.Tools(ctx)
 	if err == nil {
@@ -63,7 +63,7 @@ func (c *hostedAnswerCmd) Run(ctx context.Context, dir stateDir) (err error) {
 		return err
 	}
 	defer broker.Close()
-	surviveClosedStdout()
+	surviveClosedOutput()
 	answerer := hosted.Answerer{Locals: locals, Broker: broker, Lifetime: time.Duration(c.Expires), Warn: warn}
 	if err = answerer.Serve(ctx, os.Stdin, os.Stdout); ctx.Err() != nil {
 		return errors.New("interrupted; open questions stay open, and feeding the same response in again rejoins them")

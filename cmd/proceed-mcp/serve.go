@@ -6,10 +6,8 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"syscall"
 
 	"proceed-mcp/actors"
 	"proceed-mcp/state/home"
@@ -26,7 +24,7 @@ func (*serveCmd) Help() string {
 }
 
 func (c *serveCmd) Run(ctx context.Context, dir stateDir) error {
-	signal.Ignore(syscall.SIGPIPE) // a closed log must not end the broker
+	surviveClosedOutput()
 	defer runtime.KeepAlive(paceCollector())
 	bot, err := telegram.FromEnv()
 	if err != nil {

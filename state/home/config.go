@@ -16,9 +16,11 @@ import (
 	"proceed-mcp/state/fault"
 )
 
+// TokenEnv is the variable that holds the bot token. No file ever does.
+const TokenEnv = "PROCEED_TELEGRAM_BOT_TOKEN"
+
 const (
 	schemaVersion = 2
-	tokenEnv      = "PROCEED_TELEGRAM_BOT_TOKEN"
 	maxOwnerID    = 64
 )
 
@@ -40,7 +42,7 @@ type listedOwner struct {
 
 func newConfig(port int, owners ...listedOwner) *config {
 	c := &config{SchemaVersion: schemaVersion, Owners: owners}
-	c.Telegram.TokenEnv, c.Broker.Port = tokenEnv, port
+	c.Telegram.TokenEnv, c.Broker.Port = TokenEnv, port
 	return c
 }
 
@@ -111,8 +113,8 @@ func (c *config) validate() error {
 	if c.SchemaVersion != schemaVersion {
 		return fmt.Errorf("schema_version must be %d", schemaVersion)
 	}
-	if c.Telegram.TokenEnv != tokenEnv {
-		return fmt.Errorf("telegram.token_env must be %q, the name of the variable that holds the token", tokenEnv)
+	if c.Telegram.TokenEnv != TokenEnv {
+		return fmt.Errorf("telegram.token_env must be %q, the name of the variable that holds the token", TokenEnv)
 	}
 	if c.Broker.Port < 1 || c.Broker.Port > 65535 {
 		return errors.New("the port must be 1 to 65535")

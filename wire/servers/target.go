@@ -16,9 +16,8 @@ import (
 	"unicode"
 
 	"proceed-mcp/state/fault"
+	"proceed-mcp/state/home"
 )
-
-const botTokenVariable = "PROCEED_TELEGRAM_BOT_TOKEN"
 
 // Target is a server that is ready to be started or dialled. It holds secrets.
 type Target struct {
@@ -73,7 +72,7 @@ func (f *File) resolveCommand(server *Server, target *Target) error {
 	}
 	target.Environ = environWithout(withheld)
 	for _, name := range slices.Sorted(maps.Keys(server.Env)) {
-		if strings.EqualFold(name, botTokenVariable) {
+		if strings.EqualFold(name, home.TokenEnv) {
 			return fmt.Errorf("env sets %s, which only the broker may hold; remove it", name)
 		}
 		value, err := expand("env."+name, server.Env[name])
@@ -86,7 +85,7 @@ func (f *File) resolveCommand(server *Server, target *Target) error {
 }
 
 func environWithout(names []string) []string {
-	names = append(names, botTokenVariable)
+	names = append(names, home.TokenEnv)
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.ContainsFunc(names, func(withheld string) bool { return strings.EqualFold(name, withheld) })
@@ -172,7 +171,7 @@ func expand(field, text string) (string, error) {
 	var err error
 	text = substitute(text, func(name string) string {
 		value, set := os.LookupEnv(name)
-		if strings.EqualFold(name, botTokenVariable) {
+		if strings.EqualFold(name, home.TokenEnv) {
 			err = fmt.Errorf("%s uses ${%s}, which only the broker may hold; remove it", field, name)
 		} else if !set {
 			err = fmt.Errorf("%s uses ${%s}, which is not set; set it in the environment of proceed-mcp", field, name)

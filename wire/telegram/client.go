@@ -16,11 +16,12 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"proceed-mcp/state/fault"
+	"proceed-mcp/state/home"
 )
 
 // The variables that FromEnv reads.
 const (
-	TokenEnv = "PROCEED_TELEGRAM_BOT_TOKEN"
+	TokenEnv = home.TokenEnv
 	URLEnv   = "PROCEED_TELEGRAM_API_URL"
 )
 

@@ -2,10 +2,7 @@ package main
 
 import (
 	"context"
-	"os"
-	"os/signal"
 	"sync"
-	"syscall"
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
@@ -63,7 +60,3 @@ func (l *lateClient) Close() {
 		l.client.Close()
 	}
 }
-
-// surviveClosedStdout makes a write to a reader that has gone an error, so that the servers are still ended.
-// Ignoring the signal instead would be inherited by them.
-func surviveClosedStdout() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
