@@ -19,8 +19,8 @@ func (b *bench) start() {
 			adapter.Kill()
 		}
 	}
-	compare(servers, times, "spawn to tools/list", "ms")
-	compare(servers, memory, "adapter RSS", "MiB")
+	b.compare(servers, times, "spawn to tools/list", "ms")
+	b.compare(servers, memory, "adapter RSS", "MiB")
 	report("tools/list", "%d bytes", listBytes[0])
 }
 
@@ -56,7 +56,7 @@ func (b *bench) roundTrips(servers []server, between func()) (times []samples, a
 }
 
 func (b *bench) roundTrip() {
-	servers := b.servers()
+	servers := b.serversAndFloor()
 	file := must(os.Create(filepath.Join(servers[0].Dir, "sync-probe")))
 	defer file.Close()
 	var syncs samples
@@ -64,21 +64,21 @@ func (b *bench) roundTrip() {
 		must(file.Write(make([]byte, 600)))
 		syncs.add(timed(func() { check(file.Sync()) }))
 	})
-	compare(servers, times, "round trip", "ms")
+	b.compare(servers, times, "round trip", "ms")
 	syncs.print("one sync of an append", "ms")
 	net := times[0].median() - 2*syncs.median()
 	report("round trip less two syncs", "median %9.3f ms", net)
-	if len(servers) > 1 {
+	if b.Baseline != "" {
 		report("round trip less two syncs, baseline / ours", "%.2f", times[1].median()/net)
 	}
-	for i, s := range servers {
+	for i, s := range servers[:len(servers)-1] {
 		report("adapter RSS afterwards, "+s.name, "%.1f MiB", mebibytes(adapters[i].Process, "VmRSS"))
 	}
 }
 
 func (b *bench) throughput() {
 	const atOnce, rounds = 64, 7
-	servers, each := b.servers(), max(b.count(3000), atOnce)
+	servers, each := b.serversAndFloor(), max(b.count(3000), atOnce)
 	var adapters []*session
 	for _, s := range servers {
 		tapAtOnce(s.Rig, "Approve")
@@ -115,7 +115,7 @@ func (b *bench) throughput() {
 		}
 		report("  CPU for one", "%s", shares)
 	}
-	if len(servers) > 1 {
+	if b.Baseline != "" {
 		report("approvals a second, ours / baseline", "%.2f", rates[0].median()/rates[1].median())
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -53,15 +54,26 @@ type server struct {
 func (b *bench) servers() []server {
 	all := []server{ours(b.paired())}
 	if words := strings.Fields(b.Baseline); len(words) > 0 {
-		r := must(rig.New(b.Binary, telegramtest.Config{}))
-		b.rigs = append(b.rigs, r)
-		all = append(all, server{r, "baseline", func() *exec.Cmd {
-			cmd := r.Program(words[0], words[1:]...)
-			cmd.Env = append(cmd.Env, rig.TokenVariable+"="+r.Fake.Token, "BASELINE_CHAT_ID="+strconv.FormatInt(telegramtest.PersonID, 10))
-			return cmd
-		}})
+		all = append(all, b.peer("baseline", words))
 	}
 	return all
+}
+
+func (b *bench) serversAndFloor() []server {
+	return append(b.servers(), b.peer("floor", []string{must(os.Executable()), "--floor"}))
+}
+
+const chatVariable = "BASELINE_CHAT_ID"
+
+// peer is a server that talks to Telegram itself.
+func (b *bench) peer(name string, words []string) server {
+	r := must(rig.New(b.Binary, telegramtest.Config{}))
+	b.rigs = append(b.rigs, r)
+	return server{r, name, func() *exec.Cmd {
+		cmd := r.Program(words[0], words[1:]...)
+		cmd.Env = append(cmd.Env, rig.TokenVariable+"="+r.Fake.Token, chatVariable+"="+strconv.FormatInt(telegramtest.PersonID, 10))
+		return cmd
+	}}
 }
 
 func ours(r *rig.Rig) server {

@@ -32,7 +32,7 @@ func (b *bench) hook() {
 			adapter.Kill()
 		}
 	}
-	compare(servers, times, "granted hook against start-up", "ms")
+	b.compare(servers, times, "granted hook against start-up", "ms")
 }
 
 func numberedLines(size int, word string) string {

@@ -34,11 +34,11 @@ func report(what, format string, args ...any) {
 }
 
 // compare prints each server's samples, and the baseline's median over ours.
-func compare(servers []server, all []samples, what, unit string) {
+func (b *bench) compare(servers []server, all []samples, what, unit string) {
 	for i, s := range servers {
 		all[i].print(what+", "+s.name, unit)
 	}
-	if len(all) > 1 {
+	if b.Baseline != "" {
 		report(what+", baseline / ours", "%.2f", all[1].median()/all[0].median())
 	}
 }

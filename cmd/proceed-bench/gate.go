@@ -13,6 +13,19 @@ import (
 
 const largeResultBytes = 10 << 20
 
+type request struct {
+	ID     jsontext.Value `json:"id"`
+	Method string         `json:"method"`
+	Params struct {
+		Name string `json:"name"`
+	} `json:"params"`
+}
+
+func parseRequest(line []byte) (parsed request) {
+	check(json.Unmarshal(line, &parsed))
+	return parsed
+}
+
 // serveUpstream is about the fastest that an MCP server can be, so that the gate's share is at its largest.
 func serveUpstream() {
 	line := "a line of a file, with \"quotes\" in it\n"
@@ -24,14 +37,8 @@ func serveUpstream() {
 	results["tools/list"] = []byte(`{"tools":[{"name":"small","inputSchema":{"type":"object"}},{"name":"large","inputSchema":{"type":"object"}}]}`)
 	output := bufio.NewWriter(os.Stdout)
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
-		var request struct {
-			ID     jsontext.Value `json:"id"`
-			Method string         `json:"method"`
-			Params struct {
-				Name string `json:"name"`
-			} `json:"params"`
-		}
-		if check(json.Unmarshal(lines.Bytes(), &request)); request.ID == nil {
+		request := parseRequest(lines.Bytes())
+		if request.ID == nil {
 			continue
 		}
 		if request.Params.Name == "large" && results["large"] == nil {

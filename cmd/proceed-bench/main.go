@@ -19,6 +19,7 @@ type options struct {
 	Binary   string   `help:"Measure this binary instead of building one." type:"existingfile"`
 	Scale    float64  `help:"Multiply every count by this." default:"1"`
 	Upstream bool     `hidden:"" help:"Be the MCP server behind the gate."`
+	Floor    bool     `hidden:"" help:"Be the least that an approval server can be."`
 	Only     []string `arg:"" optional:"" help:"The measures to run: ${measures}. All by default."`
 }
 
@@ -44,6 +45,10 @@ func main() {
 	parser := kong.Parse(&given, kong.Vars{"measures": strings.Join(names, ", ")})
 	if given.Upstream {
 		serveUpstream()
+		return
+	}
+	if given.Floor {
+		serveFloor()
 		return
 	}
 	for _, name := range given.Only {
