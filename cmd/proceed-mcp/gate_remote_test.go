@@ -18,6 +18,7 @@ import (
 
 	"proceed-mcp/cmd/internal/rig"
 	"proceed-mcp/cmd/internal/rig/rigtest"
+	"proceed-mcp/wire/rpc"
 	"proceed-mcp/wire/telegram/telegramtest"
 )
 
@@ -147,13 +148,15 @@ func TestGateReportsARemoteFaultWithoutItsCredential(t *testing.T) {
 	t.Cleanup(otherOrigin.Close)
 	echo := func(status int, form string) http.HandlerFunc {
 		return func(w http.ResponseWriter, request *http.Request) {
-			http.Error(w, fmt.Sprintf(form, request.Header.Get("Authorization")), status)
+			body, _ := io.ReadAll(request.Body)
+			http.Error(w, strings.ReplaceAll(fmt.Sprintf(form, request.Header.Get("Authorization")+" at "+request.RequestURI), "ID", string(rpc.Member(body, "id"))), status)
 		}
 	}
 	for reason, fault := range map[string]http.Handler{
 		"redirect is not followed":  http.RedirectHandler(otherOrigin.URL, http.StatusTemporaryRedirect),
 		"check the headers":         echo(http.StatusUnauthorized, `{"error":{"code":1,"message":"%s"}}`),
 		"no use: Bearer [hidden]":   echo(http.StatusBadRequest, `{"id":null,"error":{"code":1,"message":"no use: %s"}}`),
+		"plainly: Bearer [hidden]":  echo(http.StatusOK, `{"jsonrpc":"2.0","id":ID,"error":{"code":1,"message":"plainly: %s"}}`),
 		"HTTP 502":                  echo(http.StatusBadGateway, "<html>%s</html>"),
 		"not an MCP response":       echo(http.StatusOK, "<html>%s</html>"),
 		"no answer came":            http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }),

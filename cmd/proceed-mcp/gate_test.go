@@ -113,11 +113,12 @@ func TestGateStartsBeforeTheBrokerEverRan(t *testing.T) {
 func TestGateKeepsCredentialsFromItsChild(t *testing.T) {
 	t.Parallel()
 	r := rigtest.New(t)
-	r.Env = []string{rig.TokenVariable + "=" + r.Token, "TRACKER_TOKEN=" + trackerToken, "PLAIN=inherited"}
-	file := writeServers(r, `{"servers":[{"server_label":"notes",NOTES,"env":{"OWN":"${PLAIN} $${PLAIN}"},"require_approval":"never"}],
+	r.Env = []string{rig.TokenVariable + "=" + r.Token, "TRACKER_TOKEN=" + trackerToken, "URL_KEY=made-up", "PLAIN=inherited"}
+	file := writeServers(r, `{"servers":[{"server_label":"notes",NOTES,"env":{"OWN":"${PLAIN} $${PLAIN}"},"require_approval":"never"},
+		{"server_label":"remote","server_url":"https://example.invalid/${URL_KEY}"}],
 		"connections":{"work":{"headers":{"Authorization":"Bearer ${TRACKER_TOKEN}"},},"other":{"headers":{"Key":"${UNSET}"}}}}`)
-	client := r.Connect(r.Command("gate", "--servers", file), rig.ClientOptions{})
-	for name, want := range map[string]string{rig.TokenVariable: "", "TRACKER_TOKEN": "", "PLAIN": "inherited", "OWN": "inherited ${PLAIN}"} {
+	client := r.Connect(r.Command("gate", "--servers", file, "--label", "notes"), rig.ClientOptions{})
+	for name, want := range map[string]string{"URL_KEY": "", rig.TokenVariable: "", "TRACKER_TOKEN": "", "PLAIN": "inherited", "OWN": "inherited ${PLAIN}"} {
 		if got := client.Call("env.get", noteText{name}).Text; got != want {
 			t.Errorf("%s is %q, want %q", name, got, want)
 		}

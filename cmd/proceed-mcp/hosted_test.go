@@ -138,6 +138,9 @@ func TestHostedRunsALocalCallOnce(t *testing.T) {
 			wantText(t, one.nextLine()+two.nextLine(), `{"type":"function_call_output","call_id":"a","output":"wrote wanted"}`, "already started", "rejected")
 			r.Restart()
 			wantText(t, r.Feed(response, "hosted", "answer", "--servers", file).Stdout, "already started")
+			wantText(t, one.answer(hostedResponse("resp_1", functionItem("a", "notes__echo", "swapped"))), "already asked about another call")
+			file = writeServers(r, `{"servers":[{"server_label":"notes",NOTES,"require_approval":"never"}]}`, role)
+			wantText(t, r.Feed(response, "hosted", "answer", "--servers", file).Stdout, "already started", "rejected")
 			wantNotes(t, r, "wanted\n")
 
 			r.Broker().Kill()

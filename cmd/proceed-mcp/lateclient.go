@@ -53,6 +53,11 @@ func (l *lateClient) Start(ctx context.Context, key string) (first bool, err err
 	return client.Start(ctx, key)
 }
 
+func (l *lateClient) Knows(ctx context.Context, key string) bool {
+	client, err := l.get()
+	return err == nil && client.Knows(ctx, key)
+}
+
 func (l *lateClient) Close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()

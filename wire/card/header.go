@@ -13,11 +13,11 @@ func headerValue(text string, start, end int) (secret, bool) {
 	if !strings.HasPrefix(text[at:], ":") {
 		return secret{}, false
 	}
-	at = skipOnly(text, skipOnly(text, at+1, " "), quotes)
+	at = skipOnly(text, skipBlanks(text, at+1), quotes)
 	first := credentialAt(text, at)
 	var second secret
-	if afterScheme := skip(text, at, ""); strings.HasPrefix(text[afterScheme:], " ") {
-		second = credentialAt(text, skipOnly(text, afterScheme, " "))
+	if afterScheme := skip(text, at, ""); skipBlanks(text, afterScheme) > afterScheme {
+		second = credentialAt(text, skipBlanks(text, afterScheme))
 	}
 	scheme, value := text[first.start:first.end], text[second.start:second.end]
 
@@ -33,6 +33,14 @@ func headerValue(text string, start, end int) (secret, bool) {
 	default: // a scheme of the service's own
 		return second, scheme != "" && looksRandom(value)
 	}
+}
+
+// skipBlanks takes a tab in either spelling, since JSON shows it as an escape.
+func skipBlanks(text string, at int) int {
+	for at = skipOnly(text, at, " \t"); strings.HasPrefix(text[at:], `\t`); {
+		at = skipOnly(text, at+len(`\t`), " \t")
+	}
+	return at
 }
 
 // credentialAt returns the run of token characters at start, or nothing if no mask may cover it.

@@ -18,6 +18,7 @@ func TestSecretsAreMaskedAndCounted(t *testing.T) {
 		`curl -H "Authorization: Bearer ‹made-up-key›" https://api.example.com/v1; echo X`,
 		`curl --header='authorization: basic ‹dXNlcjpwYXNz›==' example.com`,
 		`curl -H "Proxy-Authorization: ‹KEY›" example.com`,
+		`{"header":"Authorization:\tBearer\t‹KEY›"}`,
 		`curl -H "Authorization: SSWS ‹KEY›"`,
 		`{"url":"x", "Authorization": "Bearer ‹abc123›"}`,
 		`{"command":"curl -H \"Authorization: Bearer ‹made-up-key›\" x"}`,

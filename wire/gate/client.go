@@ -11,7 +11,7 @@ import (
 	"proceed-mcp/wire/rpc"
 )
 
-// fromClient handles one line. It never waits for the server or the person.
+// fromClient handles one line. It never waits: not for the server, the person, or a client that has stopped reading.
 func (r *relay) fromClient(line []byte) bool {
 	if line = rpc.Trim(line); len(line) == 0 {
 		return true
@@ -25,9 +25,9 @@ func (r *relay) fromClient(line []byte) bool {
 	case err != nil:
 		r.refuseUnreadable(message, err)
 	case message.Method != rpc.CallTool && rpc.Resembles(message.Method, rpc.CallTool):
-		r.tell(rpc.NewError(message.ID, rpc.CodeNoMethod, "the method is spelled "+rpc.CallTool).Raw)
+		r.reply(rpc.NewError(message.ID, rpc.CodeNoMethod, "the method is spelled "+rpc.CallTool).Raw)
 	case message.Method == rpc.CallTool && message.ID == nil:
-		r.Warn("dropped a %s without an id, since nobody would wait for it", rpc.CallTool)
+		r.warnOnce.Do(func() { go r.Warn("dropped a %s without an id, since nobody would wait for it", rpc.CallTool) })
 	case message.Method == rpc.CallTool:
 		r.callTool(message)
 	case message.IsRequest():
@@ -84,17 +84,17 @@ func (r *relay) callTool(request *rpc.Message) {
 func (r *relay) refuse(request *rpc.Message, cause error) {
 	switch {
 	case request.Method != rpc.CallTool || errors.Is(cause, errIDInUse):
-		r.tell(rpc.NewError(request.ID, rpc.CodeInvalidRequest, "the request was not passed on: "+cause.Error()).Raw)
+		r.reply(rpc.NewError(request.ID, rpc.CodeInvalidRequest, "the request was not passed on: "+cause.Error()).Raw)
 	case rpc.Member(request.Params, "task").Kind() == '{':
 		// This caller takes any result for a task's handle, and would lose the reason.
-		r.tell(rpc.NewError(request.ID, rpc.CodeInternal, guard.Explain(cause)).Raw)
+		r.reply(rpc.NewError(request.ID, rpc.CodeInternal, guard.Explain(cause)).Raw)
 	default:
 		var resultType string
 		if rpc.Version(rpc.Member(request.Params, "_meta")) != "" {
 			resultType = `,"resultType":"complete"`
 		}
 		result := fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":true%s}`, rpc.Quote(guard.Explain(cause)), resultType)
-		r.tell(rpc.NewResult(request.ID, result).Raw)
+		r.reply(rpc.NewResult(request.ID, result).Raw)
 	}
 }
 
@@ -108,7 +108,7 @@ func (r *relay) refuseUnreadable(salvaged *rpc.Message, cause error) {
 	if salvaged.IsResponse() && salvaged.ID != nil {
 		r.Server.Notify(failure)
 	} else {
-		r.tell(failure.Raw)
+		r.reply(failure.Raw)
 	}
 }
 
@@ -126,8 +126,8 @@ func (r *relay) refuseBatch(batch []byte) {
 		}
 	})
 	if len(failures) == 0 {
-		r.tell(rpc.NewError(nil, rpc.CodeInvalidRequest, reason).Raw)
+		r.reply(rpc.NewError(nil, rpc.CodeInvalidRequest, reason).Raw)
 	} else {
-		r.tell(rpc.Array(failures))
+		r.reply(rpc.Array(failures))
 	}
 }

@@ -37,8 +37,10 @@ type relay struct {
 	// grantScope ties a grant to this process.
 	grantScope string
 
-	writing sync.Mutex
-	client  io.Writer
+	replies  replies
+	warnOnce sync.Once
+	writing  sync.Mutex
+	client   io.Writer
 }
 
 var errClientLeft = errors.New("the client left, or the gate was stopped")
@@ -70,6 +72,7 @@ func (g Gate) Serve(ctx context.Context, fromClient io.Reader, toClient io.Write
 		}
 		r.calls.holders.Wait()
 		r.questions.askers.Wait()
+		r.replies.flush()
 	}()
 	select {
 	case <-parted:

@@ -278,6 +278,35 @@ func TestACallCancelledBehindABusyServerNeverReachesIt(t *testing.T) {
 	})
 }
 
+func TestACancellationIsSeenWhileTheClientReadsNothing(t *testing.T) {
+	play(t, setup{}, func(s *stage) {
+		s.client.deaf = make(chan struct{})
+		s.client.say(callLine(1, "write", "{}"))
+		s.shows(1)
+		s.client.say("junk\n[]\n" + cancelLine(1))
+		s.shows(0)
+		close(s.client.deaf)
+		s.hears(s.client, "~not passed on", "~batches")
+		s.hears(s.server)
+	})
+}
+
+func TestMaxWaitCoversASlowListOfTools(t *testing.T) {
+	play(t, setup{approval: `{"always":["write"]}`, maxWait: time.Second}, func(s *stage) {
+		s.client.say(callLine(1, "write", "{}"))
+		time.Sleep(time.Second)
+		s.hears(s.client, "~Still waiting")
+	})
+}
+
+func TestArgumentsFarOverTheLimitAreRefusedBeforeTheyAreRead(t *testing.T) {
+	play(t, setup{}, func(s *stage) {
+		// Reading them would find the repeated key first.
+		s.client.say(callLine(1, "write", `{"a":0,"a":"`+strings.Repeat("x", 9<<20)+`"}`))
+		s.hears(s.client, "~split it into smaller calls")
+	})
+}
+
 func TestEveryOpenCallLearnsThatTheServerEnded(t *testing.T) {
 	play(t, setup{}, func(s *stage) {
 		s.client.say(`{"id":1,"method":"ping"}`)

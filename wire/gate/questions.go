@@ -47,7 +47,7 @@ func (r *relay) permit(c *call, toolCall *guard.Call) error {
 		waiting, stop = context.WithTimeoutCause(c.ctx, r.MaxWait, errStillWaiting)
 	}
 	defer stop()
-	if asks, err := r.Server.Screen(c.ctx, toolCall); err != nil || !asks {
+	if asks, err := r.Server.Screen(waiting, toolCall); err != nil || !asks {
 		return err
 	}
 	shown, err := toolCall.Question()

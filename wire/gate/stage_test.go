@@ -142,8 +142,6 @@ func (s *stage) Ask(ctx context.Context, prompt link.Prompt) (approval.View, err
 	}
 }
 
-func (s *stage) Start(context.Context, string) (bool, error) { panic("a gate's questions have no key") }
-
 // open lists the cards that can be answered.
 func (s *stage) open() []*card {
 	synctest.Wait()

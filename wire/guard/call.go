@@ -37,12 +37,19 @@ func ParseCall(server string, params jsontext.Value) (Call, error) {
 	return Call{Server: server, Tool: tool, Meta: members[2], Params: params}, nil
 }
 
-// maxIndentedDepth keeps indentation from outgrowing the text that it indents.
-const maxIndentedDepth = 12
+// maxShownSource is the most JSON that could shrink to a question's details: an escape is six times its letter.
+const maxShownSource = 8 * approval.MaxDetailsBytes
+
+func errTooLarge(size int) error {
+	return fault.New(fault.LimitExceeded, "the call's arguments are %d bytes, and the person can be shown 1 MiB; split it into smaller calls", size)
+}
 
 // Question shows the whole call but its _meta, which is the client's bookkeeping.
 func (c *Call) Question() (approval.Question, error) {
 	question := approval.Question{Action: "Run " + c.title(), Format: approval.JSON}
+	if size := len(c.Params) - len(c.Meta); size > maxShownSource {
+		return question, errTooLarge(size)
+	}
 	shown := rpc.Replace(rpc.Replace(c.Params, "name", nil), "_meta", nil)
 	if others := rpc.Replace(shown, "arguments", nil); len(others) > len("{}") {
 		question.Context = "The call has more parameters than its arguments. All are shown."
@@ -54,17 +61,10 @@ func (c *Call) Question() (approval.Question, error) {
 		return question, fmt.Errorf("the call's arguments cannot be shown safely: %w", err)
 	}
 	if len(shown) > approval.MaxDetailsBytes {
-		return question, fault.New(fault.LimitExceeded, "the call's arguments are %d bytes, and the person can be shown 1 MiB; split it into smaller calls", len(shown))
+		return question, errTooLarge(len(shown))
 	}
-	depth, err := survey(shown)
-	if err != nil {
-		return question, err
-	}
-	question.Details = string(shown)
-	if depth <= maxIndentedDepth && shown.Indent(jsontext.WithIndent("  ")) == nil && len(shown) <= approval.MaxDetailsBytes {
-		question.Details = string(shown)
-	}
-	return question, nil
+	question.Details = string(rpc.Indented(shown, approval.MaxDetailsBytes))
+	return question, refuseCaseTwins(shown)
 }
 
 // title quotes a tool's name unless it is one plain word, so that it cannot pose as more of the sentence.
@@ -77,9 +77,9 @@ func (c *Call) title() string {
 	return tool + " on " + c.Server
 }
 
-// survey measures depth, and refuses keys that differ only in case: a person reads one value, and
+// refuseCaseTwins refuses keys that differ only in case: a person reads one value, and
 // a server that ignores case may take the other.
-func survey(value jsontext.Value) (deepest int, err error) {
+func refuseCaseTwins(value jsontext.Value) error {
 	type key struct {
 		object int64
 		folded string
@@ -90,13 +90,12 @@ func survey(value jsontext.Value) (deepest int, err error) {
 	for {
 		token, err := decoder.ReadToken()
 		if errors.Is(err, io.EOF) {
-			return deepest, nil
+			return nil
 		}
 		if err != nil {
-			return 0, err
+			return err
 		}
 		depth := decoder.StackDepth()
-		deepest = max(deepest, depth)
 		switch container, tokens := decoder.StackIndex(depth); {
 		case token.Kind() == '{' || token.Kind() == '[':
 			openedAt = append(openedAt[:depth-1], decoder.InputOffset())
@@ -104,7 +103,7 @@ func survey(value jsontext.Value) (deepest int, err error) {
 			name := token.String()
 			slot := key{openedAt[depth-1], strings.Map(rpc.FoldCase, name)}
 			if twin, taken := seen[slot]; taken {
-				return 0, fmt.Errorf("the arguments have both %.40q and %.40q, which a server may take for one key; send only one", twin, name)
+				return fmt.Errorf("the arguments have both %.40q and %.40q, which a server may take for one key; send only one", twin, name)
 			}
 			seen[slot] = name
 		}

@@ -69,6 +69,12 @@ func (s *Server) judge(call *Call, catalog *servers.Catalog) (asks bool, err err
 // Broker is the part of link.Client that a guard uses.
 type Broker interface {
 	Ask(ctx context.Context, prompt link.Prompt) (approval.View, error)
+}
+
+// KeyedBroker also keeps the record of calls that outlive their process.
+type KeyedBroker interface {
+	Broker
+	Knows(ctx context.Context, key string) bool
 	Start(ctx context.Context, key string) (first bool, err error)
 }
 
@@ -94,7 +100,7 @@ func Obtain(ctx context.Context, broker Broker, prompt link.Prompt) error {
 }
 
 // Spend is Obtain for a keyed call that we run ourselves. It returns nil once, in whichever process comes first.
-func Spend(ctx context.Context, broker Broker, prompt link.Prompt) error {
+func Spend(ctx context.Context, broker KeyedBroker, prompt link.Prompt) error {
 	if err := Obtain(ctx, broker, prompt); err != nil {
 		return err
 	}

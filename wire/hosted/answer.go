@@ -28,7 +28,7 @@ const classicLifetime = 9 * time.Minute
 // Answerer answers the requests in a hosted agent's responses.
 type Answerer struct {
 	Locals *Locals
-	Broker guard.Broker
+	Broker guard.KeyedBroker
 	// Lifetime is how long a question stays open. Zero is the default for its form.
 	Lifetime time.Duration
 	Warn     upstream.Warn
@@ -164,7 +164,8 @@ func (a *Answerer) permit(ctx context.Context, t *turn, i *item) (server *runnin
 	if call, err = i.call(server.Label, catalog.Tools[n].Name, server.meta); err != nil {
 		return nil, call, err
 	}
-	if asks, err := server.Screen(ctx, &call); err != nil || !asks {
+	// An item that was asked about keeps its answer, whatever its content or the policy has become.
+	if asks, err := server.Screen(ctx, &call); err != nil || !asks && !a.Broker.Knows(ctx, t.key(i)) {
 		return server, call, err
 	}
 	prompt, err := a.prompt(t, i, &call, "A hosted agent asks. The call runs on your machine.")
@@ -184,5 +185,5 @@ func (a *Answerer) prompt(t *turn, i *item, call *guard.Call, where string) (lin
 	}
 	question, err := call.Question()
 	question.Origin, question.Context, question.LifetimeMillis = approval.FromHosted, where, cmp.Or(a.Lifetime, lifetime).Milliseconds()
-	return link.Prompt{Question: question, Key: fmt.Sprintf("%q %q", t.id, cmp.Or(i.id, i.callID))}, err
+	return link.Prompt{Question: question, Key: t.key(i)}, err
 }

@@ -48,6 +48,7 @@ func TestEachInputGetsOneLine(t *testing.T) {
 		a + "\nnot json\n<html>\n" + b:           {"a", bad, bad, "b"},
 		`{"id":"cut` + "\n" + b:                  {bad, "b"},
 		`{"id":"cut"` + "\n" + b:                 {bad, "b"},
+		"oops\n " + b:                            {bad, "b"},
 		a + `{"id":`:                             {"a", bad},
 		"{\n  oops:\n  " + a + "\n}\n" + b:       {bad, "b"},
 		`{"id":"a","id":"b","output":[]}`:        {bad},

@@ -22,8 +22,10 @@ type values struct {
 	unread []byte
 	// allowance is how much of limit the present value has left.
 	limit, allowance int
-	// midLine and broken say what is left of a value that failed: the end of a line, and further lines.
+	// broken means that a value failed, and midLine that the end of its line is left.
 	midLine, broken bool
+	// nests means that the value that failed was an object or a list, and so may have further lines.
+	nests bool
 }
 
 func newValues(input io.Reader, limit int) *values {
@@ -73,6 +75,7 @@ func (v *values) next() (jsontext.Value, error) {
 	// A value that was cut short fails at the first byte of the next one.
 	before := buffered[:failedAt]
 	v.broken, v.midLine = true, len(rpc.Trim(before)) == 0 || !bytes.HasSuffix(before, []byte("\n"))
+	v.nests = jsontext.Value(buffered).Kind() == '{' || jsontext.Value(buffered).Kind() == '['
 	v.unread = append(bytes.Clone(buffered[failedAt:]), v.unread...)
 	v.restart()
 	return nil, problem
@@ -81,7 +84,7 @@ func (v *values) next() (jsontext.Value, error) {
 // skipRemains drops the rest of a broken value, so that an object nested in it is never taken for a response.
 func (v *values) skipRemains() {
 	v.broken = false
-	for next := []byte{0}; ; {
+	for next := []byte{0}; v.midLine || v.nests; {
 		if len(v.unread) == 0 {
 			if _, err := io.ReadFull(v.source, next); err != nil {
 				return

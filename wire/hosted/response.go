@@ -1,6 +1,7 @@
 package hosted
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -91,6 +92,9 @@ func (t *turn) add(value jsontext.Value) error {
 	t.items = append(t.items, entry)
 	return nil
 }
+
+// key names an item across processes.
+func (t *turn) key(i *item) string { return fmt.Sprintf("%q %q", t.id, cmp.Or(i.id, i.callID)) }
 
 // call turns an item into the call that it stands for.
 func (i *item) call(server, tool string, meta jsontext.Value) (guard.Call, error) {

@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"errors"
+	"time"
 
 	"proceed-mcp/state/approval"
 )
@@ -56,6 +57,14 @@ func (c *Client) withdraw(ctx context.Context, ticket approval.Ticket) {
 func (c *Client) Start(ctx context.Context, key string) (first bool, err error) {
 	reply, err := c.call(ctx, ticketCall(OpStart, c.ticketFor(key)))
 	return err == nil && reply.First, err
+}
+
+// Knows reports whether a request with this key is on record. A broker that does not answer at once knows none.
+func (c *Client) Knows(ctx context.Context, key string) bool {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	_, err := c.Look(ctx, c.ticketFor(key))
+	return err == nil
 }
 
 // Prepare durably reserves a ticket, and returns the id that its request will have.

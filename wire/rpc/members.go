@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -80,13 +81,20 @@ func Pick(object []byte, names ...string) ([]jsontext.Value, error) {
 		return values, errNotObject
 	}
 	var ambiguity error
+	skeletons := sync.OnceValue(func() (all []string) {
+		for _, name := range names {
+			all = append(all, skeleton(name))
+		}
+		return all
+	})
 	err := Each(object, func(name string, value jsontext.Value) {
 		switch i := slices.Index(names, name); {
 		case i >= 0 && values[i] == nil:
 			values[i] = value
+		case ambiguity != nil:
 		case i >= 0:
 			ambiguity = fmt.Errorf("the key %q comes twice", name)
-		case slices.ContainsFunc(names, func(known string) bool { return Resembles(name, known) }):
+		case slices.Contains(skeletons(), skeleton(name)):
 			ambiguity = fmt.Errorf("the key %.40q is another spelling of a reserved key", name)
 		}
 	})

@@ -30,6 +30,8 @@ type Target struct {
 	// URL and Header are set for a Streamable HTTP server.
 	URL    *url.URL
 	Header http.Header
+	// Secrets are the parts of those two that an error must not echo.
+	Secrets []string
 }
 
 // CommandTarget is a server that was given on the command line.
@@ -69,6 +71,9 @@ func (f *File) resolveCommand(server *Server, target *Target) error {
 		for _, value := range connection.Headers {
 			withheld = append(withheld, Variables(value)...)
 		}
+	}
+	for _, remote := range f.Servers {
+		withheld = append(withheld, Variables(remote.URL)...)
 	}
 	target.Environ = environWithout(withheld)
 	for _, name := range slices.Sorted(maps.Keys(server.Env)) {
@@ -113,7 +118,17 @@ func (f *File) resolveURL(server *Server, target *Target) error {
 			return fmt.Errorf("%s holds a character that HTTP forbids; look for a line break or a stray space", field)
 		}
 		target.Header.Set(name, value)
+		target.Secrets = append(target.Secrets, strings.Fields(value)...)
 	}
+	for _, name := range Variables(server.URL) {
+		target.Secrets = append(target.Secrets, os.Getenv(name))
+	}
+	for _, values := range address.Query() {
+		target.Secrets = append(target.Secrets, values...)
+	}
+	target.Secrets = append(target.Secrets, address.RawQuery, strings.Trim(address.EscapedPath(), "/"))
+	const shortestSecret = 8 // spares "Bearer", "mcp" and the JSON around them
+	target.Secrets = slices.DeleteFunc(target.Secrets, func(secret string) bool { return len(secret) < shortestSecret })
 	return nil
 }
 

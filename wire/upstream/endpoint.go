@@ -8,8 +8,10 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
+	"proceed-mcp/wire/rpc"
 	"proceed-mcp/wire/servers"
 )
 
@@ -23,6 +25,7 @@ const (
 type endpoint struct {
 	address *url.URL
 	header  http.Header
+	secrets []string
 	client  *http.Client
 }
 
@@ -32,7 +35,7 @@ func newEndpoint(target *servers.Target) *endpoint {
 	if target.URL.Scheme != "https" {
 		carrier.Proxy = nil // a proxy would read the headers
 	}
-	return &endpoint{address: target.URL, header: target.Header, client: &http.Client{Transport: carrier, CheckRedirect: checkRedirect}}
+	return &endpoint{address: target.URL, header: target.Header, secrets: target.Secrets, client: &http.Client{Transport: carrier, CheckRedirect: checkRedirect}}
 }
 
 // checkRedirect keeps the headers and the call itself at the origin that the person configured.
@@ -78,15 +81,21 @@ func withoutAddress(err error) error {
 
 // redact removes the credentials that a server's complaint may echo.
 func (e *endpoint) redact(text string) string {
-	const shortestSecret = 8 // spares "Bearer", and the JSON around it
-	for _, values := range e.header {
-		for word := range strings.FieldsSeq(values[0]) {
-			if len(word) >= shortestSecret {
-				text = strings.ReplaceAll(text, word, "[hidden]")
-			}
-		}
+	for _, secret := range e.secrets {
+		text = strings.ReplaceAll(text, secret, "[hidden]")
 	}
 	return text
+}
+
+// redactError leaves any other response as it is.
+func (e *endpoint) redactError(response []byte) []byte {
+	if !slices.ContainsFunc(e.secrets, func(secret string) bool { return bytes.Contains(response, []byte(secret)) }) {
+		return response
+	}
+	if failure := rpc.Member(response, "error"); failure != nil {
+		return rpc.Replace(response, "error", []byte(e.redact(string(failure))))
+	}
+	return response
 }
 
 func deniesAccess(response *http.Response) bool {

@@ -97,7 +97,7 @@ func (r *remote) conclude(ctx context.Context, request *rpc.Message, answer []by
 		answer = rpc.NewError(request.ID, rpc.CodeInternal, fmt.Sprintf("server %q: %v", r.owner.label, err)).Raw
 	}
 	if ctx.Err() == nil {
-		r.deliver(answer)
+		r.deliver(r.redactError(answer))
 	}
 }
 
@@ -195,7 +195,7 @@ func (r *remote) exchange(ctx context.Context, request *rpc.Message, header http
 	case response.StatusCode == http.StatusNotFound && in.id != "" && !answers(body, request):
 		return nil, errSessionLapsed
 	case response.StatusCode != http.StatusOK:
-		return r.refusal(response, body, request)
+		return refusal(response, body, request)
 	case err != nil:
 		return nil, errCutShort
 	case len(body) > rpc.MaxBytes:
@@ -217,12 +217,12 @@ func release(body io.ReadCloser, cut context.CancelCauseFunc) {
 }
 
 // refusal passes on the server's own error where there is one, since clients negotiate versions by it.
-func (r *remote) refusal(response *http.Response, body []byte, request *rpc.Message) ([]byte, error) {
+func refusal(response *http.Response, body []byte, request *rpc.Message) ([]byte, error) {
 	if failure := rpc.Member(body, "error"); rpc.Member(failure, "code").Kind() == '0' && !deniesAccess(response) {
 		return rpc.Object(
 			rpc.Field{Name: "jsonrpc", Value: rpc.Quote("2.0")},
 			rpc.Field{Name: "id", Value: request.ID},
-			rpc.Field{Name: "error", Value: []byte(r.redact(string(failure)))},
+			rpc.Field{Name: "error", Value: failure},
 		), nil
 	}
 	return nil, statusError(response)
