@@ -102,21 +102,31 @@ func writePlan(plan connect.Plan) (err error) {
 		}
 	}
 	for _, change := range changes {
-		if !change.Needed {
-			fmt.Printf("%s is already set up.\n", change.Path)
-			continue
+		if err := saveChange(change); err != nil {
+			return err
 		}
-		switch backup, err := change.Save(); {
-		case err != nil:
-			return fault.New(fault.StorageFailure, "%s is unchanged: %v; run this again, or leave out --write and add the text by hand", change.Path, err)
-		case backup == "":
-			fmt.Printf("Wrote %s.\n", change.Path)
-		default:
-			fmt.Printf("Updated %s. The old one is %s.\n", change.Path, filepath.Base(backup))
+		for _, note := range change.Notes {
+			fmt.Println("  " + note)
 		}
 	}
 	fmt.Println()
 	printNotes(plan)
+	return nil
+}
+
+func saveChange(change connect.Change) error {
+	if !change.Needed {
+		fmt.Printf("%s is already set up.\n", change.Path)
+		return nil
+	}
+	switch backup, err := change.Save(); {
+	case err != nil:
+		return fault.New(fault.StorageFailure, "%s is unchanged: %v; run this again, or leave out --write and add the text by hand", change.Path, err)
+	case backup == "":
+		fmt.Printf("Wrote %s.\n", change.Path)
+	default:
+		fmt.Printf("Updated %s. The old one is %s.\n", change.Path, filepath.Base(backup))
+	}
 	return nil
 }
 

@@ -129,6 +129,19 @@ func TestConnectLosesNothing(t *testing.T) {
 	}
 }
 
+func TestConnectSaysWhatBecameOfHandMadeEntries(t *testing.T) {
+	t.Parallel()
+	r := rigtest.New(t)
+	const hooks = `{"hooks":{"PermissionRequest":[{"hooks":[{"command":"tee log | proceed-mcp hook codex"}]}]}}`
+	putInHome(r, ".codex/hooks.json", hooks)
+	putInHome(r, ".codex/config.toml", "[mcp_servers.proceed]\ncommand = 'old'\n")
+	putInHome(r, ".cursor/mcp.json", `{"mcpServers":{"proceed":{"command":"old"}}}`)
+	said := r.Succeed("connect", "codex", "--hook", "--write") + r.Succeed("connect", "cursor", "--write")
+	if !strings.Contains(said, "made by hand") || strings.Count(said, "new command line") != 2 || homeFiles(r)[".codex/hooks.json"] != hooks {
+		t.Errorf("said %s\nand left %v", said, homeFiles(r))
+	}
+}
+
 func TestConnectRespectsLinksAndModes(t *testing.T) {
 	t.Parallel()
 	if runtime.GOOS == "windows" {

@@ -83,21 +83,3 @@ func (s Setup) cursor(folder string) Plan {
 	}
 	return plan
 }
-
-func (s Setup) opencode(folder string) Plan {
-	path := filepath.Join(folder, "opencode.jsonc")
-	if _, err := os.Lstat(path); err != nil {
-		path = filepath.Join(folder, "opencode.json")
-	}
-	start := []setting{{name: "type", value: "local"}, {name: "command", value: append([]string{s.Program}, s.arguments("mcp")...)}}
-	v1 := server(slices.Concat(start, []setting{{name: "enabled", value: true}, timeoutMillis()}), "mcp")
-	// In code mode a model reaches tools only through scripts. V2's own timeout is 12 hours.
-	v2 := server(slices.Concat(start, []setting{{name: "codemode", value: false}}), "mcp", "servers")
-	byShape := func(root node) error {
-		if servers := root.members("mcp"); s.V1 || !slices.Contains(servers, "servers") && slices.ContainsFunc(servers, func(name string) bool { return name != "timeout" }) {
-			return v1(root)
-		}
-		return v2(root)
-	}
-	return Plan{Files: []File{jsonFile(path, byShape)}, Notes: []string{"Restart OpenCode."}}
-}

@@ -2,9 +2,13 @@ package connect
 
 import (
 	"cmp"
+	"path"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
+	"unicode"
 
 	"proceed-mcp/wire/hook"
 )
@@ -35,7 +39,7 @@ func (s Setup) handler(host hook.Host) handler {
 	return handler{Type: "command", Command: command, Timeout: int64(hookTimeout.Seconds()), host: host, program: filepath.Base(s.Program)}
 }
 
-// on adds the handler to an event, or brings up to date the one that is there. A matcher that the person changed stays.
+// on adds the handler to an event, or brings up to date the one that connect wrote. A matcher that the person changed stays.
 func (h handler) on(event, matcher string) jsonEdit {
 	return func(root node) error {
 		hooks, err := root.descend("hooks")
@@ -53,8 +57,13 @@ func (h handler) on(event, matcher string) jsonEdit {
 				continue
 			}
 			for _, old := range append(entry.member("hooks").elements(), entry) {
-				if h.supersedes(old.text("command")) {
+				switch line := old.commandLine(); {
+				case h.supersedes(line):
 					found, err = true, cmp.Or(err, old.apply(h.settings()...))
+				case h.runsWithin(line):
+					found = true
+					root.note("Its " + event + " hook that runs proceed-mcp was made by hand, so it stays as it is and none is added. " +
+						"To get the usual one, delete it and run this again.")
 				}
 			}
 		}
@@ -70,12 +79,30 @@ func (h handler) on(event, matcher string) jsonEdit {
 	}
 }
 
-// supersedes knows our hook after the program has moved.
+// supersedes reports whether connect could have written the command, for any paths and owner.
 func (h handler) supersedes(command string) bool {
-	program, _, runsHook := strings.Cut(command+" ", " hook "+string(h.host)+" ")
-	program, _, _ = strings.Cut(program, " --")
-	name := strings.TrimRight(program[strings.LastIndexAny(program, `/\`)+1:], `'"`)
-	return runsHook && (strings.HasPrefix(name, "proceed-mcp") || name == h.program) || command == h.Command
+	const word = `(?:[\w./:-]+|'(?:[^']|'\\''|'')*')`
+	written := regexp.MustCompile(`^(?:& )?(` + word + `) hook ` + string(h.host) + ` --expires ` + hookExpires + ` --state-dir ` + word + `(?: --owner ` + word + `)?$`)
+	match := written.FindStringSubmatch(command)
+	if match == nil {
+		return false
+	}
+	program := strings.Trim(match[1], "'")
+	return command == h.Command || filepath.IsAbs(program) && slices.Contains([]string{"proceed-mcp", "proceed-mcp.exe", h.program}, path.Base(program))
+}
+
+// runsWithin reports whether the command starts our hook for this host, in whatever way.
+func (h handler) runsWithin(command string) bool {
+	words := strings.FieldsFunc(command, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("'\"`|&;()<>", r) })
+	program := slices.IndexFunc(words, func(word string) bool {
+		name := word[strings.LastIndexAny(word, `/\`)+1:]
+		return strings.HasPrefix(name, "proceed-mcp") || name == h.program
+	})
+	if program < 0 {
+		return false
+	}
+	at := slices.Index(words[program:], "hook")
+	return at >= 0 && slices.Contains(words[program+at:], string(h.host))
 }
 
 func (h handler) settings() []setting {

@@ -3,10 +3,13 @@ package connect
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
+	"github.com/tailscale/hujson"
 
 	"proceed-mcp/wire/hook"
 )
@@ -74,6 +77,10 @@ func TestJSONKeepsItsLayout(t *testing.T) {
 			`{"s":{"proceed":{"args":/* was */["old.js"],"env":{"A":"b"},"trust":false}}}`,
 			`{"s":{"proceed":{"args":/* was */["mcp", "x"],"env":{"A":"b"},"trust":false}}}`,
 		},
+		"comments in an older entry": {
+			"{\"s\":{\"proceed\":{\r\n\t\"args\": [ // one\r\n\"a\" /* two */, {\"b\": /* three */ 1} // four\r\n], \"trust\":true}}}",
+			"{\"s\":{\"proceed\":{\r\n\t// one\r\n\t/* two */\r\n\t/* three */\r\n\t// four\r\n\t\"args\": [\"mcp\", \"x\"], \"trust\":true}}}",
+		},
 		"reformatted by the client": {`{"s":{"proceed":{"trust":true,"args":[ "\u006dcp","x" ]}}}`, `{"s":{"proceed":{"trust":true,"args":[ "\u006dcp","x" ]}}}`},
 		"broken":                    {"{\n  \"a\": 1\n  \"b\": 2}", "error: line 3"},
 		"a list":                    {"[]", "error: not a JSON object"},
@@ -97,6 +104,10 @@ func TestTOMLKeepsItsLayout(t *testing.T) {
 			"[ mcp_servers.\"proceed\" ] # ours\nargs = [\n  \"old.js\",\n] # why\nenv.args = 1 # last\n\n# next\n[b]\nargs = 2\n",
 			"[ mcp_servers.\"proceed\" ] # ours\nargs = ['mcp', 'x'] # why\nenv.args = 1 # last\ntrust = true\n\n# next\n[b]\nargs = 2\n",
 		},
+		"comments in an older entry": {
+			"[mcp_servers.proceed]\r\n  args = [ # one\r\n # two\r\n \"# no\" # three\r\n , [1, # four\r\n ] # five\r\n] # why\r\ntrust = true\r\n",
+			"[mcp_servers.proceed]\r\n  # one\r\n  # two\r\n  # three\r\n  # four\r\n  # five\r\n  args = ['mcp', 'x'] # why\r\ntrust = true\r\n",
+		},
 		"reformatted by the client": {"[mcp_servers.proceed]\ntrust=false\nargs=[\"mcp\",\"x\"]", "[mcp_servers.proceed]\ntrust=false\nargs=[\"mcp\",\"x\"]"},
 		"broken":                    {"a = 1\nb = \n", "error: line 2"},
 		"inline":                    {"mcp_servers = { other = {} }", "error: inline"},
@@ -109,11 +120,24 @@ func TestHooksAreUpdatedNotDoubled(t *testing.T) {
 	const ours = `"command":"/new/proceed-mcp hook claude --expires 1h --state-dir /s","timeout":3660`
 	run := Setup{Program: "/new/proceed-mcp", StateDir: "/s"}.handler(hook.Claude)
 	file := jsonFile("", run.on("PreToolUse", "AskUserQuestion"))
+	old := filepath.ToSlash(t.TempDir())
 	within := func(groups string) string { return `{"hooks":{"PreToolUse":[` + groups + `]}}` }
 	checkMerges(t, file, map[string]mergeTest{"moved, with a wider matcher": {
-		within(`{"matcher":"Bash|AskUserQuestion","hooks":[{"command":"lint"},{"command":"'/old dir/proceed-mcp' hook claude","timeout":5}]}`),
+		within(`{"matcher":"Bash|AskUserQuestion","hooks":[{"command":"lint"},{"command":"'` + old + `/it'\\''s old/proceed-mcp' hook claude --expires 1h --state-dir '/a; b' --owner c","timeout":5}]}`),
 		within(`{"matcher":"Bash|AskUserQuestion","hooks":[{"command":"lint"},{` + ours + `}]}`),
 	}})
+	const usual = " hook claude --expires 1h --state-dir /s"
+	for _, handMade := range []string{
+		"tee -a ~/audit.log | /usr/bin/proceed-mcp hook claude --owner work --expires 5m && ~/bin/notify",
+		"/new/proceed-mcp" + usual + " 2>>/log", "/new/proceed-mcp" + usual + "\nnotify", "A=1 /new/proceed-mcp" + usual,
+		"proceed-mcp" + usual, "$HOME/proceed-mcp" + usual, "/bin/proceed-mcp-audit.sh" + usual,
+		"/new/proceed-mcp hook claude --expires 5m --state-dir /s", "sh -c 'proceed-mcp --state-dir /s hook --owner a claude;true'",
+	} {
+		before := within(`{"hooks":[{"command":` + strconv.Quote(handMade) + `,"timeout":400}]}`)
+		if after, notes, err := file.merge([]byte(before), "\n"); string(after) != before || len(notes) != 1 || err != nil {
+			t.Errorf("%q gave %s, %q, %v", handMade, after, notes, err)
+		}
+	}
 	for _, theirs := range []string{
 		`{"matcher":"Bash","hooks":[{"command":"proceed-mcp hook claude"}]}`,
 		`{"hooks":[{"command":"/opt/notify hook claude"}]}`,
@@ -151,6 +175,37 @@ func TestOpenCodeKeepsItsShape(t *testing.T) {
 		got, err := merged(t, Setup{V1: test.forced}.opencode(t.TempDir()).Files[0], test.before)
 		if err != nil || strings.Contains(got, `"enabled": true`) != test.isV1 || strings.Contains(got, `"codemode": false`) == test.isV1 {
 			t.Errorf("%+v gave %s, %v", test, got, err)
+		}
+	}
+}
+
+func TestOpenCodeKeepsOneEntry(t *testing.T) {
+	t.Parallel()
+	const stale = `"proceed":{"command":["old"],"environment":{"A":"b"},"enabled":true,"codemode":false}`
+	for _, test := range []struct {
+		before, ours string
+		v1           bool
+		keys         []string
+	}{
+		{`{"servers":{` + stale + `}}`, "/mcp/proceed", true, []string{"proceed"}},
+		{`{"servers":{"a":{} ,` + stale + `}}`, "/mcp/proceed", true, []string{"servers", "proceed"}},
+		{`{"proceed":{},"servers":{` + stale + `}}`, "/mcp/proceed", true, []string{"proceed"}},
+		{`{` + stale + `,"servers":{"a":{}}}`, "/mcp/servers/proceed", false, []string{"servers"}},
+		{`{"servers":{"proceed":{}},` + stale + `}`, "/mcp/servers/proceed", false, []string{"servers"}},
+	} {
+		file, before := Setup{V1: test.v1}.opencode(t.TempDir()).Files[0], `{"mcp":`+test.before+`}`
+		got, err := merged(t, file, before)
+		if err != nil || !jsontext.Value(got).IsValid() {
+			t.Fatalf("%s gave %s, %v", before, got, err)
+		}
+		document, _ := hujson.Parse([]byte(got))
+		if strings.Count(got, `"proceed"`) != 1 || document.Find(test.ours+"/environment/A") == nil || strings.Contains(got, "old") ||
+			strings.Contains(got, "codemode") == test.v1 || !cmp.Equal(rootOf(&document, "\n").members("mcp"), test.keys) {
+			t.Errorf("%s gave %s", before, got)
+		}
+		commented := strings.ReplaceAll(before, ":", ": // mine\n")
+		if got, err := merged(t, file, commented); err != nil || strings.Count(got, "// mine") != strings.Count(before, ":") {
+			t.Errorf("%s gave %s, %v", commented, got, err)
 		}
 	}
 }

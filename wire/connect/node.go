@@ -17,10 +17,14 @@ type node struct {
 	value *hujson.Value
 	// indent is that of the node's own line, and step is one more level.
 	indent, step, newline string
+	// notes is shared by the nodes of a file.
+	notes *[]string
 }
 
+func (n node) note(text string) { *n.notes = append(*n.notes, text) }
+
 func rootOf(document *hujson.Value, newline string) node {
-	root := node{value: document, step: "  ", newline: newline}
+	root := node{value: document, step: "  ", newline: newline, notes: new([]string)}
 	if members := root.object().Members; len(members) > 0 {
 		if step := root.inner(&members[0].Name).indent; step != "" {
 			root.step = step
@@ -54,15 +58,20 @@ func (n node) inner(value *hujson.Value) node {
 }
 
 func (n node) member(name string) node {
-	members := n.object().Members
-	for i := range members {
-		if members[i].Name.Value.(hujson.Literal).String() == name {
-			found := n.inner(&members[i].Name)
-			found.value = &members[i].Value
-			return found
-		}
+	at := n.index(name)
+	if at < 0 {
+		return node{}
 	}
-	return node{}
+	member := &n.object().Members[at]
+	found := n.inner(&member.Name)
+	found.value = &member.Value
+	return found
+}
+
+func (n node) index(name string) int {
+	return slices.IndexFunc(n.object().Members, func(member hujson.ObjectMember) bool {
+		return member.Name.Value.(hujson.Literal).String() == name
+	})
 }
 
 // members lists the keys of the object under name.
@@ -136,7 +145,7 @@ func (n node) apply(settings ...setting) error {
 		case old.value == nil:
 			n.add(setting.name, fresh)
 		case !setting.suggested && !old.equals(text):
-			old.value.Value = fresh.Value
+			n.replace(setting.name, fresh.Value)
 		}
 	}
 	return nil

@@ -17,30 +17,33 @@ const serverTable = "mcp_servers." + hook.ServerName
 
 // tomlFile is Codex's configuration. Edits are splices at the places that the parser reports, so all else stays.
 func tomlFile(path string, entry []setting) File {
-	return File{Path: path, merge: func(text []byte, newline string) ([]byte, error) {
+	return File{Path: path, merge: func(text []byte, newline string) (_ []byte, notes []string, _ error) {
 		old, err := serverIn(text)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if old["url"] != nil {
-			return nil, errRemote
+			return nil, nil, errRemote
 		}
 		for _, setting := range entry {
 			line, err := tomlLine(setting.name, setting.value)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 			if value, set := old[setting.name]; set {
 				if was, _ := tomlLine(setting.name, value); setting.suggested || was == line {
 					continue
 				}
+				if setting.name == "command" || setting.name == "args" {
+					notes = []string{noteReplaced}
+				}
 			}
 			text = splice(text, setting.name, line, newline)
 		}
 		if _, err := serverIn(text); err != nil {
-			return nil, fmt.Errorf("its servers are written inline, not as tables like [%s]", serverTable)
+			return nil, nil, fmt.Errorf("its servers are written inline, not as tables like [%s]", serverTable)
 		}
-		return text, nil
+		return text, notes, nil
 	}}
 }
 
@@ -63,6 +66,7 @@ func tomlLine(name string, value any) (string, error) {
 }
 
 // splice replaces the key's line in our table, or adds it at the table's end, or adds the table.
+// Comments inside the old value move above the key.
 func splice(text []byte, name, line, newline string) []byte {
 	var parser unstable.Parser
 	inside, end := false, -1
@@ -82,7 +86,10 @@ func splice(text []byte, name, line, newline string) []byte {
 			continue
 		}
 		if end = int(last.Offset + last.Length); slices.Equal(key, []string{name}) {
-			return slices.Concat(text[:last.Offset], []byte(line), text[end:])
+			head := text[:last.Offset]
+			indent := string(head[bytes.LastIndexByte(head, '\n')+1:])
+			lines := append(tomlComments(text[last.Offset:end]), line)
+			return slices.Concat(head, []byte(strings.Join(lines, newline+indent)), text[end:])
 		}
 	}
 	if end < 0 {
@@ -99,4 +106,22 @@ func splice(text []byte, name, line, newline string) []byte {
 	rest, _, _ := bytes.Cut(text[end:], []byte("\n"))
 	end += len(bytes.TrimSuffix(rest, []byte("\r")))
 	return slices.Concat(text[:end], []byte(newline+line), text[end:])
+}
+
+// tomlComments lists the comments inside one key and value.
+func tomlComments(pair []byte) (comments []string) {
+	var collect func(*unstable.Node)
+	collect = func(node *unstable.Node) {
+		if node.Kind == unstable.Comment {
+			comments = append(comments, string(bytes.TrimSpace(node.Data)))
+		}
+		for children := node.Children(); children.Next(); {
+			collect(children.Node())
+		}
+	}
+	parser := unstable.Parser{KeepComments: true}
+	for parser.Reset(pair); parser.NextExpression(); {
+		collect(parser.Expression())
+	}
+	return comments
 }
