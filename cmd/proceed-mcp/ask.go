@@ -36,10 +36,8 @@ func (c *askCmd) Run(ctx context.Context, dir stateDir) error {
 	case err != nil && ctx.Err() != nil:
 		warn("interrupted; nothing is approved")
 		return exitNotApproved
-	case err != nil && c.JSON:
-		return errors.Join(err, printJSONLine(fault.From(err, fault.BrokerUnavailable).Report()))
 	case err != nil:
-		return err
+		return c.fail(err)
 	case c.JSON:
 		err = printJSONLine(view)
 	case view.ResponseText == nil:
@@ -51,6 +49,20 @@ func (c *askCmd) Run(ctx context.Context, dir stateDir) error {
 	}
 	if err == nil && view.Resolution != approval.Approved {
 		return exitNotApproved
+	}
+	return err
+}
+
+// errLongDetails is bad input, unlike a limit of the broker's, which passes with time.
+var errLongDetails = fault.New(fault.LimitExceeded, "the details are larger than the 1 MiB that a question can show; split the action into smaller ones")
+
+func (c *askCmd) fail(err error) error {
+	if c.JSON {
+		err = errors.Join(err, printJSONLine(fault.From(err, fault.BrokerUnavailable).Report()))
+	}
+	if errors.Is(err, errLongDetails) {
+		warn("%v", err)
+		return exitUsage
 	}
 	return err
 }
@@ -101,7 +113,7 @@ func readDetails(path string, question *approval.Question) (err error) {
 	const mostSaved = 2*approval.MaxDetailsBytes + 2
 	text, err := io.ReadAll(io.LimitReader(source, mostSaved+1))
 	if len(text) > mostSaved {
-		return fault.New(fault.LimitExceeded, "%s is larger than the 1 MiB that a question can show; split the action into smaller ones", name)
+		return errLongDetails
 	}
 	if err == nil {
 		text, err = textfile.Decode(text)
@@ -113,6 +125,9 @@ func readDetails(path string, question *approval.Question) (err error) {
 	// Where every line ends in CRLF, that is how the file was saved. A mix may be the very change in question.
 	if strings.Count(question.Details, "\r\n") == strings.Count(question.Details, "\n") {
 		question.Details = strings.ReplaceAll(question.Details, "\r\n", "\n")
+	}
+	if len(question.Details) > approval.MaxDetailsBytes {
+		return errLongDetails
 	}
 	switch filepath.Ext(path) {
 	case ".diff", ".patch":

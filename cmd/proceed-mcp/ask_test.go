@@ -90,8 +90,8 @@ func TestAskShowsDetails(t *testing.T) {
 		code         int
 		args         []string
 	}{
-		{whole + "x", "1 MiB", 3, []string{"Too much?", "--details", "-"}},
-		{whole + whole + whole, "1 MiB", 3, []string{"Far too much?", "--details", "-"}},
+		{whole + "x", "1 MiB", 2, []string{"Too much?", "--details", "-"}},
+		{whole + whole + whole, "1 MiB", 2, []string{"Far too much?", "--details", "-"}},
 		{"caf\xe9", "UTF-8", 2, []string{"Latin-1?", "--details", "-"}},
 		{"", "takes a file", 2, []string{"Missing?", "--details", "some words"}},
 		{"", "takes a file", 2, []string{"An unset variable?", "--details", ""}},
@@ -102,6 +102,9 @@ func TestAskShowsDetails(t *testing.T) {
 		if result := r.Feed(test.stdin, append([]string{"ask"}, test.args...)...); result.Code != test.code || !strings.Contains(result.Stderr, test.cause) {
 			t.Errorf("%q: %v", test.args, result)
 		}
+	}
+	if result := r.Feed(whole+"x", "ask", "Too much?", "--details", "-", "--json"); result.Code != 2 || !strings.Contains(result.Stdout, "LIMIT_EXCEEDED") {
+		t.Error(result)
 	}
 }
 
