@@ -15,7 +15,7 @@ import (
 
 type hookCmd struct {
 	Host    hook.Host `arg:"" enum:"claude,codex,gemini,cursor" help:"The agent that runs the hook: one of ${enum}."`
-	Expires lifetime  `placeholder:"D" help:"Deny after this long. Keep it under the agent's timeout for the hook. The default is 590s for claude and codex, 50s for gemini and 20s for cursor."`
+	Expires lifetime  `placeholder:"D" help:"Deny after this long. Keep it at least 5s under the agent's timeout for the hook. The default is 590s for claude and codex, 50s for gemini and 20s for cursor."`
 	ownerFlag
 }
 
@@ -28,8 +28,21 @@ func (c *hookCmd) Run(ctx context.Context, dir stateDir) error {
 	if err != nil {
 		return answerHook(ctx, failingHook(c.Host, deadline, err))
 	}
-	defer client.Close()
+	defer closeBy(client, deadline.Add(hook.Overrun))
 	return answerHook(ctx, hook.Hook{Host: c.Host, Deadline: deadline, Ask: client.Ask})
+}
+
+// closeBy stops waiting for a broker that reads nothing, since a host takes the verdict only when the hook has exited.
+func closeBy(client *link.Client, latest time.Time) {
+	closed := make(chan struct{})
+	go func() {
+		client.Close()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-time.After(time.Until(latest)):
+	}
 }
 
 // hookMisuse answers a hook whose command line is wrong, since not every host stops at a usage error.

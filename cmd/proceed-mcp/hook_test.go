@@ -269,11 +269,13 @@ func TestHookRelaysQuestionsAndPlans(t *testing.T) {
 	r.Closed(store)
 	r.Closed(checks)
 
-	for _, button := range []string{"Reject", "Approve"} {
+	for button, want := range map[string]string{"Reject": `"permissionDecision":"deny"`, "Tests": `"Which checks?":"Tests"`} {
 		hook = startHook(r, event, "claude")
-		store, checks = r.Card("Which store?"), r.Card("Which checks?")
-		r.Tap(checks, button)
-		if result := r.Wait(hook); !strings.Contains(result.Stdout, `"permissionDecision":"deny"`) {
+		store, checks = r.Card("Which store?"), r.Card("To pick several, use Respond")
+		if r.Tap(checks, button); button != "Reject" {
+			r.Tap(store, "SQLite")
+		}
+		if result := r.Wait(hook); !strings.Contains(result.Stdout, want) {
 			t.Errorf("%s: %v", button, result)
 		}
 		r.Closed(store)

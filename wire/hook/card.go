@@ -1,21 +1,15 @@
 package hook
 
 import (
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"proceed-mcp/state/approval"
+	"proceed-mcp/wire/rpc"
 )
 
-const (
-	// headline is about what a phone's notification shows.
-	headline = 200
-	// maxIndentedDepth keeps indentation from multiplying the size of an input.
-	maxIndentedDepth = 12
-)
+// headline is about what a phone's notification shows.
+const headline = 200
 
 // draft is a card in the making.
 type draft struct {
@@ -27,11 +21,7 @@ type draft struct {
 }
 
 // question shows a tool call in the form that suits it, or else as JSON.
-func (e *event) question() (approval.Question, error) {
-	// An escape is at most six times the size of its character.
-	if len(e.Input) > 8*approval.MaxDetailsBytes {
-		return approval.Question{}, fmt.Errorf("the tool's input is %d bytes, and a question can show 1 MiB; split the action into smaller ones", len(e.Input))
-	}
+func (e *event) question() approval.Question {
 	input := fieldsOf(e.Input)
 	card, ok := e.draft(&input)
 	if ok && utf8.RuneCountInString(card.action) <= approval.MaxAction {
@@ -42,7 +32,7 @@ func (e *event) question() (approval.Question, error) {
 	if e.Folder != "" {
 		card.notes = append([]string{"In " + oneLine(e.Folder)}, card.notes...)
 	}
-	return card.question(), nil
+	return card.question()
 }
 
 // draft takes from input what it shows, and reports whether the tool and its input are of a known kind.
@@ -76,7 +66,7 @@ func (e *event) draftCommand(input *fields) (draft, bool) {
 	meant.takeText("description")
 	command, ok := input.takeText("command")
 	first, _, _ := strings.Cut(command, "\n")
-	card := draft{action: "Run: " + clip(first, headline), grant: e.offerRepeats("this exact command", meant.object())}
+	card := draft{action: "Run: " + clip(first, headline), grant: e.offerRepeats("this exact command", rpc.Object(meant...))}
 	if card.action != "Run: "+command {
 		card.action = "Run a longer command: " + strings.TrimSuffix(clip(first, headline), "…") + "…"
 		card.details, card.format = command, approval.Command
@@ -94,12 +84,7 @@ func (e *event) draftCall() draft {
 	}
 	shown := e.Input.Clone()
 	_ = shown.Format() // Valid JSON always formats.
-	card.details = string(shown)
-	if e.depth <= maxIndentedDepth && len(shown) <= approval.MaxDetailsBytes {
-		if _ = shown.Format(jsontext.WithIndent("  ")); len(shown) <= approval.MaxDetailsBytes {
-			card.details = string(shown)
-		}
-	}
+	card.details = string(rpc.Indented(shown, approval.MaxDetailsBytes))
 	return card
 }
 

@@ -14,11 +14,12 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/link"
+	"proceed-mcp/wire/rpc"
 )
 
 // call is a pre-tool event of Claude Code.
 func call(folder, tool, input string) string {
-	return fmt.Sprintf(`{"hook_event_name":"PreToolUse","session_id":"0123456789abcdef","cwd":%s,"tool_name":%q,"tool_input":%s}`, quote(folder), tool, input)
+	return fmt.Sprintf(`{"hook_event_name":"PreToolUse","session_id":"0123456789abcdef","cwd":%s,"tool_name":%q,"tool_input":%s}`, rpc.Quote(folder), tool, input)
 }
 
 // asked returns the one prompt to which an event leads. It must be one that the broker takes.
@@ -85,15 +86,15 @@ func TestEveryValueReachesThePerson(t *testing.T) {
 			var values []string
 			for _, key := range append(keys, "added_later") {
 				values = append(values, strings.Repeat("я", size)+key)
-				input = append(input, field{key, quote(values[len(values)-1])})
+				input = append(input, rpc.Field{Name: key, Value: rpc.Quote(values[len(values)-1])})
 			}
 			if tool == "AskUserQuestion" {
 				long := values[0]
 				values = append(values, long+"?", long+"header", long+"label", long+"why", long+"preview")
-				input = append(input, field{"questions", fmt.Appendf(nil,
+				input = append(input, rpc.Field{Name: "questions", Value: fmt.Appendf(nil,
 					`[{"question":"%s?","header":"%[1]sheader","options":[{"label":"%[1]slabel","description":"%[1]swhy","preview":"%[1]spreview"},{"label":"no"}]}]`, long)})
 			}
-			prompt := asked(t, Claude, call("/"+strings.Repeat("f", size), tool, string(input.object())))
+			prompt := asked(t, Claude, call("/"+strings.Repeat("f", size), tool, string(rpc.Object(input...))))
 			for _, value := range values {
 				if !strings.Contains(strings.Join(prompt.Texts(), "\n"), value) {
 					t.Errorf("%s with values of %d characters lacks …%s", tool, size, strings.TrimLeft(value, "я"))
@@ -108,7 +109,7 @@ func TestADiffGivesBackBothTexts(t *testing.T) {
 	text := rapid.StringMatching(`([ab +-]{0,2}\r?\n?){0,300}`)
 	for seed := range 300 {
 		before, after := text.Example(seed), text.Example(seed+1000)
-		diff, _ := takeReplacement(&fields{{"old_string", quote(before)}, {"new_string", quote(after)}})
+		diff, _ := takeReplacement(&fields{{Name: "old_string", Value: rpc.Quote(before)}, {Name: "new_string", Value: rpc.Quote(after)}})
 		sides := map[byte]string{}
 		for line := range strings.Lines(diff) {
 			for _, side := range []byte("-+") {

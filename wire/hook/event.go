@@ -1,11 +1,8 @@
 package hook
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,13 +10,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"proceed-mcp/state/textfile"
+	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/rpc"
 	"proceed-mcp/wire/tools"
-)
-
-const (
-	maxEventBytes = 64 << 20
-	maxDepth      = 1000
 )
 
 // ServerName is what clients call the server of the five tools.
@@ -27,72 +20,33 @@ const ServerName = "proceed"
 
 // event is a tool call that waits for permission.
 type event struct {
-	Name    string         `json:"hook_event_name"`
-	Session string         `json:"session_id"`
-	Folder  string         `json:"cwd"`
-	Tool    string         `json:"tool_name"`
-	Input   jsontext.Value `json:"tool_input"`
+	Name    string
+	Session string
+	Folder  string
+	Tool    string
+	Input   jsontext.Value
 
-	Transcript string `json:"transcript_path"`
-	Subagent   string `json:"agent_id"`
+	Transcript string
+	Subagent   string
 
 	// Gemini CLI's.
 	MCP *struct {
 		Server string `json:"server_name"`
 		Tool   string `json:"tool_name"`
-	} `json:"mcp_context"`
+	}
 
 	// Cursor's. Command is a shell command, or on an MCP event the one that starts the server.
-	Conversation string         `json:"conversation_id"`
-	Roots        []string       `json:"workspace_roots"`
-	Command      string         `json:"command"`
-	Sandbox      jsontext.Value `json:"sandbox"`
-	URL          string         `json:"url"`
+	Conversation string
+	Roots        []string
+	Command      string
+	Sandbox      jsontext.Value
+	URL          string
 
 	host Host
 	// server tells apart the MCP servers of a host whose tool names do not.
 	server string
-	// depth is how deeply Input nests.
-	depth int
-}
-
-func (e *event) from(in io.Reader) error {
-	if err := e.parse(in); err != nil {
-		return fmt.Errorf("cannot read the event from %s: %w", e.host, err)
-	}
-	return nil
-}
-
-func (e *event) parse(in io.Reader) error {
-	raw, err := io.ReadAll(io.LimitReader(in, maxEventBytes+1))
-	if err != nil {
-		return err
-	}
-	if len(raw) > maxEventBytes {
-		return errors.New("it is larger than 64 MiB")
-	}
-	if raw, err = textfile.Decode(raw); err != nil {
-		return errors.New("it is not UTF-8 text")
-	}
-	if err := json.Unmarshal(raw, e); err != nil {
-		// The parser's own message quotes the input, which may hold a secret.
-		return errors.New("it is not one well-formed JSON event")
-	}
-	if !e.host.sends(e.Name) {
-		return fmt.Errorf("%q is not one of its permission events", clip(e.Name, 40))
-	}
-	if e.host == Cursor {
-		if err := e.translateCursor(); err != nil {
-			return err
-		}
-	}
-	if e.Tool == "" || len(e.Input) == 0 {
-		return errors.New("it lacks tool_name or tool_input")
-	}
-	if e.depth = nesting(e.Input); e.depth > maxDepth {
-		return errors.New("it nests more than 1,000 deep")
-	}
-	return nil
+	// tooMuch means that no question could show Input, which is then left unchecked.
+	tooMuch bool
 }
 
 // translateCursor gives Cursor's three events the shape of the others'.
@@ -113,22 +67,25 @@ func (e *event) translateCursor() (err error) {
 		}{e.Command, e.Sandbox})
 	case cursorMCP:
 		e.server = cmp.Or(e.URL, e.Command, "(unnamed)")
-		if inner, ok := asText(e.Input); ok && jsontext.Value(inner).IsValid() {
-			e.Input = jsontext.Value(inner)
-		}
+		return e.unwrapInput()
 	}
 	return err
 }
 
-// nesting counts no further than just past the limit.
-func nesting(value jsontext.Value) (deepest int) {
-	for tokens := jsontext.NewDecoder(bytes.NewBuffer(value)); deepest <= maxDepth; {
-		if _, err := tokens.ReadToken(); err != nil {
-			break
-		}
-		deepest = max(deepest, tokens.StackDepth())
+// unwrapInput opens an input that came as JSON inside a string.
+func (e *event) unwrapInput() error {
+	if len(e.Input) > maxSpelledBytes {
+		return nil
 	}
-	return deepest
+	text, _ := rpc.Text(e.Input)
+	inner := jsontext.Value(text)
+	if err := rpc.Each(inner, func(string, jsontext.Value) {}); fault.Is(err, fault.LimitExceeded) {
+		return err
+	}
+	if mayFit(inner) && inner.IsValid() {
+		e.Input = inner
+	}
+	return nil
 }
 
 func (e *event) isQuestion() bool { return e.host == Claude && e.Tool == "AskUserQuestion" }

@@ -1,45 +1,36 @@
 package hook
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"proceed-mcp/wire/rpc"
 )
 
 // fields are the members of a tool's input, in order. A card takes the ones that it has a better
 // form for and lists the rest, so a member that a host adds later still reaches the person.
-type fields []field
-
-type field struct {
-	name  string
-	value jsontext.Value
-}
+type fields []rpc.Field
 
 // fieldsOf returns nil for anything but an object.
 func fieldsOf(object jsontext.Value) (members fields) {
-	reader := jsontext.NewDecoder(bytes.NewBuffer(object))
-	if open, err := reader.ReadToken(); err != nil || open.Kind() != '{' {
-		return nil
-	}
-	for reader.PeekKind() == '"' {
-		token, _ := reader.ReadToken() // The event was checked as a whole.
-		name := token.String()
-		value, _ := reader.ReadValue()
-		members = append(members, field{name, value.Clone()})
+	if object.Kind() == '{' {
+		_ = rpc.Each(object, func(name string, value jsontext.Value) { // The input was checked as a whole.
+			members = append(members, rpc.Field{Name: name, Value: value})
+		})
 	}
 	return members
 }
 
 // take removes a member, and returns nil if there is none.
 func (f *fields) take(name string) jsontext.Value {
-	at := slices.IndexFunc(*f, func(member field) bool { return member.name == name })
+	at := slices.IndexFunc(*f, func(member rpc.Field) bool { return member.Name == name })
 	if at < 0 {
 		return nil
 	}
-	value := (*f)[at].value
+	value := (*f)[at].Value
 	*f = slices.Concat((*f)[:at], (*f)[at+1:])
 	return value
 }
@@ -47,7 +38,7 @@ func (f *fields) take(name string) jsontext.Value {
 // takeText removes a member only if it is a string.
 func (f *fields) takeText(name string) (string, bool) {
 	rest := *f
-	text, ok := asText(rest.take(name))
+	text, ok := rpc.Text(rest.take(name))
 	if ok {
 		*f = rest
 	}
@@ -57,38 +48,17 @@ func (f *fields) takeText(name string) (string, bool) {
 // lines keeps values as JSON, so that none can pass for another line.
 func (f *fields) lines() (lines []string) {
 	for _, member := range *f {
-		value := member.value.Clone()
+		value := member.Value.Clone()
 		_ = value.Format() // Valid JSON always formats.
-		lines = append(lines, oneLine(member.name)+": "+string(value))
+		lines = append(lines, oneLine(member.Name)+": "+string(value))
 	}
 	return lines
-}
-
-func (f *fields) object() jsontext.Value {
-	object := []byte{'{'}
-	for i, member := range *f {
-		if i > 0 {
-			object = append(object, ',')
-		}
-		object = append(append(append(object, quote(member.name)...), ':'), member.value...)
-	}
-	return append(object, '}')
-}
-
-func asText(value jsontext.Value) (string, bool) {
-	text, err := jsontext.AppendUnquote(nil, value)
-	return string(text), err == nil
-}
-
-func quote(text string) jsontext.Value {
-	quoted, _ := jsontext.AppendQuote(nil, text) // Text from JSON is valid UTF-8.
-	return quoted
 }
 
 // oneLine quotes a name or path only if it has a line break.
 func oneLine(text string) string {
 	if strings.Contains(text, "\n") {
-		return string(quote(text))
+		return string(rpc.Quote(text))
 	}
 	return text
 }

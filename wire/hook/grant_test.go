@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"proceed-mcp/wire/rpc"
 )
 
 func TestWhatAGrantCovers(t *testing.T) {
@@ -13,10 +15,10 @@ func TestWhatAGrantCovers(t *testing.T) {
 	folder := t.TempDir()
 	bash := func(input string) string { return call(folder, "Bash", input) }
 	edit := func(path string) string {
-		return call(folder, "Edit", fmt.Sprintf(`{"file_path":%s,"old_string":"a","new_string":"b"}`, quote(path)))
+		return call(folder, "Edit", fmt.Sprintf(`{"file_path":%s,"old_string":"a","new_string":"b"}`, rpc.Quote(path)))
 	}
 	patch := func(lines ...string) string {
-		return call(folder, "apply_patch", fmt.Sprintf(`{"command":%s}`, quote("*** Begin Patch\n"+strings.Join(lines, "\n")+"\n*** End Patch")))
+		return call(folder, "apply_patch", fmt.Sprintf(`{"command":%s}`, rpc.Quote("*** Begin Patch\n"+strings.Join(lines, "\n")+"\n*** End Patch")))
 	}
 	status, file := bash(`{"command":"git status","timeout":5}`), filepath.Join(folder, "a.go")
 	for name, test := range map[string]struct {

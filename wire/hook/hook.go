@@ -15,6 +15,13 @@ import (
 	"proceed-mcp/wire/link"
 )
 
+const (
+	// Overrun is how long after its deadline a hook may still run.
+	Overrun = 2 * time.Second
+	// expiryGrace is the broker's time to report the expiry. The rest of Overrun is for withdrawing the question.
+	expiryGrace = 1200 * time.Millisecond
+)
+
 // Hook answers one event.
 type Hook struct {
 	Host     Host
@@ -62,13 +69,21 @@ func (h Hook) read(ctx context.Context, in io.Reader) (*event, error) {
 	}
 }
 
-var errInterrupted = errors.New("the hook was interrupted")
+var (
+	errInterrupted = errors.New("the hook was interrupted")
+	errOverdue     = errors.New("the broker did not answer by the deadline; the person who approves needs to check proceed-mcp serve")
+)
 
 func (h Hook) decide(ctx context.Context, e *event) (decided verdict, err error) {
 	if e.callsOwnTool() {
 		return verdict{allow: true}, nil
 	}
-	watched, stop := context.WithCancelCause(ctx)
+	if e.tooMuch {
+		return verdict{}, errTooMuch
+	}
+	bounded, cancel := context.WithDeadlineCause(ctx, h.Deadline.Add(expiryGrace), errOverdue)
+	defer cancel()
+	watched, stop := context.WithCancelCause(bounded)
 	defer stop(nil)
 	go func() { stop(guard(func() error { return e.watchDesk(watched) })) }()
 
@@ -87,11 +102,7 @@ func (h Hook) decide(ctx context.Context, e *event) (decided verdict, err error)
 }
 
 func (h Hook) askPermission(ctx context.Context, e *event) (verdict, error) {
-	question, err := e.question()
-	if err != nil {
-		return verdict{}, err
-	}
-	view, err := h.ask(ctx, e, question)
+	view, err := h.ask(ctx, e, e.question())
 	switch {
 	case err != nil:
 		return verdict{}, err

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/link"
+	"proceed-mcp/wire/rpc"
 )
 
 func answer(t *testing.T, host Host, in io.Reader, ask func() approval.View) string {
@@ -80,4 +82,37 @@ func FuzzARejectedCallIsNeverAllowed(f *testing.F) {
 			t.Errorf("printed %q", out)
 		}
 	})
+}
+
+func TestEveryButtonOfAQuestionAnswersIt(t *testing.T) {
+	t.Parallel()
+	long := strings.Repeat("long ", 20)
+	for _, test := range []struct {
+		labels        []string
+		several       bool
+		hint, answers string
+	}{
+		{nil, false, "Approve answers “Yes”", "Yes"},
+		{[]string{"a"}, true, "Approve picks", "a"},
+		{[]string{"a", "b"}, true, "To pick several, use Respond", "b"},
+		{[]string{"Option 2", long}, false, "2. " + long, long},
+		{strings.Fields("a b c d e f g h i"), false, "has no button", "h"},
+	} {
+		var options [][]byte
+		for _, label := range test.labels {
+			options = append(options, rpc.Object(rpc.Field{Name: "label", Value: rpc.Quote(label)}))
+		}
+		event := call("", "AskUserQuestion", fmt.Sprintf(`{"questions":[{"question":"q","multiSelect":%t,"options":%s}]}`, test.several, rpc.Array(options)))
+		card := asked(t, Claude, event)
+		out := answer(t, Claude, strings.NewReader(event), func() approval.View {
+			if len(card.Choices) == 0 {
+				return approval.View{Resolution: approval.Approved}
+			}
+			last := &card.Choices[len(card.Choices)-1]
+			return approval.View{Resolution: approval.Responded, Choice: last, ResponseText: last}
+		})
+		if !strings.Contains(card.Context, test.hint) || !strings.Contains(out, `"answers":{"q":"`+test.answers+`"}`) {
+			t.Errorf("%+v gave %s", card, out)
+		}
+	}
 }

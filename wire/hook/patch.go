@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/wire/rpc"
 )
 
 // draftPatch shows a Codex patch, which is a diff already.
@@ -21,7 +22,7 @@ func (e *event) draftPatch(input *fields) (draft, bool) {
 		e.offerEdits(&card, path)
 	default:
 		// The model picks the folder that a relative path starts from, and Codex does not say which it is.
-		card.grant = e.offerRepeats("this exact patch", quote(patch))
+		card.grant = e.offerRepeats("this exact patch", rpc.Quote(patch))
 	}
 	return card, ok
 }

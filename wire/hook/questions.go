@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/wire/rpc"
 )
 
 // cardSpacing makes cards that are asked together arrive in their order.
@@ -31,13 +32,13 @@ func (h Hook) relayQuestions(ctx context.Context, e *event) (verdict, error) {
 	if json.Unmarshal(others.take("questions"), &asked) != nil || len(asked) == 0 || len(asked) > maxQuestions {
 		return verdict{}, errQuestions
 	}
-	answers, cards := make(fields, len(asked)), make([]approval.Question, len(asked))
+	answers, cards := make(fields, len(asked)), make([]choiceCard, len(asked))
 	for i, raw := range asked {
 		text, card, ok := questionCard(raw, fmt.Sprintf("Question %d of %d", i+1, len(asked)), others.lines())
-		if !ok || slices.ContainsFunc(answers[:i], func(earlier field) bool { return earlier.name == text }) {
+		if !ok || slices.ContainsFunc(answers[:i], func(earlier rpc.Field) bool { return earlier.Name == text }) {
 			return verdict{}, errQuestions
 		}
-		answers[i].name, cards[i] = text, card
+		answers[i].Name, cards[i] = text, card
 	}
 
 	ctx, withdraw := context.WithCancel(ctx)
@@ -46,7 +47,7 @@ func (h Hook) relayQuestions(ctx context.Context, e *event) (verdict, error) {
 	for i, card := range cards {
 		time.AfterFunc(time.Duration(i)*cardSpacing, func() {
 			ended <- guard(func() (err error) {
-				answers[i].value, err = h.answerTo(ctx, e, card)
+				answers[i].Value, err = h.answerTo(ctx, e, card)
 				return err
 			})
 		})
@@ -64,8 +65,8 @@ func (h Hook) relayQuestions(ctx context.Context, e *event) (verdict, error) {
 	if first != nil {
 		return verdict{}, first
 	}
-	input = append(input, field{"answers", answers.object()})
-	return verdict{allow: true, input: input.object()}, nil
+	input = append(input, rpc.Field{Name: "answers", Value: rpc.Object(answers...)})
+	return verdict{allow: true, input: rpc.Object(input...)}, nil
 }
 
 // unanswered tells the model why a question ended without an answer.
@@ -73,15 +74,17 @@ type unanswered string
 
 func (u unanswered) Error() string { return string(u) }
 
-func (h Hook) answerTo(ctx context.Context, e *event, card approval.Question) (jsontext.Value, error) {
-	view, err := h.ask(ctx, e, card)
+func (h Hook) answerTo(ctx context.Context, e *event, card choiceCard) (jsontext.Value, error) {
+	view, err := h.ask(ctx, e, card.Question)
 	switch {
 	case err != nil:
 		return nil, err
+	case view.Choice != nil:
+		return rpc.Quote(card.labels[slices.Index(card.Choices, *view.Choice)]), nil
 	case view.Resolution == approval.Responded:
-		return quote(*view.ResponseText), nil
+		return rpc.Quote(*view.ResponseText), nil
 	case view.Resolution == approval.Approved:
-		return nil, unanswered("The person pressed Approve, which picks none of the options. Ask again, as one choice among short labels.")
+		return rpc.Quote(card.labels[0]), nil
 	case view.Resolution == approval.Rejected:
 		return nil, unanswered("The person declined to answer.")
 	default:
@@ -89,7 +92,14 @@ func (h Hook) answerTo(ctx context.Context, e *event, card approval.Question) (j
 	}
 }
 
-func questionCard(raw jsontext.Value, position string, shared []string) (text string, card approval.Question, ok bool) {
+// choiceCard is a question on which every button but Reject answers.
+type choiceCard struct {
+	approval.Question
+	// labels are the answers that the choices stand for. Without choices, the first is what Approve stands for.
+	labels []string
+}
+
+func questionCard(raw jsontext.Value, position string, shared []string) (text string, card choiceCard, ok bool) {
 	asked := fieldsOf(raw)
 	text, _ = asked.takeText("question")
 	var options []jsontext.Value
@@ -111,28 +121,47 @@ func questionCard(raw jsontext.Value, position string, shared []string) (text st
 		if !ok {
 			return "", card, false
 		}
-		line := "• " + oneLine(label)
+		line := fmt.Sprintf("%d. %s", len(labels)+1, oneLine(label))
 		if description, _ := option.takeText("description"); description != "" {
 			line += ": " + oneLine(description)
 		}
 		labels, page.notes = append(labels, label), append(append(page.notes, line), option.lines()...)
 	}
 	page.notes = slices.Concat(page.notes, asked.lines(), shared)
+	var hint string
 	switch {
+	case len(labels) == 0:
+		labels, hint = []string{"Yes"}, "Use Respond to answer. Approve answers “Yes”."
+	case len(labels) < approval.MinChoices:
+		hint = "Approve picks this option. Use Respond for another answer."
 	case several:
-		labels, page.notes = nil, append(page.notes, "Use Respond to name one or more of these.")
-	case !fitButtons(labels):
-		labels, page.notes = nil, append(page.notes, "Use Respond to answer.")
+		hint = "A button picks that option alone. To pick several, use Respond and name them."
+	case len(labels) > approval.MaxChoices:
+		hint = "To pick an option that has no button, use Respond and name it."
 	}
-	card = page.question()
-	card.Choices = labels
+	if hint != "" {
+		page.notes = append(page.notes, hint)
+	}
+	card = choiceCard{page.question(), labels}
+	card.Choices = buttonsFor(labels)
 	return text, card, true
 }
 
-func fitButtons(labels []string) bool {
-	if len(labels) < approval.MinChoices || len(labels) > approval.MaxChoices {
-		return false
+// buttonsFor falls back on the options' numbers if a label does not suit a button.
+func buttonsFor(labels []string) []string {
+	if len(labels) < approval.MinChoices {
+		return nil
 	}
+	buttons := slices.Clone(labels[:min(len(labels), approval.MaxChoices)])
+	if !fitButtons(buttons) {
+		for i := range buttons {
+			buttons[i] = fmt.Sprint("Option ", i+1)
+		}
+	}
+	return buttons
+}
+
+func fitButtons(labels []string) bool {
 	for i, label := range labels {
 		if label == "" || utf8.RuneCountInString(label) > approval.MaxChoice || slices.Contains(labels[:i], label) {
 			return false
