@@ -20,11 +20,11 @@ func (s Setup) opencode(folder string) Plan {
 func (s Setup) opencodeServer(root node) error {
 	start := []setting{{name: "type", value: "local"}, {name: "command", value: append([]string{s.Program}, s.arguments("mcp")...)}}
 	// In code mode a model reaches tools only through scripts. V2's own timeout is 12 hours.
-	entry, path, other := append(start, setting{name: "codemode", value: false}), []string{"mcp", "servers"}, root.member("mcp")
+	entry, path, other := slices.Concat(start, []setting{{name: "codemode", value: false}}), []string{"mcp", "servers"}, root.member("mcp")
 	keys := root.members("mcp")
 	v1 := s.V1 || !slices.Contains(keys, "servers") && slices.ContainsFunc(keys, func(name string) bool { return name != "timeout" })
 	if v1 {
-		entry, path, other = append(start, setting{name: "enabled", value: true}, timeoutMillis()), []string{"mcp"}, other.member("servers")
+		entry, path, other = slices.Concat(start, []setting{{name: "enabled", value: true}, timeoutMillis()}), []string{"mcp"}, other.member("servers")
 	}
 	if stale := other.member(hook.ServerName); stale.value != nil {
 		if stale.isRemote() {
