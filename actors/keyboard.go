@@ -14,18 +14,27 @@ type keyboard struct {
 	once  sync.Once
 }
 
-type typed struct{ line string }
+const maxLineBytes = 64 << 10
 
-func (k *keyboard) start(terminal address) {
-	k.once.Do(func() {
-		go func() {
-			// The scanner's limit of 64 KiB for a line ends the channel, and decides nothing.
-			lines := bufio.NewScanner(k.input)
-			for lines.Scan() {
-				line := strings.TrimPrefix(lines.Text(), "\uFEFF") // PowerShell puts one in front of what it pipes
-				terminal.tell(typed{strings.ToValidUTF8(line, "\uFFFD")})
-			}
-			terminal.tell(terminalEnded{})
-		}()
-	})
+type (
+	typed        struct{ line string }
+	typedTooMuch struct{}
+)
+
+func (k *keyboard) start(terminal address) { k.once.Do(func() { go k.read(terminal) }) }
+
+func (k *keyboard) read(terminal address) {
+	lines, tooLong := bufio.NewReaderSize(k.input, maxLineBytes), false
+	for line, more, err := lines.ReadLine(); err == nil; line, more, err = lines.ReadLine() {
+		switch {
+		case more:
+		case tooLong:
+			terminal.tell(typedTooMuch{})
+		default:
+			text := strings.TrimPrefix(string(line), "\uFEFF") // PowerShell puts one in front of what it pipes
+			terminal.tell(typed{strings.ToValidUTF8(text, "\uFFFD")})
+		}
+		tooLong = more
+	}
+	terminal.tell(terminalEnded{})
 }

@@ -53,7 +53,7 @@ func (r *reach) obstacle(request *approval.Request) *fault.Error {
 	case r.stops(request):
 		return notDelivered(r.state.Describe())
 	case request.Refusal != "":
-		return notDelivered("Telegram refused it ("+request.Refusal+")", "run proceed-mcp doctor")
+		return notDelivered("Telegram refused it ("+request.Refusal+")", "put right what that names, and run proceed-mcp retry "+request.ID.String())
 	}
 	return nil
 }

@@ -33,6 +33,8 @@ func (t *terminal) receive(self *cell, message any) {
 		t.printf("[%d] %s", m.request.Number, card.Outcome(m.request))
 	case typed:
 		t.read(self.pid, m.line)
+	case typedTooMuch:
+		t.printf("That line is over 64 KiB, so it decided nothing.")
 	case actResult:
 		if m.request != nil && m.request.Pending() {
 			t.printf("Question %d does not offer that answer.", m.request.Number)

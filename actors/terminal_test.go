@@ -42,7 +42,7 @@ func TestOtherTerminalLinesDecideNothing(t *testing.T) {
 	s := running(t, withTerminal)
 	asked := s.ask("Deploy v2")
 	s.shows("[1]")
-	for _, line := range []string{"", "y", "approve", "1", "yes 1", "approve 2", "approve -1", "approve 1 2", "approve 1 not", "approved 1", "respond 1", "allow 1", "choose 1 1", "approve 99"} {
+	for _, line := range []string{"", "y", "approve", "1", "yes 1", "approve 2", "approve -1", "approve 1 2", "approve 1 not", "approved 1", "respond 1", "allow 1", "choose 1 1", strings.Repeat(" ", 64<<10) + "approve 1", "approve 99"} {
 		s.typeLine(line)
 	}
 	s.shows("No open question has the number 99.")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"time"
 
 	"proceed-mcp/actors"
 	"proceed-mcp/state/home"
@@ -25,6 +26,8 @@ func (*serveCmd) Help() string {
 
 func (c *serveCmd) Run(ctx context.Context, dir stateDir) error {
 	surviveClosedOutput()
+	// The broker itself has stopped or failed by then. Only a terminal that takes no output can hold the process.
+	context.AfterFunc(ctx, func() { time.AfterFunc(1800*time.Millisecond, func() { os.Exit(0) }) })
 	defer runtime.KeepAlive(paceCollector())
 	bot, err := telegram.FromEnv()
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -27,10 +28,24 @@ const (
 )
 
 // Lock is held by the operating system, so it ends with its process.
-type Lock struct{ file *flock.Flock }
+type Lock struct{ files []*flock.Flock }
 
 // Release ends the lock. The file stays, since deleting it would let two processes lock two files.
-func (l *Lock) Release() { _ = l.file.Unlock() }
+func (l *Lock) Release() {
+	for _, file := range l.files {
+		_ = file.Unlock()
+	}
+}
+
+// brokerLocks has the folder too, because people delete lock files, and prune would then replace
+// the journal under a running broker. Windows locks no folders, and lets nobody delete an open file.
+func (h *Home) brokerLocks(flag int) []*flock.Flock {
+	locks := []*flock.Flock{flock.New(h.path(brokerLockName), flock.SetFlag(flag))}
+	if runtime.GOOS != "windows" {
+		locks = append(locks, flock.New(h.Dir, flock.SetFlag(os.O_RDONLY)))
+	}
+	return locks
+}
 
 // Lock takes the sole right to write the journal, in a folder that is fit to run a broker.
 func (h *Home) Lock() (*Lock, error) {
@@ -44,9 +59,9 @@ func (h *Home) Lock() (*Lock, error) {
 	}
 	defer file.Close()
 	_, _ = file.WriteString("{") // fails only where the holder has already written it
-	lock, err := acquire(file.Name(), brokerPatience)
+	lock, err := acquire(brokerPatience, h.brokerLocks(os.O_RDWR|os.O_CREATE)...)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fault.New(fault.BrokerUnavailable, "a broker is already running on %s, or prune is (pid %d); stop it first", h.Dir, h.holderPID())
+		return nil, fault.New(fault.BrokerUnavailable, "a broker is already running on %s, or prune is (%s); stop it first", h.Dir, NamePID(h.holderPID()))
 	}
 	if err != nil {
 		return nil, failure(err)
@@ -62,16 +77,25 @@ func (h *Home) Lock() (*Lock, error) {
 
 // Holder reports whether a live process holds the lock, and which. It changes nothing.
 func (h *Home) Holder() (pid int, held bool, err error) {
-	probe := flock.New(h.path(brokerLockName), flock.SetFlag(os.O_RDONLY))
-	defer probe.Close()
-	free, err := probe.TryRLock()
-	if free || errors.Is(err, fs.ErrNotExist) {
-		return 0, false, nil
+	for _, probe := range h.brokerLocks(os.O_RDONLY) {
+		free, err := probe.TryRLock()
+		_ = probe.Close()
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return 0, false, failure(err)
+		}
+		if err == nil && !free {
+			return h.holderPID(), true, nil
+		}
 	}
-	if err != nil {
-		return 0, false, failure(err)
+	return 0, false, nil
+}
+
+// NamePID words a holder's pid, which is 0 once its lock file was deleted.
+func NamePID(pid int) string {
+	if pid == 0 {
+		return "an unknown pid"
 	}
-	return h.holderPID(), true, nil
+	return fmt.Sprintf("pid %d", pid)
 }
 
 func (h *Home) holderPID() (pid int) {
@@ -83,19 +107,22 @@ func (h *Home) holderPID() (pid int) {
 }
 
 func lockEdits(dir string) (*Lock, error) {
-	lock, err := acquire(filepath.Join(dir, editLockName), editPatience)
+	lock, err := acquire(editPatience, flock.New(filepath.Join(dir, editLockName), flock.SetFlag(os.O_RDWR|os.O_CREATE)))
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, fault.New(fault.BrokerUnavailable, "another command is changing %s; try again when it has ended", dir)
 	}
 	return lock, failure(err)
 }
 
-func acquire(path string, patience time.Duration) (*Lock, error) {
+func acquire(patience time.Duration, files ...*flock.Flock) (*Lock, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	file := flock.New(path, flock.SetFlag(os.O_RDWR|os.O_CREATE))
-	if _, err := file.TryLockContext(ctx, lockRetry); err != nil {
-		return nil, err
+	lock := &Lock{files}
+	for _, file := range files {
+		if _, err := file.TryLockContext(ctx, lockRetry); err != nil {
+			lock.Release()
+			return nil, err
+		}
 	}
-	return &Lock{file}, nil
+	return lock, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
+	"proceed-mcp/state/home"
 	"proceed-mcp/wire/link"
 )
 
@@ -67,8 +68,8 @@ func (e *examination) checkBroker() Check {
 		return skipped("the control credential can be read")
 	default:
 		return blocked(fault.From(e.unwell, fault.BrokerUnavailable).Code,
-			"pid %d holds the lock but does not answer as this folder's broker on %s; if it is starting or pruning, wait, and otherwise restart proceed-mcp serve",
-			e.pid, link.Address(e.home.Port))
+			"%s holds the lock but does not answer as this folder's broker on %s; if it is starting or pruning, wait, and otherwise restart proceed-mcp serve",
+			home.NamePID(e.pid), link.Address(e.home.Port))
 	}
 }
 

@@ -59,7 +59,7 @@ func (e *examination) checkLock() Check {
 	case err != nil:
 		return faulted(err)
 	case e.locked:
-		return passed("held by pid %d", e.pid)
+		return passed("held by %s", home.NamePID(e.pid))
 	default:
 		return passed("free")
 	}

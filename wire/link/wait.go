@@ -26,7 +26,7 @@ var errLost = errors.New("the connection was lost")
 type Wait struct {
 	Prompt
 	Ticket approval.Ticket
-	// Reserve is for a ticket that was never prepared.
+	// Reserve is for a ticket that was never prepared. It does not bring back a request that was pruned.
 	Reserve bool
 	// View is the request as last reported. It is nil until the broker has recorded the question.
 	View *approval.View
@@ -68,7 +68,7 @@ func (w *Wait) Deadline() approval.Instant { return w.deadline }
 // follow asks on one connection, and waits on it.
 func (w *Wait) follow(ctx context.Context, session *session) error {
 	call := ticketCall(OpAsk, w.Ticket)
-	call.Reserve, call.Label, call.Question, call.UnlessHere = w.Reserve, w.Label, &w.Question, w.UnlessHere
+	call.Reserve, call.Label, call.Question, call.UnlessHere = w.Reserve && w.View == nil, w.Label, &w.Question, w.UnlessHere
 	var replies <-chan *Reply
 	w.session = session
 	w.seq, replies = session.send(call)

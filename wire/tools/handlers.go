@@ -71,7 +71,7 @@ func (a *Adapter) read(ctx context.Context, c call, arguments *ticketArguments, 
 // show makes a result. For an outcome, it tells report whether the result reached a live call.
 func (a *Adapter) show(c call, body shown, report func(received bool)) (*mcp.CallToolResult, error) {
 	if body.DecisionID != nil {
-		a.handOvers.expect(c.live, *body.DecisionID, func() { a.oneCalls.forget(body.View) }, report)
+		a.handOvers.expect(c.live, *body.DecisionID, func() { a.oneCalls.forget(body.ClientRequestID, body.Handle) }, report)
 	}
 	return resultOf(body)
 }

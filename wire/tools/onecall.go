@@ -21,14 +21,18 @@ type oneCalls struct {
 type oneCall struct {
 	ticket   approval.Ticket
 	deadline approval.Instant
+	id       approval.ID
 }
 
-func (o *oneCalls) ticket(question *approval.Question) approval.Ticket {
+// recorded reports whether the broker has confirmed the request, which must then never be made anew.
+func (o oneCall) recorded() bool { return o.id != approval.ID{} }
+
+func (o *oneCalls) find(question *approval.Question) oneCall {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	now := approval.At(time.Now())
 	if known := o.byID[question.ClientRequestID]; now < known.deadline {
-		return known.ticket
+		return known
 	}
 	if o.byID == nil {
 		o.byID = map[string]oneCall{}
@@ -37,24 +41,26 @@ func (o *oneCalls) ticket(question *approval.Question) approval.Ticket {
 		maps.DeleteFunc(o.byID, func(_ string, known oneCall) bool { return now >= known.deadline })
 		o.tidyAt = 2 * len(o.byID)
 	}
-	fresh := oneCall{approval.NewTicket(), now.Add(question.Lifetime())}
+	fresh := oneCall{ticket: approval.NewTicket(), deadline: now.Add(question.Lifetime())}
 	o.byID[question.ClientRequestID] = fresh
-	return fresh.ticket
+	return fresh
 }
 
-// extend takes the broker's deadline, which is later when the first call did not get through.
-func (o *oneCalls) extend(wait *link.Wait) {
+// noteRecorded also takes the broker's deadline, which is later when the first call did not get through.
+func (o *oneCalls) noteRecorded(wait *link.Wait) oneCall {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
+	known := oneCall{wait.Ticket, wait.Deadline(), wait.View.ID}
 	if o.byID[wait.ClientRequestID].ticket == wait.Ticket {
-		o.byID[wait.ClientRequestID] = oneCall{wait.Ticket, wait.Deadline()}
+		o.byID[wait.ClientRequestID] = known
 	}
+	return known
 }
 
-func (o *oneCalls) forget(view *approval.View) {
+func (o *oneCalls) forget(clientRequestID, handle string) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	if o.byID[view.ClientRequestID].ticket.Handle == view.Handle {
-		delete(o.byID, view.ClientRequestID)
+	if o.byID[clientRequestID].ticket.Handle == handle {
+		delete(o.byID, clientRequestID)
 	}
 }

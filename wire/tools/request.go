@@ -22,28 +22,32 @@ func (a *Adapter) request(ctx context.Context, c call, arguments *requestArgumen
 	if err != nil {
 		return nil, err
 	}
-	wait := &link.Wait{Prompt: link.Prompt{Question: question, Progress: progress(ctx, c)}, Reserve: arguments.Handle == nil}
-	var body shown
-	if wait.Reserve {
-		wait.Ticket = a.oneCalls.ticket(&question)
-		body.Capability = wait.Ticket.Capability
+	wait := &link.Wait{Prompt: link.Prompt{Question: question, Progress: progress(ctx, c)}}
+	var own oneCall
+	if arguments.Handle == nil {
+		own = a.oneCalls.find(&question)
+		wait.Ticket, wait.Reserve = own.ticket, !own.recorded()
 	} else {
 		wait.Ticket = approval.Ticket{Handle: *arguments.Handle, Capability: *arguments.Capability}
 	}
 
 	err = a.await(ctx, wait)
-	body.View = wait.View
-	if err != nil && wait.View != nil {
-		a.oneCalls.extend(wait)
-	}
+	body := shown{View: wait.View, Capability: own.ticket.Capability}
 	switch {
 	case err == nil:
 		return a.show(c, body, wait.HandOver)
+	case fault.Is(err, fault.NotFound):
+		a.oneCalls.forget(question.ClientRequestID, wait.Ticket.Handle)
+		return nil, err
+	case wait.View != nil && arguments.Handle == nil:
+		own = a.oneCalls.noteRecorded(wait)
+	}
+	switch {
 	case errors.Is(err, errStillPending):
 		body.NextStep = keepWaiting
 		return resultOf(body)
-	case wait.View != nil && wait.Reserve:
-		return failed(failure{reportOf(err), wait.View.ID, body.Capability})
+	case own.recorded() && fault.From(err, fault.InvalidArgument).Retryable:
+		return failed(failure{reportOf(err), own.id, body.Capability})
 	default:
 		return nil, err
 	}

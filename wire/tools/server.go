@@ -3,12 +3,15 @@ package tools
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"proceed-mcp/state/approval"
@@ -28,25 +31,44 @@ type Adapter struct {
 }
 
 // Serve speaks MCP until the input closes or ctx ends.
-func (a *Adapter) Serve(ctx context.Context, input io.ReadCloser, output io.Writer) error {
+func (a *Adapter) Serve(ctx context.Context, input io.Reader, output io.Writer) error {
+	// Waits end with the input. The other calls are short, and are still answered.
+	waits, endWaits := context.WithCancel(ctx)
+	defer endWaits()
 	server := mcp.NewServer(&mcp.Implementation{Name: "proceed-mcp", Version: a.Version}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	server.AddTool(prepareTool(), handle(ctx, a.prepare))
-	server.AddTool(requestTool(), handle(ctx, a.request))
+	server.AddTool(requestTool(), handle(waits, a.request))
 	server.AddTool(getTool(), handle(ctx, a.get))
 	server.AddTool(cancelTool(), handle(ctx, a.cancel))
 	server.AddTool(acknowledgeTool(), handle(ctx, a.acknowledge))
-	server.AddReceivingMiddleware(listInOrder)
+	server.AddReceivingMiddleware(listInOrder, refuseUnknownTool)
 
-	a.handOvers.output = output
-	err := server.Run(ctx, &mcp.IOTransport{Reader: input, Writer: &a.handOvers})
-	if err != nil && ctx.Err() == nil {
+	streams := newStdio(input, output, endWaits)
+	a.handOvers.output = streams
+	result := make(chan error, 2)
+	go func() {
+		result <- server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(streams), Writer: &a.handOvers})
+	}()
+	// The SDK would wait for ever on a client that has stopped reading.
+	context.AfterFunc(waits, func() { time.AfterFunc(2*drainTimeout, func() { result <- nil }) })
+	if err := <-result; err != nil && waits.Err() == nil {
 		// The SDK's error can quote the input, which may hold a capability.
-		return fault.New(fault.InvalidArgument, "the MCP session ended on input that is not JSON-RPC, or on closed output; proceed-mcp mcp is for an MCP client to start (see proceed-mcp connect)")
+		return fault.New(fault.InvalidArgument, "the MCP session ended on a batch that it cannot take, or on closed output; send one message a line")
 	}
 	return nil
+}
+
+// refuseUnknownTool does what the SDK would, without quoting the name.
+func refuseUnknownTool(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil && !slices.Contains(Names(), call.Params.Name) {
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %q", shortened(call.Params.Name))}
+		}
+		return next(ctx, method, request)
+	}
 }
 
 // listInOrder undoes the SDK's sorting by name: the order of the list is the order of use.
@@ -67,6 +89,9 @@ type call struct {
 	live context.Context
 }
 
+// errCancelled has the code that JSON-RPC protocols commonly give a cancelled request.
+var errCancelled = &jsonrpc.Error{Code: -32800, Message: "the call was cancelled, or the adapter is stopping; do not act, and know that a question that was asked stays pending"}
+
 // handle decodes a tool's arguments, and turns its errors into results.
 func handle[Arguments any](process context.Context, run func(context.Context, call, *Arguments) (*mcp.CallToolResult, error)) mcp.ToolHandler {
 	return func(live context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
@@ -79,6 +104,9 @@ func handle[Arguments any](process context.Context, run func(context.Context, ca
 		arguments, err := decode[Arguments](request.Params.Arguments)
 		if err == nil {
 			result, err = run(ctx, call{request, live}, arguments)
+		}
+		if errors.Is(err, context.Canceled) {
+			return nil, errCancelled
 		}
 		if err != nil {
 			return failed(failure{Report: reportOf(err)})
