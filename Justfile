@@ -27,8 +27,9 @@ test-npm:
     npm ci --prefix .ci/npm
     go test -tags npm -timeout 20m ./cmd/proceed-mcp
 
-# Check formatting, the linters and the direction of imports.
+# Check formatting, go.mod, the linters and the direction of imports.
 lint:
+    go mod tidy -diff
     golangci-lint run
 
 # Compile and vet everything, tests too, for Linux, macOS and Windows.
@@ -57,8 +58,9 @@ interop:
     go test -tags interop -run Interop -timeout 30m -v ./cmd/proceed-mcp
 
 # Measure the built binary.
+[positional-arguments]
 bench *args:
-    go run ./cmd/proceed-bench {{ args }}
+    go run ./cmd/proceed-bench "$@"
 
 # Run every fuzz target for a while.
 fuzz time="1m":

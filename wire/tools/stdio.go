@@ -78,12 +78,12 @@ func (s *stdio) accept(line []byte) bool {
 		code, problem = rpc.CodeParse, "the line is not one JSON-RPC 2.0 message"
 	}
 	if salvaged, _ := rpc.Parse(line); !salvaged.IsResponse() && s.refusing.Load() < maxUnreadRefusals {
-		refusal := append(rpc.NewError(salvaged.ID, code, problem).Raw, '\n')
+		refusal := rpc.NewError(salvaged.ID, code, problem).Raw
 		s.owed.Add(1)
 		s.refusing.Add(1)
 		go func() {
 			defer s.refusing.Add(-1)
-			_, _ = s.Write(refusal) // the SDK's own next write reports a closed output
+			_ = rpc.WriteLine(s, refusal) // the SDK's own next write reports a closed output
 		}()
 	}
 	return false

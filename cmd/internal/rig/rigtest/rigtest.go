@@ -11,9 +11,12 @@ package rigtest
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -33,6 +36,8 @@ func Main(m *testing.M) int {
 	}
 	defer os.RemoveAll(dir)
 	build = sync.OnceValues(func() (string, error) { return rig.Build(context.Background(), dir) })
+	// These tests mostly wait for processes. The command line, which is parsed later, overrules this.
+	_ = flag.Set("test.parallel", strconv.Itoa(max(6, runtime.GOMAXPROCS(0))))
 	return m.Run()
 }
 
