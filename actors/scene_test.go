@@ -62,7 +62,7 @@ type scene struct {
 func newScene(t reporter) *scene {
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &scene{t: t, ctx: ctx, log: &output{}, limits: actors.DefaultLimits(), disk: journaltest.New(), loseHeldSync: func() {}}
-	s.check(ledger.Create(s.disk))
+	s.check(journal.Create(s.disk))
 	s.clock = &fakeClock{wall: time.Date(2030, 5, 6, 7, 8, 9, 0, time.UTC)}
 	dir := must(os.MkdirTemp("", "proceed-actors-"))(t)
 	s.listener = must(net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}))(t)

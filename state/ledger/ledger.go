@@ -31,9 +31,6 @@ type Recovered struct {
 	SetAside string
 }
 
-// Create makes an empty ledger.
-func Create(folder journal.Folder) error { return journal.Create(folder) }
-
 // Open recovers the ledger. The caller holds the state folder's lock.
 func Open(folder journal.Folder) (*Ledger, Recovered, error) {
 	x := newIndex()

@@ -31,7 +31,7 @@ func TestGoldenJournalOpens(t *testing.T) {
 func TestRealFilesHoldTheGoldenBytes(t *testing.T) {
 	t.Parallel()
 	folder := journal.OSFolder(t.TempDir())
-	check(t, ledger.Create(folder))
+	check(t, journal.Create(folder))
 	_, err := everyKind().write(folder)
 	check(t, err)
 	file, err := os.ReadFile(folder.Path(journal.Name))

@@ -174,7 +174,7 @@ func check(tb testing.TB, err error) {
 func emptyDisk(tb testing.TB) *journaltest.Disk {
 	tb.Helper()
 	disk := journaltest.New()
-	check(tb, ledger.Create(disk))
+	check(tb, journal.Create(disk))
 	return disk
 }
 

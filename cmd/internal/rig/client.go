@@ -149,9 +149,6 @@ func (c *Client) Begin(ctx context.Context, tool string, arguments any) *Pending
 	return call
 }
 
-// Done is closed when the call has returned.
-func (p *Pending) Done() <-chan struct{} { return p.done }
-
 // Wait returns what Call would have.
 func (p *Pending) Wait(ctx context.Context) (Answer, error) {
 	ctx, cancel := bounded(ctx)
