@@ -54,7 +54,13 @@ func (c *Client) Await(ctx context.Context, w *Wait) error {
 			break
 		}
 		w.note = "The broker is down; waiting for it to come back."
-		session, err = c.reconnect(ctx, w)
+		// A connection that ends before a word came back may have been dead already,
+		// and a broker that is down when a call starts must show within a second.
+		var patience time.Time
+		if limit := now.Add(connectTimeout); w.View == nil && time.Now().Before(limit) {
+			patience = limit
+		}
+		session, err = c.reconnect(ctx, w, patience)
 	}
 	return err
 }
@@ -144,7 +150,8 @@ func (w *Wait) tick() error {
 	return nil
 }
 
-func (c *Client) reconnect(ctx context.Context, w *Wait) (*session, error) {
+// reconnect tries until the wait's deadline, and no longer than patience if that is set.
+func (c *Client) reconnect(ctx context.Context, w *Wait, patience time.Time) (*session, error) {
 	for pause := firstRedial; ; pause = min(2*pause, slowestRedial) {
 		since := time.Now()
 		select {
@@ -156,7 +163,8 @@ func (c *Client) reconnect(ctx context.Context, w *Wait) (*session, error) {
 		dialCtx, cancel := context.WithDeadlineCause(ctx, cmp.Or(w.giveUpAt, w.deadline.Add(deadlineGrace)).Time(), errSilent)
 		session, err := c.connect(dialCtx, since)
 		cancel()
-		if errors.Is(err, errClosed) || !fault.Is(err, fault.BrokerUnavailable) {
+		impatient := !patience.IsZero() && time.Until(patience) < 2*pause
+		if impatient || errors.Is(err, errClosed) || !fault.Is(err, fault.BrokerUnavailable) {
 			return session, err
 		}
 		if err := w.tick(); err != nil {

@@ -82,6 +82,29 @@ func TestOnlyABoundQuestionIsWithdrawnWhenItsCallerLeaves(t *testing.T) {
 	}
 }
 
+func TestACallOnAConnectionThatWasDeadAlreadyFailsLikeAnyOther(t *testing.T) {
+	t.Parallel()
+	listener, port := listen(t)
+	go func() {
+		for socket, err := listener.Accept(); err == nil; socket, err = listener.Accept() {
+			_ = socket.Close()
+		}
+	}()
+	near, far := net.Pipe()
+	client := NewClient(Endpoint{Port: port})
+	defer client.Close()
+	client.session = startSession(newConn[Reply, Call](near))
+	go func() {
+		_, _ = far.Read(make([]byte, 1))
+		_ = far.Close()
+	}()
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	if _, err := client.Ask(ctx, question(time.Hour)); !fault.Is(err, fault.BrokerUnavailable) {
+		t.Errorf("got %v, want BROKER_UNAVAILABLE", err)
+	}
+}
+
 func TestAPeerThatStopsReadingIsDropped(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {

@@ -105,7 +105,7 @@ func handle[Arguments any](process context.Context, run func(context.Context, ca
 		if err == nil {
 			result, err = run(ctx, call{request, live}, arguments)
 		}
-		if errors.Is(err, context.Canceled) {
+		if _, worded := errors.AsType[*fault.Error](err); err != nil && !worded && ctx.Err() != nil {
 			return nil, errCancelled
 		}
 		if err != nil {
