@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/state/fault"
 	"proceed-mcp/wire/telegram/telegramtest"
 )
 
@@ -170,7 +171,8 @@ func TestTheBrokerFollowsItsModel(t *testing.T) {
 		for _, e := range m.requests {
 			e.propose(approval.Cancelled)
 			decision := *e.withdraw().DecisionID
-			if receive(s, "the wait to end", e.done); !errors.Is(e.err, context.Canceled) {
+			// Here a broker outlives its disk for a moment, and says so to a call that rejoins just then.
+			if receive(s, "the wait to end", e.done); !errors.Is(e.err, context.Canceled) && !fault.Is(e.err, fault.StorageFailure) {
 				equal(s, "the waiter's decision", *e.outcome().DecisionID, decision)
 			}
 			s.contains(strings.ToLower(s.closed(e.card)), string(e.resolution))

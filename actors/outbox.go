@@ -81,7 +81,7 @@ func newOutbox(w *world, parent address) *outbox {
 func (o *outbox) receive(self *cell, message any) {
 	switch m := message.(type) {
 	case started:
-		o.requests.tell(outboxStarted{self.pid})
+		o.parent.tell(outboxStarted{self.pid})
 	case show:
 		o.queueQuestion(m)
 		o.resting = false

@@ -45,6 +45,9 @@ func (t *telegramChannel) receive(self *cell, message any) {
 	switch m := message.(type) {
 	case started:
 		t.start(self)
+	case outboxStarted:
+		t.requests.tell(m)
+		t.startPoller(self)
 	case invite:
 		t.inbox.tell(inviteTo{m.from, t.username})
 	case identified:
@@ -85,7 +88,11 @@ func (t *telegramChannel) start(self *cell) {
 		t.outbox, outbox = &child, child
 	}
 	t.inbox = self.spawn(func() receiver { return newInbox(t.world, self.pid, outbox) }, fatal)
-	if t.Bot != nil {
+}
+
+// startPoller waits for the requests to have an outbox, or their reply to the first poll would be lost.
+func (t *telegramChannel) startPoller(self *cell) {
+	if t.poller == nil && t.outbox != nil {
 		inbox, position := t.inbox, &pollPosition{}
 		child := self.spawn(func() receiver { return &poller{world: t.world, parent: self.pid, inbox: inbox, position: position} }, t.restartPoller)
 		t.poller = &child
