@@ -30,7 +30,11 @@ func (g grants) drop(ends func(approval.Grant) bool) int {
 	return before - len(g)
 }
 
-func (g grants) active(now approval.Instant) []approval.Grant {
+func (g grants) dropLapsed(now approval.Instant) {
 	g.drop(func(grant approval.Grant) bool { return !grant.Active(now) })
+}
+
+func (g grants) active(now approval.Instant) []approval.Grant {
+	g.dropLapsed(now)
 	return slices.SortedFunc(maps.Values(g), func(a, b approval.Grant) int { return cmp.Compare(a.MadeAt, b.MadeAt) })
 }

@@ -193,6 +193,6 @@ func (r *requests) sweep(self *cell) {
 			r.forward(self, toRequest{id, sweep{}})
 		}
 	}
-	r.grants.drop(func(grant approval.Grant) bool { return !grant.Active(now) })
+	r.grants.dropLapsed(now)
 	r.sweeper.set(r.Clock, sweepInterval, self, sweep{})
 }

@@ -9,10 +9,9 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
+	"proceed-mcp/state/ledger"
 	"proceed-mcp/wire/link"
 )
-
-const latestShown = 20
 
 // query is a control call that only reads.
 type query struct {
@@ -25,7 +24,7 @@ func (r *requests) answer(q query) {
 	case link.OpHealth:
 		q.from.reply(link.Reply{Health: r.health()})
 	case link.OpOverview:
-		q.from.reply(link.Reply{Overview: &link.Overview{Pending: r.pendingIDs(), Latest: r.Ledger.Latest(latestShown)}})
+		q.from.reply(link.Reply{Overview: &link.Overview{Pending: r.pendingIDs(), Latest: r.Ledger.Latest(ledger.MaxLatest)}})
 	default:
 		// History is on disk, and reading it must not hold up the mail.
 		go r.readPage(q, r.reach)

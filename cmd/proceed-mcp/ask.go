@@ -138,6 +138,7 @@ func readDetails(path string, question *approval.Question) (err error) {
 	return nil
 }
 
+// printJSONLine takes text that is not UTF-8, as a path in a message may be.
 func printJSONLine(value any) error {
 	return json.MarshalEncode(jsontext.NewEncoder(os.Stdout, jsontext.AllowInvalidUTF8(true)), value)
 }

@@ -52,7 +52,7 @@ func claim(dir string, newPort int) (options actors.Options, lock *home.Lock, er
 	}
 	owners, err := options.Home.Owners()
 	if err == nil && len(owners) == 0 {
-		err = options.Home.AddOwner("default", "default")
+		err = options.Home.AddOwner(home.DefaultOwner, "")
 	}
 	return options, lock, err
 }

@@ -8,8 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -18,6 +16,7 @@ import (
 	"proceed-mcp/actors"
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
+	"proceed-mcp/state/home"
 	"proceed-mcp/wire/card"
 	"proceed-mcp/wire/telegram"
 )
@@ -74,7 +73,7 @@ func askDemoQuestion(ctx context.Context, dir string) (view approval.View, err e
 		return view, err
 	}
 	adapter := exec.CommandContext(ctx, self, "mcp", "--state-dir", dir)
-	adapter.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, telegram.TokenEnv+"=") })
+	adapter.Env = home.ChildEnviron()
 	adapter.Stderr = os.Stderr
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "proceed-mcp-demo", Version: fullVersion()}, nil).Connect(ctx, &mcp.CommandTransport{Command: adapter}, nil)
 	if err != nil {

@@ -3,11 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/wire/doctor"
 )
@@ -31,9 +27,7 @@ func (c *doctorCmd) Run(ctx context.Context, dir stateDir) error {
 		return exitUnavailable // the checks that it cut short would mislead
 	}
 	if c.JSON {
-		// A path need not be UTF-8.
-		encoder := jsontext.NewEncoder(os.Stdout, jsontext.AllowInvalidUTF8(true))
-		if err := json.MarshalEncode(encoder, doctorReport{SchemaVersion: 1, Checks: checks}); err != nil {
+		if err := printJSONLine(doctorReport{SchemaVersion: 1, Checks: checks}); err != nil {
 			return err
 		}
 	} else {

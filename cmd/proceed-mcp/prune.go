@@ -13,6 +13,7 @@ import (
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/ledger"
+	"proceed-mcp/wire/card"
 )
 
 type pruneCmd struct {
@@ -39,18 +40,11 @@ func (c *pruneCmd) Run(ctx context.Context, dir stateDir) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Removed %s that finished before %s, and kept %d.\n", counted(pruned.Removed, "request"), cutoff, pruned.Kept)
+	fmt.Printf("Removed %s that finished before %s, and kept %d.\n", card.Count(pruned.Removed, "request"), cutoff, pruned.Kept)
 	if pruned.Lapsed > 0 {
-		fmt.Printf("Removed %s.\n", counted(pruned.Lapsed, "lapsed handle"))
+		fmt.Printf("Removed %s.\n", card.Count(pruned.Lapsed, "lapsed handle"))
 	}
 	return nil
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 // percentMeter keeps one line of a terminal up to date.

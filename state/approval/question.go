@@ -26,6 +26,9 @@ const (
 	DefaultLifetime    = time.Hour
 )
 
+// MaxDetailsJSONBytes is the most JSON that could shrink to fit the details: an escape is six times its letter.
+const MaxDetailsJSONBytes = 8 * MaxDetailsBytes
+
 // Origin is the interface through which a question came.
 type Origin string
 

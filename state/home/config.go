@@ -16,9 +16,6 @@ import (
 	"proceed-mcp/state/fault"
 )
 
-// TokenEnv is the variable that holds the bot token. No file ever does.
-const TokenEnv = "PROCEED_TELEGRAM_BOT_TOKEN"
-
 const (
 	schemaVersion = 2
 	maxOwnerID    = 64

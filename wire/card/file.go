@@ -26,7 +26,7 @@ func (c *Card) File() File {
 	// Each title counts its lines, which tells it from a look-alike in the text.
 	section := func(title, text string) {
 		if text != "" {
-			fmt.Fprintf(&out, "\n== %s (%s) ==\n", title, count(strings.Count(text, "\n")+1, "line"))
+			fmt.Fprintf(&out, "\n== %s (%s) ==\n", title, Count(strings.Count(text, "\n")+1, "line"))
 			out.WriteString(text)
 			out.WriteByte('\n')
 		}

@@ -55,10 +55,11 @@ func coversTitle() string { return AllowLabel() + " covers" }
 const claimsLabel = ", which calls itself "
 
 func maskNotice(masked int) string {
-	return "Masked as " + maskText + ": " + count(masked, "character") + " that may be secret."
+	return "Masked as " + maskText + ": " + Count(masked, "character") + " that may be secret."
 }
 
-func count(n int, noun string) string {
+// Count words a number of things, such as "1 line" or "2 lines".
+func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}

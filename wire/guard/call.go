@@ -37,9 +37,6 @@ func ParseCall(server string, params jsontext.Value) (Call, error) {
 	return Call{Server: server, Tool: tool, Meta: members[2], Params: params}, nil
 }
 
-// maxShownSource is the most JSON that could shrink to a question's details: an escape is six times its letter.
-const maxShownSource = 8 * approval.MaxDetailsBytes
-
 func errTooLarge(size int) error {
 	return fault.New(fault.LimitExceeded, "the call's arguments are %d bytes, and the person can be shown 1 MiB; split it into smaller calls", size)
 }
@@ -47,7 +44,7 @@ func errTooLarge(size int) error {
 // Question shows the whole call but its _meta, which is the client's bookkeeping.
 func (c *Call) Question() (approval.Question, error) {
 	question := approval.Question{Action: "Run " + c.title(), Format: approval.JSON}
-	if size := len(c.Params) - len(c.Meta); size > maxShownSource {
+	if size := len(c.Params) - len(c.Meta); size > approval.MaxDetailsJSONBytes {
 		return question, errTooLarge(size)
 	}
 	shown := rpc.Replace(rpc.Replace(c.Params, "name", nil), "_meta", nil)

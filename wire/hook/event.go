@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/wire/rpc"
 	"proceed-mcp/wire/tools"
@@ -74,7 +75,7 @@ func (e *event) translateCursor() (err error) {
 
 // unwrapInput opens an input that came as JSON inside a string.
 func (e *event) unwrapInput() error {
-	if len(e.Input) > maxSpelledBytes {
+	if len(e.Input) > approval.MaxDetailsJSONBytes {
 		return nil
 	}
 	text, _ := rpc.Text(e.Input)

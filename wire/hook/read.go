@@ -18,8 +18,6 @@ import (
 const (
 	// headBytes is how much of an unreadable event is searched for its name. Hosts put it before the tool's input.
 	headBytes = 64 << 10
-	// maxSpelledBytes allows for escapes, which are at most six times the size of their character.
-	maxSpelledBytes = 8 * approval.MaxDetailsBytes
 	// maxTextBytes allows for names and paths, and for a diff, which shows only once a line that is in both texts.
 	maxTextBytes = 2*approval.MaxDetailsBytes + 64<<10
 )
@@ -107,7 +105,7 @@ func (e *event) decode(raw []byte) (problem error) {
 
 // mayFit rules out what no question could show, before anything costs time or memory for each part of it.
 func mayFit(value jsontext.Value) bool {
-	if len(value) > maxSpelledBytes {
+	if len(value) > approval.MaxDetailsJSONBytes {
 		return false
 	}
 	tokens := jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true))

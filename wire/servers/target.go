@@ -36,7 +36,7 @@ type Target struct {
 
 // CommandTarget is a server that was given on the command line.
 func CommandTarget(label string, command []string, policy Policy) *Target {
-	return &Target{Label: label, Policy: policy, Command: command, Environ: environWithout(nil)}
+	return &Target{Label: label, Policy: policy, Command: command, Environ: home.ChildEnviron()}
 }
 
 // Resolve expands one server's variables and looks up its connection.
@@ -75,7 +75,7 @@ func (f *File) resolveCommand(server *Server, target *Target) error {
 	for _, remote := range f.Servers {
 		withheld = append(withheld, Variables(remote.URL)...)
 	}
-	target.Environ = environWithout(withheld)
+	target.Environ = home.ChildEnviron(withheld...)
 	for _, name := range slices.Sorted(maps.Keys(server.Env)) {
 		if strings.EqualFold(name, home.TokenEnv) {
 			return fmt.Errorf("env sets %s, which only the broker may hold; remove it", name)
@@ -87,14 +87,6 @@ func (f *File) resolveCommand(server *Server, target *Target) error {
 		target.Environ = append(target.Environ, name+"="+value)
 	}
 	return nil
-}
-
-func environWithout(names []string) []string {
-	names = append(names, home.TokenEnv)
-	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.ContainsFunc(names, func(withheld string) bool { return strings.EqualFold(name, withheld) })
-	})
 }
 
 func (f *File) resolveURL(server *Server, target *Target) error {
