@@ -60,12 +60,12 @@ func (c *Client) readEnvelope(e *envelope) incoming {
 		var callback struct {
 			Event message `json:"event"`
 		}
-		if unmarshalLeniently(e.Payload, &callback) == nil && callback.Event.Type == "message" && callback.Event.ChannelType == "im" && callback.Event.App == "" {
+		if chat.UnmarshalLeniently(e.Payload, &callback) == nil && callback.Event.Type == "message" && callback.Event.ChannelType == "im" && callback.Event.App == "" {
 			return c.readMessage(callback.Event.Channel, &callback.Event.Msg, nil)
 		}
 	case "interactive":
 		var i interaction
-		if unmarshalLeniently(e.Payload, &i) == nil && i.Type == "block_actions" && i.Container.Type == "message" && i.User.ID != "" && len(i.Actions) == 1 {
+		if chat.UnmarshalLeniently(e.Payload, &i) == nil && i.Type == "block_actions" && i.Container.Type == "message" && i.User.ID != "" && len(i.Actions) == 1 {
 			return c.readInteraction(&i)
 		}
 	}
@@ -77,7 +77,7 @@ func (c *Client) readInteraction(i *interaction) incoming {
 	var act chat.Act = chat.Tap{ID: action.At, Message: i.Container.Message, Data: action.Value}
 	if action.ID == replyAction {
 		var parent slackapi.Msg
-		if unmarshalLeniently(i.Message, &parent) != nil || strings.TrimSpace(action.Value) == "" {
+		if chat.UnmarshalLeniently(i.Message, &parent) != nil || strings.TrimSpace(action.Value) == "" {
 			return incoming{}
 		}
 		act = c.replyTo(&parent, action.Value)

@@ -96,7 +96,7 @@ func (s *socket) read() (*envelope, error) {
 			return nil, err
 		}
 		var e envelope
-		if unmarshalLeniently(data, &e) == nil {
+		if chat.UnmarshalLeniently(data, &e) == nil {
 			return &e, nil
 		}
 	}

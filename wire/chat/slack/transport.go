@@ -9,14 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"proceed-mcp/wire/chat"
 )
-
-// maxBody is well above a page of the longest messages.
-const maxBody = 32 << 20
 
 // transport reads every answer before the Slack library does, which takes one without "ok" for a success.
 type transport struct {
@@ -38,13 +32,12 @@ func (t *transport) Do(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func(body io.Closer) { _ = body.Close() }(response.Body)
-	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxBody))
+	body, err := chat.ReadAnswer(response)
 	if err != nil {
-		return nil, fmt.Errorf("reading the answer: %w", err)
+		return nil, err
 	}
 	var a answer
-	if unmarshalLeniently(body, &a) != nil {
+	if chat.UnmarshalLeniently(body, &a) != nil {
 		a = answer{}
 	}
 	// The bytes of a file go to an address of Slack's choice, which answers in plain text.
@@ -77,8 +70,4 @@ func (a *answer) refusal() *chat.Error {
 		e.Detail = "the Slack app lacks the scope " + a.Needed
 	}
 	return e
-}
-
-func unmarshalLeniently[T any](data []byte, into *T) error {
-	return json.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }

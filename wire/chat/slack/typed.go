@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	slackapi "github.com/slack-go/slack"
+
+	"proceed-mcp/wire/chat"
 )
 
 // typedText is a person's message as Markdown. It reads the rich text, since in the text field
@@ -109,7 +111,7 @@ func otherText(raw []byte) string {
 		URL      string `json:"url"`
 		Fallback string `json:"fallback"`
 	}
-	_ = unmarshalLeniently(raw, &e)
+	_ = chat.UnmarshalLeniently(raw, &e)
 	if e.URL != "" {
 		return markdownLink(e.URL, e.Text)
 	}

@@ -35,7 +35,7 @@ func (c *Client) Poll(ctx context.Context, offset int64, wait time.Duration) ([]
 		var head struct {
 			ID *int64 `json:"update_id"`
 		}
-		if unmarshalLeniently(raw, &head) == nil && head.ID != nil {
+		if chat.UnmarshalLeniently(raw, &head) == nil && head.ID != nil {
 			updates = append(updates, Update{ID: *head.ID, Event: c.readEvent(raw)})
 		}
 	}

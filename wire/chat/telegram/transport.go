@@ -5,21 +5,14 @@ import (
 	"context"
 	stdjson "encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/wire/chat"
 )
 
 // The Bot API library gives the types, but not the calls. It would post multipart forms, which cost a fifth of the
 // broker's throughput, and put a whole error page, with any token that it echoes, into an untyped error.
-
-// maxBody is well above a full batch of the longest updates.
-const maxBody = 32 << 20
 
 // answer is the envelope of every Bot API response.
 type answer struct {
@@ -62,13 +55,12 @@ func (c *Client) exchange(request *http.Request, result any) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = response.Body.Close() }()
-	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxBody))
+	body, err := chat.ReadAnswer(response)
 	if err != nil {
-		return fmt.Errorf("reading the answer: %w", err)
+		return err
 	}
 	a := answer{Result: result}
-	switch err := unmarshalLeniently(body, &a); {
+	switch err := chat.UnmarshalLeniently(body, &a); {
 	case err == nil && a.OK && response.StatusCode == http.StatusOK:
 		return nil
 	case err == nil && !a.OK && a.Code != 0:
@@ -76,9 +68,4 @@ func (c *Client) exchange(request *http.Request, result any) error {
 	default:
 		return &chat.Error{Kind: chat.Unreachable, Detail: fmt.Sprintf("HTTP %d with an answer that is not the Bot API's", response.StatusCode)}
 	}
-}
-
-// unmarshalLeniently reads an envelope, so that one malformed update inside it cannot hold up the rest.
-func unmarshalLeniently[T any](data []byte, into *T) error {
-	return json.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
