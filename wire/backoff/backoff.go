@@ -1,7 +1,10 @@
 // Package backoff says how long to wait before trying again. There is no jitter: one broker serves one bot, so there is no herd.
 package backoff
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // The usual range of delays. Slowest is well below the 150 s for which Telegram keeps a tap.
 const (
@@ -13,6 +16,15 @@ const (
 func Delay(failures int, first, slowest time.Duration) time.Duration {
 	const mostDoublings = 20
 	return min(first<<min(max(failures-1, 0), mostDoublings), slowest)
+}
+
+// Sleep waits for d, unless ctx ends first. It returns ctx's error, so nil means that the caller may go on.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }
 
 // Series counts the failures of one thing. A minute without one ends the series.
