@@ -60,8 +60,7 @@ func (r *relay) pass(request *jsonrpc.Message) {
 }
 
 func nameIn(clientInfo jsontext.Value) string {
-	name, _ := jsonrpc.Text(jsonrpc.Member(clientInfo, "name"))
-	return name
+	return jsonrpc.MemberText(clientInfo, "name")
 }
 
 func (r *relay) callTool(request *jsonrpc.Message) {

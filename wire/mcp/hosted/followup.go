@@ -58,10 +58,5 @@ func (t *turn) checkStatus() error {
 
 // failureOf gives the provider's words for why a response or a run ended early.
 func failureOf(responseError, runError, incomplete jsontext.Value) string {
-	return fmt.Sprintf("%.500s", cmp.Or(textOf(responseError, "message"), textOf(runError, "message"), textOf(incomplete, "reason")))
-}
-
-func textOf(object jsontext.Value, name string) string {
-	text, _ := jsonrpc.Text(jsonrpc.Member(object, name))
-	return text
+	return fmt.Sprintf("%.500s", cmp.Or(jsonrpc.MemberText(responseError, "message"), jsonrpc.MemberText(runError, "message"), jsonrpc.MemberText(incomplete, "reason")))
 }

@@ -52,7 +52,7 @@ func parseTurn(value jsontext.Value) (*turn, error) {
 	t.status, _ = jsonrpc.Text(members[4])
 	t.failure, t.unstored = failureOf(members[5], members[6], members[7]), members[9].Kind() == 'f'
 	conversation, _ := jsonrpc.Text(members[8])
-	t.conversation = cmp.Or(conversation, textOf(members[8], "id"))
+	t.conversation = cmp.Or(conversation, jsonrpc.MemberText(members[8], "id"))
 	if t.classic {
 		items = jsonrpc.Member(jsonrpc.Member(members[3], "submit_tool_approval"), "tool_calls")
 	}

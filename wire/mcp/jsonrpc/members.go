@@ -114,6 +114,12 @@ func Member(object []byte, name string) (found jsontext.Value) {
 	return found
 }
 
+// MemberText returns the text of the last member with this name, or "" if that is not a string.
+func MemberText(object []byte, name string) string {
+	text, _ := Text(Member(object, name))
+	return text
+}
+
 // Field is one member of an object.
 type Field struct {
 	Name  string

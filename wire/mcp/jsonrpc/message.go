@@ -184,7 +184,4 @@ const (
 )
 
 // Version is the protocol version that a request names in its _meta. It is empty after a handshake.
-func Version(meta jsontext.Value) string {
-	version, _ := Text(Member(meta, MetaVersion))
-	return version
-}
+func Version(meta jsontext.Value) string { return MemberText(meta, MetaVersion) }

@@ -99,8 +99,7 @@ func (r *refusals) note(message *jsonrpc.Message, refused *refusal) {
 	if r.byTool == nil || len(r.byTool) >= maxRefusals {
 		r.byTool = map[string]*refusal{}
 	}
-	tool, _ := jsonrpc.Text(jsonrpc.Member(message.Params, "name"))
-	r.byTool[tool] = refused
+	r.byTool[jsonrpc.MemberText(message.Params, "name")] = refused
 }
 
 // current returns the last refusal, unless the server has let us in since.

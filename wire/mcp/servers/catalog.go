@@ -18,9 +18,8 @@ type Tool struct {
 
 // ParseTool reads an entry. What is missing or malformed stays zero.
 func ParseTool(entry jsontext.Value) Tool {
-	name, _ := jsonrpc.Text(jsonrpc.Member(entry, "name"))
 	return Tool{
-		Name:        name,
+		Name:        jsonrpc.MemberText(entry, "name"),
 		ReadOnly:    jsonrpc.Member(jsonrpc.Member(entry, "annotations"), "readOnlyHint").Kind() == 't',
 		Description: jsonrpc.Member(entry, "description"),
 		InputSchema: jsonrpc.Member(entry, "inputSchema"),

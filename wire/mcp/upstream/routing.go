@@ -65,8 +65,7 @@ func (r *remote) callWithHeaders(ctx context.Context, call *jsonrpc.Message, met
 }
 
 func mirrorArguments(header http.Header, call *jsonrpc.Message, catalog *servers.Catalog) http.Header {
-	name, _ := jsonrpc.Text(jsonrpc.Member(call.Params, "name"))
-	tool, _ := catalog.Find(name)
+	tool, _ := catalog.Find(jsonrpc.MemberText(call.Params, "name"))
 	marked, _ := schema.Headers(tool.InputSchema) // a tool with invalid ones is not in the catalog
 	for _, mark := range marked {
 		value := jsonrpc.Member(call.Params, "arguments")

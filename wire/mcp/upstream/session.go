@@ -37,7 +37,7 @@ func (r *remote) shakeHands(ctx context.Context, hello *jsonrpc.Message) (*sessi
 	defer cancel()
 	agreed := &session{hello: hello}
 	result := r.exchange(ctx, hello, nil, agreed)
-	if agreed.version, _ = jsonrpc.Text(jsonrpc.Member(jsonrpc.Member(result.answer, "result"), "protocolVersion")); agreed.version == "" {
+	if agreed.version = jsonrpc.MemberText(jsonrpc.Member(result.answer, "result"), "protocolVersion"); agreed.version == "" {
 		return nil, result
 	}
 	return agreed, result

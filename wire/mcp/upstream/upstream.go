@@ -212,7 +212,7 @@ func resultOf(response *jsonrpc.Message) (jsontext.Value, error) {
 	if response.Error.Kind() != '{' {
 		return response.Result, nil
 	}
-	text, _ := jsonrpc.Text(jsonrpc.Member(response.Error, "message"))
+	text := jsonrpc.MemberText(response.Error, "message")
 	return nil, fmt.Errorf("%w: %s", ErrAnswered, text)
 }
 
