@@ -36,9 +36,9 @@ func (r *router) noteCaughtUp(m channel.CaughtUp) {
 
 // awaited lists all of a chat's paired accounts, and not only those with a post, since a crash can lose the record of a post.
 func (r *router) awaited(name string) (awaited channel.Awaited) {
-	awaited.Since = r.now
-	for _, request := range r.pending {
-		awaited.Since = min(awaited.Since, request.CreatedAt)
+	awaited.Open = make(map[approval.ID]approval.Instant, len(r.pending))
+	for id, request := range r.pending {
+		awaited.Open[id] = request.CreatedAt
 	}
 	for _, person := range r.team.People {
 		for _, account := range person.Accounts {

@@ -38,8 +38,8 @@ type (
 // Awaited answers a CaughtUp with the chat's paired accounts, or with none while no request is open.
 type Awaited struct {
 	Accounts []string
-	// Since is when the oldest open request was made.
-	Since approval.Instant
+	// Open holds each open request with the time when it was made.
+	Open map[approval.ID]approval.Instant
 }
 
 // Sender is who acted, and where the Reply goes.

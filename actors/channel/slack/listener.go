@@ -6,7 +6,6 @@ import (
 
 	"proceed-mcp/actors/channel"
 	"proceed-mcp/actors/runtime"
-	"proceed-mcp/wire/backoff"
 	"proceed-mcp/wire/chat"
 	"proceed-mcp/wire/chat/slack"
 	"proceed-mcp/wire/link"
@@ -32,9 +31,8 @@ type listener struct {
 	told        channel.Listening
 	retries     channel.Retries
 	pause       runtime.Alarm
-
-	catchUpFailures backoff.Series
-	catchUpPause    runtime.Alarm
+	// toCatchUp holds the latest gap that catchUp has not yet begun on.
+	toCatchUp chan channel.Awaited
 }
 
 type (
@@ -47,12 +45,8 @@ type (
 		bot    slack.Identity
 		others int
 	}
-	disconnected  struct{ err error }
-	connectAgain  struct{}
-	catchUpFailed struct {
-		left channel.Awaited
-		err  error
-	}
+	disconnected struct{ err error }
+	connectAgain struct{}
 )
 
 func (l *listener) Receive(self *runtime.Self, message any) {
@@ -73,14 +67,14 @@ func (l *listener) Receive(self *runtime.Self, message any) {
 	case channel.Batch:
 		l.Chat.Tell(m)
 	case channel.Awaited:
-		l.catchUp(self.PID, m)
-	case catchUpFailed:
-		delay := max(chat.Classify(m.err).RetryAfter, l.catchUpFailures.Fail(l.Clock.Now(), backoff.First, backoff.Slowest))
-		l.catchUpPause.Set(l.Clock, delay, self.PID, report{l, m.left})
+		select {
+		case <-l.toCatchUp: // the later gap covers it
+		default:
+		}
+		l.toCatchUp <- m
 	case runtime.Stopped:
 		l.cancel()
 		l.pause.Clear()
-		l.catchUpPause.Clear()
 	default:
 		panic(runtime.Unknown(message))
 	}
@@ -102,6 +96,8 @@ func (l *listener) start(self runtime.PID) {
 			}
 		},
 	}
+	l.toCatchUp = make(chan channel.Awaited, 1)
+	self.Go(l.catchUp)
 	l.connect(self)
 }
 
@@ -146,16 +142,18 @@ func (l *listener) retryLater(self runtime.PID, failure chat.Error) {
 	l.pause.Set(l.Clock, delay, self, report{l, connectAgain{}})
 }
 
-// catchUp recovers the replies that were typed during a gap. It passes over an account that Slack refuses.
-func (l *listener) catchUp(self runtime.PID, awaited channel.Awaited) {
-	l.catchUpPause.Clear()
-	self.Go(func() {
-		for i, account := range awaited.Accounts {
-			err := l.socket.CatchUp(l.ctx, account, awaited.Since.Time())
-			if kind := chat.Classify(err).Kind; err != nil && (kind == chat.Unreachable || kind == chat.Throttled) {
-				self.Tell(report{l, catchUpFailed{channel.Awaited{Accounts: awaited.Accounts[i:], Since: awaited.Since}, err}})
-				return
+// catchUp recovers the replies that were typed during each gap, until the listener stops.
+func (l *listener) catchUp() {
+	for {
+		select {
+		case awaited := <-l.toCatchUp:
+			for _, account := range awaited.Accounts {
+				if err := l.socket.CatchUp(l.ctx, account, awaited.Open); err != nil && l.ctx.Err() == nil {
+					l.Log.Warn("reading missed replies from Slack failed", "cause", err.Error())
+				}
 			}
+		case <-l.ctx.Done():
+			return
 		}
-	})
+	}
 }

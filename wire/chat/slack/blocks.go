@@ -51,7 +51,7 @@ func pieces(message card.Message) []piece {
 }
 
 // blocks lays a message out as rich text, whose text elements Slack never parses for mentions, links or markup.
-// The first block is the message's text and nothing else, so subjectOf can read it back.
+// The first block is the message's text and nothing else, so replyTo can read it back.
 func blocks(message card.Message, fileLink string) []slackapi.Block {
 	list := []slackapi.Block{richText(pieces(message))}
 	if fileLink != "" {

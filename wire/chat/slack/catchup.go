@@ -1,101 +1,103 @@
 package slack
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	slackapi "github.com/slack-go/slack"
 
 	"proceed-mcp/state/approval"
-	"proceed-mcp/wire/chat"
 )
 
-const (
-	pageSize       = 200
-	historyTimeout = time.Minute
-)
+// openRequest is what the history read so far holds of an open request.
+type openRequest struct {
+	created approval.Instant
+	// hasButtons says that a card still awaits this account's answer. A reply that was handled has closed the card,
+	// so no position in the history needs to be stored.
+	hasButtons bool
+	// threads holds the request's cards, files and prompts that have replies still to be read.
+	threads []*slackapi.Msg
+}
 
 // CatchUp hands over the replies that an account typed while nobody listened, which Slack sends again for a few minutes only.
-// It reads the threads of the cards that still have their buttons, and of their files and prompts.
-// since is the time of the oldest card that can be open. A reply that had been handled would have closed its card,
-// so no position needs to be stored.
-func (l *Listener) CatchUp(ctx context.Context, account string, since time.Time) error {
-	c := l.Client
-	if _, err := c.Identify(ctx); err != nil {
+// open holds each open request with the time when it was made. CatchUp waits out passing faults.
+//
+// It reads the history from the newest page back. Once it has passed the time when a request was made, it hands over
+// that request's replies in the order in which they were typed. So an old request holds up no newer one.
+func (l *Listener) CatchUp(ctx context.Context, account string, open map[approval.ID]approval.Instant) error {
+	if _, err := l.Client.Identify(ctx); err != nil || len(open) == 0 {
 		return err
 	}
-	channel, history, err := c.history(ctx, account, since)
-	if err != nil {
-		return err
+	requests := map[approval.ID]*openRequest{}
+	for id, created := range open {
+		requests[id] = &openRequest{created: created}
 	}
-	open := map[approval.ID]bool{}
-	for i := range history {
-		if about := c.replyTo(&history[i].Msg, ""); about.Card != "" {
-			open[*about.Subject] = true
+	oldestFirst := slices.SortedFunc(maps.Values(requests), func(a, b *openRequest) int { return cmp.Compare(a.created, b.created) })
+
+	for cursor := ""; ; {
+		page, err := l.Client.readHistory(ctx, account, cursor)
+		if err != nil {
+			return err
+		}
+		l.notePosts(page, requests)
+		for _, request := range oldestFirst {
+			if request.hasButtons && page.reachesBackTo(request.created) {
+				if err := l.takeReplies(ctx, page.channel, request.threads); err != nil {
+					return err
+				}
+				request.threads = nil
+			}
+		}
+		if page.reachesBackTo(oldestFirst[0].created) {
+			return nil
+		}
+		cursor = page.next
+	}
+}
+
+// notePosts adds what a page holds to the open requests.
+func (l *Listener) notePosts(page historyPage, requests map[approval.ID]*openRequest) {
+	for _, post := range page.messages {
+		about := l.Client.replyTo(&post.Msg, "")
+		if about.Subject == nil || requests[*about.Subject] == nil {
+			continue
+		}
+		request := requests[*about.Subject]
+		request.hasButtons = request.hasButtons || about.Card != ""
+		if post.ReplyCount > 0 {
+			request.threads = append(request.threads, &post.Msg)
 		}
 	}
-	for _, parent := range slices.Backward(history) {
-		if subject := c.replyTo(&parent.Msg, "").Subject; parent.ReplyCount > 0 && subject != nil && open[*subject] {
-			if err := l.catchUpThread(ctx, channel, &parent.Msg); err != nil {
-				return err
+}
+
+// takeReplies hands over the replies in these threads, earliest first.
+func (l *Listener) takeReplies(ctx context.Context, channel string, threads []*slackapi.Msg) error {
+	type reply struct{ message, parent *slackapi.Msg }
+	var replies []reply
+	for _, parent := range threads {
+		var thread []slackapi.Message
+		if err := retry(ctx, func() (err error) {
+			thread, err = l.Client.readThread(ctx, callTimeout, channel, parent.Timestamp, pageSize)
+			return err
+		}); err != nil {
+			return err
+		}
+		for _, m := range thread {
+			// A command or a file leaves the card open, and would be handed over again at every start.
+			if len(m.Files) == 0 && !isCommandWithSlash(typedText(&m.Msg)) {
+				replies = append(replies, reply{&m.Msg, parent})
 			}
+		}
+	}
+	// Timestamps have a fixed width, so they sort as text.
+	slices.SortFunc(replies, func(a, b reply) int { return strings.Compare(a.message.Timestamp, b.message.Timestamp) })
+	for _, r := range replies {
+		if err := l.take(ctx, l.Client.readMessage(channel, r.message, r.parent)); err != nil {
+			return err
 		}
 	}
 	return nil
-}
-
-// history lists a chat's open cards and threads, newest first, back to since.
-// It takes whole pages, which allows for a clock that is ahead.
-func (c *Client) history(ctx context.Context, account string, since time.Time) (channel string, messages []slackapi.Message, err error) {
-	for cursor := ""; ; {
-		var page *slackapi.GetConversationHistoryResponse
-		err = c.callInChat(ctx, historyTimeout, account, func(ctx context.Context, id string) (err error) {
-			channel = id
-			page, err = c.api.GetConversationHistoryContext(ctx, &slackapi.GetConversationHistoryParameters{ChannelID: id, Limit: pageSize, Cursor: cursor})
-			return err
-		})
-		// Slack allows 50 pages a minute, so a long search that began again would never end.
-		if failure := chat.Classify(err); err != nil && failure.Kind == chat.Throttled && cursor != "" {
-			select {
-			case <-time.After(max(failure.RetryAfter, time.Second)):
-				continue
-			case <-ctx.Done():
-			}
-		}
-		if err != nil || len(page.Messages) == 0 {
-			return channel, messages, err
-		}
-		for _, message := range page.Messages {
-			if message.ReplyCount > 0 || c.replyTo(&message.Msg, "").Card != "" {
-				messages = append(messages, message)
-			}
-		}
-		oldest, _ := strconv.ParseFloat(page.Messages[len(page.Messages)-1].Timestamp, 64)
-		if cursor = page.ResponseMetaData.NextCursor; cursor == "" || int64(oldest) < since.Unix() {
-			return channel, messages, nil
-		}
-	}
-}
-
-func (l *Listener) catchUpThread(ctx context.Context, channel string, parent *slackapi.Msg) error {
-	var thread []slackapi.Message
-	err := l.Client.call(ctx, callTimeout, func(ctx context.Context) (err error) {
-		thread, _, _, err = l.Client.api.GetConversationRepliesContext(ctx, &slackapi.GetConversationRepliesParameters{ChannelID: channel, Timestamp: parent.Timestamp, Limit: pageSize})
-		return err
-	})
-	for i := 0; err == nil && i < len(thread); i++ {
-		// A command or a file leaves the card open, and would be handed over again at every start.
-		if reply := &thread[i].Msg; len(reply.Files) == 0 && !isCommandWithSlash(typedText(reply)) {
-			err = l.take(ctx, l.Client.readMessage(channel, reply, parent))
-		}
-	}
-	return err
-}
-
-func isCommandWithSlash(text string) bool {
-	name, ok := strings.CutPrefix(strings.TrimSpace(text), "/")
-	return ok && isCommand(strings.ToLower(name))
 }

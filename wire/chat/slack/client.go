@@ -1,6 +1,6 @@
 // Package slack is the broker's side of a Slack app that talks to people by direct message.
 // A Client sends through the Web API, and a Listener receives over Socket Mode, so no public address is needed.
-// Neither retries, and no error of theirs holds a token.
+// A failed send or connection is left to the caller to repeat. No error holds a token.
 package slack
 
 import (

@@ -16,6 +16,11 @@ func isCommand(word string) bool {
 	return slices.Contains([]string{"pair", "pending", "grants", "status", "here", "away", "help", "respond"}, word)
 }
 
+func isCommandWithSlash(text string) bool {
+	name, ok := strings.CutPrefix(strings.TrimSpace(text), "/")
+	return ok && isCommand(strings.ToLower(name))
+}
+
 // withSlash makes a command of a message that can be nothing else: a command's name alone,
 // pair with one more word, or respond with a request id. A phone starts it with a capital.
 func withSlash(text string) string {

@@ -132,18 +132,12 @@ func (c *Client) firstHand(m *slackapi.Msg) bool {
 }
 
 // threadStart returns nil for a thread whose first message is gone.
-func (c *Client) threadStart(ctx context.Context, channel, thread string) (first *slackapi.Msg, err error) {
-	err = c.call(ctx, lookupTimeout, func(ctx context.Context) error {
-		messages, _, _, err := c.api.GetConversationRepliesContext(ctx, &slackapi.GetConversationRepliesParameters{ChannelID: channel, Timestamp: thread, Limit: 1})
-		if len(messages) > 0 && messages[0].Timestamp == thread {
-			first = &messages[0].Msg
-		}
-		if err != nil && chat.Classify(err).Detail == "thread_not_found" {
-			return nil
-		}
-		return err
-	})
-	return first, err
+func (c *Client) threadStart(ctx context.Context, channel, thread string) (*slackapi.Msg, error) {
+	messages, err := c.readThread(ctx, lookupTimeout, channel, thread, 1)
+	if len(messages) == 0 || messages[0].Timestamp != thread {
+		return nil, err
+	}
+	return &messages[0].Msg, err
 }
 
 // replyTo has a subject only if parent is our own message about a request.

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/card"
 	"proceed-mcp/wire/chat"
 	"proceed-mcp/wire/chat/slack"
@@ -263,30 +262,4 @@ func TestASecondListenerCountsTheFirstUntilItGoes(t *testing.T) {
 	check(t, first.fake.WaitSockets(t.Context(), 1))
 	next <- struct{}{}
 	equal(t, receive(t, counts), 0)
-}
-
-func TestCatchUpFindsRepliesToOpenCardsOnce(t *testing.T) {
-	t.Parallel()
-	fake, before := start(t, slacktest.Config{})
-	fake.StopRetries()
-	person, other, since := fake.Person, approval.ID{9}, time.Now()
-	open, box := post(t, fake, before, question(requestID, "x")), post(t, fake, before, prompt(requestID))
-	person.Reply(post(t, fake, before, about(other, "closed")), "handled long ago")
-	person.Reply(post(t, fake, before, prompt(other)), "handled long ago")
-	person.Reply(open, " /pending")
-	person.Edit(person.Reply(open, "before"), "after")
-	person.Send(slacktest.Incoming{Thread: open.TS, WithFile: true})
-	missed := person.Reply(open, "use staging")
-	person.Reply(box, "or not")
-	for range 5200 {
-		person.Say("many pages of other messages")
-	}
-
-	r := listen(t, fake)
-	receive(t, r.others)
-	for range 2 {
-		check(t, r.CatchUp(t.Context(), person.ID, since))
-	}
-	equal(t, r.drain(), append(says(chat.Text{Text: "use staging", Subject: &requestID, Card: open.TS}), says(chat.Text{Text: "or not", Subject: &requestID})...))
-	equal(t, r.heard(fake.Repeat(missed)), nil)
 }

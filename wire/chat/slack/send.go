@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	slackapi "github.com/slack-go/slack"
 
@@ -76,24 +75,19 @@ func (c *Client) Upload(ctx context.Context, account string, file card.File) (id
 // awaitShare finds the message that holds a file. Slack scans a file first, and shares it some time after the upload ends.
 // Passing faults do not end the wait, or the caller would upload the file again.
 func (c *Client) awaitShare(ctx context.Context, channel, file string) (id string, err error) {
-	const firstPause, longestPause, recent = 100 * time.Millisecond, 5 * time.Second, 100
-	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+	const recent = 100
+	err = retry(ctx, func() error {
 		history, err := c.api.GetConversationHistoryContext(ctx, &slackapi.GetConversationHistoryParameters{ChannelID: channel, Limit: recent})
-		if err == nil {
-			for _, message := range history.Messages {
-				if slices.ContainsFunc(message.Files, func(f slackapi.File) bool { return f.ID == file }) {
-					return message.Timestamp, nil
-				}
+		if err != nil {
+			return err
+		}
+		for _, message := range history.Messages {
+			if slices.ContainsFunc(message.Files, func(f slackapi.File) bool { return f.ID == file }) {
+				id = message.Timestamp
+				return nil
 			}
-		} else if failure := chat.Classify(err); failure.Kind == chat.Throttled {
-			pause = failure.RetryAfter
-		} else if failure.Kind != chat.Unreachable {
-			return "", err
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return "", ctx.Err()
-		}
-	}
+		return &chat.Error{Kind: chat.Unreachable, Detail: "the file is not shared yet"}
+	})
+	return id, err
 }
