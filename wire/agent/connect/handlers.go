@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"proceed-mcp/wire/agent/hook"
 )
@@ -219,7 +218,7 @@ func (s Setup) unsetHookEnv(root, original table, layout hookLayout, keep []sett
 
 // hookLaunch reads a command that is our hook and nothing else.
 func (s Setup) hookLaunch(command []string, host hook.Host) *launch {
-	if len(command) == 1 {
+	if len(command) == 1 && strings.Contains(command[0], " --state-dir ") {
 		command = shellWords(command[0])
 	}
 	started := launchOf(command)
@@ -229,12 +228,11 @@ func (s Setup) hookLaunch(command []string, host hook.Host) *launch {
 	return started
 }
 
-var shellWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[\w./:-]+|'(?:'\\''|''|[^'])*')(?: |$)`) })
-
 // shellWords undoes commandLine. Any other command gives nothing.
 func shellWords(command string) (words []string) {
+	firstWord := regexp.MustCompile(`^(?:[\w./:-]+|'(?:'\\''|''|[^'])*')(?: |$)`)
 	for rest := strings.TrimPrefix(command, "& "); rest != ""; {
-		word := shellWord().FindString(rest)
+		word := firstWord.FindString(rest)
 		if word == "" {
 			return nil
 		}

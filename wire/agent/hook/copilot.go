@@ -67,12 +67,9 @@ func identifyUnnamed(e *event) {
 	e.unwrapInput()
 }
 
+// copilotProgress is a line that Copilot CLI shows while the hook runs.
 func copilotProgress(message string) jsontext.Value {
-	return encode(struct {
-		Type      string `json:"type"`
-		Message   string `json:"message"`
-		Temporary bool   `json:"temporary"`
-	}{"progress", message, true})
+	return fmt.Appendf(nil, `{"type":"progress","message":%s,"temporary":true}`, jsonrpc.Quote(message))
 }
 
 // copilotRecord is a line of a session's log.

@@ -96,7 +96,15 @@ func (e *event) member(name string) (value jsontext.Value) {
 
 func (e *event) has(name string) bool { return e.member(name) != nil }
 
-func (e *event) text(name string) string { return decodeMember[string](e, name) }
+// text does without decodeMember, whose reflection every guard would pay for.
+func (e *event) text(name string) string {
+	value := e.boundedMember(name)
+	text, ok := jsonrpc.Text(value)
+	if !ok && value != nil && value.Kind() != 'n' {
+		e.fail(errMalformed)
+	}
+	return text
+}
 
 // longText is for a prompt or a message, which may have any length.
 func (e *event) longText(name string) string {
@@ -105,14 +113,20 @@ func (e *event) longText(name string) string {
 }
 
 func decodeMember[Value any](e *event, name string) (decoded Value) {
-	switch value := e.member(name); {
-	case value == nil:
-	case !mayFit(value):
-		e.fail(fmt.Errorf("its %s is larger than the 1 MiB that a question can show", name))
-	case json.Unmarshal(value, &decoded) != nil:
+	if value := e.boundedMember(name); value != nil && json.Unmarshal(value, &decoded) != nil {
 		e.fail(errMalformed)
 	}
 	return decoded
+}
+
+// boundedMember is member, but fails the event for a value that no question could show.
+func (e *event) boundedMember(name string) jsontext.Value {
+	value := e.member(name)
+	if !mayFit(value) {
+		e.fail(fmt.Errorf("its %s is larger than the 1 MiB that a question can show", name))
+		return nil
+	}
+	return value
 }
 
 func (e *event) fail(problem error) {

@@ -103,7 +103,7 @@ func (a *Answerer) answer(ctx context.Context, value jsontext.Value) (line, erro
 	}
 	ours := slices.DeleteFunc(t.items, func(i item) bool { return i.kind == functionCall && a.Locals.owner(i.name) == nil })
 	if t.unstored && !a.OwnHistory && len(ours) > 0 {
-		return line{}, errUnstored
+		return line{}, errUnstored()
 	}
 	replies := make([]reply, len(ours))
 	var asking sync.WaitGroup

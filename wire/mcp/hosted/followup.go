@@ -31,8 +31,10 @@ func (a *Answerer) followUp(t *turn, replies []reply) line {
 	return line{PreviousResponseID: t.id, Input: replies}
 }
 
-var errUnstored = fault.New(fault.InvalidArgument, `the response has "store":false, so no request can refer to it, and nobody was asked; `+
-	`store it, or give --own-history and send its input, its output and these answers as the next input`)
+func errUnstored() error {
+	return fault.New(fault.InvalidArgument, `the response has "store":false, so no request can refer to it, and nobody was asked; `+
+		`store it, or give --own-history and send its input, its output and these answers as the next input`)
+}
 
 // checkStatus refuses a turn that an empty answer would pass off as finished.
 func (t *turn) checkStatus() error {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -123,7 +124,7 @@ func TestLabelsMustGiveDistinctFunctionNames(t *testing.T) {
 	long := strings.Repeat("x", 100)
 	names := []string{functionName("a", "b.c"), functionName("a", "b/c"), functionName("a", "b_c"), functionName("a", long+"1"), functionName("a", long+"2")}
 	for i, name := range names {
-		if len(name) > maxFunctionName || notInName().MatchString(name) || slices.Index(names, name) != i {
+		if len(name) > maxFunctionName || regexp.MustCompile(`[^A-Za-z0-9_-]`).MatchString(name) || slices.Index(names, name) != i {
 			t.Errorf("%q is too long, not allowed or taken", name)
 		}
 	}

@@ -5,10 +5,10 @@ package hosted
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/loopback"
@@ -22,8 +22,6 @@ const (
 	digestLength    = 8
 	maxLocalLabel   = 48
 )
-
-var notInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^A-Za-z0-9_-]`) })
 
 // Locals is the servers that a hosted agent cannot reach. Each starts when first needed, and again if it ends.
 type Locals struct{ all []*local }
@@ -78,7 +76,7 @@ func isLocal(server *servers.Server) (bool, error) {
 }
 
 func (ls *Locals) checkLabel(label string) error {
-	if len(label) > maxLocalLabel || notInName().MatchString(label) {
+	if len(label) > maxLocalLabel || nameSafe(label) != label {
 		return fmt.Errorf("its server_label starts the names of functions, so it must be at most %d of the characters A-Z, a-z, 0-9, _ and -", maxLocalLabel)
 	}
 	for _, other := range ls.all {
@@ -111,11 +109,21 @@ func (ls *Locals) owner(function string) *local {
 // functionName adds a digest to a name that had to be changed or cut, which keeps it unique.
 func functionName(label, tool string) string {
 	plain := label + separator + tool
-	name := notInName().ReplaceAllString(plain, "_")
+	name := nameSafe(plain)
 	if name == plain && len(name) <= maxFunctionName {
 		return name
 	}
 	return name[:min(len(name), maxFunctionName-digestLength-1)] + "_" + approval.Digest(tool)[:digestLength]
+}
+
+// nameSafe replaces each character that the API refuses in a name with an underscore.
+func nameSafe(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return r
+		}
+		return '_'
+	}, text)
 }
 
 // Close ends every server.

@@ -87,7 +87,7 @@ func (d *Describer) remoteLabels() ([]string, error) {
 		if d.Locals.named(server.Label) != nil {
 			continue
 		}
-		label := notInName().ReplaceAllString(server.Label, "_")
+		label := nameSafe(server.Label)
 		if !unicode.IsLetter(rune(label[0])) {
 			label = "mcp_" + label
 		}

@@ -12,7 +12,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"proceed-mcp/state/fault"
@@ -150,7 +149,8 @@ func (s *Server) Address() (*url.URL, error) {
 		return nil, errors.New("server_url holds a user name or password; send it as a connection's Authorization header")
 	}
 	// Resolvers read 127.1 and 0x7f000001 as loopback, which package loopback would not.
-	if _, err := netip.ParseAddr(address.Hostname()); err != nil && numericHost().MatchString(address.Hostname()) {
+	numeric := regexp.MustCompile(`(?i)(^|\.)(\d+|0x[0-9a-f]*)\.?$`)
+	if _, err := netip.ParseAddr(address.Hostname()); err != nil && numeric.MatchString(address.Hostname()) {
 		return nil, errors.New("server_url has a shortened IP address; write all four decimal numbers")
 	}
 	return address, nil
@@ -161,10 +161,8 @@ func StaysHere(address *url.URL) bool {
 	return loopback.Host(address.Hostname()) || address.Hostname() == "0.0.0.0"
 }
 
-var (
-	numericHost = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(^|\.)(\d+|0x[0-9a-f]*)\.?$`) })
-	reference   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?\$\{[A-Za-z_]\w*\}`) })
-)
+// reference matches ${NAME} and $${NAME}. It is no variable, since every hook would pay for that at its start.
+func reference() *regexp.Regexp { return regexp.MustCompile(`\$?\$\{[A-Za-z_]\w*\}`) }
 
 // Variables lists the names that text refers to as ${NAME}.
 func Variables(text string) (names []string) {
@@ -191,6 +189,9 @@ func expand(field, text string) (string, error) {
 
 // substitute replaces each ${NAME}, and turns $${NAME} into the text ${NAME}.
 func substitute(text string, value func(name string) string) string {
+	if !strings.Contains(text, "${") {
+		return text
+	}
 	return reference().ReplaceAllStringFunc(text, func(match string) string {
 		if strings.HasPrefix(match, "$$") {
 			return match[1:]
