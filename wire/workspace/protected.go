@@ -39,10 +39,14 @@ var (
 		"/.gemini/settings", "/.gemini/hooks/", "/.gemini/policies/", "/.gemini/extensions/", "/.gemini/oauth", "/.gemini/trusted",
 		"/.cursor/hooks", "/.cursor/mcp.json/", "/.cursor/cli", "/.copilot/hooks/", "/.copilot/config", "/.copilot/settings", "/.copilot/mcp-config",
 		"/.opencode/plugin", "/.opencode/tool", "/.config/opencode/", "/.vscode/mcp.json/", "/.vscode/settings.json/", "/.vscode/tasks.json/",
+		// Subagents, commands and skills can carry hooks, servers, shell code and tools that need no permission.
+		"/.claude/agents/", "/.claude/commands/", "/.claude/skills/", "/.agents/skills/", "/.codex/agents/", "/.codex/skills/",
+		"/.gemini/agents/", "/.gemini/commands/", "/.gemini/skills/", "/.opencode/agent", "/.opencode/command", "/.opencode/skill",
+		"/.github/agents/", "/.github/skills/", "/.copilot/agents/", "/.copilot/skills/", "/.cursor/agents/", "/.cursor/commands/", "/.cursor/skills/",
 		"/.proceed-mcp/", "/.config/proceed-mcp/", "/.local/share/proceed-mcp-setup/",
 	}
 	// shelterNames are folders whose removal takes protected files along.
-	shelterNames = []string{".github", ".claude", ".codex", ".gemini", ".cursor", ".copilot", ".opencode"}
+	shelterNames = []string{".github", ".claude", ".codex", ".gemini", ".cursor", ".copilot", ".opencode", ".agents"}
 	// unsearched are folders of other people's code, where a search for secrets would be slow and find test keys.
 	unsearched = []string{".git", "node_modules", "vendor", "target", "deps", "_build", ".venv", "venv"}
 )
