@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 )
@@ -175,8 +177,8 @@ func (r *run) gitChanges(subcommand string, parsed arguments, words []Word) {
 	case "branch", "tag":
 		r.act.Open = r.act.Open || parsed.has("-D -M -C -f --force")
 	case "stash", "worktree", "submodule", "bisect", "lfs":
-		r.act.Open = r.act.Open || listed("drop remove foreach run push", first) && (subcommand != "stash" || first != "push")
-		if first == "clear" || listed("remove deinit update", first) && parsed.has("-f --force") {
+		r.act.Open = r.act.Open || listed("remove foreach run push", first) && (subcommand != "stash" || first != "push")
+		if listed("clear drop", first) || listed("remove deinit update", first) && parsed.has("-f --force") {
 			r.risk(discardsWork)
 		}
 		if at := slices.IndexFunc(words, func(w Word) bool { return listed("foreach run", w.Text) }); at >= 0 {
@@ -204,6 +206,7 @@ func (r *run) reachesSecrets(pathspecs []Word) bool {
 	})
 }
 
+// gitRestores judges checkout, restore and switch. Restoring one file is open-ended, and a whole folder is risky.
 func (r *run) gitRestores(subcommand string, parsed arguments, words []Word) {
 	if subcommand == "restore" && parsed.hasExactly("-S --staged") && !parsed.has("-W --worktree") {
 		r.name += " --staged"
@@ -214,16 +217,24 @@ func (r *run) gitRestores(subcommand string, parsed arguments, words []Word) {
 	}
 	// These move a branch that exists, or discard changes piece by piece.
 	r.act.Open = r.act.Open || parsed.has("-B -C -p --patch") || parsed.hasExactly("--force-create")
-	dashes := slices.ContainsFunc(words, func(w Word) bool { return w.Text == "--" })
-	for i, operand := range parsed.operands {
-		place := r.locate(r.Folders, operand, false)
-		switch {
-		case subcommand == "switch":
-		case listed(". ./ :/ *", operand.Text) || place.Relative == ".":
+	if subcommand == "switch" || parsed.hasExactly("-b -B --orphan") {
+		return
+	}
+	paths, certain := parsed.operands, subcommand == "restore"
+	if dashes := slices.IndexFunc(words, func(w Word) bool { return w.Text == "--" }); dashes >= 0 && !certain {
+		paths, certain = words[dashes+1:], true
+	}
+	for i, file := range paths {
+		place := r.locate(r.Folders, file, false)
+		wholeFolder := place.Folder || listed(". ./ :/", file.Text) || listed("* **", path.Base(cmp.Or(file.Pattern, file.Text)))
+		// Without "--", the first operand of checkout is a branch unless it looks like a path.
+		if !certain && i == 0 && !wholeFolder && !place.Exists && !strings.ContainsAny(file.Text, "*?[") {
+			continue
+		}
+		r.act.Open = true
+		r.changes([]Word{file}, place.Folder)
+		if wholeFolder {
 			r.risk(discardsWork)
-		case subcommand == "restore" || dashes || place.Exists || strings.ContainsAny(operand.Text, "*?[") || i > 0 && !parsed.has("-b -B"):
-			r.act.Open = true
-			r.changes([]Word{operand}, place.Folder)
 		}
 	}
 }

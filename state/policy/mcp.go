@@ -53,8 +53,8 @@ const (
 
 func (r *run) toolArgument(key, value string, changes bool) {
 	switch {
-	case listed("sql query statement", key) && isSQL(value) && dropsTables(value):
-		r.risk(dropsData)
+	case listed("sql query statement", key) && isSQL(value):
+		r.risk(sqlRisk(value))
 	case listed("command cmd script", key):
 		// Only what the guard and the rules would stop is taken from a tool that may be a shell.
 		inner := &run{Judge: r.Judge, Command: r.Command}
@@ -89,13 +89,6 @@ func (r *run) toolArgument(key, value string, changes bool) {
 		}
 		r.add(Act{File: act.File})
 	}
-}
-
-// isSQL tells a statement from a search for "how to drop table rows".
-func isSQL(text string) bool {
-	words := tokens(clip(text, maxHeadline))
-	return len(words) > 0 && listed("drop truncate delete alter begin with select insert update create set use", words[0]) ||
-		strings.HasPrefix(text, "--") || strings.HasPrefix(text, "/*")
 }
 
 func splitCamelCase(name string) string {

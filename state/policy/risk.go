@@ -14,6 +14,7 @@ const (
 	deploys        Risk = "deploys"
 	destroys       Risk = "destroys"
 	dropsData      Risk = "drops-data"
+	overwritesRows Risk = "overwrites-rows"
 	elevates       Risk = "elevates"
 	runsDownload   Risk = "runs-download"
 	editsProtected Risk = "edits-protected"
@@ -46,6 +47,8 @@ func (r Risk) words() string {
 		return "destroys infrastructure or stored data"
 	case dropsData:
 		return "drops or empties database tables"
+	case overwritesRows:
+		return "overwrites every row of a database table"
 	case elevates:
 		return "runs as another user"
 	case runsDownload:

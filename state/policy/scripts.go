@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -75,57 +74,4 @@ func jqOnlyPrints(script string) bool {
 	return !slices.ContainsFunc(strings.FieldsFunc(script, func(c rune) bool { return !isLetter(c) && c != '.' && c != '_' }), func(name string) bool {
 		return matchesAny("env env.* ENV ENV.* import include", name)
 	})
-}
-
-// withoutComments removes the lines of SQL that are comments.
-func withoutComments(text string) string {
-	var kept strings.Builder
-	for line := range strings.Lines(text) {
-		if !strings.HasPrefix(strings.TrimSpace(line), "-- ") {
-			kept.WriteString(line)
-		}
-	}
-	return kept.String()
-}
-
-// dropsTables reports whether text holds a statement that drops or empties a table or a database.
-func dropsTables(text string) bool {
-	for statement := range strings.SplitSeq(withoutComments(text), ";") {
-		words := tokens(statement)
-		where := slices.Index(words, "where")
-		narrowed := where >= 0 && !listed("true 1 1=1", strings.Join(words[where+1:], "="))
-		for i, word := range words {
-			next := ""
-			if i+1 < len(words) {
-				next = words[i+1]
-			}
-			switch {
-			case word == "drop" && listed("table database schema column keyspace collection owned", next),
-				word == "truncate" && next != "" && (i == 0 || next == "table" || i == 1 && listed("command execute", words[0])),
-				word == "delete" && next == "from" && !narrowed,
-				listed("flushall flushdb dropdatabase", word):
-				return true
-			}
-		}
-	}
-	return strings.Contains(text, ".drop()") || strings.Contains(text, ".deleteMany({})")
-}
-
-func (r *run) database() {
-	r.act.Open, r.act.Text = true, cmp.Or(r.Input.Pipeline, r.Text)
-	r.checkArguments(r.program.syntax, r.args)
-	r.checkSQL()
-	if r.base == "mysqladmin" && slices.Contains(texts(r.args), "drop") {
-		r.risk(dropsData)
-	}
-}
-
-func (r *run) checkSQL() {
-	// The SQL may be attached to its option, as in -e"DROP TABLE x".
-	drops := slices.ContainsFunc(r.args, func(w Word) bool {
-		return dropsTables(w.Text) || isOption(w.Text) && dropsTables(w.Text[2:])
-	})
-	if drops || r.spend(len(r.Input.Text)) && dropsTables(r.Input.Text) {
-		r.risk(dropsData)
-	}
 }

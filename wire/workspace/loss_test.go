@@ -1,0 +1,93 @@
+package workspace_test
+
+import "testing"
+
+func TestDiscardingAFoldersChangesOrAStashIsRisky(t *testing.T) {
+	f := newFixture(t)
+	f.wantRisk("discards work", `
+		git restore src/
+		git restore a.txt src/deep
+		git restore --staged --worktree src
+		git restore --source HEAD~1 -- src
+		git restore 'src/*'
+		git restore src/deep/*
+		git -C src restore deep
+		git checkout -- src/
+		git checkout src
+		git checkout main src
+		git checkout main -- src
+		git checkout :/
+		git stash drop
+		git stash drop -q stash@{1}`)
+	f.wantOffer("exact", `
+		git restore a.txt src/a.go
+		git restore deleted-folder/
+		git checkout -- a.txt
+		git checkout src -- a.txt`)
+	f.wantOffer("git checkout", `
+		git checkout main
+		git checkout src --
+		git checkout -b src
+		git checkout -b topic src`)
+	f.wantOffer("git switch", `git switch src`)
+	f.wantOffer("git restore --staged", `git restore --staged src/`)
+	f.wantOffer("git stash pop", `git stash pop`)
+}
+
+func TestAnUpdateOfEveryRowIsRisky(t *testing.T) {
+	f := newFixture(t)
+	f.wantRisk("every row", `
+		psql -c 'UPDATE users SET admin = true'
+		psql --command='update public.users u set admin=true where 1=1'
+		mysql -e"update users set note = 'where it is'"
+		psql -c 'UPDATE users SET plan = (SELECT id FROM plans WHERE free)'
+		psql -c 'WITH p AS (SELECT 1 WHERE x) UPDATE users SET plan = 1'
+		sqlite3 x.db <<EOF⏎BEGIN;⏎-- everybody's⏎UPDATE users⏎SET a = 1;⏎SELECT 1 WHERE x;⏎EOF
+		psql -c "/* all; it's fine */ UPDATE users SET a = 1 -- where id = 1"
+		mongosh --eval 'db.users.updateMany({}, {$set: {a: 1}})'`)
+	f.wantRisk("empties", `psql --command='TRUNCATE users'`)
+	f.wantOffer("exact", `
+		psql -c 'UPDATE users SET admin = true WHERE id = 1'
+		psql -c "UPDATE users SET note = 'a; b (c' WHERE id IN (1, 2)"
+		psql -c "UPDATE users SET note = 'x' WHERE name = 'ana'"
+		mysql -e "UPDATE users SET note = 'it\'s' WHERE id = 1"
+		mysql -e 'UPDATE users u JOIN bans b ON b.id = u.id SET u.active = 0'
+		mysql -e 'UPDATE jobs SET taken = 1 LIMIT 1'
+		psql -c 'INSERT INTO t VALUES (1) ON CONFLICT (id) DO UPDATE SET a = 1'
+		psql -c 'WITH n AS (SELECT 1) INSERT INTO t SELECT * FROM n ON CONFLICT (id) DO UPDATE SET a = 1'
+		psql -c 'ALTER TABLE t ADD FOREIGN KEY (a) REFERENCES u ON UPDATE SET NULL'
+		psql -c "INSERT INTO log VALUES ('x; update t set a = 1')"`)
+	for query, want := range map[string]string{
+		"UPDATE users SET a = 1":              "risky",
+		"UPDATE users SET a = 1 WHERE id = 2": "tool",
+		"update a data set in pandas":         "tool",
+	} {
+		if got := f.offer(f.Tool("db", "query", []byte(`{"query":"`+query+`"}`), "")); got != want {
+			t.Errorf("%q: offered %q, want %q", query, got, want)
+		}
+	}
+}
+
+func TestSubagentsCommandsAndSkillsAreProtected(t *testing.T) {
+	f := newFixture(t)
+	for name, want := range map[string]string{
+		".claude/agents/review.md":          "risky",
+		".claude/commands/ship.md":          "risky",
+		"~/.claude/skills/ship/SKILL.md":    "risky",
+		".agents/skills/ship/SKILL.md":      "risky",
+		".opencode/agent/build.md":          "risky",
+		".gemini/commands/ship.toml":        "risky",
+		".github/agents/review.agent.md":    "risky",
+		".claude/worktrees/a/agents/run.go": "edit",
+		"src/commands/ship.go":              "edit",
+	} {
+		if got := f.offer(f.Edit(name)); got != want {
+			t.Errorf("%q: offered %q, want %q", name, got, want)
+		}
+	}
+	f.wantRisk("changes a protected file", `
+		echo x > .claude/skills/a/SKILL.md
+		rm -rf .claude/commands
+		rm -rf .agents`)
+	f.wantOffer("exact", `cat .claude/skills/a/SKILL.md`)
+}
