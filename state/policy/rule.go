@@ -70,20 +70,6 @@ func (r *rule) matchesPath(pattern, name, home string) bool {
 	return name != "" && doublestar.MatchUnvalidated(pattern, name)
 }
 
-// applicable returns the rules for this owner, action and project.
-func (rs *Rules) applicable(q Query, call *Call) (rules []*rule) {
-	if rs == nil {
-		return nil
-	}
-	for i := range rs.rules {
-		r := &rs.rules[i]
-		if (r.owner == "" || r.matches(r.owner, q.Owner)) && (r.action == "" || r.matches(r.action, strings.TrimSpace(q.Action))) && r.inProject(call) {
-			rules = append(rules, r)
-		}
-	}
-	return rules
-}
-
 func (r *rule) inProject(call *Call) bool {
 	matches := func(folder string) bool { return r.matchesPath(r.project, folder, call.Home) }
 	if r.project == "" || matches(call.Project) || slices.ContainsFunc(call.Aliases, matches) {

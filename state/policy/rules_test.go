@@ -133,3 +133,16 @@ func TestAMalformedCallIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestRulesSayWhichPartsOfAQueryTheyUse(t *testing.T) {
+	for rules, want := range map[*policy.Rules][2]bool{
+		nil: {},
+		parse(t, `{"rules": [{"command": "ls", "then": "ask"}]}`):                                   {},
+		parse(t, `{"rules": [{"edit": "a", "then": "ask"}, {"action": "Deploy*", "then": "ask"}]}`): {true, false},
+		parse(t, `{"rules": [{"edit": "a", "owner": "ci", "then": "ask"}]}`):                        {false, true},
+	} {
+		if got := [2]bool{rules.UsesAction(), rules.UsesOwner()}; got != want {
+			t.Errorf("%+v: the action and the owner are used: %v, want %v", rules, got, want)
+		}
+	}
+}
