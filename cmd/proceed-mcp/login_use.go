@@ -2,12 +2,10 @@ package main
 
 import (
 	"cmp"
-	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"proceed-mcp/wire/agent/shell"
 	"proceed-mcp/wire/mcp/oauth"
@@ -53,7 +51,7 @@ func warnOfUnusedLogins(dir stateDir, file *servers.File, locals []*servers.Targ
 
 // loginCommand is what a person types, in any folder, to sign in to a server.
 func loginCommand(dir stateDir, serversPath string, target *servers.Target) string {
-	command := "proceed-mcp login --url " + shellWord(cmp.Or(plainAddress(target.URL), "<the address of this server>"))
+	command := "proceed-mcp login --url " + shellWord(cmp.Or(servers.PlainAddress(target.URL), "<the address of this server>"))
 	if serversPath != "" {
 		command = "proceed-mcp login --servers " + shellWord(serversPath) + " --label " + shellWord(target.Label)
 	}
@@ -61,15 +59,6 @@ func loginCommand(dir stateDir, serversPath string, target *servers.Target) stri
 		command += " --state-dir " + shellWord(string(dir))
 	}
 	return command
-}
-
-// plainAddress is "" for an address with room for a key, which a model must not read.
-func plainAddress(address *url.URL) string {
-	const longestWord = 12
-	if address.RawQuery != "" || slices.ContainsFunc(strings.Split(address.EscapedPath(), "/"), func(word string) bool { return len(word) > longestWord }) {
-		return ""
-	}
-	return address.Scheme + "://" + address.Host + address.EscapedPath()
 }
 
 // shellWord quotes for a POSIX shell, or on Windows for PowerShell.

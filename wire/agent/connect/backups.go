@@ -2,7 +2,6 @@ package connect
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,17 +19,19 @@ func backupName(path string, number int) string {
 }
 
 // backupNumbers starts with the newest.
-func backupNumbers(path string) []int {
-	numbers, base := map[int]bool{}, filepath.Base(path)
+func backupNumbers(path string) (numbers []int) {
+	base := filepath.Base(path)
 	entries, _ := os.ReadDir(filepath.Dir(path)) // A folder that cannot be listed has no backups to offer.
 	for _, entry := range entries {
 		digits, _, _ := strings.Cut(strings.TrimPrefix(entry.Name(), base+"."), ".")
 		number, _ := strconv.Atoi(digits)
 		if number = max(number, 1); entry.Name() == backupName(base, number) {
-			numbers[number] = true
+			numbers = append(numbers, number)
 		}
 	}
-	return slices.SortedFunc(maps.Keys(numbers), func(a, b int) int { return b - a })
+	slices.Sort(numbers)
+	slices.Reverse(numbers)
+	return numbers
 }
 
 func backupsOf(path string) (paths []string) {

@@ -9,16 +9,14 @@ import (
 	"time"
 
 	"proceed-mcp/wire/agent/hook"
+	"proceed-mcp/wire/mcp/maxwait"
 )
-
-// claudeBackground is when Claude Code moves a call to the background, from where an approval arrives marked as no consent.
-const claudeBackground = 2 * time.Minute
 
 func claude(p places) client {
 	moved := os.Getenv("CLAUDE_CONFIG_DIR")
 	folder := cmp.Or(moved, filepath.Join(p.home, ".claude"))
 	dialect := commonDialect(func(s server) time.Duration {
-		return min(claudeBackground, timeoutKey("timeout", time.Millisecond, claudeBackground)(s))
+		return min(maxwait.ClaudeBackground, timeoutKey("timeout", time.Millisecond, maxwait.ClaudeBackground)(s))
 	}, "headersHelper")
 	dialect.exactType = true
 	return client{
@@ -38,7 +36,7 @@ func claude(p places) client {
 
 		hookFile:  filepath.Join(folder, "settings.json"),
 		layout:    hookLayout{host: hook.Claude, retired: []hookEntry{retiredEntry("PreToolUse", "AskUserQuestion")}},
-		obstacles: func(found *finder) { claudeObstacles(found, p) },
+		obstacles: func(search *obstacleSearch) { claudeObstacles(search, p) },
 	}
 }
 
@@ -54,25 +52,39 @@ func claudeProjects(root table) (lists []serverList) {
 	return lists
 }
 
-func claudeObstacles(found *finder, p places) {
+func claudeObstacles(search *obstacleSearch, p places) {
 	system := bySystem("/etc/claude-code", "/Library/Application Support/ClaudeCode", `C:\Program Files\ClaudeCode`)
 	dropIns, _ := filepath.Glob(filepath.Join(system, "managed-settings.d", "*.json"))
 	managed := settingsFiles(parseJSON, append(dropIns, filepath.Join(system, "managed-settings.json"))...)
 	for _, file := range managed {
-		found.setting(NoHooks, file, "allowManagedHooksOnly", true)
-		found.setting(NoHooks, file, "strictPluginOnlyCustomization", true, "hooks")
+		search.setting(NoHooks, file, "allowManagedHooksOnly", true)
+		search.setting(NoHooks, file, "strictPluginOnlyCustomization", true, "hooks")
 	}
-	own := settingsFiles(parseJSON, found.hookFile, p.inProject(".claude", "settings.json"), p.inProject(".claude", "settings.local.json"))
+	own := settingsFiles(parseJSON, search.hookFile, p.inProject(".claude", "settings.json"), p.inProject(".claude", "settings.local.json"))
 	switches := []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"}
 	for _, file := range append(managed, own...) {
-		found.setting(NoHooks, file, "disableAllHooks", true)
-		found.setting(NoPrompts, file, "permissions.defaultMode", "bypassPermissions", "dontAsk", "auto")
-		found.setting(NoPrompts, file, "permissions.allow", "Bash", "Bash(*)")
+		search.setting(NoHooks, file, "disableAllHooks", true)
+		search.setting(NoPrompts, file, "permissions.defaultMode", "bypassPermissions", "dontAsk", "auto")
+		search.setting(NoPrompts, file, "permissions.allow", "Bash", "Bash(*)")
 		for _, name := range switches {
-			found.setting(NoHooks, file, "env."+name, "1", "true")
+			search.setting(NoHooks, file, "env."+name, "1", "true")
 		}
 	}
 	for _, name := range switches {
-		found.variable(NoHooks, name)
+		search.variable(NoHooks, name)
 	}
+}
+
+func (s Setup) claudeHooks() hookSet {
+	set := hookSet{Promise: "Whatever Claude Code prompts for, its questions too, now also comes to you; the first answer wins."}
+	set.add(s.hookEntry(hook.Claude, "PermissionRequest", "", askFlags()...))
+	if s.Guard {
+		set.add(s.hookEntry(hook.Claude, "PreToolUse", "", askFlags("--guard")...)).Handler.Status = waitsInChat
+	}
+	s.addSession(&set, hook.Claude, "Stop", "UserPromptSubmit", "StopFailure", "SessionEnd").AsyncRewake = true
+	if s.Follow {
+		set.Env = []setting{{name: "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", value: "0", suggested: true}}
+		set.Notes = []string{"CLAUDE_CODE_STOP_HOOK_BLOCK_CAP=0 lifts the limit of 8 replies in a row, and does so for your other Stop hooks too."}
+	}
+	return set
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"proceed-mcp/state/fault"
-	"proceed-mcp/wire/agent/hook"
 )
 
 // client is all that is particular to one program that uses MCP servers. Each has a file of its own.
@@ -15,9 +14,9 @@ type client struct {
 	name, title string
 	// folder exists once the client has run, and program is its command.
 	folder, program string
-	// restart says how to make it read its files again.
+	// restart tells the person how to make it read its files again.
 	restart string
-	// withoutHook is what else to do if it gets only the five tools.
+	// withoutHook is a note for a person who connects only the five tools.
 	withoutHook string
 
 	// serverFiles list its MCP servers. The five tools go in the first.
@@ -38,7 +37,7 @@ type client struct {
 	hookFile string
 	layout   hookLayout
 	// obstacles looks for the settings that defeat its hooks.
-	obstacles func(found *finder)
+	obstacles func(search *obstacleSearch)
 	// leftovers are further files that --remove looks at.
 	leftovers []File
 }
@@ -54,8 +53,8 @@ type dialect struct {
 	localType, remoteType string
 	// exactType means that a server of remoteType never falls back to SSE.
 	exactType bool
-	// ownKeys have the client do something for a server that the gate cannot.
-	ownKeys []string
+	// ungatableKeys make the client do something for a server that the gate cannot do.
+	ungatableKeys []string
 	// namesVariables means that headers name their variables in keys of their own, as in Codex.
 	namesVariables bool
 	// timeout is how long the client waits for a call to a server, or 0 if it has no limit.
@@ -63,8 +62,8 @@ type dialect struct {
 }
 
 // commonDialect is the shape that most clients took over from Claude Desktop.
-func commonDialect(timeout func(server) time.Duration, ownKeys ...string) dialect {
-	return dialect{env: "env", headers: "headers", localType: "stdio", remoteType: "http", timeout: timeout, ownKeys: ownKeys}
+func commonDialect(timeout func(server) time.Duration, ungatableKeys ...string) dialect {
+	return dialect{env: "env", headers: "headers", localType: "stdio", remoteType: "http", timeout: timeout, ungatableKeys: ungatableKeys}
 }
 
 func fixedTimeout(limit time.Duration) func(server) time.Duration {
@@ -139,49 +138,4 @@ func clientNamed(name string) (client, error) {
 		return client{}, fault.New(fault.InvalidArgument, "cannot tell where %s keeps its settings: %v; set it and run this again", name, err)
 	}
 	return client{}, fault.New(fault.InvalidArgument, "%q is not a known client; see proceed-mcp connect --help", name)
-}
-
-// serverList is a table of servers, by its path from the top of the file.
-type serverList []string
-
-// server is one entry of such a table.
-type server struct {
-	name  string
-	list  serverList
-	entry table
-	// root is the top of its file.
-	root table
-}
-
-func (c client) lists(root table) []serverList {
-	lists := []serverList{{c.serversKey}}
-	if c.otherLists != nil {
-		lists = append(lists, c.otherLists(root)...)
-	}
-	return lists
-}
-
-// servers lists the entries that say how to reach a server, ours included.
-func (c client) servers(root table) (servers []server) {
-	for _, list := range c.lists(root) {
-		entries := tableAt(root, list...)
-		for _, name := range entries.keys() {
-			if entry := entries.table(name); wordsOf(entry) != nil || addressKey(entry) != "" {
-				servers = append(servers, server{name, list, entry, root})
-			}
-		}
-	}
-	return servers
-}
-
-func (s server) isTools() bool { return s.name == hook.ServerName }
-
-// addressKey is the key that holds the URL of a remote server. It is empty for any other.
-func addressKey(entry table) string {
-	for _, key := range []string{"httpUrl", "url"} {
-		if textOf(entry, key) != "" {
-			return key
-		}
-	}
-	return ""
 }

@@ -33,14 +33,14 @@ func codex(p places) client {
 		projectFile: p.inProject(".codex", "config.toml"),
 
 		hookFile:  filepath.Join(folder, "hooks.json"),
-		layout:    hookLayout{host: hook.Codex, retired: []hookEntry{retiredEntry("PermissionRequest", "")}},
+		layout:    hookLayout{host: hook.Codex},
 		obstacles: codexObstacles,
 	}
 }
 
-func codexObstacles(found *finder) {
+func codexObstacles(search *obstacleSearch) {
 	system := bySystem("/etc/codex", "/etc/codex", `C:\ProgramData\OpenAI\Codex`)
-	files := settingsFiles(parseTOML, found.serverFiles[0], found.projectFile,
+	files := settingsFiles(parseTOML, search.serverFiles[0], search.projectFile,
 		filepath.Join(system, "config.toml"), filepath.Join(system, "managed_config.toml"), filepath.Join(system, "requirements.toml"))
 	for _, file := range files {
 		layers := []settingsFile{file}
@@ -48,28 +48,28 @@ func codexObstacles(found *finder) {
 			layers = append(layers, settingsFile{tableAt(file.root, "profiles", profile), "the profile " + quote(profile) + " of " + file.path})
 		}
 		for _, layer := range layers {
-			found.setting(NoHooks, layer, "features.hooks", false)
-			found.setting(NoHooks, layer, "features.codex_hooks", false)
-			found.setting(NoHooks, layer, "allow_managed_hooks_only", true)
-			found.setting(NoPrompts, layer, "approval_policy", "never")
-			found.setting(NoPrompts, layer, "approval_policy.granular.sandbox_approval", false)
+			search.setting(NoHooks, layer, "features.hooks", false)
+			search.setting(NoHooks, layer, "features.codex_hooks", false)
+			search.setting(NoHooks, layer, "allow_managed_hooks_only", true)
+			search.setting(NoPrompts, layer, "approval_policy", "never")
+			search.setting(NoPrompts, layer, "approval_policy.granular.sandbox_approval", false)
 			if textOf(layer.root, "approval_policy") != "untrusted" {
-				found.setting(NoPrompts, layer, "sandbox_mode", "danger-full-access")
+				search.setting(NoPrompts, layer, "sandbox_mode", "danger-full-access")
 			}
 		}
 	}
-	codexTrust(found, files[0])
+	codexTrust(search, files[0])
 }
 
 // codexTrust reads what Codex keeps about each hook, under a key like /path/hooks.json:pre_tool_use:0:0.
-func codexTrust(found *finder, config settingsFile) {
-	resolved, _ := filepath.EvalSymlinks(found.hookFile)
-	hooks, _ := readTable(found.hookFile, parseJSON)
+func codexTrust(search *obstacleSearch, config settingsFile) {
+	resolved, _ := filepath.EvalSymlinks(search.hookFile)
+	hooks, _ := readTable(search.hookFile, parseJSON)
 	states, untrusted := tableAt(config.root, "hooks", "state"), false
-	for _, placed := range found.setup.placedHandlers(hooks, found.layout) {
+	for _, placed := range search.setup.placedHandlers(hooks, search.layout) {
 		trusted := false
 		for _, key := range states.keys() {
-			place, ours := strings.CutPrefix(key, found.hookFile)
+			place, ours := strings.CutPrefix(key, search.hookFile)
 			if !ours {
 				place = strings.TrimPrefix(key, resolved)
 			}
@@ -77,12 +77,29 @@ func codexTrust(found *finder, config settingsFile) {
 				continue
 			}
 			if trusted = trusted || states.table(key).has("trusted_hash"); states.table(key).value("enabled") == false {
-				found.report(NoHooks, "enabled = false under hooks.state."+quote(key)+" in "+config.path)
+				search.report(NoHooks, "enabled = false under hooks.state."+quote(key)+" in "+config.path)
 			}
 		}
 		untrusted = untrusted || !trusted
 	}
-	if untrusted && found.installed {
-		found.found = append(found.found, Obstacle{Caution, "Codex skips the hooks until you trust them; do that in its /hooks"})
+	if untrusted && search.installed {
+		search.add(Obstacle{Caution, "Codex skips the hooks until you trust them; do that in its /hooks"})
 	}
+}
+
+func (s Setup) codexHooks() hookSet {
+	set := hookSet{
+		Promise: "Whatever Codex would prompt for now comes to you instead. Send /here to the bot to be prompted at the desk.",
+		Notes:   []string{"Trust the hooks when Codex offers to review them, or in /hooks. Until then Codex skips them."},
+	}
+	set.add(s.hookEntry(hook.Codex, "PermissionRequest", "", askFlags()...)).Handler.Status = "proceed-mcp: answer in the chat, or send /here to the bot to answer here"
+	if s.Guard {
+		set.add(s.hookEntry(hook.Codex, "PreToolUse", "", askFlags("--guard")...)).Handler.Status = waitsInChat
+	}
+	if follow := s.addSession(&set, hook.Codex, "Stop", "UserPromptSubmit", "Interrupt", "SessionEnd"); hook.CodexHoldsDesk {
+		follow.Status = hook.TakeOver
+	} else {
+		follow.Async = true
+	}
+	return set
 }

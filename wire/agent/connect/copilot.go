@@ -27,11 +27,21 @@ func copilot(p places) client {
 
 		hookFile: filepath.Join(folder, "hooks", "proceed.json"),
 		layout:   hookLayout{host: hook.Copilot, flat: true},
-		obstacles: func(found *finder) {
-			for _, file := range settingsFiles(parseJSON, found.hookFile, filepath.Join(folder, "settings.json"), filepath.Join(folder, "config.json"),
+		obstacles: func(search *obstacleSearch) {
+			for _, file := range settingsFiles(parseJSON, search.hookFile, filepath.Join(folder, "settings.json"), filepath.Join(folder, "config.json"),
 				p.inProject(".github", "copilot", "settings.json"), p.inProject(".github", "copilot", "settings.local.json")) {
-				found.setting(NoHooks, file, "disableAllHooks", true)
+				search.setting(NoHooks, file, "disableAllHooks", true)
 			}
 		},
 	}
+}
+
+func (s Setup) copilotHooks() hookSet {
+	set := hookSet{Promise: "Every command, file change, fetch and MCP call now comes to you, unless Copilot CLI allows all. Send /here to the bot to be prompted at the desk."}
+	set.add(s.hookEntry(hook.Copilot, "permissionRequest", "", askFlags()...))
+	if s.Guard {
+		set.add(s.hookEntry(hook.Copilot, "preToolUse", "", askFlags("--guard")...))
+	}
+	s.addSession(&set, hook.Copilot, "agentStop", "userPromptSubmitted", "sessionEnd")
+	return set
 }

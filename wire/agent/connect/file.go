@@ -7,9 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"unicode/utf8"
-
-	"proceed-mcp/state/textfile"
 )
 
 // File is one of a client's files, and our part of it.
@@ -41,7 +38,7 @@ func editedFile(path string, format format, edits ...edit) File {
 	}}
 }
 
-// packChecked reads its own result, so that no form of file that was not foreseen gets broken.
+// packChecked parses its own result, so that a mistake in an edit never breaks the person's file.
 func packChecked(edited document, format format) ([]byte, error) {
 	text, err := edited.pack()
 	if err != nil {
@@ -59,36 +56,6 @@ func parseSaved(saved []byte, format format) (document, error) {
 		return nil, err
 	}
 	return format(text, newlineOf(text))
-}
-
-const byteOrderMark = "\uFEFF"
-
-// decode copies no text that is UTF-8 already.
-func decode(saved []byte) ([]byte, error) {
-	if utf8.Valid(saved) {
-		return bytes.TrimPrefix(saved, []byte(byteOrderMark)), nil
-	}
-	return textfile.Decode(saved)
-}
-
-// mentionsUs is for a file that cannot be parsed. Dropping zero bytes makes UTF-16 searchable.
-func mentionsUs(saved []byte) bool {
-	return bytes.Contains(bytes.ReplaceAll(saved, []byte{0}, nil), []byte("--state-dir"))
-}
-
-func newlineOf(text []byte) string {
-	if bytes.Contains(text, []byte("\r\n")) {
-		return "\r\n"
-	}
-	return "\n"
-}
-
-// keepMark carries over a UTF-8 byte order mark.
-func keepMark(before, after []byte) []byte {
-	if mark := []byte(byteOrderMark); bytes.HasPrefix(before, mark) {
-		return append(mark, after...)
-	}
-	return after
 }
 
 // Snippet is the file as it would be with nothing else in it. An optional file has none.
@@ -114,8 +81,8 @@ type Change struct {
 	before, after []byte
 	// skipBackup is set if the file holds nothing of the person's that the change loses.
 	skipBackup bool
-	// spent are the backups that hold nothing more than the changed file.
-	spent []string
+	// redundantBackups are the backups that hold nothing more than the changed file.
+	redundantBackups []string
 }
 
 // Merge reads the file, which may be missing, and writes nothing. Its error says what is wrong with the file.
@@ -144,7 +111,7 @@ func (f File) Merge() (change Change, err error) {
 	if err != nil && f.Optional && !mentionsUs(change.before) {
 		return Change{Path: f.Path, Notes: notes{"It cannot be read: " + err.Error()}}, nil
 	}
-	// Replacing a file takes only the right to write its folder, which would override the person's wish.
+	// A rename would replace a read-only file too, although the person has protected it.
 	if info, missing := os.Stat(change.target); change.Needed && missing == nil && info.Mode()&0o200 == 0 {
 		return change, errors.New("it is read-only")
 	}
@@ -161,4 +128,24 @@ func (f File) add(change *Change) error {
 		change.after, change.Notes, change.Needed = keepMark(change.before, merged), notes, !bytes.Equal(merged, text)
 	}
 	return err
+}
+
+func readTable(path string, format format) (table, error) {
+	saved, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return jsonNode{}, nil
+	}
+	var parsed document
+	if err == nil {
+		parsed, err = parseSaved(saved, format)
+	}
+	if err != nil {
+		return jsonNode{}, err
+	}
+	return parsed.root(), nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

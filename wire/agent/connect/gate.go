@@ -45,14 +45,6 @@ func (s Setup) gateServers(c client) edit {
 	}
 }
 
-// title names a server, and the project if it is one project's.
-func (s server) title() string {
-	if len(s.list) == 3 {
-		return quote(s.name) + " of " + quote(s.list[1])
-	}
-	return quote(s.name)
-}
-
 // gateFlags labels the gate with the server's name, by which a hook and the gate recognise one call.
 func (s Setup) gateFlags(c client, server server, remote bool) []string {
 	flags := []string{"gate", "--label", server.name}
@@ -66,7 +58,7 @@ func (s Setup) gateFlags(c client, server server, remote bool) []string {
 	return flags
 }
 
-// gateLaunch reads a gate that connect could have written. One with further flags is the person's.
+// gateLaunch reads a gate that connect could have written. It is nil for one with other flags, which the person wrote.
 func (s Setup) gateLaunch(server server) *launch {
 	started := launchOf(wordsOf(server.entry))
 	if started == nil || !s.isProgram(started.program) || len(started.words) < 3 || started.words[0] != "gate" || started.words[1] != "--label" {
@@ -94,7 +86,7 @@ func (d dialect) whyUngatable(server server) string {
 	_, commandIsList := entry.value("command").([]any)
 	_, listIsText := listOf(entry, "command")
 	command := textOf(entry, "command")
-	for _, key := range d.ownKeys {
+	for _, key := range d.ungatableKeys {
 		if value := entry.value(key); !isEmpty(value) && value != false {
 			return "the gate cannot do what its " + quote(key) + " does"
 		}

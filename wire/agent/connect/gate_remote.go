@@ -55,7 +55,8 @@ func (d dialect) loginAdvice(s Setup, entry table) string {
 		return ""
 	}
 	address := "<its address>"
-	if text := textOf(entry, addressKey(entry)); isPlainAddress(text) {
+	text := textOf(entry, addressKey(entry))
+	if parsed, err := url.Parse(text); err == nil && !hasReference(text) && servers.PlainAddress(parsed) == text {
 		address = commandLine([]string{text}, false)
 	}
 	flags := stateFlag(s.StateDir)
@@ -68,12 +69,6 @@ func (d dialect) loginAdvice(s Setup, entry table) string {
 	return "\n    If it needs a login: proceed-mcp login --url " + strings.TrimSpace(address+" "+commandLine(flags, false))
 }
 
-// isPlainAddress reports whether an address has no room for a key.
-func isPlainAddress(text string) bool {
-	address, err := url.Parse(text)
-	return err == nil && !hasReference(text) && address.RawQuery == "" && len(address.Path) <= len("/api/v1/mcp/")
-}
-
 func (d dialect) gateRemote(entry table, gate []string) error {
 	key := addressKey(entry)
 	remote := servers.Remote{URL: textOf(entry, key)}
@@ -82,7 +77,7 @@ func (d dialect) gateRemote(entry table, gate []string) error {
 	if d.namesVariables {
 		remote.BearerFrom = textOf(entry, codexBearer)
 		remote.HeadersFrom, _ = textsOf(entry, codexFrom)
-		// Codex gives a command few variables, so the gate would lose the way out that Codex itself takes.
+		// Codex passes a command only the variables that are named, and the gate needs Codex's proxy and certificates.
 		inherited = slices.Concat([]string{remote.BearerFrom}, slices.Sorted(maps.Values(remote.HeadersFrom)), []string{"HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE"})
 		inherited = slices.DeleteFunc(inherited, func(name string) bool { return name == "" })
 	}
@@ -107,7 +102,7 @@ func (d dialect) gateRemote(entry table, gate []string) error {
 	return entry.apply(command...)
 }
 
-// ungateRemote reports whether variables of the person's own were lost, which Codex refuses beside an address.
+// ungateRemote undoes gateRemote. It reports whether it dropped variables of the person's own, which Codex refuses beside an address.
 func (d dialect) ungateRemote(entry, original table) (lost bool, err error) {
 	env, _ := textsOf(entry, d.env)
 	remote := servers.TakeRemote(env)
@@ -152,7 +147,7 @@ func (d dialect) ungateRemote(entry, original table) (lost bool, err error) {
 	return lost, err
 }
 
-// moveKey lets a key take the place of another, so that undoing it restores their order.
+// moveKey puts a new key in the place of an old one, so that undoing it restores the order of the keys.
 func moveKey(entry table, old, name string) {
 	if entry.has(name) {
 		entry.remove(old)

@@ -38,12 +38,12 @@ func gemini(p places) client {
 	}
 }
 
-func geminiObstacles(found *finder) {
+func geminiObstacles(search *obstacleSearch) {
 	system := bySystem("/etc/gemini-cli", "/Library/Application Support/GeminiCli", `C:\ProgramData\gemini-cli`)
 	managed := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(system, "settings.json"))
-	for _, file := range settingsFiles(parseJSON, managed, found.hookFile, found.projectFile) {
-		found.setting(NoHooks, file, "hooksConfig.enabled", false)
-		found.setting(NoHooks, file, "hooksConfig.disabled", hook.ServerName)
+	for _, file := range settingsFiles(parseJSON, managed, search.hookFile, search.projectFile) {
+		search.setting(NoHooks, file, "hooksConfig.enabled", false)
+		search.setting(NoHooks, file, "hooksConfig.disabled", hook.ServerName)
 	}
 }
 
@@ -57,4 +57,31 @@ func removeGeminiPolicy(change *Change) error {
 	change.Needed, change.Deletes, change.skipBackup = true, true, true
 	change.Notes.add("The policy goes, since without the hook it would let commands run unasked.")
 	return nil
+}
+
+// geminiPolicy leaves shell commands to the hook alone. It is tied to a mode because Gemini CLI runs no hooks in an
+// untrusted folder, where it refuses that mode but would obey a plain rule.
+const geminiPolicy = `[[rule]]
+toolName = "run_shell_command"
+modes = ["autoEdit"]
+decision = "allow"
+priority = 100
+allowRedirection = true
+allowCommandSubstitution = true
+`
+
+// geminiHooks has one entry for every tool, since Gemini CLI would run two side by side and each would ask.
+func (s Setup) geminiHooks() hookSet {
+	set := hookSet{
+		Promise: "Every command, file change and fetch now comes to you, except reading in the project. After Approve, Gemini CLI still prompts at the desk.",
+		Notes:   []string{"To walk away, save this as " + filepath.Join(geminiFolder(), "policies", "proceed.toml") + " and run gemini --approval-mode auto_edit:\n\n" + geminiPolicy},
+	}
+	flags := askFlags("--changes")
+	if s.Guard {
+		flags = askFlags("--guard", "--changes")
+	}
+	set.add(s.hookEntry(hook.Gemini, "BeforeTool", "", flags...))
+	// The name is all that the desk shows of a hook that waits.
+	s.addSession(&set, hook.Gemini, "AfterAgent", "BeforeAgent", "SessionEnd").Name = hook.TakeOver
+	return set
 }

@@ -1,13 +1,7 @@
 package connect
 
 import (
-	_ "embed"
-	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/wire/agent/hook"
 )
@@ -68,8 +62,8 @@ func (set *hookSet) add(entry hookEntry) *hookEntry {
 	return &set.Entries[len(set.Entries)-1]
 }
 
-// addSession adds the events that begin and end a turn, and any others that only tell of presence.
-// It returns the handler that waits for a reply, which without --follow is in no entry.
+// addSession adds entries for the end of a turn, and for the other events that tell where the person is.
+// It returns the handler that waits for a reply, for the caller to adjust. Without --follow that is a dummy.
 func (s Setup) addSession(set *hookSet, host hook.Host, turnEnd string, others ...string) *handler {
 	for _, event := range others {
 		set.add(s.hookEntry(host, event, ""))
@@ -79,109 +73,4 @@ func (s Setup) addSession(set *hookSet, host hook.Host, turnEnd string, others .
 		return &handler{}
 	}
 	return &set.add(s.hookEntry(host, turnEnd, "", followFlags()...)).Handler
-}
-
-func (s Setup) claudeHooks() hookSet {
-	set := hookSet{Promise: "Whatever Claude Code prompts for, its questions too, now also comes to you; the first answer wins."}
-	set.add(s.hookEntry(hook.Claude, "PermissionRequest", "", askFlags()...))
-	if s.Guard {
-		set.add(s.hookEntry(hook.Claude, "PreToolUse", "", askFlags("--guard")...)).Handler.Status = waitsInChat
-	}
-	s.addSession(&set, hook.Claude, "Stop", "UserPromptSubmit", "StopFailure", "SessionEnd").AsyncRewake = true
-	if s.Follow {
-		set.Env = []setting{{name: "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", value: "0", suggested: true}}
-		set.Notes = []string{"CLAUDE_CODE_STOP_HOOK_BLOCK_CAP=0 lifts the limit of 8 replies in a row, and does so for your other Stop hooks too."}
-	}
-	return set
-}
-
-func (s Setup) codexHooks() hookSet {
-	set := hookSet{
-		Promise: "Whatever Codex would prompt for now comes to you instead. Send /here to the bot to be prompted at the desk.",
-		Notes:   []string{"Trust the hooks when Codex offers to review them, or in /hooks. Until then Codex skips them."},
-	}
-	set.add(s.hookEntry(hook.Codex, "PermissionRequest", "", askFlags()...)).Handler.Status = "proceed-mcp: answer in the chat, or send /here to the bot to answer here"
-	if s.Guard {
-		set.add(s.hookEntry(hook.Codex, "PreToolUse", "", askFlags("--guard")...)).Handler.Status = waitsInChat
-	}
-	if follow := s.addSession(&set, hook.Codex, "Stop", "UserPromptSubmit", "Interrupt", "SessionEnd"); hook.CodexHoldsDesk {
-		follow.Status = hook.TakeOver
-	} else {
-		follow.Async = true
-	}
-	return set
-}
-
-// geminiPolicy leaves shell commands to the hook alone. It is tied to a mode because Gemini CLI runs no hooks in an
-// untrusted folder, where it refuses that mode but would obey a plain rule.
-const geminiPolicy = `[[rule]]
-toolName = "run_shell_command"
-modes = ["autoEdit"]
-decision = "allow"
-priority = 100
-allowRedirection = true
-allowCommandSubstitution = true
-`
-
-// geminiHooks has one entry for every tool, since Gemini CLI would run two side by side and each would ask.
-func (s Setup) geminiHooks() hookSet {
-	set := hookSet{
-		Promise: "Every command, file change and fetch now comes to you, except reading in the project. After Approve, Gemini CLI still prompts at the desk.",
-		Notes:   []string{"To walk away, save this as " + filepath.Join(geminiFolder(), "policies", "proceed.toml") + " and run gemini --approval-mode auto_edit:\n\n" + geminiPolicy},
-	}
-	flags := askFlags("--changes")
-	if s.Guard {
-		flags = askFlags("--guard", "--changes")
-	}
-	set.add(s.hookEntry(hook.Gemini, "BeforeTool", "", flags...))
-	// The name is all that the desk shows of a hook that waits.
-	s.addSession(&set, hook.Gemini, "AfterAgent", "BeforeAgent", "SessionEnd").Name = hook.TakeOver
-	return set
-}
-
-// cursorHooks guards only what it does not ask about anyway. The guard cannot fail closed, where Cursor takes silence for a failure.
-func (s Setup) cursorHooks() hookSet {
-	set := hookSet{Promise: "Every shell command and file change now comes to you. After Approve, Cursor may still prompt at the desk, as its run mode says."}
-	set.add(s.hookEntry(hook.Cursor, "beforeShellExecution", "", askFlags()...)).Handler.FailClosed = true
-	set.add(s.hookEntry(hook.Cursor, "preToolUse", "Write|Delete", askFlags()...)).Handler.FailClosed = true
-	if s.Guard {
-		set.add(s.hookEntry(hook.Cursor, "beforeMCPExecution", "", askFlags("--guard")...))
-		set.add(s.hookEntry(hook.Cursor, "preToolUse", "^(Read|Grep|WebFetch)$", askFlags("--guard")...))
-	}
-	s.addSession(&set, hook.Cursor, "stop", "beforeSubmitPrompt", "sessionEnd").LoopLimit = 10_000
-	return set
-}
-
-func (s Setup) copilotHooks() hookSet {
-	set := hookSet{Promise: "Every command, file change, fetch and MCP call now comes to you, unless Copilot CLI allows all. Send /here to the bot to be prompted at the desk."}
-	set.add(s.hookEntry(hook.Copilot, "permissionRequest", "", askFlags()...))
-	if s.Guard {
-		set.add(s.hookEntry(hook.Copilot, "preToolUse", "", askFlags("--guard")...))
-	}
-	s.addSession(&set, hook.Copilot, "agentStop", "userPromptSubmitted", "sessionEnd")
-	return set
-}
-
-//go:embed hooks_opencode.js
-var opencodePlugin string
-
-func (s Setup) opencodeHooks() hookSet {
-	var flags struct {
-		Ask    []string `json:"ask"`
-		Guard  []string `json:"guard,omitzero"`
-		Follow []string `json:"follow,omitzero"`
-	}
-	if flags.Ask = askFlags(); s.Guard {
-		flags.Guard = askFlags("--guard")
-	}
-	if s.Follow {
-		flags.Follow = followFlags()
-	}
-	// A path that is not text has failed in the server's entry already.
-	command, _ := json.Marshal(s.hookWords(hook.OpenCode), jsontext.SpaceAfterComma(true))
-	options, _ := json.Marshal(flags, jsontext.SpaceAfterComma(true), jsontext.SpaceAfterColon(true))
-	return hookSet{
-		Plugin:  strings.NewReplacer("COMMAND", string(command), "OPTIONS", string(options)).Replace(opencodePlugin),
-		Promise: "Whatever OpenCode prompts for now also comes to you; the first answer wins. It prompts for little until its permission setting says \"ask\".",
-	}
 }

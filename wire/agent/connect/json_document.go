@@ -42,7 +42,7 @@ func parseJSON(text []byte, newline string) (document, error) {
 	if d.top, d.err = parseLevel(text); d.err != nil {
 		return nil, d.err
 	}
-	root := node{document: d, json: &d.top}
+	root := jsonNode{document: d, json: &d.top}
 	if root.kind() != '{' {
 		return nil, errors.New("it is not a JSON object")
 	}
@@ -77,7 +77,7 @@ func errorAt(text []byte, offset int, problem string) error {
 	return fmt.Errorf("line %d, column %d: %s", 1+bytes.Count(before, []byte("\n")), len(before)-bytes.LastIndexByte(before, '\n'), problem)
 }
 
-func (d *jsonDocument) root() table { return node{document: d, json: &d.top} }
+func (d *jsonDocument) root() table { return jsonNode{document: d, json: &d.top} }
 
 func (d *jsonDocument) pack() ([]byte, error) { return d.top.Pack(), d.err }
 

@@ -12,9 +12,9 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// node is a value in a JSON file, with what it takes to add to it in the file's own layout.
+// jsonNode is a value in a JSON file, with what it takes to add to it in the file's own layout.
 // Reading a missing node, or one of another kind, gives nothing.
-type node struct {
+type jsonNode struct {
 	document *jsonDocument
 	json     *hujson.Value
 	// indent is that of the node's own line.
@@ -22,7 +22,7 @@ type node struct {
 }
 
 // kind parses an object or an array that is still a literal.
-func (n node) kind() hujson.Kind {
+func (n jsonNode) kind() hujson.Kind {
 	if n.json == nil {
 		return 0
 	}
@@ -35,14 +35,14 @@ func (n node) kind() hujson.Kind {
 	return n.json.Value.Kind()
 }
 
-func (n node) object() *hujson.Object {
+func (n jsonNode) object() *hujson.Object {
 	if n.kind() == '{' {
 		return n.json.Value.(*hujson.Object)
 	}
 	return &hujson.Object{}
 }
 
-func (n node) array() *hujson.Array {
+func (n jsonNode) array() *hujson.Array {
 	if n.kind() == '[' {
 		return n.json.Value.(*hujson.Array)
 	}
@@ -50,7 +50,7 @@ func (n node) array() *hujson.Array {
 }
 
 // inner is a value inside n.
-func (n node) inner(value *hujson.Value) node {
+func (n jsonNode) inner(value *hujson.Value) jsonNode {
 	n.json, n.indent = value, n.indent+n.document.step
 	if at := bytes.LastIndexByte(value.BeforeExtra, '\n'); at >= 0 {
 		line := string(value.BeforeExtra[at+1:])
@@ -59,14 +59,14 @@ func (n node) inner(value *hujson.Value) node {
 	return n
 }
 
-func (n node) keys() (keys []string) {
+func (n jsonNode) keys() (keys []string) {
 	for _, member := range n.object().Members {
 		keys = append(keys, member.Name.Value.(hujson.Literal).String())
 	}
 	return keys
 }
 
-func (n node) index(name string) (at int, found bool) {
+func (n jsonNode) index(name string) (at int, found bool) {
 	object := n.object()
 	if len(object.Members) == 0 {
 		return 0, false
@@ -83,10 +83,10 @@ func (n node) index(name string) (at int, found bool) {
 	return at, found
 }
 
-func (n node) member(name string) node {
+func (n jsonNode) member(name string) jsonNode {
 	at, found := n.index(name)
 	if !found {
-		return node{}
+		return jsonNode{}
 	}
 	member := &n.object().Members[at]
 	inner := n.inner(&member.Name)
@@ -94,25 +94,25 @@ func (n node) member(name string) node {
 	return inner
 }
 
-func (n node) elements() (elements []node) {
+func (n jsonNode) elements() (elements []jsonNode) {
 	for i := range n.array().Elements {
 		elements = append(elements, n.inner(&n.array().Elements[i]))
 	}
 	return elements
 }
 
-func (n node) has(name string) bool { return n.member(name).json != nil }
+func (n jsonNode) has(name string) bool { return n.member(name).json != nil }
 
-func (n node) table(name string) table { return n.member(name) }
+func (n jsonNode) table(name string) table { return n.member(name) }
 
-func (n node) spelling(name string) spelled {
+func (n jsonNode) spelling(name string) spelled {
 	if member := n.member(name); member.json != nil {
 		return spelled(hujson.Value{Value: member.json.Value}.Pack())
 	}
 	return ""
 }
 
-func (n node) spell(words []string) spelled {
+func (n jsonNode) spell(words []string) spelled {
 	line, _ := spellJSON(words) // Words that cannot be written fail in apply.
 	return spelled(line)
 }
@@ -122,32 +122,32 @@ func spellJSON(value any) ([]byte, error) {
 	return json.Marshal(value, jsontext.SpaceAfterComma(true), jsontext.SpaceAfterColon(true), json.Deterministic(true))
 }
 
-func (n node) value(name string) (value any) {
+func (n jsonNode) value(name string) (value any) {
 	// The document is valid, so only a missing member fails.
 	_ = json.Unmarshal(standardJSON([]byte(n.spelling(name))), &value, jsontext.AllowInvalidUTF8(true))
 	return value
 }
 
-func (n node) makeTable(name string) (table, error) { return n.child(name, '{') }
+func (n jsonNode) makeTable(name string) (table, error) { return n.child(name, '{') }
 
 // child returns the object ('{') or array ('[') under name, and makes it if there is none.
-func (n node) child(name string, kind hujson.Kind) (node, error) {
+func (n jsonNode) child(name string, kind hujson.Kind) (jsonNode, error) {
 	empty, noun := spelled("{}"), "an object"
 	if kind == '[' {
 		empty, noun = "[]", "an array"
 	}
 	if !n.has(name) || n.member(name).kind() == 'n' {
 		if err := n.apply(setting{name: name, value: empty}); err != nil {
-			return node{}, err
+			return jsonNode{}, err
 		}
 	}
 	if found := n.member(name); found.kind() == kind {
 		return found, nil
 	}
-	return node{}, fmt.Errorf("its %q is not %s", name, noun)
+	return jsonNode{}, fmt.Errorf("its %q is not %s", name, noun)
 }
 
-func (n node) apply(settings ...setting) error {
+func (n jsonNode) apply(settings ...setting) error {
 	for _, setting := range settings {
 		text, asItIs := setting.value.(spelled)
 		if !asItIs {
@@ -174,7 +174,7 @@ func (n node) apply(settings ...setting) error {
 }
 
 // merge sets each member that a struct has.
-func (n node) merge(fields any) error {
+func (n jsonNode) merge(fields any) error {
 	text, err := json.Marshal(fields)
 	if err != nil {
 		return err
@@ -189,7 +189,7 @@ func (n node) merge(fields any) error {
 	return err
 }
 
-func (n node) add(name string, value hujson.Value) {
+func (n jsonNode) add(name string, value hujson.Value) {
 	object := n.object()
 	var previous *hujson.Value
 	if count := len(object.Members); count > 0 {
@@ -203,7 +203,7 @@ func (n node) add(name string, value hujson.Value) {
 }
 
 // push appends to an array.
-func (n node) push(element any) error {
+func (n jsonNode) push(element any) error {
 	array := n.array()
 	var value hujson.Value
 	var previous *hujson.Value
@@ -222,8 +222,8 @@ func (n node) push(element any) error {
 }
 
 // makeRoom returns what goes between the previous element, if there is one, and a new last one.
-// That gets a line of its own, after the comments before the closing bracket, unless the others have none.
-func (n node) makeRoom(previous *hujson.Value, closing *hujson.Extra) hujson.Extra {
+// The new one gets a line of its own, below any comments, unless the container is on one line.
+func (n jsonNode) makeRoom(previous *hujson.Value, closing *hujson.Extra) hujson.Extra {
 	indent := n.indent + n.document.step
 	if previous != nil {
 		if !bytes.ContainsRune(previous.BeforeExtra, '\n') && !bytes.ContainsRune(*closing, '\n') {
@@ -240,7 +240,7 @@ func (n node) makeRoom(previous *hujson.Value, closing *hujson.Extra) hujson.Ext
 	return slices.Concat(comments, []byte(n.document.newline+indent))
 }
 
-// trailingComma carries the habit over to a new last value: the library writes one if this is not nil.
+// trailingComma gives a new last value a trailing comma if the old one had one. The library writes it if this is not nil.
 func trailingComma(last *hujson.Value) hujson.Extra {
 	if last.AfterExtra == nil {
 		return nil

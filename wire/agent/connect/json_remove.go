@@ -8,7 +8,7 @@ import (
 )
 
 // replace gives a member another value. Comments inside the old one move above its key.
-func (n node) replace(name string, value hujson.ValueTrimmed) {
+func (n jsonNode) replace(name string, value hujson.ValueTrimmed) {
 	at, _ := n.index(name)
 	member := &n.object().Members[at]
 	indent := n.inner(&member.Name).indent
@@ -18,14 +18,14 @@ func (n node) replace(name string, value hujson.ValueTrimmed) {
 	member.Value.Value = value
 }
 
-func (n node) rename(old, name string) {
+func (n jsonNode) rename(old, name string) {
 	if at, found := n.index(old); found {
 		n.object().Members[at].Name.Value = hujson.String(name)
 		delete(n.document.places, n.object())
 	}
 }
 
-func (n node) remove(name string) {
+func (n jsonNode) remove(name string) {
 	at, found := n.index(name)
 	if !found {
 		return
@@ -44,9 +44,9 @@ func (n node) remove(name string) {
 }
 
 // removeElement is remove for an array.
-func (n node) removeElement(element node) {
+func (n jsonNode) removeElement(element jsonNode) {
 	array := n.array()
-	at := slices.IndexFunc(n.elements(), func(other node) bool { return other.json == element.json })
+	at := slices.IndexFunc(n.elements(), func(other jsonNode) bool { return other.json == element.json })
 	gone := array.Elements[at]
 	array.Elements = slices.Delete(array.Elements, at, at+1)
 	following := &array.AfterExtra
@@ -65,7 +65,7 @@ func endAt(last, gone *hujson.Value, closing *hujson.Extra) {
 
 // keepComments puts the comments of what is gone before the space that followed it.
 // Those that stood before it keep their layout, since they may belong to the line above.
-func (n node) keepComments(following *hujson.Extra, gone ...hujson.Value) {
+func (n jsonNode) keepComments(following *hujson.Extra, gone ...hujson.Value) {
 	newline, indent := n.document.newline, n.inner(&gone[0]).indent
 	kept := bytes.TrimRight(gone[0].BeforeExtra, " \t\r\n")
 	gone[0].BeforeExtra = nil

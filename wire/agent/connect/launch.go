@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"proceed-mcp/wire/agent/shell"
 )
 
 // launch is a command line in the form that connect writes: the program, words, --state-dir, perhaps --owner, and the rest.
@@ -68,3 +71,36 @@ func (s Setup) runs(command []string, words ...string) bool {
 
 // baseName takes both separators, since a hook's command on Windows may have either.
 func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
+
+func commandLine(words []string, powerShell bool) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = shell.Quote(filepath.ToSlash(word), powerShell)
+	}
+	if powerShell && strings.HasPrefix(quoted[0], "'") {
+		return "& " + strings.Join(quoted, " ")
+	}
+	return strings.Join(quoted, " ")
+}
+
+// shellWords undoes commandLine. Any other command gives nothing.
+func shellWords(command string) (words []string) {
+	firstWord := regexp.MustCompile(`^(?:[\w./:-]+|'(?:'\\''|''|[^'])*')(?: |$)`)
+	for rest := strings.TrimPrefix(command, "& "); rest != ""; {
+		word := firstWord.FindString(rest)
+		if word == "" {
+			return nil
+		}
+		rest, word = rest[len(word):], strings.TrimSuffix(word, " ")
+		if word[0] == '\'' {
+			word = strings.NewReplacer(`'\''`, "'", "''", "'").Replace(word[1 : len(word)-1])
+		}
+		words = append(words, word)
+	}
+	return words
+}
+
+// isStale reports whether a path of the command is gone, and ours is another.
+func (s Setup) isStale(started *launch) bool {
+	return started.program != s.Program && !exists(started.program) || started.stateDir != s.StateDir && !exists(started.stateDir)
+}

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Effect is how much of its hooks' work a setting defeats.
+// Effect is what a setting does to the hooks.
 type Effect int
 
 // The effects, from the least to the worst.
@@ -26,8 +26,8 @@ type Obstacle struct {
 	Text   string
 }
 
-// finder collects the obstacles of one client.
-type finder struct {
+// obstacleSearch collects the obstacles of one client.
+type obstacleSearch struct {
 	client
 	setup Setup
 	// installed is false while connect is still about to write the hooks.
@@ -36,9 +36,9 @@ type finder struct {
 }
 
 func (s Setup) obstacles(c client, installed bool) []Obstacle {
-	f := &finder{client: c, setup: s, installed: installed}
-	c.obstacles(f)
-	return f.found
+	search := &obstacleSearch{client: c, setup: s, installed: installed}
+	c.obstacles(search)
+	return search.found
 }
 
 // settingsFile is one of the files that a client takes its settings from.
@@ -47,7 +47,7 @@ type settingsFile struct {
 	path string
 }
 
-// settingsFiles reads what it can. The client itself complains about the rest.
+// settingsFiles takes a missing or broken file for an empty one. The client itself reports a broken one.
 func settingsFiles(format format, paths ...string) (files []settingsFile) {
 	for _, path := range paths {
 		root, _ := readTable(path, format)
@@ -56,32 +56,34 @@ func settingsFiles(format format, paths ...string) (files []settingsFile) {
 	return files
 }
 
-func (f *finder) report(effect Effect, cause string) {
-	text := cause + " keeps " + f.title + " from running the hooks, so nothing comes to you; change it"
+func (s *obstacleSearch) report(effect Effect, cause string) {
+	text := cause + " keeps " + s.title + " from running the hooks, so nothing comes to you; change it"
 	if effect == NoPrompts {
-		text = cause + " keeps " + f.title + " from prompting, so those prompts do not come to you; change it if you want them"
+		text = cause + " keeps " + s.title + " from prompting, so those prompts do not come to you; change it if you want them"
 	}
-	f.found = append(f.found, Obstacle{effect, text})
+	s.add(Obstacle{effect, text})
 }
 
+func (s *obstacleSearch) add(obstacle Obstacle) { s.found = append(s.found, obstacle) }
+
 // setting reports a dotted key that has one of the values, or a list that holds one.
-func (f *finder) setting(effect Effect, file settingsFile, key string, values ...any) {
+func (s *obstacleSearch) setting(effect Effect, file settingsFile, key string, values ...any) {
 	path := strings.Split(key, ".")
 	value := tableAt(file.root, path[:len(path)-1]...).value(path[len(path)-1])
 	list, isList := value.([]any)
 	for _, bad := range values {
 		switch {
 		case isList && slices.Contains(list, bad):
-			f.report(effect, fmt.Sprintf("%#v under %s in %s", bad, key, file.path))
+			s.report(effect, fmt.Sprintf("%#v under %s in %s", bad, key, file.path))
 		case value == bad:
-			f.report(effect, fmt.Sprintf("%s = %#v in %s", key, bad, file.path))
+			s.report(effect, fmt.Sprintf("%s = %#v in %s", key, bad, file.path))
 		}
 	}
 }
 
 // variable reports a switch that is on in this environment.
-func (f *finder) variable(effect Effect, name string) {
+func (s *obstacleSearch) variable(effect Effect, name string) {
 	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv(name))) {
-		f.report(effect, "the variable "+name)
+		s.report(effect, "the variable "+name)
 	}
 }

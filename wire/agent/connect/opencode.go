@@ -2,11 +2,15 @@ package connect
 
 import (
 	"cmp"
+	_ "embed"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/wire/agent/hook"
 )
@@ -24,7 +28,7 @@ func opencode(p places) client {
 		otherLists: func(table) []serverList { return []serverList{{"mcp", "servers"}} },
 		addTools:   func(s Setup) edit { return s.opencodeTools },
 		dialect: dialect{commandList: true, env: "environment", headers: "headers", localType: "local", remoteType: "remote",
-			ownKeys: []string{"oauth"}, timeout: opencodeTimeout},
+			ungatableKeys: []string{"oauth"}, timeout: opencodeTimeout},
 		projectFile: existingFirst(p.inProject("opencode.json"), p.inProject("opencode.jsonc"))[0],
 
 		hookFile:  filepath.Join(folder, "plugins", "proceed.js"),
@@ -81,14 +85,38 @@ func (s Setup) opencodeTools(root table, notes *notes) error {
 }
 
 // opencodeObstacles looks for a permission that asks, since by default OpenCode runs commands and edits without a prompt.
-func opencodeObstacles(found *finder) {
-	found.variable(NoHooks, "OPENCODE_PURE")
+func opencodeObstacles(search *obstacleSearch) {
+	search.variable(NoHooks, "OPENCODE_PURE")
 	asks := strings.Contains(os.Getenv("OPENCODE_PERMISSION"), `"ask"`)
-	for _, file := range settingsFiles(parseJSON, append([]string{found.projectFile}, found.serverFiles...)...) {
+	for _, file := range settingsFiles(parseJSON, append([]string{search.projectFile}, search.serverFiles...)...) {
 		asks = asks || strings.Contains(string(file.root.spelling("permission")+file.root.spelling("permissions")), `"ask"`)
 	}
 	if !asks {
-		found.found = append(found.found, Obstacle{NoPrompts, `OpenCode runs commands and edits without a prompt, because no "permission" in ` + found.serverFiles[0] +
+		search.add(Obstacle{NoPrompts, `OpenCode runs commands and edits without a prompt, because no "permission" in ` + search.serverFiles[0] +
 			` says "ask"; to get those prompts, add "permission": {"bash": "ask", "edit": "ask"}`})
+	}
+}
+
+//go:embed opencode_plugin.js
+var opencodePlugin string
+
+func (s Setup) opencodeHooks() hookSet {
+	var flags struct {
+		Ask    []string `json:"ask"`
+		Guard  []string `json:"guard,omitzero"`
+		Follow []string `json:"follow,omitzero"`
+	}
+	if flags.Ask = askFlags(); s.Guard {
+		flags.Guard = askFlags("--guard")
+	}
+	if s.Follow {
+		flags.Follow = followFlags()
+	}
+	// A path that is not text has failed in the server's entry already.
+	command, _ := json.Marshal(s.hookWords(hook.OpenCode), jsontext.SpaceAfterComma(true))
+	options, _ := json.Marshal(flags, jsontext.SpaceAfterComma(true), jsontext.SpaceAfterColon(true))
+	return hookSet{
+		Plugin:  strings.NewReplacer("COMMAND", string(command), "OPTIONS", string(options)).Replace(opencodePlugin),
+		Promise: "Whatever OpenCode prompts for now also comes to you; the first answer wins. It prompts for little until its permission setting says \"ask\".",
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"syscall"
 )
 
-// own gives file the user and group of model. Only root can give a file away, so anyone else is refused.
-func own(file *os.File, model fs.FileInfo) error {
+// copyOwner gives file the user and group of model. Only root can give a file away, so anyone else is refused.
+func copyOwner(file *os.File, model fs.FileInfo) error {
 	info, err := file.Stat()
 	if err != nil {
 		return err

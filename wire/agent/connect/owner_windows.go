@@ -5,5 +5,5 @@ import (
 	"os"
 )
 
-// own has nothing to do where a new file takes its access rights from its folder.
-func own(*os.File, fs.FileInfo) error { return nil }
+// copyOwner has nothing to do where a new file takes its access rights from its folder.
+func copyOwner(*os.File, fs.FileInfo) error { return nil }

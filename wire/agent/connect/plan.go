@@ -7,6 +7,7 @@ package connect
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"proceed-mcp/state/fault"
@@ -26,9 +27,9 @@ type Setup struct {
 	// V1 forces OpenCode's older shape.
 	V1 bool
 
-	// formerProgram is the one that the client's files name so far.
+	// formerProgram is the program that the client's files name now.
 	formerProgram string
-	// anyProgram is for backups, in which the program may have had any name.
+	// anyProgram accepts a program of any name as ours. A backup may be from before it was renamed.
 	anyProgram bool
 }
 
@@ -112,7 +113,7 @@ func (s Setup) notes(c client, status Status) []string {
 	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }
 
-// hookNotes promises nothing that a setting defeats.
+// hookNotes warns of each obstacle, and leaves out the notes that the worst one makes untrue.
 func (s Setup) hookNotes(c client) (notes []string) {
 	hooks, worst := s.hooks(c.layout.host), Caution
 	for _, obstacle := range s.obstacles(c, false) {
@@ -135,3 +136,17 @@ func quoteAll(names []string) string {
 	}
 	return strings.Join(quoted, ", ")
 }
+
+// projectServers names the ungated servers in the current folder's own file.
+func (s Setup) projectServers(c client) (names []string) {
+	root, _ := readTable(c.projectFile, c.format)
+	for _, server := range c.servers(root) {
+		if !s.runs(wordsOf(server.entry)) {
+			names = append(names, server.name)
+		}
+	}
+	return names
+}
+
+// quote keeps a name from acting on the terminal.
+func quote(name string) string { return strconv.Quote(name) }

@@ -19,7 +19,7 @@ func isPlugin(text []byte) bool {
 // pluginFile is a file that is all ours. It gets a backup only if the person has changed it.
 func pluginFile(c client) File {
 	return File{Path: c.hookFile, allOurs: func(text []byte) bool {
-		_, untouched := pluginChoice(text, c.layout.host)
+		_, untouched := pluginSetup(text, c.layout.host)
 		return untouched
 	}}
 }
@@ -58,10 +58,10 @@ func pluginLaunch(text []byte) *launch {
 	return nil
 }
 
-// pluginChoice finds the options with which connect writes just this text.
-func pluginChoice(text []byte, host hook.Host) (_ Setup, found bool) {
+// pluginSetup finds the options with which connect writes just this text.
+func pluginSetup(text []byte, host hook.Host) (_ Setup, found bool) {
 	if started := pluginLaunch(text); started != nil {
-		for _, choice := range (Setup{Program: started.program, StateDir: started.stateDir, Owner: started.owner}).everyChoice() {
+		for _, choice := range (Setup{Program: started.program, StateDir: started.stateDir, Owner: started.owner}).withEachHookOption() {
 			if choice.hooks(host).Plugin == string(text) {
 				return choice, true
 			}

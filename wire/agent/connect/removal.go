@@ -11,7 +11,7 @@ import (
 
 // Removal takes out all that connect put in a client's files, and keeps what the person has changed since.
 //
-// The entries themselves say how. The backup from before connect adds what they cannot: the values that were replaced,
+// Each entry holds enough to undo it. The backup from before connect adds the values that were replaced,
 // and the layout. If the result holds the same values and comments as that backup, the backup's own bytes come back.
 func (s Setup) Removal(name string) (Plan, error) {
 	c, err := clientNamed(name)
@@ -42,10 +42,10 @@ type remover struct {
 	format format
 }
 
-// traces is which of connect's entries a file holds.
-type traces struct{ tools, gates, hooks bool }
+// ourEntries is which of connect's entries a file holds.
+type ourEntries struct{ tools, gates, hooks bool }
 
-func (r remover) traces(root table) (found traces) {
+func (r remover) ourEntries(root table) (found ourEntries) {
 	for _, server := range r.servers(root) {
 		found.tools, found.gates = found.tools || toolsLaunch(server) != nil, found.gates || r.gateLaunch(server) != nil
 	}
@@ -67,15 +67,15 @@ func (r remover) handlers(root table) []placedHandler {
 	return r.placedHandlers(root, r.client.layout)
 }
 
-// backup is one that can still be read.
+// backup is a backup file, parsed.
 type backup struct {
 	path  string
 	saved []byte
 	document
 }
 
-// history finds the backup from before connect, which may be missing, and the paths of those made since.
-func (r remover) history(now traces) (original *backup, since []string) {
+// findOriginal returns the backup from before connect, which may be nil, and the paths of those made since.
+func (r remover) findOriginal(now ourEntries) (original *backup, since []string) {
 	var handGated *backup
 	r.anyProgram = true
 	for _, path := range backupsOf(r.path) {
@@ -83,12 +83,12 @@ func (r remover) history(now traces) (original *backup, since []string) {
 		if err != nil {
 			continue
 		}
-		found := r.traces(old.root())
-		if found == (traces{}) {
+		found := r.ourEntries(old.root())
+		if found == (ourEntries{}) {
 			return old, since
 		}
 		// Every connect adds the five tools, so gates that were there before them are the person's.
-		if now.tools && found == (traces{gates: true}) {
+		if now.tools && found == (ourEntries{gates: true}) {
 			handGated = old
 		}
 		since = append(since, path)
@@ -109,13 +109,13 @@ func (r remover) undo(change *Change) error {
 	if err != nil {
 		return err
 	}
-	found := r.traces(current.root())
-	if found == (traces{}) {
+	found := r.ourEntries(current.root())
+	if found == (ourEntries{}) {
 		r.noteHandMade(current.root(), &change.Notes)
 		return nil
 	}
-	original, since := r.history(found)
-	originalRoot := table(node{})
+	original, since := r.findOriginal(found)
+	originalRoot := table(jsonNode{})
 	if original != nil {
 		originalRoot = original.root()
 	}
@@ -127,7 +127,7 @@ func (r remover) undo(change *Change) error {
 	result := summarize(current)
 	switch {
 	case original != nil && result.equal(summarize(original)):
-		change.after, change.skipBackup, change.spent = original.saved, !lost, []string{original.path}
+		change.after, change.skipBackup, change.redundantBackups = original.saved, !lost, []string{original.path}
 	case original == nil && len(current.root().keys())+len(result.comments) == 0 && change.target == change.Path:
 		change.Deletes, change.skipBackup = true, !lost
 	default:
@@ -137,16 +137,17 @@ func (r remover) undo(change *Change) error {
 		change.after = keepMark(change.before, change.after)
 	}
 	change.Needed = change.Deletes || !bytes.Equal(change.after, change.before)
-	// Backups hold other servers' keys, so those that hold nothing more than the file do not stay behind.
+	// A backup that holds nothing more than the file is deleted, since it may hold other servers' secrets.
 	for _, path := range since {
-		if r.isSpent(path, originalRoot, result) {
-			change.spent = append(change.spent, path)
+		if r.isRedundant(path, originalRoot, result) {
+			change.redundantBackups = append(change.redundantBackups, path)
 		}
 	}
 	return nil
 }
 
-func (r remover) isSpent(path string, original table, result summary) bool {
+// isRedundant reports whether a backup, less connect's entries, says the same as the result.
+func (r remover) isRedundant(path string, original table, result summary) bool {
 	old, err := r.readBackup(path)
 	if err != nil {
 		return false

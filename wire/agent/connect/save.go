@@ -18,86 +18,86 @@ type Saved struct {
 	Backup string
 }
 
-// Save makes the changes that are needed, each in one step. It first writes all that takes room,
-// so a full disk changes no file and leaves no part of one. It returns the changes up to one that failed.
+// Save makes the changes that are needed, each in one step. It first writes every new text and backup under a
+// temporary name, so a full disk changes no file. With an error it returns the changes that were made.
 func Save(changes []Change) (saved []Saved, err error) {
-	drafts := make([]draft, len(changes))
+	staged := make([]stagedChange, len(changes))
 	defer func() {
-		for _, draft := range drafts {
-			draft.discard()
+		for _, change := range staged {
+			change.discard()
 		}
 	}()
 	for i, change := range changes {
-		if drafts[i].Change = change; change.Needed {
-			if err := drafts[i].write(); err != nil {
+		if staged[i].Change = change; change.Needed {
+			if err := staged[i].write(); err != nil {
 				return nil, fmt.Errorf("no file is changed, because %s cannot be saved: %w", change.Path, err)
 			}
 		}
 	}
-	for _, draft := range drafts {
-		backup, err := draft.commit()
+	for _, change := range staged {
+		backup, err := change.commit()
 		if err != nil {
-			return saved, fmt.Errorf("%s is unchanged: %w", draft.Path, err)
+			return saved, fmt.Errorf("%s is unchanged: %w", change.Path, err)
 		}
-		saved = append(saved, Saved{draft.Change, backup})
+		saved = append(saved, Saved{change.Change, backup})
 	}
 	return saved, nil
 }
 
-// draft is a change whose new text and backup are on disk under temporary names.
-type draft struct {
+// stagedChange is a change whose new text and backup are on disk under temporary names.
+type stagedChange struct {
 	Change
-	fresh, backup string
+	replacement, backup string
 }
 
-func (d *draft) write() error {
+func (c *stagedChange) write() error {
 	mode := fs.FileMode(0o600)
-	model, err := os.Stat(d.target)
+	model, err := os.Stat(c.target)
 	if err == nil {
 		mode = model.Mode()
-	} else if model, err = makeFolder(filepath.Dir(d.target)); err != nil {
+	} else if model, err = makeFolder(filepath.Dir(c.target)); err != nil {
 		return err
 	}
-	if !d.Deletes {
-		d.fresh, err = writeBeside(d.target, d.after, model, mode)
+	if !c.Deletes {
+		c.replacement, err = writeBeside(c.target, c.after, model, mode)
 	}
-	if err == nil && d.existed && !d.skipBackup {
-		// The copy is private, since these files hold other servers' keys.
-		d.backup, err = writeBeside(d.Path, d.before, model, 0o600)
+	if err == nil && c.existed && !c.skipBackup {
+		// The copy is private, since these files hold other servers' secrets.
+		c.backup, err = writeBeside(c.Path, c.before, model, 0o600)
 	}
 	return err
 }
 
-func (d draft) commit() (backup string, err error) {
-	if !d.Needed {
+func (c stagedChange) commit() (backup string, err error) {
+	if !c.Needed {
 		return "", nil
 	}
 	// A running client rewrites its own file.
-	if now, _ := os.ReadFile(d.target); !bytes.Equal(now, d.before) {
+	if now, _ := os.ReadFile(c.target); !bytes.Equal(now, c.before) {
 		return "", errors.New("another program has just changed it")
 	}
-	if d.backup != "" {
-		backup = nextBackup(d.Path)
-		err = os.Rename(d.backup, backup)
+	if c.backup != "" {
+		backup = nextBackup(c.Path)
+		err = os.Rename(c.backup, backup)
 	}
 	switch {
 	case err != nil:
-	case d.Deletes:
-		err = os.Remove(d.Path)
+	case c.Deletes:
+		err = os.Remove(c.Path)
 	default:
-		err = atomic.ReplaceFile(d.fresh, d.target)
+		err = atomic.ReplaceFile(c.replacement, c.target)
 	}
 	if err != nil {
 		return "", err
 	}
-	for _, path := range d.spent {
+	for _, path := range c.redundantBackups {
 		_ = os.Remove(path) // A backup that stays does no harm.
 	}
 	return backup, nil
 }
 
-func (d draft) discard() {
-	for _, path := range []string{d.fresh, d.backup} {
+func (c stagedChange) discard() {
+	for _, path := range []string{c.replacement, c.backup} {
 		_ = os.Remove(path) // It is gone if it was renamed, or never made.
 	}
 }
@@ -109,12 +109,12 @@ func writeBeside(path string, text []byte, model fs.FileInfo, mode fs.FileMode) 
 		return "", err
 	}
 	if _, err = file.Write(text); err == nil && model != nil {
-		err = own(file, model)
+		err = copyOwner(file, model)
 	}
 	return file.Name(), cmp.Or(err, file.Chmod(mode), file.Sync(), file.Close())
 }
 
-// makeFolder returns the model for the owner of what is made in the folder. Only root needs one:
+// makeFolder makes a folder, and returns the nearest existing one, whose owner new files are to get. Only root needs that:
 // a private file of root's in a person's home would be closed to their client.
 func makeFolder(path string) (model fs.FileInfo, err error) {
 	if os.Geteuid() != 0 {
@@ -133,5 +133,5 @@ func makeFolder(path string) (model fs.FileInfo, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return model, cmp.Or(own(folder, model), folder.Close())
+	return model, cmp.Or(copyOwner(folder, model), folder.Close())
 }

@@ -2,14 +2,11 @@ package connect
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 )
 
 // Status is what one client's files hold.
@@ -118,7 +115,7 @@ func (s Setup) addServer(status *Status, c client, server server) {
 func (s Setup) addPlugin(status *Status, c client) {
 	text, _ := os.ReadFile(c.hookFile)
 	if started := pluginLaunch(text); started != nil {
-		choice, known := pluginChoice(text, c.layout.host)
+		choice, known := pluginSetup(text, c.layout.host)
 		status.Hooked, status.Guard, status.Follow = true, choice.Guard || !known, choice.Follow
 		status.staleHooks = s.isStale(started)
 		status.add(started, nil)
@@ -146,11 +143,6 @@ func (s *Status) add(started *launch, command []string) {
 	}
 }
 
-// isStale reports whether a path of the command is gone, and ours is another.
-func (s Setup) isStale(started *launch) bool {
-	return started.program != s.Program && !exists(started.program) || started.stateDir != s.StateDir && !exists(started.stateDir)
-}
-
 // read gives an empty table for a file that is missing or broken.
 func (s *Status) read(path string, format format) table {
 	root, err := readTable(path, format)
@@ -160,44 +152,3 @@ func (s *Status) read(path string, format format) table {
 	}
 	return root
 }
-
-func readTable(path string, format format) (table, error) {
-	saved, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return node{}, nil
-	}
-	var parsed document
-	if err == nil {
-		parsed, err = parseSaved(saved, format)
-	}
-	if err != nil {
-		return node{}, err
-	}
-	return parsed.root(), nil
-}
-
-// projectServers names the ungated servers in the current folder's own file.
-func (s Setup) projectServers(c client) (names []string) {
-	root, _ := readTable(c.projectFile, c.format)
-	for _, server := range c.servers(root) {
-		if !s.runs(wordsOf(server.entry)) {
-			names = append(names, server.name)
-		}
-	}
-	return names
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// addOnce only looks at the last few, which keeps a file with thousands of servers linear.
-func addOnce(list *[]string, text string) {
-	if !slices.Contains((*list)[max(0, len(*list)-100):], text) {
-		*list = append(*list, text)
-	}
-}
-
-// quote keeps a name from acting on the terminal.
-func quote(name string) string { return strconv.Quote(name) }

@@ -36,7 +36,7 @@ type table interface {
 	makeTable(name string) (table, error)
 	// apply sets members. One that already has its value keeps its spelling.
 	apply(settings ...setting) error
-	// rename keeps a member's place for another key. Set its value next.
+	// rename gives a member another key and keeps its place. The caller must then set its value.
 	rename(old, name string)
 	// remove deletes a member if there is one, and leaves its comments where it stood.
 	remove(name string)
@@ -46,7 +46,7 @@ type table interface {
 type setting struct {
 	name  string
 	value any
-	// suggested marks a value that gives way to one that the person has set.
+	// suggested means that a value which the person has set stays.
 	suggested bool
 }
 
@@ -139,7 +139,7 @@ func restore(t, original table, names ...string) (err error) {
 }
 
 // respell writes a member as the original does, if both have the same value.
-// Comments inside the original have moved above the key since, and are not to be doubled.
+// It skips a value with comments inside, since connect has moved those above the key.
 func respell(t, original table, name string) error {
 	text := original.spelling(name)
 	if text == "" || text.hasComment() || !t.has(name) || !reflect.DeepEqual(t.value(name), original.value(name)) {
@@ -148,7 +148,7 @@ func respell(t, original table, name string) error {
 	return t.apply(setting{name: name, value: text})
 }
 
-// prune restores a member that connect has left empty.
+// prune removes a member that connect has left empty, unless the original had it empty too.
 func prune(t, original table, name string) error {
 	if !t.has(name) || len(t.table(name).keys()) > 0 || !isEmpty(t.value(name)) || !isEmpty(original.value(name)) {
 		return nil
@@ -175,4 +175,11 @@ func isEmpty(value any) bool {
 // hasComment takes the text for JSON or for TOML, since neither's comments are valid in the other.
 func (s spelled) hasComment() bool {
 	return strings.ContainsAny(string(s), "/#") && (len(jsonComments([]byte(s))) > 0 || len(tomlComments([]byte("key = "+s))) > 0)
+}
+
+// addOnce only looks at the last few, which keeps a file with thousands of servers linear.
+func addOnce(list *[]string, text string) {
+	if !slices.Contains((*list)[max(0, len(*list)-100):], text) {
+		*list = append(*list, text)
+	}
 }

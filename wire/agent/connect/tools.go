@@ -7,6 +7,7 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/agent/hook"
+	"proceed-mcp/wire/mcp/maxwait"
 )
 
 // callTimeout outlasts the longest question, for clients whose timeout can be set.
@@ -35,7 +36,7 @@ func setTools(entry []setting, path ...string) edit {
 	}
 }
 
-// mendTools is for a second file of the client's, which has the entry only from an earlier run.
+// mendTools mends the paths of an entry that an earlier run left in another file of the client's. It adds none.
 func (s Setup) mendTools(c client) edit {
 	return func(root table, notes *notes) error {
 		for _, server := range c.servers(root) {
@@ -70,11 +71,11 @@ func stdio() setting { return setting{name: "type", value: "stdio"} }
 
 func timeoutMillis() setting { return setting{name: "timeout", value: callTimeout.Milliseconds()} }
 
-// maxWait is the flag that ends a wait before the client's timeout does. A sixth of the time is left for the call to run.
+// maxWait is the flag that ends a wait before the client's timeout does.
 func maxWait(timeout time.Duration) []string {
 	const longestQuestion = time.Hour // the gate's default
 	if timeout == 0 || timeout > longestQuestion {
 		return nil
 	}
-	return []string{"--max-wait", max(time.Second, (timeout * 5 / 6).Truncate(time.Second)).String()}
+	return []string{"--max-wait", max(time.Second, maxwait.Within(timeout).Truncate(time.Second)).String()}
 }

@@ -6,17 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
-	"proceed-mcp/wire/loopback"
 )
 
 // Target is a server that is ready to be started or dialled. It holds secrets.
@@ -133,69 +130,4 @@ func (f *File) Headers(server *Server) (map[string]string, error) {
 		return nil, fmt.Errorf(`project_connection_id %q is not in "connections"; add it there`, server.ConnectionID)
 	}
 	return connection.Headers, nil
-}
-
-// Address is the server_url with its variables expanded.
-func (s *Server) Address() (*url.URL, error) {
-	text, err := expand("server_url", s.URL)
-	if err != nil {
-		return nil, err
-	}
-	address, err := url.Parse(strings.TrimSpace(text))
-	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return nil, errors.New("server_url must be an http:// or https:// address")
-	}
-	if address.User != nil {
-		return nil, errors.New("server_url holds a user name or password; send it as a connection's Authorization header")
-	}
-	// Resolvers read 127.1 and 0x7f000001 as loopback, which package loopback would not.
-	numeric := regexp.MustCompile(`(?i)(^|\.)(\d+|0x[0-9a-f]*)\.?$`)
-	if _, err := netip.ParseAddr(address.Hostname()); err != nil && numeric.MatchString(address.Hostname()) {
-		return nil, errors.New("server_url has a shortened IP address; write all four decimal numbers")
-	}
-	return address, nil
-}
-
-// StaysHere reports whether requests to an address surely never leave this machine. Servers often print 0.0.0.0 as theirs.
-func StaysHere(address *url.URL) bool {
-	return loopback.Host(address.Hostname()) || address.Hostname() == "0.0.0.0"
-}
-
-// reference matches ${NAME} and $${NAME}. It is no variable, since every hook would pay for that at its start.
-func reference() *regexp.Regexp { return regexp.MustCompile(`\$?\$\{[A-Za-z_]\w*\}`) }
-
-// Variables lists the names that text refers to as ${NAME}.
-func Variables(text string) (names []string) {
-	substitute(text, func(name string) string {
-		names = append(names, name)
-		return ""
-	})
-	return names
-}
-
-func expand(field, text string) (string, error) {
-	var err error
-	text = substitute(text, func(name string) string {
-		value, set := os.LookupEnv(name)
-		if home.HoldsChatToken(name) {
-			err = fmt.Errorf("%s uses ${%s}, which only the broker may hold; remove it", field, name)
-		} else if !set {
-			err = fmt.Errorf("%s uses ${%s}, which is not set; set it in the environment of proceed-mcp", field, name)
-		}
-		return value
-	})
-	return text, err
-}
-
-// substitute replaces each ${NAME}, and turns $${NAME} into the text ${NAME}.
-func substitute(text string, value func(name string) string) string {
-	if !strings.Contains(text, "${") {
-		return text
-	}
-	return reference().ReplaceAllStringFunc(text, func(match string) string {
-		if strings.HasPrefix(match, "$$") {
-			return match[1:]
-		}
-		return value(match[2 : len(match)-1])
-	})
 }

@@ -1,14 +1,11 @@
 package connect
 
 import (
-	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"proceed-mcp/wire/agent/hook"
-	"proceed-mcp/wire/agent/shell"
 )
 
 // handler is one element of a host's list of hooks.
@@ -64,15 +61,4 @@ func newHandler(host hook.Host, words []string, timeout time.Duration, windows b
 		run.Timeout, run.TimeoutSec = 0, run.Timeout
 	}
 	return run
-}
-
-func commandLine(words []string, powerShell bool) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = shell.Quote(filepath.ToSlash(word), powerShell)
-	}
-	if powerShell && strings.HasPrefix(quoted[0], "'") {
-		return "& " + strings.Join(quoted, " ")
-	}
-	return strings.Join(quoted, " ")
 }

@@ -1,0 +1,107 @@
+package connect
+
+import (
+	"slices"
+	"strings"
+
+	"proceed-mcp/wire/agent/hook"
+)
+
+// hookLayout is how a host lists its hooks.
+type hookLayout struct {
+	host hook.Host
+	// flat hosts keep the matcher in the handler, and want a version. The others put handlers in a group that has the matcher.
+	flat bool
+	// plugin hosts have no list: the whole file is ours.
+	plugin bool
+	// retired are entries that an earlier release wrote, and this one does not.
+	retired []hookEntry
+}
+
+func retiredEntry(event, matcher string) hookEntry {
+	return hookEntry{Event: event, Matcher: matcher, Flags: []string{"--expires", "1h"}}
+}
+
+// placedHandler is a handler in a host's file that runs our hook.
+type placedHandler struct {
+	event, matcher string
+	// list is the event's list, and group is missing in a flat layout.
+	list, group, handler jsonNode
+	// groupAt is the index in list, and handlerAt the index in group.
+	groupAt, handlerAt int
+	// launch is nil if the person wrote or changed the command.
+	launch *launch
+}
+
+// withEachHookOption returns the setup with each combination of Guard and Follow.
+func (s Setup) withEachHookOption() (choices []Setup) {
+	for _, s.Guard = range []bool{true, false} {
+		for _, s.Follow = range []bool{false, true} {
+			choices = append(choices, s)
+		}
+	}
+	return choices
+}
+
+// everyEntry lists what connect writes for the host with any flags, and what it used to write.
+func (s Setup) everyEntry(layout hookLayout) []hookEntry {
+	entries := slices.Clone(layout.retired)
+	for _, choice := range s.withEachHookOption() {
+		entries = append(entries, choice.hooks(layout.host).Entries...)
+	}
+	return entries
+}
+
+// placedHandlers finds our handlers in a file, whether flat or in groups.
+func (s Setup) placedHandlers(root table, layout hookLayout) (placed []placedHandler) {
+	known := s.everyEntry(layout)
+	events, _ := root.table("hooks").(jsonNode)
+	for _, event := range events.keys() {
+		list := events.member(event)
+		for groupAt, element := range list.elements() {
+			for handlerAt, candidate := range append(element.member("hooks").elements(), element) {
+				found := placedHandler{event: event, matcher: textOf(element, "matcher"), list: list, handler: candidate, groupAt: groupAt, handlerAt: handlerAt}
+				if candidate.json != element.json {
+					found.group = element
+				}
+				found.launch = s.hookLaunch(wordsOf(candidate), layout.host)
+				if found.launch != nil && !slices.ContainsFunc(known, found.hasFlagsOf) {
+					found.launch = nil
+				}
+				if found.launch != nil || s.runs(wordsOf(candidate), "hook", string(layout.host)) {
+					placed = append(placed, found)
+				}
+			}
+		}
+	}
+	return placed
+}
+
+func (p placedHandler) hasFlagsOf(entry hookEntry) bool {
+	return p.launch != nil && slices.Equal(p.launch.words[2:], entry.Flags)
+}
+
+func (p placedHandler) has(flag string) bool {
+	return strings.Contains(strings.Join(wordsOf(p.handler), " "), " "+flag)
+}
+
+func (p placedHandler) is(entry hookEntry) bool {
+	return p.event == entry.Event && p.matcher == entry.Matcher && p.hasFlagsOf(entry)
+}
+
+// standsFor reports whether the handler does the entry's job, perhaps with the person's own matcher or command.
+func (p placedHandler) standsFor(entry hookEntry) bool {
+	return p.event == entry.Event && (p.hasFlagsOf(entry) || p.launch == nil && p.has("--guard") == slices.Contains(entry.Flags, "--guard"))
+}
+
+// hookLaunch reads a command that is our hook and nothing else.
+func (s Setup) hookLaunch(command []string, host hook.Host) *launch {
+	if len(command) == 1 && strings.Contains(command[0], " --state-dir ") {
+		command = shellWords(command[0])
+	}
+	started := launchOf(command)
+	if started == nil || !s.isProgram(started.program) || len(started.rest) > 0 || !slices.Equal(command[1:3], []string{"hook", string(host)}) {
+		return nil
+	}
+	return started
+}
