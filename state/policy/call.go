@@ -13,8 +13,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"slices"
+	"strconv"
 )
 
 // Check is a place where a tool call is stopped. One call meets the checks in this order.
@@ -184,7 +184,8 @@ func (c *Call) Size() int {
 func Digest(parts ...string) string {
 	sum := sha256.New()
 	for _, part := range parts {
-		fmt.Fprintf(sum, "%d:%s", len(part), part)
+		sum.Write([]byte(strconv.Itoa(len(part)) + ":"))
+		sum.Write([]byte(part))
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:16])
 }

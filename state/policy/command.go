@@ -31,7 +31,7 @@ func (j *Judge) run(c Command) *run {
 	r := &run{Judge: j, Command: c, act: Act{Text: c.Text}, output: Stream{Fetched: c.Input.Fetched, Protected: c.Input.Protected}}
 	j.depth++
 	defer func() { j.depth-- }()
-	if len(c.Words) == 0 || !j.spend(len(c.Words)) {
+	if len(c.Words) == 0 || !j.spend(judgedPerWord*len(c.Words)) {
 		return r
 	}
 	r.act.Words, r.args = texts(c.Words), c.Words[1:]

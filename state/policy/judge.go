@@ -91,6 +91,8 @@ const (
 	maxDepth = 24
 	// maxJudgedBytes bounds the words of all acts, which a wrapper repeats. It also keeps a call within the link's frame.
 	maxJudgedBytes = 6 << 20
+	// judgedPerWord is what a word of a command counts towards that, whatever its length. Judging one takes microseconds.
+	judgedPerWord = 32
 	// maxActs is the most acts that are offered one by one.
 	maxActs     = 1000
 	maxHeadline = 300
@@ -193,18 +195,25 @@ func (j *Judge) add(act Act) {
 	}
 }
 
-// spend reports whether there is room for more work. Where there is none the call is risky, as it went unchecked.
+// Exhaust records that the call is too large to check. That makes it risky, and nothing more is added to it.
+func (j *Judge) Exhaust() {
+	j.judged = maxJudgedBytes + 1
+	j.GiveUp()
+	j.call.Acts = append(j.call.Acts, Act{Open: true, Risk: unchecked})
+}
+
+// Exhausted reports whether the call was found too large to check.
+func (j *Judge) Exhausted() bool { return j.judged > maxJudgedBytes }
+
+// spend counts some work towards the limit, and reports whether there was room for it.
 func (j *Judge) spend(bytes int) bool {
-	if j.judged > maxJudgedBytes {
+	if j.Exhausted() {
 		return false
 	}
 	if j.judged += bytes; j.judged > maxJudgedBytes || j.depth > maxDepth {
-		j.judged = maxJudgedBytes + 1
-		j.GiveUp()
-		j.call.Acts = append(j.call.Acts, Act{Open: true, Risk: unchecked})
-		return false
+		j.Exhaust()
 	}
-	return true
+	return !j.Exhausted()
 }
 
 // cover gives an act a scope that is bound to the project. Without a project the act is open-ended.
@@ -216,7 +225,7 @@ func (j *Judge) cover(act *Act, scope *Scope) {
 
 // locate returns the worst of the places that a word may name.
 func (j *Judge) locate(folders []string, word Word, follow bool) (worst Place) {
-	if word.Unknown {
+	if word.Unknown || j.Exhausted() {
 		return Place{}
 	}
 	badness := func(p Place) int {

@@ -34,6 +34,13 @@ func matchesAny(list, word string) bool {
 
 // Wildcard matches text that is not a path: * stands for any characters, and nothing else is special.
 func Wildcard(pattern, text string) bool {
+	// Most patterns of a long list fail at their first or last byte.
+	if pattern != "" && text != "" {
+		first, last := pattern[0], pattern[len(pattern)-1]
+		if first != '*' && first != text[0] || last != '*' && last != text[len(text)-1] {
+			return false
+		}
+	}
 	first, pattern, starred := strings.Cut(pattern, "*")
 	if !starred {
 		return first == text

@@ -33,6 +33,7 @@ func (s syntax) takesValue(name string) bool { return listed(s.valued, name) || 
 
 // parse lets options and operands mix.
 func (s syntax) parse(words []Word) (parsed arguments) {
+	parsed.operands = make([]Word, 0, len(words))
 	for len(words) > 0 {
 		var ended bool
 		if parsed.options, words, ended = s.leading(parsed.options, words); ended {

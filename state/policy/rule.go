@@ -84,6 +84,16 @@ func (r *rule) inProject(call *Call) bool {
 
 // catches matches a deny or ask rule against a call, and returns the act that it caught.
 func (r *rule) catches(call *Call, starts []start) (*Act, certainty) {
+	act, found := r.catchesAct(call, starts)
+	// The part of a call that went unchecked may be what the rule is about, and must not need fewer people for it.
+	namesPeople := r.approvals > 1 || r.approvers != nil
+	if found == no && namesPeople && r.tool == "" && slices.ContainsFunc(call.Acts, func(a Act) bool { return a.Risk == unchecked }) {
+		return nil, maybe
+	}
+	return act, found
+}
+
+func (r *rule) catchesAct(call *Call, starts []start) (*Act, certainty) {
 	switch {
 	case !r.hasSubject():
 		return nil, yes

@@ -19,6 +19,8 @@ const (
 	maxLinks     = 40
 	// maxListed bounds the names that globs may go through for one call.
 	maxListed = 50_000
+	// maxPlaces bounds the answers that Locate keeps. A line asks about the same few paths again and again.
+	maxPlaces = 1024
 )
 
 // disk is the file system as one call sees it.
@@ -32,12 +34,19 @@ type disk struct {
 	// roots are the folders known so far to be in the project. Without a project, the agent's folder is the one.
 	roots []string
 
+	places       map[lookup]policy.Place
 	entries      map[string]entry
 	repositories map[string]repository
 	listed       int
 	// walked counts the folders that were searched for secrets.
 	walked  int
 	secrets map[string][]policy.Secret
+}
+
+// lookup is the arguments of Locate.
+type lookup struct {
+	folder, name string
+	follow       bool
 }
 
 // entry is what is at one path, whose last part is not followed.
@@ -49,7 +58,10 @@ type entry struct {
 }
 
 func (w *Workspace) disk() *disk {
-	d := &disk{Workspace: w, entries: map[string]entry{}, repositories: map[string]repository{}, secrets: map[string][]policy.Secret{}}
+	d := &disk{
+		Workspace: w, places: map[lookup]policy.Place{}, entries: map[string]entry{},
+		repositories: map[string]repository{}, secrets: map[string][]policy.Secret{},
+	}
 	if w.guardEntries != nil {
 		d.entries = w.guardEntries
 	}
@@ -167,6 +179,19 @@ func below(folder, name string) (relative string, ok bool) {
 
 // Locate implements policy.Files. It takes a leading ~ for the home folder, as many programs do.
 func (d *disk) Locate(folder, name string, follow bool) policy.Place {
+	key := lookup{folder, name, follow}
+	place, known := d.places[key]
+	if !known {
+		if len(d.places) == maxPlaces {
+			clear(d.places)
+		}
+		place = d.locate(folder, name, follow)
+		d.places[key] = place
+	}
+	return place
+}
+
+func (d *disk) locate(folder, name string, follow bool) policy.Place {
 	if runtime.GOOS == "windows" {
 		name = withDrive(filepath.ToSlash(name))
 	}

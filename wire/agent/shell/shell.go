@@ -28,6 +28,8 @@ type Line struct {
 
 const (
 	maxDepth = 48
+	// maxLineBytes bounds the parser, whose tree can take a hundred times the memory of the text.
+	maxLineBytes = 2 << 20
 	// maxExtraBytes bounds the text that variables, braces and loops add to a line.
 	maxExtraBytes = 256 << 10
 )
@@ -48,6 +50,10 @@ type walker struct {
 
 // Judge judges a line for bash.
 func (l Line) Judge(judge *policy.Judge) {
+	if len(l.Text) > maxLineBytes {
+		judge.Exhaust()
+		return
+	}
 	l.walker(judge).script(policy.Command{Text: l.Text, Folders: []string{l.Folder}})
 }
 

@@ -12,7 +12,7 @@ import (
 func (w *walker) skim(text string, s state) {
 	w.judge.GiveUp()
 	k := skimmer{walker: w, state: s}
-	for text != "" {
+	for text != "" && !w.judge.Exhausted() {
 		end := strings.IndexAny(text, " \t\r\n;&|(){}`<>\"'")
 		if end < 0 {
 			end = len(text)

@@ -31,6 +31,9 @@ func (w *walker) isolated(s state, list ...*syntax.Stmt) policy.Stream {
 
 func (w *walker) statement(statement *syntax.Stmt, s state) (result outcome) {
 	s.unreachable = false
+	if w.judge.Exhausted() {
+		return either(s)
+	}
 	if binary, ok := statement.Cmd.(*syntax.BinaryCmd); ok && isList(binary) && len(statement.Redirs) == 0 {
 		result = w.list(binary, s)
 	} else if w.depth == 0 {

@@ -53,7 +53,8 @@ func (f *field) word() policy.Word {
 }
 
 // words expands words as for a command.
-func (w *walker) words(list []*syntax.Word, s state) (words []policy.Word) {
+func (w *walker) words(list []*syntax.Word, s state) []policy.Word {
+	words := make([]policy.Word, 0, len(list))
 	for _, word := range list {
 		alternatives, followed := w.braces(word)
 		for _, parts := range alternatives {
