@@ -113,14 +113,13 @@ func (a *Audience) Owed(r *Request) (owed Sends) {
 	return owed
 }
 
-var errNotPaired = fault.New(fault.NotPaired, "nobody is paired with the broker, so no question can be shown; the person who approves needs to run proceed-mcp pair, or proceed-mcp serve --terminal (an agent must ask them, not pair it)")
-
 // Unattended is the refusal for a broker that nobody answers, or nil.
 func (a *Audience) Unattended() *fault.Error {
 	if len(a.People) > 0 || slices.ContainsFunc(a.Channels, func(channel Channel) bool { return channel.Console }) {
 		return nil
 	}
-	return errNotPaired
+	return fault.New(fault.NotPaired, "nobody is paired with the broker, so no question can be shown; "+
+		"the person who approves needs to run proceed-mcp pair, or proceed-mcp serve --terminal (an agent must ask them, not pair it)")
 }
 
 // Obstacle is why a pending request cannot get enough answers however long it waits, or nil.

@@ -89,9 +89,16 @@ func (r *Request) Ask(q Screened, terms Terms, now Instant) {
 // IsNotice reports whether the request is over once a chat has taken it.
 func (r *Request) IsNotice() bool { return r.Origin == FromNotify || r.Desk == DeskLeft }
 
+// These are literals, since a call would run at every start of the program.
 var (
 	// ErrNotFound is the same for every cause, so that it reveals nothing about other requests.
-	ErrNotFound = fault.New(fault.NotFound, "no request matches that id or handle and that capability; use the values that prepare_approval or request_approval returned")
+	ErrNotFound = &fault.Error{
+		Code:    fault.NotFound,
+		Message: "no request matches that id or handle and that capability; use the values that prepare_approval or request_approval returned",
+	}
 	// ErrConflict refuses a replay that differs from the first call.
-	ErrConflict = fault.New(fault.IdempotencyConflict, "this request was already asked with other fields; repeat the first call exactly, or ask anew with another handle and client_request_id")
+	ErrConflict = &fault.Error{
+		Code:    fault.IdempotencyConflict,
+		Message: "this request was already asked with other fields; repeat the first call exactly, or ask anew with another handle and client_request_id",
+	}
 )

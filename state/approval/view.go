@@ -88,7 +88,7 @@ func (r *Request) View() View {
 	if cause := r.Undelivered(); cause != "" {
 		view.DeliveryError = &fault.Error{Code: fault.NotDelivered, Message: neverArrived + cause}
 	} else if r.Delivery == DeliveryBlocked {
-		view.DeliveryError = errHandOver
+		view.DeliveryError = fault.New(fault.NotDelivered, "the waiting call ended before it received the outcome; get_approval returns it")
 	}
 	return view
 }
@@ -143,8 +143,6 @@ func (a *Audience) View(r *Request) View {
 }
 
 const neverArrived = "the question never reached the person: "
-
-var errHandOver = fault.New(fault.NotDelivered, "the waiting call ended before it received the outcome; get_approval returns it")
 
 func (r *Request) telegramState() TelegramState {
 	switch {

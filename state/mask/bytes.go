@@ -1,6 +1,9 @@
 package mask
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // class is a set of kinds of byte.
 type class uint16
@@ -27,21 +30,27 @@ const (
 	wordByte     = alphanumeric | joiner
 )
 
-var classes = func() (table [256]class) {
-	for c := range table {
+// classes has the class of each byte. Find fills it, so that a process which masks nothing does not.
+var (
+	classes       [256]class
+	classesFilled sync.Once
+)
+
+func fillClasses() {
+	for c := range classes {
 		switch {
 		case c >= 0x80:
-			table[c] = wide
+			classes[c] = wide
 		case c >= 'a' && c <= 'z':
-			table[c] = lower
+			classes[c] = lower
 		case c >= 'A' && c <= 'Z':
-			table[c] = upper
+			classes[c] = upper
 		case c >= '0' && c <= '9':
-			table[c] = digit
+			classes[c] = digit
 		case c < ' ' || c == 0x7F:
-			table[c] = control
+			classes[c] = control
 		default:
-			table[c] = symbol
+			classes[c] = symbol
 		}
 	}
 	for _, set := range [...]struct {
@@ -49,11 +58,10 @@ var classes = func() (table [256]class) {
 		class class
 	}{{"_-", joiner}, {".", dot}, {`/\`, slash}, {" \t", blank}, {";&|", separator}, {"<>()", bracket}, {`"'`, quote}, {"$`", dollar}} {
 		for _, c := range []byte(set.bytes) {
-			table[c] = set.class
+			classes[c] = set.class
 		}
 	}
-	return table
-}()
+}
 
 func is(c byte, set class) bool { return classes[c]&set != 0 }
 

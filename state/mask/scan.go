@@ -7,6 +7,7 @@ type Range struct{ Start, End int }
 
 // Find returns the secrets of a text: in order, disjoint, and on character boundaries. It takes linear time.
 func Find(text string) []Range {
+	classesFilled.Do(fillClasses)
 	s := scanner{frame: frame{text: text}}
 	s.scan()
 	return s.found
