@@ -11,6 +11,7 @@ import (
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/textfile"
+	"proceed-mcp/wire/blocking"
 )
 
 // errLongDetails is bad input, unlike a limit of the broker's, which passes with time.
@@ -30,22 +31,22 @@ func readDetailsFlag(ctx context.Context, path *string, question *approval.Quest
 	if path == nil {
 		return nil
 	}
-	// A read cannot be cancelled, and a pipe may never close.
-	read := make(chan error, 1)
-	go func() { read <- readDetails(*path, question) }()
-	select {
-	case err := <-read:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
+	details, err := blocking.Call(ctx, func() (string, error) { return readDetails(*path) })
+	question.Details = details
+	switch filepath.Ext(*path) {
+	case ".diff", ".patch":
+		question.Format = approval.Diff
+	case ".json":
+		question.Format = approval.JSON
 	}
+	return err
 }
 
-func readDetails(path string, question *approval.Question) (err error) {
+func readDetails(path string) (details string, err error) {
 	source, name := os.Stdin, "standard input"
 	if path != "-" {
 		if source, err = os.Open(path); err != nil {
-			return fault.New(fault.InvalidArgument, "cannot read the details: %v; --details takes a file, or - for standard input", err)
+			return "", fault.New(fault.InvalidArgument, "cannot read the details: %v; --details takes a file, or - for standard input", err)
 		}
 		defer source.Close()
 		name = path
@@ -54,27 +55,21 @@ func readDetails(path string, question *approval.Question) (err error) {
 	const mostSaved = 2*approval.MaxDetailsBytes + 2
 	text, err := io.ReadAll(io.LimitReader(source, mostSaved+1))
 	if len(text) > mostSaved {
-		return errLongDetails
+		return "", errLongDetails
 	}
 	if err == nil {
 		text, err = textfile.Decode(text)
 	}
 	if err != nil {
-		return fault.New(fault.InvalidArgument, "cannot show %s: %v", name, err)
+		return "", fault.New(fault.InvalidArgument, "cannot show %s: %v", name, err)
 	}
-	question.Details = string(text)
+	details = string(text)
 	// Where every line ends in CRLF, that is how the file was saved. A mix may be the very change in question.
-	if strings.Count(question.Details, "\r\n") == strings.Count(question.Details, "\n") {
-		question.Details = strings.ReplaceAll(question.Details, "\r\n", "\n")
+	if strings.Count(details, "\r\n") == strings.Count(details, "\n") {
+		details = strings.ReplaceAll(details, "\r\n", "\n")
 	}
-	if len(question.Details) > approval.MaxDetailsBytes {
-		return errLongDetails
+	if len(details) > approval.MaxDetailsBytes {
+		return "", errLongDetails
 	}
-	switch filepath.Ext(path) {
-	case ".diff", ".patch":
-		question.Format = approval.Diff
-	case ".json":
-		question.Format = approval.JSON
-	}
-	return nil
+	return details, nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
+	"proceed-mcp/wire/blocking"
 	"proceed-mcp/wire/mcp/oauth"
 	"proceed-mcp/wire/mcp/servers"
 )
@@ -120,28 +121,22 @@ func (c *loginCmd) client(ctx context.Context, typed *bufio.Scanner) (client oau
 
 // readClientSecret returns one line, unechoed in a terminal, or "" if none comes.
 func readClientSecret(ctx context.Context, typed *bufio.Scanner) string {
-	read := func() string {
+	read := func() (string, error) {
 		typed.Scan()
-		return typed.Text()
+		return typed.Text(), nil
 	}
 	stdin := int(os.Stdin.Fd())
 	if echoing, err := term.GetState(stdin); err == nil {
 		fmt.Fprint(os.Stderr, "Client secret: ")
 		defer io.WriteString(os.Stderr, "\n") //nolint:errcheck // only ends the prompt's line
 		defer term.Restore(stdin, echoing)    //nolint:errcheck // matters only after an interrupt
-		read = func() string {
-			secret, _ := term.ReadPassword(stdin)
-			return string(secret)
+		read = func() (string, error) {
+			secret, err := term.ReadPassword(stdin)
+			return string(secret), err
 		}
 	}
-	line := make(chan string, 1)
-	go func() { line <- read() }()
-	select {
-	case secret := <-line:
-		return secret
-	case <-ctx.Done():
-		return ""
-	}
+	secret, _ := blocking.Call(ctx, read)
+	return secret
 }
 
 // openBrowser may fail unseen, since the address is printed too.

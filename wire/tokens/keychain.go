@@ -9,6 +9,7 @@ import (
 	"github.com/zalando/go-keyring"
 
 	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/blocking"
 )
 
 const (
@@ -59,26 +60,24 @@ func exceptNotFound(err error) error {
 	return err
 }
 
-// callKeychain adds the deadline that the library lacks. A call that misses it is left to finish unobserved.
+// callKeychain adds the deadline that the library lacks.
 func callKeychain(ctx context.Context, call func() (string, error)) (string, error) {
-	var value string
-	done := make(chan error, 1)
-	go func() {
-		err := findKeychain()
-		if err == nil {
-			value, err = call()
+	bounded, cancel := context.WithTimeout(ctx, keychainTimeout)
+	defer cancel()
+	value, err := blocking.Call(bounded, func() (string, error) {
+		if err := findKeychain(); err != nil {
+			return "", err
 		}
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		if err != nil {
-			return "", fmt.Errorf("%w (%w)", ErrLocked, err)
-		}
+		return call()
+	})
+	switch {
+	case err == nil:
 		return value, nil
-	case <-time.After(keychainTimeout):
-		return "", fmt.Errorf("%w (no answer in %v)", ErrLocked, keychainTimeout)
-	case <-ctx.Done():
+	case ctx.Err() != nil:
 		return "", ctx.Err()
+	case bounded.Err() != nil:
+		return "", fmt.Errorf("%w (no answer in %v)", ErrLocked, keychainTimeout)
+	default:
+		return "", fmt.Errorf("%w (%w)", ErrLocked, err)
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,6 +19,7 @@ import (
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
 	"proceed-mcp/state/journal"
+	"proceed-mcp/wire/backoff"
 )
 
 // Token names a token by the variable that overrides it.
@@ -205,10 +205,8 @@ func (s *Store) Await(ctx context.Context, onLocked func(error)) error {
 		onLocked(err)
 	}
 	for attempt := 1; errors.Is(err, ErrLocked); attempt++ {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(retryInterval):
+		if err := backoff.Sleep(ctx, retryInterval); err != nil {
+			return err
 		}
 		if worthRetrying(ctx, attempt) {
 			err = s.Export(ctx)

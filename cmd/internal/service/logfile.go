@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/backoff"
 )
 
 const (
@@ -37,10 +38,8 @@ func (t target) logs(ctx context.Context, output io.Writer, lines int, follow bo
 		if _, err := output.Write(text); err != nil || !follow {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(followInterval):
+		if backoff.Sleep(ctx, followInterval) != nil {
+			return nil // an interrupt is how following ends
 		}
 		text, offset, err = t.readLog(offset)
 	}

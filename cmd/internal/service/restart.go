@@ -9,6 +9,7 @@ import (
 
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
+	"proceed-mcp/wire/backoff"
 	"proceed-mcp/wire/link"
 )
 
@@ -85,10 +86,8 @@ func poll(ctx context.Context, timeout time.Duration, done func() bool) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for !done() {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pollInterval):
+		if err := backoff.Sleep(ctx, pollInterval); err != nil {
+			return err
 		}
 	}
 	return nil

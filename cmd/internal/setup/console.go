@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/term"
+
+	"proceed-mcp/wire/blocking"
 )
 
 // ErrInterrupted means that the person pressed Ctrl+C or Ctrl+D at a prompt.
@@ -40,7 +42,7 @@ func (c *console) secret(ctx context.Context, prompt string) (line string, err e
 	}
 	defer term.Restore(stdin, before) //nolint:errcheck // It fails only for a terminal that is gone.
 	for err == nil && strings.TrimSpace(line) == "" {
-		line, err = cancellable(ctx, func() (string, error) { return c.secrets.ReadPassword(prompt) })
+		line, err = blocking.Call(ctx, func() (string, error) { return c.secrets.ReadPassword(prompt) })
 	}
 	if err != nil {
 		fmt.Print("\r\n")
@@ -58,7 +60,7 @@ func (c *console) confirm(ctx context.Context, offer string) (bool, error) {
 		// An Enter that was pressed during an earlier wait must not accept an offer that nobody has read.
 		discardTypedAhead()
 		fmt.Printf("%s [Y/n] ", offer)
-		line, err := cancellable(ctx, func() (string, error) { return bufio.NewReader(os.Stdin).ReadString('\n') })
+		line, err := blocking.Call(ctx, func() (string, error) { return bufio.NewReader(os.Stdin).ReadString('\n') })
 		if err != nil {
 			fmt.Println()
 			return false, ErrInterrupted
@@ -69,22 +71,5 @@ func (c *console) confirm(ctx context.Context, offer string) (bool, error) {
 		case "n", "no":
 			return false, nil
 		}
-	}
-}
-
-// cancellable abandons a read of standard input, which nothing can interrupt.
-func cancellable(ctx context.Context, read func() (string, error)) (string, error) {
-	var text string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		text, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return text, err
-	case <-ctx.Done():
-		return "", ctx.Err()
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/backoff"
 	"proceed-mcp/wire/link"
 )
 
@@ -76,10 +77,8 @@ func (s *Setup) awaitChat(ctx context.Context, c chatService, timeout time.Durat
 		if err == nil && done(status) || time.Now().After(deadline) {
 			return status, err
 		}
-		select {
-		case <-ctx.Done():
-			return status, ctx.Err()
-		case <-time.After(pollInterval):
+		if err := backoff.Sleep(ctx, pollInterval); err != nil {
+			return status, err
 		}
 	}
 }

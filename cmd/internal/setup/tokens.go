@@ -11,6 +11,7 @@ import (
 
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/textfile"
+	"proceed-mcp/wire/blocking"
 	"proceed-mcp/wire/chat"
 	"proceed-mcp/wire/tokens"
 )
@@ -108,7 +109,7 @@ func (s *Setup) givenValues(ctx context.Context, c chatService, stored []string,
 // readValues takes bare tokens or NAME=token lines, so an environment file can be piped in. It takes that file's
 // network settings too, or the token would go to a server that it was never meant for.
 func readValues(ctx context.Context, c chatService) ([]string, error) {
-	text, err := cancellable(ctx, func() (string, error) {
+	text, err := blocking.Call(ctx, func() (string, error) {
 		saved, err := io.ReadAll(io.LimitReader(os.Stdin, maxTokenInput))
 		if err == nil {
 			saved, err = textfile.Decode(saved)
