@@ -54,7 +54,7 @@ func claim(dir string, newPort int) (options broker.Options, lock *home.Lock, er
 	if options.Intact, err = options.Home.WatchJournal(); err != nil {
 		return options, lock, err
 	}
-	owners, err := options.Home.Listed()
+	owners, err := options.Home.OwnerIDs()
 	if err == nil && len(owners) == 0 {
 		err = options.Home.AddOwner(home.DefaultOwner, "")
 	}

@@ -142,7 +142,7 @@ func (c *connectCmd) pinnedOwner(dir stateDir) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if owners, err := state.Owners(); err != nil || len(owners) == 0 {
+	if owners, err := state.OwnerIDs(); err != nil || len(owners) == 0 {
 		return c.Owner, err
 	}
 	owner, err := state.Owner(c.Owner)

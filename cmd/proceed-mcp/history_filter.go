@@ -112,8 +112,8 @@ func (s *historySearch) checkOwner(dir stateDir) error {
 	if s.Owner == nil || s.ownerSeen.Load() || *s.Owner == approval.BrokerOwner.ID {
 		return nil
 	}
-	owners, err := (&home.Home{Dir: string(dir)}).Listed()
-	if err != nil || slices.ContainsFunc(owners, func(owner home.Owner) bool { return owner.ID == *s.Owner }) {
+	owners, err := (&home.Home{Dir: string(dir)}).OwnerIDs()
+	if err != nil || slices.Contains(owners, *s.Owner) {
 		return err
 	}
 	return fault.New(fault.InvalidArgument, "there is no owner %q, now or in the history; proceed-mcp owner list names them", card.Line(*s.Owner, statusWidth))

@@ -38,13 +38,10 @@ func (*rulesCheckCmd) Run(dir stateDir) error {
 		return err
 	}
 	path := card.Escape(filepath.Join(string(dir), workspace.RulesFile))
-	switch rules.Len() {
-	case 0:
+	if rules.Len() == 0 {
 		fmt.Printf("There are no rules. They are optional, and go in %s.\n", path)
-	case 1:
-		fmt.Printf("%s has 1 rule and no mistakes.\n", path)
-	default:
-		fmt.Printf("%s has %d rules and no mistakes.\n", path, rules.Len())
+	} else {
+		fmt.Printf("%s has %s and no mistakes.\n", path, card.Count(rules.Len(), "rule"))
 	}
 	if people := rules.People(); len(people) > 0 {
 		fmt.Printf("Approvers, who must be paired: %s.\n", card.Escape(strings.Join(people, ", ")))
@@ -54,7 +51,11 @@ func (*rulesCheckCmd) Run(dir stateDir) error {
 	}
 	// The rules can be checked before there is a state folder.
 	if state, err := home.Open(string(dir)); err == nil {
-		for _, name := range rules.Ownerless(state.OwnerIDs()) {
+		owners, err := state.OwnerIDs()
+		if err != nil {
+			return err
+		}
+		for _, name := range rules.Ownerless(owners) {
 			fmt.Printf("The rule on %s has no effect: no owner has that name. See proceed-mcp owner list.\n", card.Escape(name))
 		}
 	}
@@ -94,7 +95,7 @@ func (c *rulesExplainCmd) Run(dir stateDir) error {
 		return fault.New(fault.InvalidArgument, "cannot find the current folder, because %v; change to the project first", err)
 	}
 	// The rules can be tried before there is a state folder.
-	owner := cmp.Or(c.Owner, "default")
+	owner := cmp.Or(c.Owner, home.DefaultOwner)
 	if client, err := c.client(dir); err == nil {
 		owner = client.Owner()
 	}

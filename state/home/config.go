@@ -48,6 +48,13 @@ func (c *config) find(id string) int {
 	return slices.IndexFunc(c.Owners, func(owner listedOwner) bool { return owner.ID == id })
 }
 
+func (c *config) ownerIDs() (ids []string) {
+	for _, owner := range c.Owners {
+		ids = append(ids, owner.ID)
+	}
+	return ids
+}
+
 func (c *config) encode() []byte {
 	text, err := json.Marshal(c, jsontext.WithIndent("  "))
 	if err != nil {

@@ -61,9 +61,18 @@ func (h *Home) Owners() ([]Owner, error) {
 	return owners, err
 }
 
-// Listed is Owners for a caller that can go on without some of them.
+// Listed is Owners for a caller that can go on without some credentials. An owner whose credential cannot be read has Damage set.
 func (h *Home) Listed() ([]Owner, error) {
 	return h.readOwners(func(c *config) ([]listedOwner, error) { return c.Owners, nil })
+}
+
+// OwnerIDs names every owner, in the order of their adding. It reads no credential.
+func (h *Home) OwnerIDs() ([]string, error) {
+	c, err := h.readConfig()
+	if err != nil {
+		return nil, err
+	}
+	return c.ownerIDs(), nil
 }
 
 // readOwners takes no lock. A credential is written before its owner is listed and deleted after it is unlisted,
@@ -107,18 +116,11 @@ func (h *Home) pick(c *config, id string) (int, error) {
 	if len(c.Owners) == 0 {
 		return 0, fault.New(fault.AuthRequired, "%s has no owners; a person must add one with `proceed-mcp owner add %s`", h.Dir, wanted)
 	}
+	known := strings.Join(c.ownerIDs(), ", ")
 	if id == "" {
-		return 0, fault.New(fault.InvalidArgument, "%s has several owners (%s); a person must choose one with --owner", h.Dir, c.ownerIDs())
+		return 0, fault.New(fault.InvalidArgument, "%s has several owners (%s); a person must choose one with --owner", h.Dir, known)
 	}
-	return 0, fault.New(fault.AuthRequired, "%s has no owner %s; a person must choose one that it has (%s), or add it with `proceed-mcp owner add %[2]s`", h.Dir, id, c.ownerIDs())
-}
-
-func (c *config) ownerIDs() string {
-	ids := make([]string, len(c.Owners))
-	for i, owner := range c.Owners {
-		ids[i] = owner.ID
-	}
-	return strings.Join(ids, ", ")
+	return 0, fault.New(fault.AuthRequired, "%s has no owner %s; a person must choose one that it has (%s), or add it with `proceed-mcp owner add %[2]s`", h.Dir, id, known)
 }
 
 // AddOwner makes an owner with a new credential. An empty label stands for the id.
@@ -182,13 +184,4 @@ func (h *Home) edit(change func(c *config, credentials journal.Folder) error) er
 
 func (h *Home) saveConfig(c *config) error {
 	return journal.Replace(h.Folder(), ConfigName, journal.Bytes(c.encode()))
-}
-
-// OwnerIDs names the owners that can ask.
-func (h *Home) OwnerIDs() (ids []string) {
-	owners, _ := h.Listed() // whoever needs a credential reports that it cannot be read
-	for _, owner := range owners {
-		ids = append(ids, owner.ID)
-	}
-	return ids
 }

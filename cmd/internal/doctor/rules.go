@@ -17,7 +17,8 @@ func (e *examination) checkRules() Check {
 	var unpaired, ownerless []string
 	tooFew := false
 	if e.health != nil || e.journal != nil {
-		ownerless, tooFew = rules.Ownerless(e.home.OwnerIDs()), rules.MostApprovals() > max(len(e.people()), 1)
+		owners, _ := e.home.OwnerIDs() // the config check reports a failure
+		ownerless, tooFew = rules.Ownerless(owners), rules.MostApprovals() > max(len(e.people()), 1)
 		unpaired = slices.DeleteFunc(slices.Clone(rules.People()), e.people().Has)
 	}
 	switch {

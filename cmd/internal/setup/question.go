@@ -16,13 +16,13 @@ const testLifetime = 5 * time.Minute
 
 // askTestQuestion takes any answer of the person's as proof that questions and answers arrive.
 func (s *Setup) askTestQuestion(ctx context.Context) error {
-	owners, err := s.state.Owners()
+	owners, err := s.state.OwnerIDs()
 	if err != nil {
 		return err
 	}
 	var owner string
-	if len(owners) > 0 && !slices.ContainsFunc(owners, func(o home.Owner) bool { return o.ID == home.DefaultOwner }) {
-		owner = owners[0].ID
+	if len(owners) > 0 && !slices.Contains(owners, home.DefaultOwner) {
+		owner = owners[0]
 	}
 	client, err := s.Asker(owner)
 	if err != nil {
@@ -48,7 +48,7 @@ func (s *Setup) askTestQuestion(ctx context.Context) error {
 		return err
 	case view.Resolution == approval.Expired || view.Resolution == approval.Cancelled:
 		return fault.New(fault.NotDelivered, "the test question got no answer; if it did not arrive, proceed-mcp doctor says why")
-	case view.DecidedBy != nil && *view.DecidedBy == "rule":
+	case view.DecidedBy != nil && *view.DecidedBy == approval.ByRule:
 		return fault.New(fault.NotDelivered, "one of your rules answered the test question, so the chat was not tried; see proceed-mcp rules check")
 	}
 	fmt.Printf("Your answer arrived: %s.\n", view.Resolution)
