@@ -1,6 +1,7 @@
 package main
 
 import (
+	"proceed-mcp/cmd/internal/brokerlink"
 	"proceed-mcp/state/home"
 	"proceed-mcp/wire/link"
 )
@@ -16,11 +17,7 @@ func (f ownerFlag) client(dir stateDir) (*link.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	owner, err := state.Owner(f.Owner)
-	if err != nil {
-		return nil, err
-	}
-	return link.NewClient(link.Endpoint{Port: state.Port, Owner: owner.ID, Secret: link.Secret(owner.Credential)}), nil
+	return brokerlink.AsOwner(state, f.Owner)
 }
 
 // controlClient administers the broker. It cannot ask, and it cannot answer.
@@ -29,9 +26,5 @@ func controlClient(dir stateDir) (*link.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	credential, err := state.Control()
-	if err != nil {
-		return nil, err
-	}
-	return link.NewClient(link.Endpoint{Port: state.Port, Secret: link.Secret(credential)}), nil
+	return brokerlink.AsControl(state)
 }

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 
+	"proceed-mcp/state/home"
 	"proceed-mcp/wire/agent/shell"
 	"proceed-mcp/wire/mcp/oauth"
 	"proceed-mcp/wire/mcp/servers"
@@ -15,7 +16,7 @@ import (
 // logins are those of the remote servers that this process calls.
 type logins []*oauth.Login
 
-// useLogins gives each remote server its login. ServersPath is "" if they come from no file.
+// useLogins gives each remote server its login. serversPath is "" if they come from no file.
 func useLogins(dir stateDir, serversPath string, targets ...*servers.Target) (used logins) {
 	for _, target := range targets {
 		if oauth.Applies(target) {
@@ -55,7 +56,7 @@ func loginCommand(dir stateDir, serversPath string, target *servers.Target) stri
 	if serversPath != "" {
 		command = "proceed-mcp login --servers " + shellWord(serversPath) + " --label " + shellWord(target.Label)
 	}
-	if userHome, _ := os.UserHomeDir(); string(dir) != filepath.Join(userHome, ".proceed-mcp") {
+	if userHome, _ := os.UserHomeDir(); string(dir) != filepath.Join(userHome, home.DefaultDirName) {
 		command += " --state-dir " + shellWord(string(dir))
 	}
 	return command

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 
+	"proceed-mcp/cmd/internal/brokerlink"
 	"proceed-mcp/cmd/internal/service"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
@@ -102,7 +103,7 @@ func restartService(ctx context.Context, dir stateDir, s *service.Service) error
 	if err != nil {
 		return err
 	}
-	control, err := controlClient(dir)
+	control, err := brokerlink.AsControl(state)
 	if err != nil {
 		return err
 	}

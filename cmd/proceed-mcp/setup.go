@@ -8,7 +8,6 @@ import (
 
 	"proceed-mcp/cmd/internal/setup"
 	"proceed-mcp/wire/agent/connect"
-	"proceed-mcp/wire/link"
 )
 
 type setupCmd struct {
@@ -30,8 +29,6 @@ func (c *setupCmd) Run(ctx context.Context, dir stateDir) error {
 	run := setup.Setup{
 		Options:  setup.Options{TokenStdin: c.TokenStdin, Yes: c.Yes, Slack: c.Slack, NoKeychain: c.NoKeychain},
 		StateDir: string(dir), Program: program, Version: fullVersion(),
-		Control: func() (*link.Client, error) { return controlClient(dir) },
-		Asker:   func(owner string) (*link.Client, error) { return ownerFlag{Owner: owner}.client(dir) },
 		PrintInvitation: func(ctx context.Context, person string) error {
 			err := printInvitation(ctx, dir, person, os.Stdout)
 			if err == nil && !isTerminal(os.Stdout) { // a terminal has been given the link

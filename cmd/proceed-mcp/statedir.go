@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"proceed-mcp/state/fault"
+	"proceed-mcp/state/home"
 )
 
 // stateDir is the absolute path of the state folder. Commands take it as an argument of Run.
@@ -14,7 +15,7 @@ type stateDir string
 
 // locateState expands a leading ~ itself, since no shell does in a client's configuration.
 func locateState(flag *string) (stateDir, error) {
-	path := cmp.Or(os.Getenv("PROCEED_STATE_DIR"), "~/.proceed-mcp")
+	path := cmp.Or(os.Getenv("PROCEED_STATE_DIR"), "~/"+home.DefaultDirName)
 	if flag != nil {
 		path = *flag
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 
-	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
 	"proceed-mcp/state/ledger"
 )
@@ -14,8 +13,8 @@ func brokerRuns(dir stateDir) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if state.Exported() {
-		return false, fault.New(fault.InvalidArgument, "%s is an exported folder, which can only ask; run this command with the broker's own state folder", dir)
+	if err := state.RefuseExported(); err != nil {
+		return false, err
 	}
 	_, running, err := state.Holder()
 	return running, err

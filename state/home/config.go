@@ -64,7 +64,7 @@ func (c *config) encode() []byte {
 }
 
 func (h *Home) readConfig() (*config, error) {
-	text, err := readPrivate(h.path(ConfigName))
+	text, err := ReadPrivate(h.path(ConfigName))
 	if err != nil {
 		return nil, failure(err)
 	}

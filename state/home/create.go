@@ -50,7 +50,7 @@ func fillBroker(root, credentials journal.Folder) error {
 
 // Export makes a folder, at a vacant path, with the port, one owner's credential and the named files.
 func (h *Home) Export(id, to string, copied ...string) error {
-	if err := h.refuseExported(); err != nil {
+	if err := h.RefuseExported(); err != nil {
 		return err
 	}
 	owner, err := h.Owner(id)
@@ -98,25 +98,6 @@ func create(dir string, c *config, fill func(root, credentials journal.Folder) e
 		return occupied(dir)
 	}
 	return failure(populate(journal.OSFolder(dir), c, fill))
-}
-
-func makePrivateDir(dir string) error {
-	if parent := filepath.Dir(dir); !exists(parent) && parent != dir {
-		if err := makePrivateDir(parent); err != nil {
-			return err
-		}
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	if err := protect(dir); err != nil {
-		return err
-	}
-	// A parent that may be entered but not listed cannot be synced.
-	if err := journal.OSFolder(filepath.Dir(dir)).Sync(); !errors.Is(err, fs.ErrPermission) {
-		return err
-	}
-	return nil
 }
 
 func populate(root journal.Folder, c *config, fill func(root, credentials journal.Folder) error) error {

@@ -37,7 +37,7 @@ func (c Credential) save(credentials journal.Folder, name string) error {
 var errNoCredential = errors.New("is not 64 hex digits")
 
 func (h *Home) readCredential(name string) (Credential, error) {
-	text, err := readPrivate(h.path(credentialsName, name))
+	text, err := ReadPrivate(h.path(credentialsName, name))
 	if err != nil {
 		return Credential{}, err
 	}
@@ -62,7 +62,7 @@ func (h *Home) credentialFailure(name string, err error, fix string) error {
 
 // Control returns the credential that administers the broker.
 func (h *Home) Control() (Credential, error) {
-	if err := h.refuseExported(); err != nil {
+	if err := h.RefuseExported(); err != nil {
 		return Credential{}, err
 	}
 	credential, err := h.readCredential(controlName)

@@ -7,15 +7,15 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/rogpeppe/go-internal/robustio"
-
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/journal"
-	"proceed-mcp/state/textfile"
 )
 
 // DefaultPort is where a new broker listens.
 const DefaultPort = 43189
+
+// DefaultDirName is the state folder in the account's home folder, unless another is named.
+const DefaultDirName = ".proceed-mcp"
 
 // ConfigName is the file that makes a folder a state folder.
 const ConfigName = "config.json"
@@ -74,7 +74,8 @@ func (h *Home) Exported() bool {
 	return !exists(h.path(journal.Name)) && !exists(h.path(credentialsName, controlName))
 }
 
-func (h *Home) refuseExported() error {
+// RefuseExported fails for an exported folder.
+func (h *Home) RefuseExported() error {
 	if h.Exported() {
 		return fault.New(fault.InvalidArgument, "%s is an exported folder, which can only ask; a person must run this command with the broker's own state folder", h.Dir)
 	}
@@ -88,26 +89,6 @@ func (h *Home) path(names ...string) string {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return !errors.Is(err, fs.ErrNotExist)
-}
-
-// readPrivate returns the text of a file that only its owner can reach.
-func readPrivate(path string) ([]byte, error) {
-	if err := checkPrivate(path); err != nil {
-		return nil, err
-	}
-	saved, err := robustio.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	text, err := textfile.Decode(saved)
-	if err != nil {
-		return nil, fault.New(fault.InvalidArgument, "cannot read %s: %v", path, err)
-	}
-	return text, nil
-}
-
-func tooOpen(path, fix string) error {
-	return fault.New(fault.StorageFailure, "%s is open to other accounts; a person must make it private with: %s", path, fix)
 }
 
 // failure gives an error from the system its code and next step.

@@ -36,7 +36,7 @@ func (f LoginFile) Path() string { return filepath.Join(f.folder(), f.name) }
 
 // Read returns nil if there is no login.
 func (f LoginFile) Read() ([]byte, error) {
-	text, err := readPrivate(f.Path())
+	text, err := ReadPrivate(f.Path())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

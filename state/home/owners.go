@@ -167,7 +167,7 @@ func (h *Home) RemoveOwner(id string) error {
 
 // edit runs change while no other command edits the folder.
 func (h *Home) edit(change func(c *config, credentials journal.Folder) error) error {
-	if err := cmp.Or(h.refuseExported(), checkMine(h.Dir)); err != nil {
+	if err := cmp.Or(h.RefuseExported(), checkMine(h.Dir)); err != nil {
 		return failure(err)
 	}
 	lock, err := lockEdits(h.Dir)

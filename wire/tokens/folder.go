@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"proceed-mcp/state/fault"
+	"proceed-mcp/state/home"
 )
 
 // DefaultName is the Name of the store for ~/.proceed-mcp.
@@ -29,7 +30,7 @@ func For(stateDir string) (*Store, error) {
 		return nil, fault.New(fault.InvalidArgument, "cannot find the stored tokens, because %v; set it", err)
 	}
 	s := &Store{Name: DefaultName, stateDir: resolve(stateDir)}
-	if s.stateDir != resolve(filepath.Join(userHome, ".proceed-mcp")) {
+	if s.stateDir != resolve(filepath.Join(userHome, home.DefaultDirName)) {
 		s.Name = fmt.Sprintf("%.6x", sha256.Sum256([]byte(s.stateDir)))
 	}
 	// XDG_DATA_HOME is ignored, because a service does not have the variables of the shell that ran setup.

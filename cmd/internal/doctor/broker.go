@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"proceed-mcp/cmd/internal/brokerlink"
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
@@ -23,12 +24,11 @@ func (e *examination) askBroker(ctx context.Context) {
 	if !e.locked {
 		return
 	}
-	credential, err := e.home.Control()
+	client, err := brokerlink.AsControl(e.home)
 	if err != nil {
 		e.unwell = err
 		return
 	}
-	client := link.NewClient(link.Endpoint{Port: e.home.Port, Secret: link.Secret(credential)})
 	defer client.Close()
 	for deadline := time.Now().Add(connectTimeout); ; time.Sleep(connectRecheck) {
 		e.health, e.unwell = client.Health(ctx)
@@ -81,18 +81,17 @@ func (e *examination) checkBroker() Check {
 
 // checkRemoteBroker asks for a request that cannot exist, since an owner may not ask for the broker's health.
 func (e *examination) checkRemoteBroker(ctx context.Context) Check {
-	owner, err := e.home.Owner("")
+	client, err := brokerlink.AsOwner(e.home, "")
 	if err != nil {
 		return skipped("the owner's credential can be read")
 	}
-	client := link.NewClient(link.Endpoint{Port: e.home.Port, Owner: owner.ID, Secret: link.Secret(owner.Credential)})
 	defer client.Close()
 	address := link.Address(e.home.Port)
 	switch _, err := client.Look(ctx, approval.NewTicket()); {
 	case fault.Is(err, fault.NotFound):
-		return passed("answers on %s, and accepts owner %s", address, owner.ID)
+		return passed("answers on %s, and accepts owner %s", address, client.Owner())
 	case fault.Is(err, fault.AuthRequired):
-		return blocked(fault.AuthRequired, "the broker on %s does not accept owner %s; export that owner again", address, owner.ID)
+		return blocked(fault.AuthRequired, "the broker on %s does not accept owner %s; export that owner again", address, client.Owner())
 	case errors.Is(err, link.ErrVersion):
 		return blocked(fault.BrokerUnavailable, "the broker on %s is another version; install the same one on both sides, and run proceed-mcp service restart there", address)
 	default:

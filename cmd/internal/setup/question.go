@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"proceed-mcp/cmd/internal/brokerlink"
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
@@ -24,7 +25,7 @@ func (s *Setup) askTestQuestion(ctx context.Context) error {
 	if len(owners) > 0 && !slices.Contains(owners, home.DefaultOwner) {
 		owner = owners[0]
 	}
-	client, err := s.Asker(owner)
+	client, err := brokerlink.AsOwner(s.state, owner)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 
+	"proceed-mcp/cmd/internal/brokerlink"
 	"proceed-mcp/cmd/internal/service"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
@@ -35,8 +36,6 @@ type Setup struct {
 	// Program is the path that the service starts, and Version is this program's.
 	Program, Version string
 
-	Control         func() (*link.Client, error)
-	Asker           func(owner string) (*link.Client, error)
 	PrintInvitation func(ctx context.Context, person string) error
 	Agents          func() []connect.Status
 	Connect         func(connect.Status) error
@@ -62,7 +61,7 @@ func (s *Setup) Run(ctx context.Context) (err error) {
 	if err := s.makeState(ctx); err != nil {
 		return err
 	}
-	if s.control, err = s.Control(); err != nil {
+	if s.control, err = brokerlink.AsControl(s.state); err != nil {
 		return err
 	}
 	defer s.control.Close()
