@@ -105,6 +105,7 @@ func TestSetupStoresNothingFromInputThatIsWrong(t *testing.T) {
 	refuses(n.Token, 2, "--token-stdin")
 	refuses("", 2, "exactly 1", "--token-stdin")
 	refuses("my token is "+n.Token, 2, "exactly 1", "--token-stdin")
+	refuses(n.Token+"\n#"+strings.Repeat("x", 1<<20), 2, "larger than 1 MiB", "--token-stdin")
 	refuses("12345", 2, "not a bot token", "--token-stdin")
 	refuses(telegramtest.OtherToken, 2, "rejected", "--token-stdin")
 	lift := n.Fake.Fail("", telegramtest.BadGateway())
@@ -140,7 +141,7 @@ func TestSetupTakesATokenAsPeopleSaveIt(t *testing.T) {
 	other := telegramtest.Start(telegramtest.Config{})
 	defer other.Close()
 	other.SetWebhook("https://example.com/hook")
-	result := n.Wait(n.launchSetup(rig.TokenVariable+"="+other.Token+"\n"+rig.APIURLVariable+"="+other.URL, "--token-stdin"))
+	result := n.Wait(n.launchSetup(rig.TokenVariable+"="+other.Token+"\n"+strings.Repeat("OTHER=1\n", 2000)+rig.APIURLVariable+"="+other.URL, "--token-stdin"))
 	n.wantText(result.Stderr, "has a webhook")
 }
 

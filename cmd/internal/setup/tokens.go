@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	maxTokenInput = 8 << 10
+	maxTokenInput = 1 << 20
 	pasteAttempts = 3
 )
 
@@ -110,7 +110,11 @@ func (s *Setup) givenValues(ctx context.Context, c chatService, stored []string,
 // network settings too, or the token would go to a server that it was never meant for.
 func readValues(ctx context.Context, c chatService) ([]string, error) {
 	text, err := blocking.Call(ctx, func() (string, error) {
-		saved, err := io.ReadAll(io.LimitReader(os.Stdin, maxTokenInput))
+		saved, err := io.ReadAll(io.LimitReader(os.Stdin, maxTokenInput+1))
+		if len(saved) > maxTokenInput {
+			// The part that is cut off could name the token's server.
+			return "", errors.New("it is larger than 1 MiB; give only the token, or a file of variables")
+		}
 		if err == nil {
 			saved, err = textfile.Decode(saved)
 		}
