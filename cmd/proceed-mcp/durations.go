@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"proceed-mcp/cmd/internal/history"
 	"proceed-mcp/state/approval"
 )
 
@@ -22,11 +23,23 @@ func (l *lifetime) UnmarshalText(text []byte) error {
 // waitLimit is the value of --max-wait. Zero waits to the deadline.
 type waitLimit time.Duration
 
-func (p *waitLimit) UnmarshalText(text []byte) error {
+func (w *waitLimit) UnmarshalText(text []byte) error {
 	parsed, err := time.ParseDuration(string(text))
 	if err != nil || parsed < 0 {
 		return errors.New("give a duration such as 50s")
 	}
-	*p = waitLimit(parsed)
+	*w = waitLimit(parsed)
+	return nil
+}
+
+// age is the value of --older-than.
+type age time.Duration
+
+func (a *age) UnmarshalText(text []byte) error {
+	parsed, ok := history.ParseAge(string(text))
+	if !ok {
+		return errors.New("give whole days or a duration, such as 90d or 12h")
+	}
+	*a = age(parsed)
 	return nil
 }

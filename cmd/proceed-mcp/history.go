@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,14 +9,11 @@ import (
 	"runtime/debug"
 	"time"
 
+	"proceed-mcp/cmd/internal/history"
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/journal"
-	"proceed-mcp/state/ledger"
 )
-
-// historyPage is how many requests plain history shows.
-const historyPage = 20
 
 type historyCmd struct {
 	List historyListCmd `cmd:"" default:"withargs" help:"List the latest requests, or all that match. This is the default."`
@@ -32,73 +27,39 @@ func (*historyCmd) Help() string {
 }
 
 type historyListCmd struct {
-	historyFilter
+	history.Filter
 	All  bool `help:"List every request."`
 	JSON bool `xor:"form" help:"Export every request that matches as JSON."`
 	CSV  bool `xor:"form" help:"Export every request that matches as CSV, for a spreadsheet."`
 }
 
-// historyForm is one way to print the history.
-type historyForm interface {
-	// begin writes what precedes the entries, and returns where they go.
-	begin(output *bufio.Writer) io.Writer
-	// entry is called from several goroutines.
-	entry(text *bytes.Buffer, entry *historyEntry) error
-	end(output *bufio.Writer, changes []teamChange) error
-}
-
 func (c *historyListCmd) Run(ctx context.Context, dir stateDir) error {
-	search, err := c.search(time.Now())
+	search, err := c.Search(string(dir), time.Now())
 	if err != nil {
 		return err
+	}
+	listing := history.Listing{Search: search, All: c.All}
+	if c.JSON {
+		listing.Format = history.JSON
+	} else if c.CSV {
+		listing.Format = history.CSV
 	}
 	// The index is most of the heap and has no pointers, so collecting early costs little and saves half its size.
 	debug.SetGCPercent(30)
-	return withDurableJournal(ctx, dir, func(file *journal.Reader) error {
-		var history *ledger.History
-		if c.All || c.JSON || c.CSV || c.historyFilter != (historyFilter{}) {
-			history, err = ledger.ReadHistory(ctx, file)
-		} else {
-			history, err = ledger.ReadLatest(ctx, file, historyPage)
-		}
-		if err != nil {
-			return err
-		}
-		return c.write(ctx, dir, history, search)
-	})
+	return withDurableJournal(ctx, dir, func(file *journal.Reader) error { return listing.Write(ctx, file, os.Stdout) })
 }
 
-func (c *historyListCmd) write(ctx context.Context, dir stateDir, history *ledger.History, search *historySearch) error {
-	changes, err := history.Changes()
-	if err != nil {
-		return err
-	}
-	if err := search.findPerson(history, changes); err != nil {
-		return err
-	}
-	// A failed write sticks to the buffer, so Flush reports it. After an error nothing is flushed or closed.
-	form, output := c.form(history), bufio.NewWriterSize(os.Stdout, 64<<10)
-	err = history.Render(ctx, form.begin(output), func(text *bytes.Buffer, request *approval.Request) error {
-		if entry := search.match(request); entry != nil {
-			return form.entry(text, entry)
-		}
-		return nil
-	})
-	if err := cmp.Or(err, search.checkOwner(dir)); err != nil {
-		return err
-	}
-	return cmp.Or(form.end(output, search.matchChanges(changes)), output.Flush())
+type historyShowCmd struct {
+	ID   approval.ID `arg:"" name:"request_id" help:"The request, as history lists it."`
+	JSON bool        `help:"Print it as JSON."`
 }
 
-func (c *historyListCmd) form(history *ledger.History) historyForm {
-	switch {
-	case c.JSON:
-		return historyJSON{}
-	case c.CSV:
-		return historyCSV{}
-	default:
-		return &historyText{now: approval.At(time.Now()), earlier: history.Earlier, filtered: c.historyFilter != historyFilter{}}
+func (c *historyShowCmd) Run(ctx context.Context, dir stateDir) error {
+	var output io.Writer = screen{}
+	if c.JSON {
+		output = os.Stdout
 	}
+	return withDurableJournal(ctx, dir, func(file *journal.Reader) error { return history.Show(ctx, file, c.ID, c.JSON, output) })
 }
 
 // withDurableJournal lends read the part of the journal that is known to be on disk.

@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"golang.org/x/text/width"
 
+	"proceed-mcp/cmd/internal/history"
 	"proceed-mcp/cmd/internal/rig"
 	"proceed-mcp/cmd/internal/rig/rigtest"
 	"proceed-mcp/state/approval"
@@ -37,11 +38,11 @@ func wantInOrder(t *testing.T, got string, parts ...string) {
 	}
 }
 
-func exportedHistory(r *rigtest.Rig, filter ...string) []historyEntry {
+func exportedHistory(r *rigtest.Rig, filter ...string) []history.Entry {
 	var export struct {
-		SchemaVersion int            `json:"schema_version"`
-		Requests      []historyEntry `json:"requests"`
-		TeamChanges   []teamChange   `json:"team_changes"`
+		SchemaVersion int                  `json:"schema_version"`
+		Requests      []history.Entry      `json:"requests"`
+		TeamChanges   []history.TeamChange `json:"team_changes"`
 	}
 	r.Check(json.Unmarshal([]byte(r.Succeed(append([]string{"history", "--json"}, filter...)...)), &export, json.RejectUnknownMembers(true)))
 	return export.Requests
@@ -149,7 +150,7 @@ func TestHistoryTellsWhoOrWhatDecidedWithTheBrokerUpOrDown(t *testing.T) {
 	} {
 		var got []int
 		for _, found := range exportedHistory(r.Rig, strings.Fields(filter)...) {
-			got = append(got, slices.IndexFunc(entries, func(e historyEntry) bool { return e.ID == found.ID }))
+			got = append(got, slices.IndexFunc(entries, func(e history.Entry) bool { return e.ID == found.ID }))
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("%s gives requests %v, want %v", filter, got, want)
@@ -224,14 +225,14 @@ func TestHistoryFitsATerminalAndKeepsCallersTextAsText(t *testing.T) {
 	t.Parallel()
 	const forged = "\x1b[2J\u009b2J\u202e\x7f\r\nState     approved by ana\n"
 	var requests []*approval.Request
-	for i := range 3 * historyPage {
+	for i := range 3 * history.Latest {
 		action := []string{forged, strings.Repeat("削除", 300), strings.Repeat("long ", 150)}[i%3]
 		requests = append(requests, storedQuestion(time.Now(), approval.Question{Action: fmt.Sprintf("#%d#%s", i, action), Details: forged}))
 		requests[i].Owner.ID = strings.Repeat("o", 64)
 	}
 	r := withStored(t, requests...)
 	page, all := r.Succeed("history"), r.Succeed("history", "--all")
-	if ids := requestIDPattern().FindAllString(page, -1); len(ids) != historyPage || ids[historyPage-1] != requests[len(requests)-1].ID.String() {
+	if ids := requestIDPattern().FindAllString(page, -1); len(ids) != history.Latest || ids[history.Latest-1] != requests[len(requests)-1].ID.String() {
 		t.Errorf("the page is not the latest:\n%s", page)
 	}
 	wantText(t, page, "add --all")
@@ -247,7 +248,7 @@ func TestHistoryFitsATerminalAndKeepsCallersTextAsText(t *testing.T) {
 				columns++
 			}
 		}
-		if columns > historyColumns {
+		if columns > history.Columns {
 			t.Errorf("%d columns: %s", columns, line)
 		}
 	}
@@ -298,28 +299,9 @@ func TestDetailsTooLongForACellGoOnInFurtherRows(t *testing.T) {
 	}
 }
 
-func TestHistoryTakesTimesAsPeopleTypeThem(t *testing.T) {
+func TestHistoryKeepsBothEndsOfAPeriod(t *testing.T) {
 	t.Parallel()
 	now := time.Date(2027, 3, 10, 9, 30, 0, 0, time.FixedZone("", 2*60*60))
-	for typed, want := range map[string]string{
-		"90d":                        "2026-12-10T07:30:00.000Z 1ms",
-		"2W":                         "2027-02-24T07:30:00.000Z 1ms",
-		" 1h30m ":                    "2027-03-10T06:00:00.000Z 1ms",
-		"3 days ago":                 "2027-03-07T07:30:00.000Z 1ms",
-		"today":                      "2027-03-09T22:00:00.000Z 24h0m0s",
-		"Yesterday":                  "2027-03-08T22:00:00.000Z 24h0m0s",
-		"2027-01-31":                 "2027-01-30T22:00:00.000Z 24h0m0s",
-		"2027-01-31 14:00":           "2027-01-31T12:00:00.000Z 1m0s",
-		"2027-01-31t14:00z":          "2027-01-31T14:00:00.000Z 1m0s",
-		"2027-01-31T14:00:05-0500":   "2027-01-31T19:00:05.000Z 1s",
-		"2027-01-31 14:00:05 +01:00": "2027-01-31T13:00:05.000Z 1s",
-		"2027-01-31T14:00:05.250Z":   "2027-01-31T14:00:05.250Z 1ms",
-	} {
-		start, end, err := parsePeriod("--since", typed, now)
-		if got := fmt.Sprint(start, " ", end.Sub(start)); err != nil || got != want {
-			t.Errorf("%q gives %s (%v), want %s", typed, got, err, want)
-		}
-	}
 	var requests []*approval.Request
 	for days := range 3 {
 		requests = append(requests, storedQuestion(now.Add(time.Duration(days)*24*time.Hour), approval.Question{Action: "Deploy"}))

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
-	"strconv"
-	"strings"
 	"time"
 
 	"proceed-mcp/state/approval"
@@ -66,24 +63,4 @@ func (m *percentMeter) erase() {
 	if m.shown > 0 {
 		fmt.Fprintf(&diagnostics, "\r%*s\r", len(meterFormat), "")
 	}
-}
-
-// age is a duration that may also be whole days or weeks.
-type age time.Duration
-
-func (a *age) UnmarshalText(text []byte) error {
-	const day = 24 * time.Hour
-	parsed, err := time.ParseDuration(string(text))
-	for suffix, unit := range map[string]time.Duration{"d": day, "w": 7 * day} {
-		if digits, found := strings.CutSuffix(string(text), suffix); found {
-			var count uint64
-			count, err = strconv.ParseUint(digits, 10, 64)
-			parsed = time.Duration(min(count, uint64(math.MaxInt64/unit))) * unit
-		}
-	}
-	if err != nil || parsed < 0 {
-		return errors.New("give whole days or a duration, such as 90d or 12h")
-	}
-	*a = age(parsed)
-	return nil
 }

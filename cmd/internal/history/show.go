@@ -1,10 +1,10 @@
-package main
+package history
 
 import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
+	"io"
 	"strings"
 	"time"
 
@@ -16,48 +16,40 @@ import (
 	"proceed-mcp/wire/card"
 )
 
-type historyShowCmd struct {
-	ID   approval.ID `arg:"" name:"request_id" help:"The request, as history lists it."`
-	JSON bool        `help:"Print it as JSON."`
-}
-
-func (c *historyShowCmd) Run(ctx context.Context, dir stateDir) error {
-	return withDurableJournal(ctx, dir, func(file *journal.Reader) error {
-		history, err := ledger.ReadHistory(ctx, file)
-		if err != nil {
-			return err
-		}
-		request, err := history.Request(c.ID)
-		if err != nil {
-			return err
-		}
-		if request == nil {
-			return fault.New(fault.NotFound, "there is no request %s, or it was pruned; proceed-mcp history lists them", c.ID)
-		}
-		var page historyPageText
-		if c.JSON {
-			if err := writeVisibleJSON(&page.Buffer, newHistoryEntry(request)); err != nil {
-				return err
-			}
-			_, err = os.Stdout.Write(append(page.Bytes(), '\n'))
-			return err
-		}
-		if err := page.describe(newHistoryEntry(request), history); err != nil {
-			return err
-		}
-		_, err = page.WriteTo(screen{})
+// Show writes one request in full, for a person or as a line of JSON.
+func Show(ctx context.Context, file *journal.Reader, id approval.ID, asJSON bool, output io.Writer) error {
+	history, err := ledger.ReadHistory(ctx, file)
+	if err != nil {
 		return err
-	})
+	}
+	request, err := history.Request(id)
+	if err != nil {
+		return err
+	}
+	if request == nil {
+		return fault.New(fault.NotFound, "there is no request %s, or it was pruned; proceed-mcp history lists them", id)
+	}
+	var page requestPage
+	if asJSON {
+		err = WriteVisibleJSON(&page.Buffer, newEntry(request))
+		page.WriteByte('\n')
+	} else {
+		err = page.describe(newEntry(request), history)
+	}
+	if err == nil {
+		_, err = page.WriteTo(output)
+	}
+	return err
 }
 
-// historyPageText is one request in full, for a person.
-type historyPageText struct{ bytes.Buffer }
+// requestPage is one request in full, for a person.
+type requestPage struct{ bytes.Buffer }
 
-func (p *historyPageText) row(name, format string, args ...any) {
+func (p *requestPage) row(name, format string, args ...any) {
 	fmt.Fprintf(p, "%-10s%s\n", name, fmt.Sprintf(format, args...))
 }
 
-func (p *historyPageText) quote(name string, texts ...string) {
+func (p *requestPage) quote(name string, texts ...string) {
 	for _, text := range texts {
 		if text != "" {
 			p.WriteString(strings.TrimPrefix(name+"\n", "\n") + card.Quote(text))
@@ -70,7 +62,7 @@ func shownTime(at approval.Instant) string {
 	return at.Time().Local().Format(time.DateTime + " -07:00")
 }
 
-func (p *historyPageText) describe(e *historyEntry, history *ledger.History) error {
+func (p *requestPage) describe(e *Entry, history *ledger.History) error {
 	p.row("Request", "%s", e.ID)
 	p.row("State", "%s", e.stateWords(approval.At(time.Now())))
 	p.row("Asked", "%s by %s, through %s", shownTime(e.CreatedAt), e.OwnerID, e.Origin)

@@ -1,13 +1,13 @@
-package main
+package history
 
 import (
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/policy"
 )
 
-// historyEntry is a request as the history gives it in every form, with all its text masked.
+// Entry is a request as the history gives it in every form, with all its text masked.
 // A key that results have too means the same there. The keys with omitzero are left out unless they have something to say.
-type historyEntry struct {
+type Entry struct {
 	ID              approval.ID     `json:"request_id"`
 	ClientRequestID string          `json:"client_request_id"`
 	OwnerID         string          `json:"owner_id"`
@@ -45,8 +45,8 @@ type historyEntry struct {
 	Undelivered  string              `json:"undelivered,omitzero"`
 }
 
-func newHistoryEntry(r *approval.Request) *historyEntry {
-	e := &historyEntry{
+func newEntry(r *approval.Request) *Entry {
+	e := &Entry{
 		ID: r.ID, ClientRequestID: r.ClientRequestID, OwnerID: r.Owner.ID, Label: r.Label, Origin: r.Origin,
 		Agent: r.Session.Agent, SessionID: r.Session.ID, Project: r.Session.Project,
 		Action: r.Action, Context: r.Context, Details: r.Details,
@@ -81,45 +81,38 @@ func newHistoryEntry(r *approval.Request) *historyEntry {
 }
 
 // texts lists all the free text but the choices.
-func (e *historyEntry) texts() [15]*string {
+func (e *Entry) texts() [15]*string {
 	return [...]*string{
 		&e.ClientRequestID, &e.Label, &e.Agent, &e.SessionID, &e.Project, &e.Action, &e.Context, &e.Details,
 		&e.Risk, &e.Rule, &e.RuleReason, &e.ResponseText, &e.Choice, &e.GrantCovers, &e.Undelivered,
 	}
 }
 
-// voters names those who gave one of these answers.
-func (e *historyEntry) voters(counts func(approval.Verb) bool) (names []string) {
-	for _, vote := range e.AnsweredBy {
-		if counts(vote.Answer) {
+func (e *Entry) approvedBy() []string { return Deciders(approval.Approved, e.AnsweredBy) }
+
+// Deciders names the people whose votes brought a resolution about: all who approved, or the one who gave another answer.
+func Deciders(resolution approval.Resolution, votes []approval.Vote) (names []string) {
+	for _, vote := range votes {
+		if (vote.Answer == approval.Approve) == (resolution == approval.Approved) {
 			names = append(names, vote.Person)
 		}
 	}
 	return names
 }
 
-func (e *historyEntry) approvedBy() []string {
-	return e.voters(func(answer approval.Verb) bool { return answer == approval.Approve })
-}
-
-// refusedBy names the one person who rejected, responded or chose, if anybody did.
-func (e *historyEntry) refusedBy() []string {
-	return e.voters(func(answer approval.Verb) bool { return answer != approval.Approve })
-}
-
-// teamChange is a pairing or a removal that nobody was asked about: the first person's, or one on a stopped broker.
-type teamChange struct {
+// TeamChange is a pairing or a removal that nobody was asked about: the first person's, or one on a stopped broker.
+type TeamChange struct {
 	At      approval.Instant  `json:"at"`
 	Person  string            `json:"person"`
 	Change  string            `json:"change"`
 	Account *approval.Account `json:"account,omitzero"`
 }
 
-func unaskedChange(change approval.Change) (teamChange, bool) {
+func unaskedChange(change approval.Change) (TeamChange, bool) {
 	if join := change.Join; join != nil {
 		account := join.Account
 		account.Name = approval.Masked(account.Name)
-		return teamChange{At: change.At, Person: join.Person, Change: "paired", Account: &account}, change.At != 0
+		return TeamChange{At: change.At, Person: join.Person, Change: "paired", Account: &account}, change.At != 0
 	}
-	return teamChange{At: change.At, Person: change.Leave, Change: "removed"}, change.At != 0 && change.Leave != ""
+	return TeamChange{At: change.At, Person: change.Leave, Change: "removed"}, change.At != 0 && change.Leave != ""
 }

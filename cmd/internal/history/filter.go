@@ -1,4 +1,4 @@
-package main
+package history
 
 import (
 	"math"
@@ -14,8 +14,12 @@ import (
 	"proceed-mcp/wire/card"
 )
 
-// historyFilter has pointers, so that an empty value, as an unset shell variable gives, is an error and not "everything".
-type historyFilter struct {
+// quotedWidth is how much of a wrong value an error repeats.
+const quotedWidth = 74
+
+// Filter holds the flags that choose requests. They are pointers, so that an empty value,
+// as an unset shell variable gives, is an error and not "everything".
+type Filter struct {
 	Since      *string `placeholder:"D" help:"Asked at or after this: 90d, 12h, today, 2027-01-31, or a time such as 2027-01-31T14:00."`
 	Until      *string `placeholder:"D" help:"Asked up to this. A date includes its whole day."`
 	Owner      *string `placeholder:"O" help:"Asked by this owner."`
@@ -24,9 +28,10 @@ type historyFilter struct {
 	Grep       *string `placeholder:"TEXT" help:"Holds this text, in any case. The details are searched too."`
 }
 
-// historySearch is a filter whose values have been checked.
-type historySearch struct {
-	historyFilter
+// Search is a filter whose values have been checked.
+type Search struct {
+	Filter
+	stateDir string
 	// since is the first instant that matches, and until the first that no longer does.
 	since, until approval.Instant
 	lowerText    string
@@ -34,8 +39,9 @@ type historySearch struct {
 	ownerSeen    atomic.Bool
 }
 
-func (f historyFilter) search(now time.Time) (s *historySearch, err error) {
-	s = &historySearch{historyFilter: f, since: math.MinInt64, until: math.MaxInt64}
+// Search checks the values. An age counts back from now.
+func (f Filter) Search(stateDir string, now time.Time) (s *Search, err error) {
+	s = &Search{Filter: f, stateDir: stateDir, since: math.MinInt64, until: math.MaxInt64}
 	if f.Since != nil {
 		if s.since, _, err = parsePeriod("--since", *f.Since, now); err != nil {
 			return nil, err
@@ -57,40 +63,8 @@ func (f historyFilter) search(now time.Time) (s *historySearch, err error) {
 	return s, nil
 }
 
-// parsePeriod reads a time as people type it, in the local zone unless it names one.
-// It lasts as long as its last part: a date is a whole day, and 14:00 a whole minute.
-func parsePeriod(flag, text string, now time.Time) (start, end approval.Instant, err error) {
-	var ago age
-	typed := strings.ToUpper(strings.TrimSpace(text))
-	units := strings.NewReplacer(" ", "", "ago", "", "weeks", "w", "week", "w", "days", "d", "day", "d", "hours", "h", "hour", "h", "minutes", "m", "minute", "m", "min", "m")
-	switch {
-	case typed == "TODAY":
-		typed = now.Format(time.DateOnly)
-	case typed == "YESTERDAY":
-		typed = now.AddDate(0, 0, -1).Format(time.DateOnly)
-	case ago.UnmarshalText([]byte(units.Replace(strings.ToLower(typed)))) == nil:
-		start = approval.At(now).Add(-time.Duration(ago))
-		return start, start + 1, nil
-	}
-	if day, err := time.ParseInLocation(time.DateOnly, typed, now.Location()); err == nil {
-		return approval.At(day), approval.At(day.AddDate(0, 0, 1)), nil
-	}
-	typed = strings.ReplaceAll(strings.Replace(typed, " ", "T", 1), " ", "")
-	for clock, length := range map[string]time.Duration{"15:04": time.Minute, "15:04:05": time.Second} {
-		for _, zone := range []string{"", "Z07:00", "Z0700"} {
-			if at, err := time.ParseInLocation(time.DateOnly+"T"+clock+zone, typed, now.Location()); err == nil {
-				if strings.Contains(typed, ".") {
-					length = time.Millisecond
-				}
-				return approval.At(at), approval.At(at.Add(length)), nil
-			}
-		}
-	}
-	return 0, 0, fault.New(fault.InvalidArgument, "%s cannot read %q; give an age such as 90d or 12h, a date such as 2027-01-31, or a time such as 2027-01-31T14:00", flag, card.Line(text, statusWidth))
-}
-
 // findPerson refuses a name that the history does not know, since an empty list would pass for an answer.
-func (s *historySearch) findPerson(history *ledger.History, changes []approval.Change) (err error) {
+func (s *Search) findPerson(history *ledger.History, changes []approval.Change) (err error) {
 	if s.Person == nil {
 		return nil
 	}
@@ -101,26 +75,26 @@ func (s *historySearch) findPerson(history *ledger.History, changes []approval.C
 		}
 	}
 	if !slices.Contains(known, *s.Person) {
-		return fault.New(fault.InvalidArgument, "nobody called %q was ever paired; --person takes one of %s", card.Line(*s.Person, statusWidth), strings.Join(known, ", "))
+		return fault.New(fault.InvalidArgument, "nobody called %q was ever paired; --person takes one of %s", card.Line(*s.Person, quotedWidth), strings.Join(known, ", "))
 	}
 	s.personGrants, err = history.GrantsMadeBy(*s.Person)
 	return err
 }
 
-// checkOwner does the same for an owner. A removed one is known only by its requests, so this comes after the search.
-func (s *historySearch) checkOwner(dir stateDir) error {
+// checkOwner refuses an unknown owner. A removed one is known only by its requests, so this comes after the search.
+func (s *Search) checkOwner() error {
 	if s.Owner == nil || s.ownerSeen.Load() || *s.Owner == approval.BrokerOwner.ID {
 		return nil
 	}
-	owners, err := (&home.Home{Dir: string(dir)}).OwnerIDs()
+	owners, err := (&home.Home{Dir: s.stateDir}).OwnerIDs()
 	if err != nil || slices.Contains(owners, *s.Owner) {
 		return err
 	}
-	return fault.New(fault.InvalidArgument, "there is no owner %q, now or in the history; proceed-mcp owner list names them", card.Line(*s.Owner, statusWidth))
+	return fault.New(fault.InvalidArgument, "there is no owner %q, now or in the history; proceed-mcp owner list names them", card.Line(*s.Owner, quotedWidth))
 }
 
 // match returns a request's entry, or nil if the filter leaves it out.
-func (s *historySearch) match(r *approval.Request) *historyEntry {
+func (s *Search) match(r *approval.Request) *Entry {
 	if s.Owner != nil {
 		if r.Owner.ID != *s.Owner {
 			return nil
@@ -131,7 +105,7 @@ func (s *historySearch) match(r *approval.Request) *historyEntry {
 		s.Resolution != nil && string(r.Resolution()) != *s.Resolution || s.Person != nil && !s.personAnswered(r) {
 		return nil
 	}
-	entry := newHistoryEntry(r)
+	entry := newEntry(r)
 	if s.Grep == nil {
 		return entry
 	}
@@ -143,17 +117,17 @@ func (s *historySearch) match(r *approval.Request) *historyEntry {
 	return nil
 }
 
-func (s *historySearch) personAnswered(r *approval.Request) bool {
+func (s *Search) personAnswered(r *approval.Request) bool {
 	return slices.ContainsFunc(r.Votes, func(vote approval.Vote) bool { return vote.Person == *s.Person }) ||
 		r.Outcome != nil && slices.ContainsFunc(r.Outcome.Grants, func(id approval.ID) bool { return s.personGrants[id] })
 }
 
-func (s *historySearch) foundIn(text string) bool {
+func (s *Search) foundIn(text string) bool {
 	return strings.Contains(strings.ToLower(text), s.lowerText)
 }
 
 // matchChanges treats the changes as the broker's own, like the questions about the team.
-func (s *historySearch) matchChanges(changes []approval.Change) (matching []teamChange) {
+func (s *Search) matchChanges(changes []approval.Change) (matching []TeamChange) {
 	if s.Resolution != nil || s.Owner != nil && *s.Owner != approval.BrokerOwner.ID {
 		return nil
 	}

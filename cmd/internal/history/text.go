@@ -1,4 +1,4 @@
-package main
+package history
 
 import (
 	"bufio"
@@ -12,39 +12,39 @@ import (
 	"proceed-mcp/wire/card"
 )
 
-const (
-	historyColumns = 80
-	listedTime     = "2006-01-02 15:04"
-)
+// Columns is the width that a text listing fits.
+const Columns = 80
 
-// historyText lists the history for a person, in lines that fit historyColumns. Callers' text is behind a gutter.
-type historyText struct {
+const listedTime = "2006-01-02 15:04"
+
+// textPrinter lists the history for a person, in lines that fit Columns. Callers' text is behind a gutter.
+type textPrinter struct {
 	now               approval.Instant
 	earlier, filtered bool
 	listed            atomic.Bool
 }
 
-func (*historyText) begin(output *bufio.Writer) io.Writer { return output }
+func (*textPrinter) begin(output *bufio.Writer) io.Writer { return output }
 
-func (t *historyText) entry(text *bytes.Buffer, e *historyEntry) error {
-	const indent, ownerWidth = "    ", historyColumns - len(listedTime) - len("  req_  ") - 2*len(e.ID) - 1
+func (t *textPrinter) entry(text *bytes.Buffer, e *Entry) error {
+	const indent, ownerWidth = "    ", Columns - len(listedTime) - len("  req_  ") - 2*len(e.ID) - 1
 	t.listed.Store(true)
 	text.Write(e.CreatedAt.Time().Local().AppendFormat(text.AvailableBuffer(), listedTime))
 	text.WriteString("  " + e.ID.String() + "  " + card.MaskedLine(e.OwnerID, ownerWidth) + "\n")
-	text.WriteString(card.QuoteLine(e.Action, historyColumns))
-	text.WriteString(indent + card.MaskedLine(e.stateWords(t.now), historyColumns-len(indent)-1) + "\n")
+	text.WriteString(card.QuoteLine(e.Action, Columns))
+	text.WriteString(indent + card.MaskedLine(e.stateWords(t.now), Columns-len(indent)-1) + "\n")
 	if e.decidedBy(approval.ByRule) {
-		text.WriteString(card.QuoteLine(e.Rule, historyColumns))
+		text.WriteString(card.QuoteLine(e.Rule, Columns))
 	}
 	for _, why := range []string{e.ResponseText, e.Undelivered} {
 		if why != "" {
-			text.WriteString(card.QuoteLine(why, historyColumns))
+			text.WriteString(card.QuoteLine(why, Columns))
 		}
 	}
 	return nil
 }
 
-func (t *historyText) end(output *bufio.Writer, changes []teamChange) error {
+func (t *textPrinter) end(output *bufio.Writer, changes []TeamChange) error {
 	var text strings.Builder
 	switch {
 	case t.listed.Load():
@@ -61,10 +61,10 @@ func (t *historyText) end(output *bufio.Writer, changes []teamChange) error {
 		if account := change.Account; account != nil {
 			words = fmt.Sprintf("%s paired first, with %s account %s", change.Person, account.Channel, account.ID)
 		}
-		fmt.Fprintf(&text, "%s  %s\n", change.At.Time().Local().Format(listedTime), card.MaskedLine(words, historyColumns-len(listedTime)-3))
+		fmt.Fprintf(&text, "%s  %s\n", change.At.Time().Local().Format(listedTime), card.MaskedLine(words, Columns-len(listedTime)-3))
 	}
 	if t.earlier {
-		fmt.Fprintf(&text, "\nThese are the latest %d. For more, add --all or a filter such as --since 7d.\n", historyPage)
+		fmt.Fprintf(&text, "\nThese are the latest %d. For more, add --all or a filter such as --since 7d.\n", Latest)
 	}
 	if t.listed.Load() && !t.filtered {
 		text.WriteString("\nproceed-mcp history show <request_id> gives one in full.\n")
@@ -73,13 +73,13 @@ func (t *historyText) end(output *bufio.Writer, changes []teamChange) error {
 	return err
 }
 
-func (e *historyEntry) decidedBy(decider approval.Decider) bool {
+func (e *Entry) decidedBy(decider approval.Decider) bool {
 	return e.DecidedBy != nil && *e.DecidedBy == decider
 }
 
 // stateWords says how a request stands and who brought that about, without caller text.
-func (e *historyEntry) stateWords(now approval.Instant) string {
-	approvers, refuser := e.approvedBy(), e.refusedBy()
+func (e *Entry) stateWords(now approval.Instant) string {
+	approvers, deciders := e.approvedBy(), Deciders(e.Resolution, e.AnsweredBy)
 	words := string(e.Resolution)
 	switch {
 	case e.Resolution == approval.Pending && now >= e.ExpiresAt:
@@ -96,10 +96,8 @@ func (e *historyEntry) stateWords(now approval.Instant) string {
 		words += " by " + card.Count(len(e.Grants), "grant")
 	case e.decidedBy(approval.ByGrant):
 		words += " by a grant"
-	case len(refuser) > 0:
-		words += " by " + refuser[0]
-	case e.Resolution == approval.Approved:
-		words += " by " + strings.Join(approvers, ", ")
+	case len(deciders) > 0:
+		words += " by " + strings.Join(deciders, ", ")
 	}
 	if e.Undelivered != "" {
 		words += "; the question never arrived"

@@ -1,4 +1,4 @@
-package main
+package history
 
 import (
 	"bufio"
@@ -12,9 +12,9 @@ import (
 	"proceed-mcp/wire/card"
 )
 
-// historyCSV is RFC 4180 with every text in quotes, which encoding/csv cannot be told to do:
+// csvPrinter is RFC 4180 with every text in quotes, which encoding/csv cannot be told to do:
 // spreadsheets also split an unquoted cell at a semicolon.
-type historyCSV struct{}
+type csvPrinter struct{}
 
 const (
 	// The byte order mark makes Excel read UTF-8.
@@ -25,14 +25,14 @@ const (
 	maxCellBytes = 32_000
 )
 
-func (historyCSV) begin(output *bufio.Writer) io.Writer {
+func (csvPrinter) begin(output *bufio.Writer) io.Writer {
 	_, _ = output.WriteString(csvHeader)
 	return output
 }
 
-func (historyCSV) end(*bufio.Writer, []teamChange) error { return nil }
+func (csvPrinter) end(*bufio.Writer, []TeamChange) error { return nil }
 
-func (historyCSV) entry(text *bytes.Buffer, e *historyEntry) error {
+func (csvPrinter) entry(text *bytes.Buffer, e *Entry) error {
 	row := csvRow{Buffer: text}
 	var resolvedAt, decidedBy, decisionID, follows string
 	if e.ResolvedAt != nil {
@@ -51,17 +51,17 @@ func (historyCSV) entry(text *bytes.Buffer, e *historyEntry) error {
 	for _, id := range e.Grants {
 		grants = append(grants, id.String())
 	}
-	row.ours(e.ID.String(), e.CreatedAt.String())
+	row.bare(e.ID.String(), e.CreatedAt.String())
 	row.texts(e.OwnerID, e.Action)
-	row.ours(string(e.Resolution), resolvedAt, decidedBy)
+	row.bare(string(e.Resolution), resolvedAt, decidedBy)
 	row.texts(strings.Join(e.approvedBy(), ", "), strings.Join(votes, "\n"))
-	row.ours(strconv.Itoa(e.ApprovalsNeeded))
+	row.bare(strconv.Itoa(e.ApprovalsNeeded))
 	row.texts(strings.Join(e.Approvers, ", "), e.Rule, e.RuleReason)
-	row.ours(strings.Join(grants, " "), string(e.Granted))
+	row.bare(strings.Join(grants, " "), string(e.Granted))
 	row.texts(e.GrantCovers)
-	row.ours(follows, string(e.Cause))
+	row.bare(follows, string(e.Cause))
 	row.texts(e.Undelivered, e.ResponseText)
-	row.ours(decisionID, e.ExpiresAt.String(), string(e.Origin))
+	row.bare(decisionID, e.ExpiresAt.String(), string(e.Origin))
 	row.texts(e.Label, e.Agent, e.SessionID, e.Project, e.Risk, strings.Join(e.Choices, "\n"), e.Context, e.Details)
 	row.finish(e.ID)
 	return nil
@@ -79,8 +79,8 @@ type csvOverflow struct {
 	text   string
 }
 
-// ours writes cells that need no quotes.
-func (r *csvRow) ours(cells ...string) {
+// bare writes cells that need no quotes.
+func (r *csvRow) bare(cells ...string) {
 	for _, cell := range cells {
 		if r.column++; r.column > 1 {
 			r.WriteByte(',')
@@ -92,7 +92,7 @@ func (r *csvRow) ours(cells ...string) {
 // texts writes masked texts, with what cannot be seen escaped as on a card.
 func (r *csvRow) texts(cells ...string) {
 	for _, cell := range cells {
-		if r.ours(""); cell == "" {
+		if r.bare(""); cell == "" {
 			continue
 		}
 		if rest := r.quoted(card.MaskedText(cell)); rest != "" {

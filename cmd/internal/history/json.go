@@ -1,4 +1,4 @@
-package main
+package history
 
 import (
 	"bufio"
@@ -12,22 +12,22 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// historyJSON has one request a line. An error leaves it unclosed, so it cannot pass for whole.
-type historyJSON struct{}
+// jsonPrinter has one request a line. An error leaves it unclosed, so it cannot pass for whole.
+type jsonPrinter struct{}
 
-func (historyJSON) begin(output *bufio.Writer) io.Writer {
+func (jsonPrinter) begin(output *bufio.Writer) io.Writer {
 	_, _ = output.WriteString(`{"schema_version":1,"requests":[`)
 	return &withoutFirstComma{output: output}
 }
 
-func (historyJSON) entry(text *bytes.Buffer, entry *historyEntry) error {
+func (jsonPrinter) entry(text *bytes.Buffer, entry *Entry) error {
 	text.WriteString(",\n")
-	return writeVisibleJSON(text, entry)
+	return WriteVisibleJSON(text, entry)
 }
 
-func (historyJSON) end(output *bufio.Writer, changes []teamChange) error {
+func (jsonPrinter) end(output *bufio.Writer, changes []TeamChange) error {
 	text := bytes.NewBufferString("\n],\"team_changes\":")
-	if err := writeVisibleJSON(text, changes); err != nil {
+	if err := WriteVisibleJSON(text, changes); err != nil {
 		return err
 	}
 	_, err := output.Write(append(text.Bytes(), "}\n"...))
@@ -49,8 +49,8 @@ func (w *withoutFirstComma) Write(text []byte) (int, error) {
 	return n + 1, err
 }
 
-// writeVisibleJSON also escapes the controls and invisible characters that JSON allows, which a terminal would obey.
-func writeVisibleJSON(text *bytes.Buffer, value any) error {
+// WriteVisibleJSON appends a value to text. It also escapes the controls and invisible characters that JSON allows, which a terminal would obey.
+func WriteVisibleJSON(text *bytes.Buffer, value any) error {
 	start := text.Len()
 	if err := json.MarshalWrite(text, value); err != nil {
 		return err
