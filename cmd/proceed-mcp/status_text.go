@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"proceed-mcp/cmd/internal/history"
 	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/card"
 	"proceed-mcp/wire/link"
@@ -137,12 +138,21 @@ func (s *statusText) state(view *approval.View) string {
 	}
 	text := string(view.Resolution)
 	if view.DecidedBy != nil {
-		text += " by " + string(*view.DecidedBy)
+		text += " by " + s.decider(view)
 	}
 	if view.Cause != "" && !view.NeverArrived() {
 		text += " (" + view.Cause.Words() + ")"
 	}
 	return text + ", " + rough(s.now.Sub(*view.ResolvedAt)) + " ago"
+}
+
+// decider names the people, unless the only one is "me". Then it names the channel, or a rule or grant.
+func (s *statusText) decider(view *approval.View) string {
+	names := strings.Join(history.Deciders(view.Resolution, view.AnsweredBy), ", ")
+	if names == "" || names == approval.DefaultPerson && len(s.broker.People) <= 1 {
+		return string(*view.DecidedBy)
+	}
+	return names
 }
 
 func nextAction(view *approval.View) string {
