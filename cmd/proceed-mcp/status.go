@@ -2,12 +2,12 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"os"
 
-	"github.com/go-json-experiment/json"
-
+	"proceed-mcp/cmd/internal/history"
 	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/link"
 )
@@ -77,16 +77,24 @@ func (c *statusCmd) writeText(ctx context.Context, client *link.Client, text *st
 
 // writeStatusJSON streams, one request a line. An error leaves the JSON unclosed, so it cannot pass for whole.
 func writeStatusJSON(output *bufio.Writer, health *link.Health, each views) error {
-	_, _ = output.WriteString(`{"schema_version":1,"broker":`)
-	if err := json.MarshalWrite(output, health); err != nil {
+	var line bytes.Buffer
+	write := func(before string, value any) error {
+		line.WriteString(before)
+		err := history.WriteVisibleJSON(&line, value)
+		if err == nil {
+			_, err = line.WriteTo(output)
+		}
+		return err
+	}
+	if err := write(`{"schema_version":1,"broker":`, health); err != nil {
 		return err
 	}
 	_, _ = output.WriteString(`,"requests":[`)
 	separator := "\n"
 	err := each(func(view *approval.View) error {
-		_, _ = output.WriteString(separator)
+		err := write(separator, view)
 		separator = ",\n"
-		return json.MarshalWrite(output, view)
+		return err
 	})
 	if err == nil {
 		_, err = output.WriteString("\n]}\n")

@@ -17,7 +17,7 @@ func TestStatusListsRequestsAndKeepsCallersTextAsText(t *testing.T) {
 	t.Parallel()
 	r := rigtest.Paired(t)
 	client := r.MCP()
-	call := client.Ask(rig.Question{ClientRequestID: "1", Action: "first\x1b[2J\nBroker    forged"})
+	call := client.Ask(rig.Question{ClientRequestID: "1", Action: "first\x1b[2J\u009b2J\u202e\nBroker    forged"})
 	r.Tap(r.Card("first"), "Reject")
 	rejected := call.Answer()
 	client.Ask(rig.Question{ClientRequestID: "2", Action: "second"})
@@ -37,7 +37,11 @@ func TestStatusListsRequestsAndKeepsCallersTextAsText(t *testing.T) {
 		Broker        link.Health     `json:"broker"`
 		Requests      []approval.View `json:"requests"`
 	}
-	r.Check(json.Unmarshal([]byte(r.Succeed("status", "--json")), &report, json.RejectUnknownMembers(true)))
+	exported := r.Succeed("status", "--json")
+	if strings.ContainsAny(exported, "\x1b\u009b\u202e") {
+		t.Errorf("a caller's text acts on the terminal: %q", exported)
+	}
+	r.Check(json.Unmarshal([]byte(exported), &report, json.RejectUnknownMembers(true)))
 	if report.SchemaVersion != 1 || report.Broker.Pending != 1 || len(report.Requests) != 2 ||
 		report.Requests[0].Action != rejected.Action || report.Requests[1].Resolution != approval.Pending {
 		t.Errorf("status --json gave %+v", report)
