@@ -7,9 +7,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/wire/card"
@@ -96,7 +93,7 @@ func announceQuestion(view *approval.View) {
 	warn("asked as %s; waiting for an answer until %s", view.ID, view.ExpiresAt.Time().Local().Format(time.DateTime))
 }
 
-// explainEnding gives the cause where the resolution alone would pass for a person's doing.
+// explainEnding gives the cause when no person decided, which the resolution alone does not show.
 func explainEnding(view *approval.View) {
 	switch {
 	case view.NeverArrived():
@@ -104,9 +101,4 @@ func explainEnding(view *approval.View) {
 	case view.DecidedBy != nil && *view.DecidedBy == approval.ByRule, view.Cause != "":
 		warn("%s", card.Escape(view.Reason()))
 	}
-}
-
-// printJSONLine takes text that is not UTF-8, as a path in a message may be.
-func printJSONLine(value any) error {
-	return json.MarshalEncode(jsontext.NewEncoder(os.Stdout, jsontext.AllowInvalidUTF8(true)), value)
 }

@@ -2,9 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -118,24 +115,6 @@ func (c *connectCmd) plan(dir stateDir) (plan connect.Plan, err error) {
 	return plan, err
 }
 
-// foundClients lists the clients that are on this machine.
-func foundClients() []connect.Status {
-	program, _ := programPath() // It only helps to recognise entries.
-	return slices.DeleteFunc(connect.Setup{Program: program}.Survey(), func(status connect.Status) bool { return !status.Found })
-}
-
-// connectClient writes a client's files. A new client gets its hooks, and a connected one keeps its options.
-func connectClient(dir stateDir, client connect.Status) error {
-	command := connectCmd{Client: client.Name, Write: true, Hook: client.Hookable && !client.Connected}
-	if slices.Contains(client.StateDirs, string(dir)) {
-		command.Owner = client.Owner
-	}
-	if client.Hooked {
-		command.Hook, command.NoGuard, command.Follow = true, !client.Guard, client.Follow
-	}
-	return command.Run(dir)
-}
-
 // pinnedOwner names the owner, so that the client keeps working when another is added.
 func (c *connectCmd) pinnedOwner(dir stateDir) (string, error) {
 	state, err := home.Open(string(dir))
@@ -150,19 +129,4 @@ func (c *connectCmd) pinnedOwner(dir stateDir) (string, error) {
 		return "", err
 	}
 	return owner.ID, err
-}
-
-// programPath prefers the name that was typed: package managers keep that link, and move its target at each upgrade.
-func programPath() (string, error) {
-	running, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	typed, _ := exec.LookPath(os.Args[0])
-	typedFile, _ := os.Stat(typed)
-	runningFile, _ := os.Stat(running)
-	if os.SameFile(typedFile, runningFile) {
-		return filepath.Abs(typed)
-	}
-	return running, nil
 }

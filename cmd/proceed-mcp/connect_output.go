@@ -65,7 +65,7 @@ func writePlan(plan connect.Plan, removing bool) error {
 	}
 	saved, err := connect.Save(changes)
 	for _, file := range saved {
-		fmt.Println(outcome(file, removing))
+		fmt.Println(describeSaved(file, removing))
 		printChangeNotes(file.Change)
 	}
 	if err != nil {
@@ -76,7 +76,7 @@ func writePlan(plan connect.Plan, removing bool) error {
 	return nil
 }
 
-func outcome(file connect.Saved, removing bool) string {
+func describeSaved(file connect.Saved, removing bool) string {
 	var text string
 	switch {
 	case !file.Needed && removing:

@@ -14,7 +14,7 @@ import (
 	"proceed-mcp/wire/blocking"
 )
 
-// errLongDetails is bad input, unlike a limit of the broker's, which passes with time.
+// errLongDetails exits as bad input. The broker's limits have the same code, but exit as unavailable, since they pass with time.
 var errLongDetails = fault.New(fault.LimitExceeded, "the details are larger than the 1 MiB that a question can show; split the action into smaller ones")
 
 // asUsageError gives errLongDetails its exit code, and leaves any other error as it is.

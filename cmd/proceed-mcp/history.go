@@ -62,10 +62,10 @@ func (c *historyShowCmd) Run(ctx context.Context, dir stateDir) error {
 	return withDurableJournal(ctx, dir, func(file *journal.Reader) error { return history.Show(ctx, file, c.ID, c.JSON, output) })
 }
 
-// withDurableJournal lends read the part of the journal that is known to be on disk.
+// withDurableJournal calls read with the part of the journal that is known to be on disk.
 func withDurableJournal(ctx context.Context, dir stateDir, read func(*journal.Reader) error) error {
 	file, err := journal.OpenReader(journal.OSFolder(dir))
-	// Probed second: what the reader holds was written by this broker, or by one that is gone.
+	// The broker is looked for after the file is opened, so all that the reader holds is from this broker or from one that has ended.
 	running, folderErr := brokerRuns(dir)
 	if err != nil {
 		return cmp.Or(folderErr, err)

@@ -6,14 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"runtime"
 	"strings"
 
 	"golang.org/x/term"
 
 	"proceed-mcp/state/fault"
-	"proceed-mcp/state/home"
 	"proceed-mcp/wire/blocking"
 	"proceed-mcp/wire/mcp/oauth"
 	"proceed-mcp/wire/mcp/servers"
@@ -137,45 +134,4 @@ func readClientSecret(ctx context.Context, typed *bufio.Scanner) string {
 	}
 	secret, _ := blocking.Call(ctx, read)
 	return secret
-}
-
-// openBrowser may fail unseen, since the address is printed too.
-func openBrowser(page string) {
-	var opener *exec.Cmd
-	switch {
-	case os.Getenv("BROWSER") != "":
-		opener = exec.Command(os.Getenv("BROWSER"), page)
-	case runtime.GOOS == "windows":
-		opener = exec.Command("rundll32", "url.dll,FileProtocolHandler", page)
-	case runtime.GOOS == "darwin":
-		opener = exec.Command("open", page)
-	case os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != "":
-		opener = exec.Command("xdg-open", page)
-	default:
-		return
-	}
-	opener.Env = home.ChildEnviron()
-	_ = opener.Start()
-}
-
-type logoutCmd struct{ remoteFlags }
-
-func (c *logoutCmd) Run(dir stateDir) error {
-	_, server, err := c.choose()
-	if err != nil {
-		return err
-	}
-	address, err := server.Address()
-	if err != nil {
-		return servers.Mistake(server.Label, err)
-	}
-	if !oauth.SignedIn(string(dir), address) {
-		fmt.Printf("There is no login for %q.\n", server.Label)
-		return nil
-	}
-	if err := oauth.SignOut(string(dir), address); err != nil {
-		return err
-	}
-	fmt.Printf("Forgot the login for %q. The service may still list proceed-mcp among your apps; you can remove it there.\n", server.Label)
-	return nil
 }

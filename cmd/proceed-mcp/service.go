@@ -166,7 +166,7 @@ func (c *serviceLogsCmd) Run(ctx context.Context, s *service.Service) error {
 type serviceRunCmd struct{}
 
 func (*serviceRunCmd) Run(ctx context.Context, dir stateDir, s *service.Service) error {
-	leave, err := s.Enter()
+	leave, err := s.AdoptProcess()
 	if err != nil {
 		return err
 	}

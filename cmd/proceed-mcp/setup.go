@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"proceed-mcp/cmd/internal/setup"
 	"proceed-mcp/wire/agent/connect"
@@ -26,7 +27,7 @@ func (c *setupCmd) Run(ctx context.Context, dir stateDir) error {
 	if err != nil {
 		return err
 	}
-	run := setup.Setup{
+	steps := setup.Setup{
 		Options:  setup.Options{TokenStdin: c.TokenStdin, Yes: c.Yes, Slack: c.Slack, NoKeychain: c.NoKeychain},
 		StateDir: string(dir), Program: program, Version: fullVersion(),
 		PrintInvitation: func(ctx context.Context, person string) error {
@@ -40,9 +41,27 @@ func (c *setupCmd) Run(ctx context.Context, dir stateDir) error {
 		OpenBrowser: openBrowser,
 		Connect:     func(agent connect.Status) error { return connectClient(dir, agent) },
 	}
-	if err = run.Run(ctx); err != nil && (ctx.Err() != nil || errors.Is(err, setup.ErrInterrupted)) {
+	if err = steps.Run(ctx); err != nil && (ctx.Err() != nil || errors.Is(err, setup.ErrInterrupted)) {
 		warn("interrupted; run proceed-mcp setup again to go on from here")
 		return exitNotApproved
 	}
 	return err
+}
+
+// foundClients lists the clients that are on this machine.
+func foundClients() []connect.Status {
+	program, _ := programPath() // It only helps to recognise entries.
+	return slices.DeleteFunc(connect.Setup{Program: program}.Survey(), func(status connect.Status) bool { return !status.Found })
+}
+
+// connectClient writes a client's files. A new client gets its hooks, and a connected one keeps its options.
+func connectClient(dir stateDir, client connect.Status) error {
+	command := connectCmd{Client: client.Name, Write: true, Hook: client.Hookable && !client.Connected}
+	if slices.Contains(client.StateDirs, string(dir)) {
+		command.Owner = client.Owner
+	}
+	if client.Hooked {
+		command.Hook, command.NoGuard, command.Follow = true, !client.Guard, client.Follow
+	}
+	return command.Run(dir)
 }

@@ -48,9 +48,10 @@ func (c *statusCmd) Run(ctx context.Context, dir stateDir) error {
 	return cmp.Or(err, output.Flush())
 }
 
-type views func(visit func(*approval.View) error) error
+// viewSource visits the requests that were chosen.
+type viewSource func(visit func(*approval.View) error) error
 
-func (c *statusCmd) writeText(ctx context.Context, client *link.Client, text *statusText, each views) error {
+func (c *statusCmd) writeText(ctx context.Context, client *link.Client, text *statusText, each viewSource) error {
 	if c.Request != nil {
 		return each(text.full)
 	}
@@ -76,7 +77,7 @@ func (c *statusCmd) writeText(ctx context.Context, client *link.Client, text *st
 }
 
 // writeStatusJSON streams, one request a line. An error leaves the JSON unclosed, so it cannot pass for whole.
-func writeStatusJSON(output *bufio.Writer, health *link.Health, each views) error {
+func writeStatusJSON(output *bufio.Writer, health *link.Health, each viewSource) error {
 	var line bytes.Buffer
 	write := func(before string, value any) error {
 		line.WriteString(before)

@@ -47,7 +47,7 @@ func channelsInUse(health *link.Health) []link.ChannelHealth {
 
 func (s *statusText) health() {
 	broker := s.broker
-	s.row("Broker", "running on %s (pid %d, version %s, up %s)", link.Address(broker.Port), broker.PID, broker.Version, rough(s.now.Sub(broker.StartedAt)))
+	s.row("Broker", "running on %s (pid %d, version %s, up %s)", link.Address(broker.Port), broker.PID, broker.Version, roughDuration(s.now.Sub(broker.StartedAt)))
 	if broker.Version != fullVersion() {
 		s.row("", "fix: this program is version %s; run proceed-mcp service restart, or restart proceed-mcp serve", fullVersion())
 	}
@@ -130,7 +130,7 @@ func (s *statusText) quote(name string, text *string) {
 
 func (s *statusText) state(view *approval.View) string {
 	if view.ResolvedAt == nil {
-		text := "pending, " + rough(view.ExpiresAt.Sub(s.now)) + " left"
+		text := "pending, " + roughDuration(view.ExpiresAt.Sub(s.now)) + " left"
 		if view.ApprovalsNeeded > 0 {
 			text += fmt.Sprintf(", %d of %d approvals", len(view.AnsweredBy), view.ApprovalsNeeded)
 		}
@@ -143,7 +143,7 @@ func (s *statusText) state(view *approval.View) string {
 	if view.Cause != "" && !view.NeverArrived() {
 		text += " (" + view.Cause.Words() + ")"
 	}
-	return text + ", " + rough(s.now.Sub(*view.ResolvedAt)) + " ago"
+	return text + ", " + roughDuration(s.now.Sub(*view.ResolvedAt)) + " ago"
 }
 
 // decider names the people, unless the only one is "me". Then it names the channel, or a rule or grant.
@@ -179,8 +179,8 @@ func nextAction(view *approval.View) string {
 	}
 }
 
-// rough gives a duration in its largest unit.
-func rough(d time.Duration) string {
+// roughDuration gives a duration in its largest unit.
+func roughDuration(d time.Duration) string {
 	const day = 24 * time.Hour
 	switch {
 	case d >= 2*day:

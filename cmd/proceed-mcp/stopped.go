@@ -20,7 +20,7 @@ func brokerRuns(dir stateDir) (bool, error) {
 	return running, err
 }
 
-// withStoppedBroker lends the ledger to work, and keeps any broker from starting meanwhile.
+// withStoppedBroker runs work on the ledger, and keeps any broker from starting meanwhile.
 func withStoppedBroker(dir stateDir, work func(*ledger.Ledger, ledger.Recovered) error) error {
 	state, err := home.Open(string(dir))
 	if err != nil {

@@ -90,7 +90,7 @@ func (h *Home) Holder() (pid int, held bool, err error) {
 	return 0, false, nil
 }
 
-// NamePID words a holder's pid, which is 0 once its lock file was deleted.
+// NamePID names the lock's holder in a message. Its pid is 0 if the lock file was deleted.
 func NamePID(pid int) string {
 	if pid == 0 {
 		return "an unknown pid"

@@ -26,13 +26,13 @@ func (e *examination) askBroker(ctx context.Context) {
 	}
 	client, err := brokerlink.AsControl(e.home)
 	if err != nil {
-		e.unwell = err
+		e.healthErr = err
 		return
 	}
 	defer client.Close()
 	for deadline := time.Now().Add(connectTimeout); ; time.Sleep(connectRecheck) {
-		e.health, e.unwell = client.Health(ctx)
-		if e.unwell != nil || !slices.ContainsFunc(e.health.Channels, connecting) || time.Now().After(deadline) {
+		e.health, e.healthErr = client.Health(ctx)
+		if e.healthErr != nil || !slices.ContainsFunc(e.health.Channels, connecting) || time.Now().After(deadline) {
 			return
 		}
 	}
@@ -68,12 +68,12 @@ func (e *examination) checkBroker() Check {
 		return passed("running (version %s, pending: %d)", e.health.Version, e.health.Pending)
 	case !e.locked:
 		return blocked(fault.BrokerUnavailable, "not running; %s", e.startAdvice())
-	case errors.Is(e.unwell, link.ErrVersion):
+	case errors.Is(e.healthErr, link.ErrVersion):
 		return skipped("the versions match")
-	case fault.Is(e.unwell, fault.StorageFailure):
+	case fault.Is(e.healthErr, fault.StorageFailure):
 		return skipped("the control credential can be read")
 	default:
-		return blocked(fault.From(e.unwell, fault.BrokerUnavailable).Code,
+		return blocked(fault.From(e.healthErr, fault.BrokerUnavailable).Code,
 			"%s holds the lock but does not answer as this folder's broker on %s; if it is starting or pruning, wait, and otherwise run proceed-mcp service restart, or restart proceed-mcp serve",
 			home.NamePID(e.pid), link.Address(e.home.Port))
 	}

@@ -16,8 +16,8 @@ import (
 
 const probeTimeout = 10 * time.Second
 
-// checkChats leaves out a chat that has no token, except that Telegram stands for having none at all.
-// It believes a running broker, since this shell may have other tokens.
+// checkChats leaves out a chat that has no token. With no token at all, Telegram's check reports that.
+// A running broker is asked instead of the chat, since this shell may have other tokens.
 func (e *examination) checkChats(ctx context.Context) (checks []Check) {
 	if e.health == nil && e.service != nil {
 		e.tokensErr = e.service.Store().Export(ctx)

@@ -64,13 +64,13 @@ func (e *examination) checkClient(status connect.Status) Check {
 		found(CodeOK, "servers that cannot be gated: %q; %s says why", status.Ungatable, status.Command("--gate"))
 	}
 	if check.State == OK {
-		findings = slices.Insert(findings, 0, status.Title+" is connected"+parts(status))
+		findings = slices.Insert(findings, 0, status.Title+" is connected"+connectedParts(status))
 	}
 	check.Message = strings.Join(findings, ". Also: ")
 	return check
 }
 
-func parts(status connect.Status) (text string) {
+func connectedParts(status connect.Status) (text string) {
 	switch {
 	case status.Guard:
 		text = ", with its hooks and the guard"

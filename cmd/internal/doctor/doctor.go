@@ -46,8 +46,8 @@ type examination struct {
 	pid    int
 	locked bool
 	health *link.Health
-	// unwell is why there is no health.
-	unwell error
+	// healthErr is why there is no health.
+	healthErr error
 	// service is nil for an account with no home folder.
 	service     *service.Service
 	serviceRuns bool
@@ -86,8 +86,8 @@ func blocked(code fault.Code, format string, args ...any) Check {
 
 func skipped(until string) Check { return blocked(CodeNotChecked, "not checked until %s", until) }
 
-// faulted reports an error about the state folder.
-func faulted(err error) Check {
+// stateFault reports an error about the state folder.
+func stateFault(err error) Check {
 	known := fault.From(err, fault.StorageFailure)
 	if known.Code == fault.BrokerUnavailable {
 		return blocked(known.Code, "%s", known.Message)

@@ -19,19 +19,19 @@ func (e *examination) checkFolder() (config, permissions, credentials Check) {
 	var openErr error
 	e.home, openErr = home.Open(e.dir)
 	if _, err := os.Stat(filepath.Join(e.dir, home.ConfigName)); err != nil && openErr != nil {
-		return faulted(openErr), skipped(folderOpens), skipped(folderOpens)
+		return stateFault(openErr), skipped(folderOpens), skipped(folderOpens)
 	}
 	auditErr := home.Audit(e.dir)
 	switch {
 	case openErr == nil:
 		config = passed("%s, port %d", e.dir, e.home.Port)
 	case auditErr == nil:
-		config = faulted(openErr)
+		config = stateFault(openErr)
 	default:
 		config = skipped(permissionsFixed)
 	}
 	if auditErr != nil {
-		return config, faulted(auditErr), skipped(permissionsFixed)
+		return config, stateFault(auditErr), skipped(permissionsFixed)
 	}
 	return config, passed("only this account can reach the state folder"), e.checkCredentials()
 }
@@ -45,7 +45,7 @@ func (e *examination) checkCredentials() Check {
 		_, err = e.home.Control()
 	}
 	if err != nil {
-		return faulted(err)
+		return stateFault(err)
 	}
 	return passed("all are readable (owners: %d)", len(owners))
 }
@@ -57,7 +57,7 @@ func (e *examination) checkLock() Check {
 	var err error
 	switch e.pid, e.locked, err = e.home.Holder(); {
 	case err != nil:
-		return faulted(err)
+		return stateFault(err)
 	case e.locked:
 		return passed("held by %s", home.NamePID(e.pid))
 	default:
@@ -72,7 +72,7 @@ func (e *examination) checkJournal() Check {
 	}
 	report, err := ledger.Verify(folder)
 	if err != nil {
-		return faulted(err)
+		return stateFault(err)
 	}
 	e.journal = &report
 	// Beside a running broker, a torn end is a write under way.

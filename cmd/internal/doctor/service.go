@@ -27,10 +27,10 @@ func (e *examination) checkService(ctx context.Context) Check {
 }
 
 func (e *examination) checkVersion(mine string) Check {
-	if e.health == nil && !errors.Is(e.unwell, link.ErrVersion) {
+	if e.health == nil && !errors.Is(e.healthErr, link.ErrVersion) {
 		return skipped("the broker answers")
 	}
-	if err := service.CheckVersion(e.dir, mine, e.health, e.unwell); err != nil {
+	if err := service.CheckVersion(e.dir, mine, e.health, e.healthErr); err != nil {
 		return blocked(fault.BrokerUnavailable, "%v", err)
 	}
 	return passed("the broker and this program are both %s", mine)

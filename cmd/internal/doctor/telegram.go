@@ -19,18 +19,18 @@ const (
 func (e *examination) checkBot(ctx context.Context) (token, webhook, rival Check) {
 	if e.health == nil {
 		token, webhook = e.probeBot(ctx)
-		// Only a poll finds a rival, and a poll would take that program's updates.
+		// Only a poll finds another poller, and a poll would take that program's updates.
 		return token, webhook, skipped("the broker runs")
 	}
 	switch state := e.health.Telegram.State; state {
 	case link.ChannelWebhook:
-		return accepted(e.health.Telegram.Bot), hindered(state), skipped("the webhook is gone")
+		return tokenAccepted(e.health.Telegram.Bot), telegramTrouble(state), skipped("the webhook is gone")
 	case link.ChannelConflict:
-		return accepted(e.health.Telegram.Bot), passed(noWebhook), hindered(state)
+		return tokenAccepted(e.health.Telegram.Bot), passed(noWebhook), telegramTrouble(state)
 	case link.ChannelOK, link.ChannelThrottled, link.ChannelBlocked:
-		return accepted(e.health.Telegram.Bot), passed(noWebhook), passed("the broker has met no other poller")
+		return tokenAccepted(e.health.Telegram.Bot), passed(noWebhook), passed("the broker has met no other poller")
 	default:
-		return hindered(state), skipped(tokenWorks), skipped(tokenWorks)
+		return telegramTrouble(state), skipped(tokenWorks), skipped(tokenWorks)
 	}
 }
 
@@ -53,30 +53,30 @@ func (e *examination) probeBot(ctx context.Context) (token, webhook Check) {
 	defer cancel()
 	username, err := bot.Me(ctx)
 	if err != nil {
-		return refused(err), skipped(tokenWorks)
+		return probeFailed(err), skipped(tokenWorks)
 	}
 	switch set, err := bot.Webhook(ctx); {
 	case err != nil:
-		return accepted(username), refused(err)
+		return tokenAccepted(username), probeFailed(err)
 	case set:
-		return accepted(username), hindered(link.ChannelWebhook)
+		return tokenAccepted(username), telegramTrouble(link.ChannelWebhook)
 	default:
-		return accepted(username), passed(noWebhook)
+		return tokenAccepted(username), passed(noWebhook)
 	}
 }
 
-func accepted(username string) Check {
+func tokenAccepted(username string) Check {
 	if username == "" {
 		return passed(tokenWorks)
 	}
 	return passed("%s, for @%s", tokenWorks, card.Escape(username))
 }
 
-func hindered(state link.ChannelState) Check {
+func telegramTrouble(state link.ChannelState) Check {
 	return blocked(fault.NotDelivered, "%s", telegram.Describe(state).Advice())
 }
 
-func refused(err error) Check {
+func probeFailed(err error) Check {
 	fix := "check the network, the proxy variables and " + telegram.URLEnv + ", then try again"
 	if failure, ok := errors.AsType[*chat.Error](err); ok && failure.Kind == chat.TokenRejected {
 		fix = "run proceed-mcp setup, or set " + telegram.TokenEnv + " to the current token from @BotFather"

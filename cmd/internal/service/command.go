@@ -13,8 +13,8 @@ import (
 
 const commandTimeout = 30 * time.Second
 
-// run calls a manager's program and returns what it printed.
-func run(ctx context.Context, program string, args ...string) (string, error) {
+// runManager calls a manager's program and returns what it printed.
+func runManager(ctx context.Context, program string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, args...)

@@ -58,7 +58,7 @@ func (s *Service) Install(ctx context.Context, program string) (backup string, e
 		return "", fault.New(fault.BrokerUnavailable, "there is no service manager here (%v); proceed-mcp setup runs the broker in the background instead", err)
 	}
 	backup, err = s.install(ctx, s.native, program)
-	if _, missing := os.Lstat(s.fallback.file()); err == nil && missing == nil {
+	if err == nil && isDefined(s.fallback) {
 		_, err = s.remove(ctx, s.fallback)
 	}
 	return backup, err
@@ -75,8 +75,8 @@ func (s *Service) install(ctx context.Context, m manager, program string) (backu
 	if err := cmp.Or(CheckProgram(program), err); err != nil {
 		return "", err
 	}
-	if before, missing := os.ReadFile(m.file()); !bytes.Equal(before, definition) {
-		if missing == nil {
+	if before, readErr := os.ReadFile(m.file()); !bytes.Equal(before, definition) {
+		if readErr == nil {
 			backup, err = s.backUp(m)
 		}
 		if err == nil {
@@ -121,7 +121,10 @@ func (s *Service) backUp(m manager) (string, error) {
 
 // Uninstall stops the service and removes all that Install and the running service made. The stored tokens stay.
 func (s *Service) Uninstall(ctx context.Context) (backup string, err error) {
-	for m, missing := s.installed(); missing == nil; m, missing = s.installed() {
+	for _, m := range []manager{s.native, s.fallback} {
+		if !isDefined(m) {
+			continue
+		}
 		moved, err := s.remove(ctx, m)
 		if backup = cmp.Or(backup, moved); err != nil {
 			return backup, err

@@ -55,7 +55,7 @@ func launchdDomain() string { return fmt.Sprintf("gui/%d", os.Getuid()) }
 func (l launchd) label() string { return launchdDomain() + "/" + l.name }
 
 func launchctl(ctx context.Context, args ...string) error {
-	_, err := run(ctx, "launchctl", args...)
+	_, err := runManager(ctx, "launchctl", args...)
 	return err
 }
 
@@ -67,7 +67,7 @@ func (l launchd) register(ctx context.Context) error { return launchctl(ctx, "en
 func (launchd) unregister(context.Context) error { return nil }
 
 func (l launchd) state(ctx context.Context) (registered, running bool, err error) {
-	if output, err := run(ctx, "launchctl", "print", l.label()); err == nil {
+	if output, err := runManager(ctx, "launchctl", "print", l.label()); err == nil {
 		return true, strings.Contains(output, "\tpid = "), nil
 	}
 	return true, false, l.available(ctx)

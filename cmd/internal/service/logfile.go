@@ -29,7 +29,7 @@ func (t target) openLog() (*os.File, error) {
 	return os.OpenFile(t.path(logName), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 }
 
-// logs prints the file that Enter writes.
+// logs prints the file that AdoptProcess writes.
 func (t target) logs(ctx context.Context, output io.Writer, lines int, follow bool) error {
 	text, offset, err := t.readLog(0)
 	all := slices.Collect(bytes.Lines(text))

@@ -20,9 +20,9 @@ const (
 	stopTimeout       = 15 * time.Second
 )
 
-// Enter makes this process the service's, for managers that keep no log or cannot say what runs.
+// AdoptProcess makes this process the service's, for managers that keep no log or cannot say what runs.
 // It points stdout and stderr at the log file, and holds a lock until leave is called or the process ends.
-func (s *Service) Enter() (leave func(), err error) {
+func (s *Service) AdoptProcess() (leave func(), err error) {
 	if err := home.MakePrivateDir(s.store.Folder); err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func locked(path string) bool {
 	return err == nil && !free
 }
 
-// processes lists the pids that have called Enter and still run.
+// processes lists the pids that have called AdoptProcess and still run.
 func (t target) processes() (pids []int) {
 	for _, path := range t.processLocks() {
 		if locked(path) {

@@ -65,8 +65,8 @@ func awaitBroker(ctx context.Context, m manager, control *link.Client) (health *
 		if health, err = control.Health(ctx); answered(err) || time.Now().Before(graceEnds) {
 			return answered(err)
 		}
-		_, running, unknown := m.state(ctx)
-		return unknown == nil && !running
+		_, running, stateErr := m.state(ctx)
+		return stateErr == nil && !running
 	})
 	if answered(err) || ctx.Err() != nil {
 		return health, err

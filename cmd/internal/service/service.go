@@ -4,7 +4,6 @@ package service
 
 import (
 	"context"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -82,9 +81,14 @@ func (s *Service) Store() *tokens.Store { return s.store }
 // ErrNotInstalled is the error of every act on a service that is not there.
 var ErrNotInstalled error = &fault.Error{Code: fault.BrokerUnavailable, Message: "no service is installed for this state folder; run proceed-mcp setup"}
 
+func isDefined(m manager) bool {
+	_, err := os.Lstat(m.file())
+	return err == nil
+}
+
 func (s *Service) installed() (manager, error) {
 	for _, m := range []manager{s.native, s.fallback} {
-		if _, err := os.Lstat(m.file()); err == nil {
+		if isDefined(m) {
 			return m, nil
 		}
 	}
@@ -92,10 +96,7 @@ func (s *Service) installed() (manager, error) {
 }
 
 // Installed reports whether there is a definition.
-func (s *Service) Installed() bool {
-	_, err := s.installed()
-	return !errors.Is(err, ErrNotInstalled)
-}
+func (s *Service) Installed() bool { return isDefined(s.native) || isDefined(s.fallback) }
 
 // Stop ends the service's broker. The service stays installed.
 func (s *Service) Stop(ctx context.Context) error {

@@ -57,7 +57,7 @@ func (s systemd) define(program string) ([]byte, error) {
 }
 
 func systemctl(ctx context.Context, args ...string) error {
-	_, err := run(ctx, "systemctl", append([]string{"--user"}, args...)...)
+	_, err := runManager(ctx, "systemctl", append([]string{"--user"}, args...)...)
 	return err
 }
 
@@ -87,15 +87,16 @@ func (s systemd) unregister(ctx context.Context) error {
 	_ = systemctl(ctx, "reset-failed", s.unit()) // fails unless the unit had failed
 	wants := filepath.Join(filepath.Dir(s.file()), "default.target.wants")
 	_ = os.Remove(wants) // fails while another unit is enabled, which may need lingering
-	_, noOthers := os.Stat(wants)
-	if _, err := os.Stat(s.path(lingerMark)); err == nil && noOthers != nil {
+	_, err := os.Stat(wants)
+	othersEnabled := err == nil
+	if _, err := os.Stat(s.path(lingerMark)); err == nil && !othersEnabled {
 		_ = loginctl(ctx, "disable-linger") // it does no harm if it stays on
 	}
 	return removeFile(s.path(lingerMark))
 }
 
 func (s systemd) state(ctx context.Context) (registered, running bool, err error) {
-	output, err := run(ctx, "systemctl", "--user", "show", "--property=ActiveState,UnitFileState", s.unit())
+	output, err := runManager(ctx, "systemctl", "--user", "show", "--property=ActiveState,UnitFileState", s.unit())
 	return strings.Contains(output, "UnitFileState=enabled\n"), strings.Contains(output, "ActiveState=active\n"), err
 }
 
@@ -104,7 +105,7 @@ func (s systemd) start(ctx context.Context) error { return systemctl(ctx, "start
 func (s systemd) stop(ctx context.Context) error {
 	err := systemctl(ctx, "stop", s.unit())
 	// systemd refuses to stop a unit that it has not loaded.
-	if _, running, unknown := s.state(ctx); unknown == nil && !running {
+	if _, running, stateErr := s.state(ctx); stateErr == nil && !running {
 		return nil
 	}
 	return err
@@ -118,12 +119,12 @@ func (systemd) lifetime(ctx context.Context) string {
 }
 
 func loginctl(ctx context.Context, verb string) error {
-	_, err := run(ctx, "loginctl", "--no-ask-password", verb, strconv.Itoa(os.Getuid()))
+	_, err := runManager(ctx, "loginctl", "--no-ask-password", verb, strconv.Itoa(os.Getuid()))
 	return err
 }
 
 func lingers(ctx context.Context) bool {
-	output, _ := run(ctx, "loginctl", "show-user", "--property=Linger", strconv.Itoa(os.Getuid()))
+	output, _ := runManager(ctx, "loginctl", "show-user", "--property=Linger", strconv.Itoa(os.Getuid()))
 	return strings.Contains(output, "Linger=yes")
 }
 

@@ -61,7 +61,7 @@ func (t logonTask) define(program string) ([]byte, error) {
 
 // schtasks leaves the output unread, since Windows translates it.
 func (t logonTask) schtasks(ctx context.Context, verb string, args ...string) error {
-	_, err := run(ctx, "schtasks", append([]string{verb, "/TN", t.taskName()}, args...)...)
+	_, err := runManager(ctx, "schtasks", append([]string{verb, "/TN", t.taskName()}, args...)...)
 	return err
 }
 

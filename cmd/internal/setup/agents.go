@@ -39,7 +39,8 @@ func (s *Setup) connectAgents(ctx context.Context) (failed string, err error) {
 	return strings.Join(titles, ", "), nil
 }
 
-// needsConnecting says how an agent stands if it does not. Even --yes takes no agent away from another broker.
+// needsConnecting reports whether to offer an agent, and otherwise prints how it is connected.
+// One that asks another broker is never offered, so even --yes does not move it.
 func (s *Setup) needsConnecting(agent connect.Status) bool {
 	switch {
 	case !agent.Sound():

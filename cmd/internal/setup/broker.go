@@ -70,7 +70,8 @@ func (s *Setup) installService(ctx context.Context) error {
 	return err
 }
 
-// isCurrent compares times, not what this run has changed, since an earlier run may have ended before its restart.
+// isCurrent reports whether the broker needs no restart. It goes by the files' times and not by what this run
+// has changed, since an earlier run may have been interrupted before its restart.
 func (s *Setup) isCurrent(health *link.Health, status service.Status) bool {
 	for _, path := range []string{s.store().Path(), status.File} {
 		if info, err := os.Stat(path); err == nil && info.ModTime().After(health.StartedAt.Time()) {

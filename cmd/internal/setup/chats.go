@@ -30,7 +30,7 @@ type chatService struct {
 
 type bot struct {
 	name string
-	// link opens its chat, where the pairing invitation does not.
+	// link opens its chat. It is empty for Telegram, whose pairing invitation has a link.
 	link string
 }
 

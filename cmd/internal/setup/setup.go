@@ -29,7 +29,7 @@ type Options struct {
 	NoKeychain bool
 }
 
-// Setup is one run. Its functions are the work of other commands.
+// Setup is one run. Its function fields do what the pair, connect and login commands do.
 type Setup struct {
 	Options
 	StateDir string

@@ -4,21 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"proceed-mcp/state/fault"
-	"proceed-mcp/state/textfile"
-	"proceed-mcp/wire/blocking"
 	"proceed-mcp/wire/chat"
 	"proceed-mcp/wire/tokens"
-)
-
-const (
-	maxTokenInput = 1 << 20
-	pasteAttempts = 3
 )
 
 // storeTokens sets up the chat that was asked for, and checks the other if it has tokens too.
@@ -69,19 +60,19 @@ func (s *Setup) storeChat(ctx context.Context, c chatService, wanted bool) error
 	}
 	if wanted && s.console.terminal && (missing || anotherTokenHelps(err)) {
 		if !missing || locked != nil {
-			fmt.Println(sentence(explain(err)))
+			fmt.Println(sentence(withNextStep(err)))
 		}
 		values, c.bot, err = s.askForTokens(ctx, c)
 	}
 	if err != nil {
-		return explain(err)
+		return withNextStep(err)
 	}
 	fmt.Printf("%s accepts the bot %s.\n", c.title, c.bot.name)
 	s.chats = append(s.chats, c)
 	return s.save(ctx, c, values, stored)
 }
 
-// storedValues has "" for each token that is not to be had.
+// storedValues has "" for each token that is not stored or cannot be read.
 func (s *Setup) storedValues(ctx context.Context, c chatService) (values []string, err error) {
 	values = make([]string, len(c.tokens))
 	for i := 0; i < len(values) && err == nil; i++ {
@@ -106,81 +97,12 @@ func (s *Setup) givenValues(ctx context.Context, c chatService, stored []string,
 	return values, nil
 }
 
-// readValues takes bare tokens or NAME=token lines, so an environment file can be piped in. It takes that file's
-// network settings too, or the token would go to a server that it was never meant for.
-func readValues(ctx context.Context, c chatService) ([]string, error) {
-	text, err := blocking.Call(ctx, func() (string, error) {
-		saved, err := io.ReadAll(io.LimitReader(os.Stdin, maxTokenInput+1))
-		if len(saved) > maxTokenInput {
-			// The part that is cut off could name the token's server.
-			return "", errors.New("it is larger than 1 MiB; give only the token, or a file of variables")
-		}
-		if err == nil {
-			saved, err = textfile.Decode(saved)
-		}
-		return string(saved), err
-	})
-	if err != nil {
-		return nil, fault.New(fault.InvalidArgument, "cannot read the token from standard input: %v", err)
-	}
-	var values []string
-	for line := range strings.Lines(text) {
-		name, value, assigned := strings.Cut(line, "=")
-		name = strings.ToUpper(strings.TrimSpace(strings.TrimPrefix(name, "export ")))
-		switch {
-		case strings.HasPrefix(name, "#"):
-		case !assigned:
-			values = append(values, strings.Fields(line)...)
-		case slices.Contains(c.tokens, tokens.Token(name)):
-			values = append(values, value)
-		case tokens.IsNetworkVariable(name):
-			if os.Setenv(name, chat.TrimPasted(value)) != nil {
-				return nil, fault.New(fault.InvalidArgument, "the value of %s on standard input is not text", name)
-			}
-		}
-	}
-	if len(values) != len(c.tokens) {
-		return nil, fault.New(fault.InvalidArgument, "standard input holds %d words, and %s needs exactly %d: %s", len(values), c.title, len(c.tokens), strings.Join(c.prompts, "; "))
-	}
-	return tidy(values), nil
-}
-
-// tidy trims what comes along with a copied token. Slack's two may come in either order: xoxb sorts after xapp.
-func tidy(values []string) []string {
-	for i := range values {
-		values[i] = chat.TrimPasted(values[i])
-	}
-	slices.Sort(values)
-	slices.Reverse(values)
-	return values
-}
-
-func (s *Setup) askForTokens(ctx context.Context, c chatService) (values []string, found bot, err error) {
-	fmt.Println(c.steps)
-	// Somebody who replaces a token has the app already.
-	if places, _ := s.store().Places(); c.form != "" && places[c.tokens[0]] == tokens.Nowhere {
-		s.OpenBrowser(c.form)
-	}
-	for attempt := 1; ; attempt++ {
-		values = make([]string, len(c.prompts))
-		for i, prompt := range c.prompts {
-			if values[i], err = s.console.secret(ctx, prompt+" (not shown): "); err != nil {
-				return nil, found, err
-			}
-		}
-		if found, err = c.check(ctx, tidy(values)); !anotherTokenHelps(err) || attempt == pasteAttempts {
-			return values, found, err
-		}
-		fmt.Println(sentence(explain(err)))
-	}
-}
-
 func anotherTokenHelps(err error) bool {
 	return fault.Is(err, fault.InvalidArgument) || chat.Classify(err).Kind == chat.TokenRejected
 }
 
-// explain adds the next step to a chat service's error.
-func explain(err error) error {
+// withNextStep adds the next step to a chat service's error.
+func withNextStep(err error) error {
 	failure, ok := errors.AsType[*chat.Error](err)
 	switch {
 	case !ok:

@@ -25,10 +25,13 @@ type historyPage struct {
 	next string
 }
 
-// reachesBackTo reports whether every later page is older than t.
+// reachesBackTo reports whether all that is still unread is older than t.
 func (p historyPage) reachesBackTo(t approval.Instant) bool {
-	if p.next == "" || len(p.messages) == 0 {
-		return p.next == ""
+	if p.next == "" {
+		return true
+	}
+	if len(p.messages) == 0 {
+		return false
 	}
 	seconds, _ := strconv.ParseFloat(p.messages[len(p.messages)-1].Timestamp, 64)
 	return int64(seconds*1000) < t.Time().UnixMilli()

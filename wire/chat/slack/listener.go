@@ -57,7 +57,7 @@ type session struct {
 }
 
 // Run listens until the connection fails or ctx ends, and returns a *chat.Error. Clicks are lost until it is called again.
-// When Slack asks for a new socket, Run opens it before it closes the old one. It is the library's loop that leaves a gap there.
+// When Slack asks for a new socket, Run opens it before it closes the old one. The library's own loop would leave a gap.
 func (l *Listener) Run(ctx context.Context) error {
 	identity, err := l.Client.Identify(ctx)
 	if err != nil {

@@ -3,6 +3,8 @@ package main
 import (
 	"os"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/term"
 
 	"proceed-mcp/wire/card"
@@ -22,4 +24,9 @@ func (screen) Write(text []byte) (int, error) {
 		return 0, err
 	}
 	return len(text), nil
+}
+
+// printJSONLine takes text that is not UTF-8, as a path in a message may be.
+func printJSONLine(value any) error {
+	return json.MarshalEncode(jsontext.NewEncoder(os.Stdout, jsontext.AllowInvalidUTF8(true)), value)
 }
