@@ -90,7 +90,7 @@ func (s Setup) dropHandlers(root, original table, layout hookLayout, unwanted fu
 		switch {
 		case !unwanted(old):
 			continue
-		case old.group.json == nil:
+		case old.group.object == nil:
 			old.list.removeElement(old.handler)
 		case len(old.group.member("hooks").elements()) == 1:
 			old.list.removeElement(old.group)

@@ -61,7 +61,7 @@ func (s Setup) placedHandlers(root table, layout hookLayout) (placed []placedHan
 		for groupAt, element := range list.elements() {
 			for handlerAt, candidate := range append(element.member("hooks").elements(), element) {
 				found := placedHandler{event: event, matcher: textOf(element, "matcher"), list: list, handler: candidate, groupAt: groupAt, handlerAt: handlerAt}
-				if candidate.json != element.json {
+				if candidate.object != element.object {
 					found.group = element
 				}
 				found.launch = s.hookLaunch(wordsOf(candidate), layout.host)

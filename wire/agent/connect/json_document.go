@@ -42,12 +42,12 @@ func parseJSON(text []byte, newline string) (document, error) {
 	if d.top, d.err = parseLevel(text); d.err != nil {
 		return nil, d.err
 	}
-	root := jsonNode{document: d, json: &d.top}
-	if root.kind() != '{' {
+	root := d.open(&d.top, "")
+	if root.object == nil {
 		return nil, errors.New("it is not a JSON object")
 	}
-	if members := root.object().Members; len(members) > 0 {
-		if step := root.inner(&members[0].Name).indent; step != "" {
+	if members := root.object.Members; len(members) > 0 {
+		if step := root.indentOf(&members[0].Name); step != "" {
 			d.step = step
 		}
 	}
@@ -77,7 +77,7 @@ func errorAt(text []byte, offset int, problem string) error {
 	return fmt.Errorf("line %d, column %d: %s", 1+bytes.Count(before, []byte("\n")), len(before)-bytes.LastIndexByte(before, '\n'), problem)
 }
 
-func (d *jsonDocument) root() table { return jsonNode{document: d, json: &d.top} }
+func (d *jsonDocument) root() table { return d.open(&d.top, "") }
 
 func (d *jsonDocument) pack() ([]byte, error) { return d.top.Pack(), d.err }
 
