@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"proceed-mcp/wire/agent/hook"
@@ -49,8 +47,9 @@ func geminiObstacles(search *obstacleSearch) {
 
 // removeGeminiPolicy is for the policy that connect told the person to save. Without the hook, it lets commands run unasked.
 func removeGeminiPolicy(change *Change) error {
-	text, _ := decode(change.before) // Other text is not ours.
-	if !slices.Equal(strings.Fields(string(text)), strings.Fields(geminiPolicy)) {
+	printed, _ := parseTOML([]byte(geminiPolicy), "\n")
+	saved, err := parseSaved(change.before, parseTOML)
+	if err != nil || !summarize(saved).equal(summarize(printed)) {
 		change.Notes.add("Warning: it is not the policy that connect printed, so it stays. Without the hook, it may let commands run unasked.")
 		return nil
 	}

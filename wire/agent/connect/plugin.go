@@ -5,9 +5,6 @@ import (
 	"errors"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"proceed-mcp/wire/agent/hook"
 )
 
 // isPlugin reports whether connect wrote the file, as its first line says.
@@ -16,11 +13,11 @@ func isPlugin(text []byte) bool {
 	return bytes.Contains(first, []byte("proceed-mcp connect"))
 }
 
-// pluginFile is a file that is all ours. It gets a backup only if the person has changed it.
+// pluginFile is a file that is all ours. It gets a backup only if it differs from what connect writes.
 func pluginFile(c client) File {
-	return File{Path: c.hookFile, allOurs: func(text []byte) bool {
-		_, untouched := pluginSetup(text, c.layout.host)
-		return untouched
+	return File{Path: c.hookFile, allOurs: func(saved []byte) bool {
+		started, options := readPlugin(saved)
+		return started != nil && options.hooks(c.layout.host).Plugin == string(saved)
 	}}
 }
 
@@ -38,7 +35,7 @@ func (s Setup) setPlugin(c client) File {
 func removePlugin(c client) File {
 	file := pluginFile(c)
 	file.Optional, file.undo = true, func(change *Change) error {
-		if isPlugin(change.before) {
+		if text, _ := decode(change.before); isPlugin(text) {
 			change.Needed, change.Deletes, change.Notes = true, true, notes{"The plugin goes."}
 		}
 		return nil
@@ -46,26 +43,23 @@ func removePlugin(c client) File {
 	return file
 }
 
-// pluginLaunch finds the hook's command in the plugin, where it is a JSON array.
-func pluginLaunch(text []byte) *launch {
-	for rest, found := text, isPlugin(text); found; _, rest, found = bytes.Cut(rest, []byte(`[`)) {
-		var words []string
-		line, _, _ := bytes.Cut(rest, []byte("\n"))
-		if json.UnmarshalDecode(jsontext.NewDecoder(bytes.NewBuffer(append([]byte("["), line...))), &words) == nil && launchOf(words) != nil {
-			return launchOf(words)
-		}
+// readPlugin finds the hook's command, or nil, and the setup that the plugin was written with.
+// It reads only those two constants, since a formatter, git or another release may have changed the rest.
+func readPlugin(saved []byte) (*launch, Setup) {
+	text, _ := decode(saved) // Other text is not ours.
+	_, constants, _ := bytes.Cut(text, []byte("const command"))
+	command, options, _ := bytes.Cut(constants, []byte("const options"))
+	var words []string
+	if !isPlugin(text) || json.Unmarshal(standardJSON(bytes.Trim(command, "=; \t\r\n")), &words) != nil {
+		return nil, Setup{}
 	}
-	return nil
-}
-
-// pluginSetup finds the options with which connect writes just this text.
-func pluginSetup(text []byte, host hook.Host) (_ Setup, found bool) {
-	if started := pluginLaunch(text); started != nil {
-		for _, choice := range (Setup{Program: started.program, StateDir: started.stateDir, Owner: started.owner}).withEachHookOption() {
-			if choice.hooks(host).Plugin == string(text) {
-				return choice, true
-			}
-		}
+	started := launchOf(words)
+	if started == nil {
+		return nil, Setup{}
 	}
-	return Setup{}, false
+	options, _, _ = bytes.Cut(options, []byte("}"))
+	return started, Setup{
+		Program: started.program, StateDir: started.stateDir, Owner: started.owner,
+		Guard: bytes.Contains(options, []byte("--guard")), Follow: bytes.Contains(options, []byte("--follow")),
+	}
 }

@@ -113,10 +113,9 @@ func (s Setup) addServer(status *Status, c client, server server) {
 }
 
 func (s Setup) addPlugin(status *Status, c client) {
-	text, _ := os.ReadFile(c.hookFile)
-	if started := pluginLaunch(text); started != nil {
-		choice, known := pluginSetup(text, c.layout.host)
-		status.Hooked, status.Guard, status.Follow = true, choice.Guard || !known, choice.Follow
+	saved, _ := os.ReadFile(c.hookFile)
+	if started, options := readPlugin(saved); started != nil {
+		status.Hooked, status.Guard, status.Follow = true, options.Guard, options.Follow
 		status.staleHooks = s.isStale(started)
 		status.add(started, nil)
 	}
