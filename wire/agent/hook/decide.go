@@ -18,7 +18,7 @@ type toolCall struct {
 	Hook
 	event *event
 	act   act
-	// owner is known only if there are rules.
+	// owner is looked up only if a rule names one.
 	owner    string
 	rules    *policy.Rules
 	rulesErr error
@@ -91,7 +91,7 @@ func (t *toolCall) judge(ctx context.Context) (verdict, error) {
 }
 
 func (t *toolCall) loadRules() {
-	if t.rules, t.rulesErr = workspace.LoadRules(t.StateDir); t.rules.Len() == 0 {
+	if t.rules, t.rulesErr = workspace.LoadRules(t.StateDir); !t.rules.UsesOwner() {
 		return
 	}
 	if broker, err := t.Connect(); err == nil {
@@ -111,8 +111,8 @@ func (t *toolCall) assess(agents *workspace.Workspace) {
 		}
 		query := policy.Query{Owner: t.owner, Call: call}
 		assessment := policy.Assess(query, t.rules)
-		if t.rules.Len() > 0 && !e.oversized {
-			// A rule may match the action, which in turn leads with the headline.
+		if t.rules.UsesAction() && !e.oversized {
+			// The action is worded from the first assessment's headline, so a rule about it takes a second one.
 			query.Action = t.act.draft(t.place, assessment.Headline).action
 			assessment = policy.Assess(query, t.rules)
 		}

@@ -23,7 +23,7 @@ type Caller struct {
 	warned atomic.Bool
 }
 
-// NewCaller describes a process that works in folder. Owner is asked only when there are rules.
+// NewCaller describes a process that works in folder. Owner is called only if a rule names one.
 func NewCaller(origin approval.Origin, folder, stateDir string, owner func() string, warn upstream.Warn) *Caller {
 	c := &Caller{origin: origin, workspace: workspace.Open(folder, stateDir), rules: workspace.NewRulesReader(stateDir), owner: owner, warn: warn}
 	if origin == approval.FromGate {
@@ -80,7 +80,7 @@ func (c *Caller) assess(in *workspace.Workspace, call *Call, definition string) 
 	described := in.Tool(call.Server, call.Tool, call.Arguments, definition)
 	described.Agent, described.Session, described.Check, described.Unsure = string(c.origin), c.session, policy.Gate, mistake != nil
 	query := policy.Query{Action: call.action(), Call: described}
-	if rules.Len() > 0 {
+	if rules.UsesOwner() {
 		query.Owner = c.owner()
 	}
 	return described, policy.Assess(query, rules)
