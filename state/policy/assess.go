@@ -22,7 +22,7 @@ type Query struct {
 	Call *Call
 }
 
-// Assessment is all that the policy has to say of a question.
+// Assessment is the policy's verdict on a question, with the grant to offer.
 type Assessment struct {
 	Verdict Verdict
 	// Rule names the rule that decided, or that demands the question. Reason is that rule's own.
@@ -85,12 +85,12 @@ func Assess(q Query, rules *Rules) Assessment {
 	return a
 }
 
-// restrict applies the deny and ask rules. The result does not depend on their order, but for which one is named.
+// restrict applies the deny and ask rules. Their order decides only which one is named.
 func (a *Assessment) restrict(rules []*rule, call *Call) {
 	if len(rules) == 0 {
 		return
 	}
-	programs := starts(call)
+	programs := programStarts(call)
 	var strictest *rule
 	for _, r := range rules {
 		if r.then == Allow {
@@ -184,7 +184,7 @@ func offer(call *Call, acts []*Act) []Scope {
 func (a *Assessment) highlight(acts []*Act) {
 	best := weight(-1)
 	for _, act := range acts {
-		// Of ordinary commands the last is the point of the line, and those before it prepare for it.
+		// Among ordinary commands the last one wins, since the earlier ones usually prepare for it.
 		if w := act.weight(); w > best || w == ordinaryCommand && best == ordinaryCommand {
 			a.Headline, a.Risk, best = act.Text, act.Risk.words(), w
 		}
@@ -195,7 +195,7 @@ func (a *Assessment) highlight(acts []*Act) {
 type weight int
 
 const (
-	needless weight = iota
+	needsNoCover weight = iota
 	onlyReads
 	setsUp
 	editsFile
@@ -213,7 +213,7 @@ func (a *Act) weight() weight {
 	case a.Open:
 		return openEnded
 	case a.Scope == nil:
-		return needless
+		return needsNoCover
 	case a.Scope.Kind == ScopeRead:
 		return onlyReads
 	case a.Scope.Kind == ScopeEdit:

@@ -6,7 +6,7 @@ import (
 )
 
 // builtin judges a command that changes the shell itself. The parser follows cd and assignments.
-func (r *run) builtin() {
+func (r *programRun) builtin() {
 	switch r.base {
 	case "cd", "pushd", "popd":
 		// Each later command is judged by the folder that it runs in.
@@ -39,7 +39,7 @@ func (r *run) builtin() {
 	case "eval", "trap", "alias":
 		r.GiveUp()
 		for _, word := range r.args {
-			r.runs(Word{Fetched: word.Fetched})
+			r.checkDownloaded(Word{Fetched: word.Fetched})
 		}
 		code := joined(r.args)
 		if r.base == "alias" {

@@ -5,6 +5,9 @@
 // one file written, and gives each its scope and its risk. Then Assess holds the acts against the rules,
 // in the guard and again in the broker.
 //
+// An act is covered if a grant or an allow rule lets it pass. An open-ended act can do so much that
+// a grant covers it only exactly as it was typed.
+//
 // What the Judge knows of programs is in the files named table_*.go. A program that no table lists
 // is granted by its name and subcommand. Whatever is not understood is granted only exactly.
 package policy
@@ -72,7 +75,7 @@ type Act struct {
 	Tool *Tool  `json:"tool,omitzero"`
 
 	// Scope is the grant that covers the act. An act that has none and is not Open needs no cover:
-	// cd, a wrapper such as timeout, or something that another act of the call answers for.
+	// cd, a wrapper such as timeout, or something that the scope of another act includes.
 	Scope *Scope `json:"scope,omitzero"`
 	// Open marks an open-ended act, which only an exact grant covers.
 	Open bool `json:"open,omitzero"`

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// run is the judging of one simple command.
-type run struct {
+// programRun is one simple command while it is being judged.
+type programRun struct {
 	*Judge
 	Command
 	program *program
@@ -19,27 +19,29 @@ type run struct {
 	act Act
 	// name is what a grant for the command would name, such as "go test".
 	name string
-	// reads says that the command only reads. Idle says that it does nothing that needs cover.
-	reads, idle bool
-	output      Stream
+	// reads says that the command only reads.
+	reads bool
+	// idle says that the command needs no grant of its own, like cd or timeout.
+	idle   bool
+	output Stream
 }
 
 // Run judges a simple command, and returns what is known of its output.
 func (j *Judge) Run(c Command) Stream { return j.run(c).output }
 
-func (j *Judge) run(c Command) *run {
-	r := &run{Judge: j, Command: c, act: Act{Text: c.Text}, output: Stream{Fetched: c.Input.Fetched, Protected: c.Input.Protected}}
+func (j *Judge) run(c Command) *programRun {
+	r := &programRun{Judge: j, Command: c, act: Act{Text: c.Text}, output: Stream{Fetched: c.Input.Fetched, Protected: c.Input.Protected}}
 	j.depth++
 	defer func() { j.depth-- }()
 	if len(c.Words) == 0 || !j.spend(judgedPerWord*len(c.Words)) {
 		return r
 	}
 	r.act.Words, r.args = texts(c.Words), c.Words[1:]
-	mark, fetches := j.Mark(), j.fetches
+	mark, fetches := j.ActCount(), j.fetches
 	usual := r.identify()
 	r.dispatch()
 	if !usual {
-		// Another file of the same name may do anything.
+		// A file such as ./ls may do anything, whatever the tables say of its name.
 		r.act.Open, r.reads, r.idle = r.act.Open || r.idle, false, false
 	}
 	if !r.idle {
@@ -61,8 +63,8 @@ func (j *Judge) run(c Command) *run {
 		r.act.Open = true
 	}
 	j.add(r.act)
-	// The command goes before what it runs and writes.
-	if last := j.Mark() - 1; last > mark && last < maxActs {
+	// Move the command's own act in front of the acts that it caused.
+	if last := j.ActCount() - 1; last > mark && last < maxActs {
 		act := j.call.Acts[last]
 		copy(j.call.Acts[mark+1:], j.call.Acts[mark:last])
 		j.call.Acts[mark] = act
@@ -80,23 +82,23 @@ func baseName(typed string) string {
 }
 
 // identify finds the program in the tables. It reports whether the name means the usual program.
-func (r *run) identify() (usual bool) {
+func (r *programRun) identify() (usual bool) {
 	first := r.Words[0]
 	folder, file := path.Split(first.Text)
 	r.base, r.name = baseName(first.Text), first.Text
-	r.program = r.find(r.base)
+	r.program = r.programNamed(r.base)
 	switch {
 	case first.Unknown:
 		r.act.Open, r.act.Unclear = true, true
-		r.runs(first)
+		r.checkDownloaded(first)
 	case folder == "", listed(systemFolders, folder):
 		r.name, r.act.Words[0] = spell(file), file
 		return file == r.base
 	default:
 		// A virtual environment's python is a link that leaves the project, so the last link is not followed.
 		r.name = r.script(first, false)
-		if target := baseName(r.locate(r.Folders, first, true).Path); r.program.kind == unlisted && r.find(target).kind != unlisted {
-			r.base, r.program = target, r.find(target)
+		if target := baseName(r.locate(r.Folders, first, true).Path); r.program.kind == unlisted && r.programNamed(target).kind != unlisted {
+			r.base, r.program = target, r.programNamed(target)
 		}
 		if !strings.Contains(r.name, "/") {
 			r.name = "./" + r.name
@@ -106,7 +108,8 @@ func (r *run) identify() (usual bool) {
 	return false
 }
 
-func (j *Judge) find(base string) *program {
+// programNamed is lookUp with a cache.
+func (j *Judge) programNamed(base string) *program {
 	found := j.programs[base]
 	if found == nil {
 		found = lookUp(base)
@@ -115,7 +118,7 @@ func (j *Judge) find(base string) *program {
 	return found
 }
 
-func (r *run) dispatch() {
+func (r *programRun) dispatch() {
 	switch r.program.kind {
 	case reader:
 		r.reader()
@@ -142,22 +145,23 @@ func (r *run) dispatch() {
 	}
 }
 
-func (r *run) risk(risk Risk) {
+// markRisky keeps the first risk that is found. An empty one changes nothing.
+func (r *programRun) markRisky(risk Risk) {
 	if risk != "" {
 		r.act.Risk, r.act.Open = cmp.Or(r.act.Risk, risk), true
 	}
 }
 
-// runs notes that a word is run as code, or names a file that is.
-func (r *run) runs(code Word) {
+// checkDownloaded marks the command as risky if the code that it runs, or the file that holds it, was downloaded.
+func (r *programRun) checkDownloaded(code Word) {
 	if code.Fetched || r.downloads[path.Base(code.Text)] || hostOf(code.Text) != "" {
-		r.risk(runsDownload)
+		r.markRisky(runsDownload)
 	}
 }
 
 // script judges a file that is run, and returns its name for a grant.
-func (r *run) script(file Word, follow bool) string {
-	r.runs(file)
+func (r *programRun) script(file Word, follow bool) string {
+	r.checkDownloaded(file)
 	place := r.locate(r.Folders, file, follow)
 	for _, folder := range r.Folders[1:] {
 		if other := r.files.Locate(folder, file.Text, follow); other.Exists && other.Path != r.files.Locate(r.Folders[0], file.Text, follow).Path {
@@ -171,14 +175,14 @@ func (r *run) script(file Word, follow bool) string {
 	return r.files.Locate(r.Folders[0], file.Text, follow).Relative
 }
 
-// enclose judges something that the command does, and lets the command answer for it.
-// Its acts stay in the call for deny and ask rules to match.
-func (r *run) enclose(judge func()) {
-	mark := r.Mark()
+// enclose judges something that the command does, and moves its risk and its need for a grant onto the command.
+// The inner acts stay in the call, for deny and ask rules to match.
+func (r *programRun) enclose(judge func()) {
+	mark := r.ActCount()
 	judge()
-	for i := mark; i < r.Mark(); i++ {
+	for i := mark; i < r.ActCount(); i++ {
 		inner := &r.call.Acts[i]
-		r.risk(inner.Risk)
+		r.markRisky(inner.Risk)
 		r.act.Open = r.act.Open || inner.Open
 		r.act.Strays = r.act.Strays || inner.Strays
 		r.act.Unclear = r.act.Unclear || inner.Unclear
@@ -188,46 +192,29 @@ func (r *run) enclose(judge func()) {
 	}
 }
 
-// inner is the command with other words.
-func (r *run) inner(words []Word) Command {
+// inner is a command that runs with the same folders, variables and input.
+func (r *programRun) inner(words []Word) Command {
 	c := r.Command
 	c.Words = words
 	return c
 }
 
 // encloseRun judges a command that this one runs.
-func (r *run) encloseRun(c Command) (inner *run) {
+func (r *programRun) encloseRun(c Command) (inner *programRun) {
 	r.enclose(func() { inner = r.run(c) })
 	r.output = inner.output
 	return inner
 }
 
 // runScript hands shell code back to the parser.
-func (r *run) runScript(code string, folders []string) {
+func (r *programRun) runScript(code string, folders []string) {
 	if r.spend(len(code)) {
 		r.Script(Command{Text: code, Variables: r.Variables, Folders: folders, Input: r.Input})
 	}
 }
 
 // encloseScript judges shell code that the command runs in a way that is not understood for certain.
-func (r *run) encloseScript(code string, folders []string) {
+func (r *programRun) encloseScript(code string, folders []string) {
 	r.act.Open = true
 	r.enclose(func() { r.runScript(code, folders) })
-}
-
-// spell quotes a word that has spaces, so that two names that read alike are the same.
-func spell(word string) string {
-	if word == "" || strings.ContainsAny(word, " \t'") {
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return word
-}
-
-func spellAll(words []Word) (text string) {
-	for _, word := range words {
-		if text += " " + spell(word.Text); len(text) > maxQuoted {
-			break
-		}
-	}
-	return text
 }

@@ -2,6 +2,8 @@ package policy
 
 import (
 	"net/url"
+	"path"
+	"slices"
 	"strings"
 )
 
@@ -38,4 +40,43 @@ func (j *Judge) Fetch(address string) {
 		act.Open, act.Unclear = true, true
 	}
 	j.add(act)
+}
+
+// fetcher judges curl and its like.
+func (r *programRun) fetcher() {
+	parsed := r.program.parse(r.args)
+	r.act.Open = true
+	r.fetches++
+	r.checkArguments(r.program.syntax, r.args)
+	// A config file or a proxy changes where the request goes.
+	r.act.Strays = r.act.Strays || parsed.has(r.program.unsafe)
+	saved := parsed.values(r.program.output)
+	for _, operand := range parsed.operands {
+		if hostOf(operand.Text) == "" && strings.Contains(operand.Text, ".") {
+			if host := hostOf("http://" + operand.Text); host != "" {
+				r.add(Act{Text: r.Text, Host: host})
+			}
+		}
+		if name, _, _ := strings.Cut(path.Base(operand.Text), "?"); parsed.has("--remote-name") || parsed.has("-O") != (r.base == "wget") {
+			saved = append(saved, Word{Text: name})
+		}
+	}
+	saved = slices.DeleteFunc(saved, func(w Word) bool { return w.Text == "-" })
+	for _, file := range saved {
+		r.downloads[path.Base(file.Text)] = true
+	}
+	r.changes(saved, false)
+	// A token in a header is everyday use, so only the body counts.
+	if r.Input.Protected || slices.ContainsFunc(parsed.values("-d --data --data-binary --data-raw --json -F --form"), func(w Word) bool { return w.Protected }) {
+		r.markRisky(sendsProtected)
+	}
+	for _, o := range parsed.options {
+		_, file, attached := strings.Cut(o.value.Text, "@")
+		if listed("-T --upload-file --post-file --body-file", o.name) {
+			file, attached = o.value.Text, r.base == "curl" || o.name != "-T"
+		}
+		if attached && r.locate(r.Folders, Word{Text: file}, true).Protected {
+			r.markRisky(sendsProtected)
+		}
+	}
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // findFiles judges find, whose options follow its folders.
-func (r *run) findFiles() {
+func (r *programRun) findFiles() {
 	args := r.args
 	for len(args) > 0 && matchesAny("-H -L -P -E -X -d -s -x -O* --", args[0].Text) {
 		r.act.Strays = r.act.Strays || args[0].Text == "-L"
@@ -28,12 +28,12 @@ func (r *run) findFiles() {
 	for _, start := range starts {
 		r.checkPath(start)
 	}
-	// What is found stands for a file in each folder, or for the whole folder if nothing narrows it.
+	// found gives one word for the results in each folder: a file in it if a test narrows the search, or else the whole folder.
 	name := "{}"
 	found := func() []Word {
 		words := slices.Clone(starts[:min(len(starts), maxDepth)])
 		for i := range words {
-			if words[i].sweeps = true; filtered {
+			if words[i].foundBelow = true; filtered {
 				words[i].Text += "/" + name
 			}
 		}
@@ -43,7 +43,7 @@ func (r *run) findFiles() {
 		switch word := args[i].Text; {
 		case listed(findTests, word) && i+1 < len(args):
 			i++
-			// "All but these" narrows next to nothing.
+			// These tests, and negated ones, still match nearly every file.
 			if listed("-type -maxdepth -mindepth -printf", word) || listed("! -not", args[max(i-2, 0)].Text) || args[i].Text == "*" {
 				continue
 			}
@@ -79,15 +79,15 @@ func (r *run) findFiles() {
 }
 
 // fdRuns judges the command that fd runs on what it finds.
-func (r *run) fdRuns() {
+func (r *programRun) fdRuns() {
 	at := slices.IndexFunc(r.args, func(w Word) bool { return listed("-x -X --exec --exec-batch", w.Text) })
 	if at < 0 || at+1 == len(r.args) {
 		return
 	}
 	words := slices.Clone(r.args[at+1:])
-	if operands := r.program.parse(r.args[:at]).operands; len(operands) > 1 && r.find(baseName(words[0].Text)).effect == removes {
+	if operands := r.program.parse(r.args[:at]).operands; len(operands) > 1 && r.programNamed(baseName(words[0].Text)).effect == removes {
 		for _, folder := range operands[1:] {
-			folder.Text, folder.sweeps = folder.Text+"/{}", true
+			folder.Text, folder.foundBelow = folder.Text+"/{}", true
 			words = append(words, folder)
 		}
 	}

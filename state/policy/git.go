@@ -1,14 +1,12 @@
 package policy
 
 import (
-	"cmp"
-	"path"
 	"slices"
 	"strings"
 )
 
 // git judges git, whose subcommands range from reading to the risky.
-func (r *run) git() {
+func (r *programRun) git() {
 	options, rest, _ := r.program.leading(nil, r.args)
 	global := arguments{options: options}
 	for _, folder := range global.values("-C") {
@@ -31,7 +29,7 @@ func (r *run) git() {
 	r.checkGitArguments(s, parsed, rest)
 	r.reads = gitOnlyReads(subcommand, parsed, words)
 	if subcommand == "ls-files" && len(parsed.operands) == 0 && parsed.only("-z") {
-		r.output.listing = Word{Text: ".", sweeps: true}
+		r.output.listing = Word{Text: ".", foundBelow: true}
 	}
 	r.gitAlias(global.values("-c"), rest)
 	switch {
@@ -56,7 +54,7 @@ func (r *run) git() {
 }
 
 // gitAlias judges what an alias stands for, if the command itself defines it.
-func (r *run) gitAlias(settings, words []Word) {
+func (r *programRun) gitAlias(settings, words []Word) {
 	for _, setting := range settings {
 		if code, found := strings.CutPrefix(setting.Text, "alias."+words[0].Text+"="); found {
 			code, isShell := strings.CutPrefix(code, "!")
@@ -68,12 +66,7 @@ func (r *run) gitAlias(settings, words []Word) {
 	}
 }
 
-// onlyWhole reports whether every option that abbreviates one of a list is really an option of its own.
-func (a arguments) onlyWhole(list, whole string) bool {
-	return !slices.ContainsFunc(a.options, func(o option) bool { return o.is(list) && !listed(whole, o.name) })
-}
-
-func (r *run) checkGitArguments(s syntax, parsed arguments, words []Word) {
+func (r *programRun) checkGitArguments(s syntax, parsed arguments, words []Word) {
 	for i, operand := range parsed.operands {
 		// ":!x" leaves a path out, and the first operand of grep is its pattern.
 		if matchesAny(":!* :^* :(exclude)*", operand.Text) || i == 0 && words[0].Text == "grep" && !parsed.has("-e -f") {
@@ -135,121 +128,4 @@ func gitOnlyReads(subcommand string, parsed arguments, words []Word) bool {
 		return first == "" || listed("show HEAD", first)
 	}
 	return listed(gitReading, subcommand)
-}
-
-// gitChanges finds what a subcommand would lose or overwrite.
-func (r *run) gitChanges(subcommand string, parsed arguments, words []Word) {
-	first := parsed.operand(0)
-	rehearsal := parsed.hasExactly("-n --dry-run") && !parsed.has("--no-dry-run")
-	switch subcommand {
-	case "push":
-		forced := slices.ContainsFunc(parsed.operands, func(w Word) bool { return matchesAny("+* :*", w.Text) })
-		if (forced || parsed.has("-f --force --force-with-lease --mirror -d --delete --prune")) && !rehearsal {
-			r.risk(forcePush)
-		}
-		if listed("heroku dokku", first) && !rehearsal {
-			r.risk(deploys)
-		}
-	case "add":
-		r.act.Strays = r.act.Strays || parsed.has("-f --force") && r.reachesSecrets(parsed.operands)
-	case "fetch", "pull":
-		// A forced refspec overwrites a local branch.
-		r.act.Open = r.act.Open || slices.ContainsFunc(parsed.operands, func(w Word) bool {
-			return strings.Contains(w.Text, ":") && (w.Text[0] == '+' || parsed.has("-f --force"))
-		})
-	case "reset", "read-tree", "checkout-index":
-		if parsed.has("--hard") || parsed.has("--reset") && parsed.has("-u") || parsed.has("-f --force") && parsed.has("-a --all") {
-			r.risk(discardsWork)
-		}
-	case "clean":
-		if !rehearsal {
-			r.risk(discardsWork)
-		}
-	case "checkout", "restore", "switch":
-		r.gitRestores(subcommand, parsed, words)
-	case "rm":
-		if !parsed.hasExactly("--cached") && !rehearsal {
-			r.deletes(parsed.operands, parsed.has("-r"))
-		}
-	case "mv":
-		r.program = r.find("mv")
-		r.transfer(parsed, parsed.operands)
-	case "branch", "tag":
-		r.act.Open = r.act.Open || parsed.has("-D -M -C -f --force")
-	case "stash", "worktree", "submodule", "bisect", "lfs":
-		r.act.Open = r.act.Open || listed("remove foreach run push", first) && (subcommand != "stash" || first != "push")
-		if listed("clear drop", first) || listed("remove deinit update", first) && parsed.has("-f --force") {
-			r.risk(discardsWork)
-		}
-		if at := slices.IndexFunc(words, func(w Word) bool { return listed("foreach run", w.Text) }); at >= 0 {
-			_, code, _ := syntax{}.leading(nil, words[at+1:])
-			r.encloseScript(joined(code), r.Folders)
-		}
-	case "reflog", "filter-branch", "filter-repo", "prune":
-		if subcommand != "reflog" || listed("expire delete drop", first) {
-			r.risk(discardsWork)
-		}
-	case "gc", "update-ref":
-		if parsed.has("--prune -d") {
-			r.risk(discardsWork)
-		}
-	case "config":
-		r.gitConfig(parsed)
-	}
-}
-
-// reachesSecrets reports whether pathspecs may take in a secret file without naming it.
-func (r *run) reachesSecrets(pathspecs []Word) bool {
-	return len(pathspecs) == 0 || slices.ContainsFunc(pathspecs, func(w Word) bool {
-		place := r.locate(r.Folders, w, true)
-		return strings.ContainsAny(w.Text, "*?[:") || place.Folder && place.Inside && len(r.files.Secrets(place.Path)) > 0
-	})
-}
-
-// gitRestores judges checkout, restore and switch. Restoring one file is open-ended, and a whole folder is risky.
-func (r *run) gitRestores(subcommand string, parsed arguments, words []Word) {
-	if subcommand == "restore" && parsed.hasExactly("-S --staged") && !parsed.has("-W --worktree") {
-		r.name += " --staged"
-		return
-	}
-	if subcommand != "restore" && parsed.has("-f --force --discard-changes") {
-		r.risk(discardsWork)
-	}
-	// These move a branch that exists, or discard changes piece by piece.
-	r.act.Open = r.act.Open || parsed.has("-B -C -p --patch") || parsed.hasExactly("--force-create")
-	if subcommand == "switch" || parsed.hasExactly("-b -B --orphan") {
-		return
-	}
-	paths, certain := parsed.operands, subcommand == "restore"
-	if dashes := slices.IndexFunc(words, func(w Word) bool { return w.Text == "--" }); dashes >= 0 && !certain {
-		paths, certain = words[dashes+1:], true
-	}
-	for i, file := range paths {
-		place := r.locate(r.Folders, file, false)
-		wholeFolder := place.Folder || listed(". ./ :/", file.Text) || listed("* **", path.Base(cmp.Or(file.Pattern, file.Text)))
-		// Without "--", the first operand of checkout is a branch unless it looks like a path.
-		if !certain && i == 0 && !wholeFolder && !place.Exists && !strings.ContainsAny(file.Text, "*?[") {
-			continue
-		}
-		r.act.Open = true
-		r.changes([]Word{file}, place.Folder)
-		if wholeFolder {
-			r.risk(discardsWork)
-		}
-	}
-}
-
-// gitConfig lets plain settings be changed, since git's config is a protected file.
-func (r *run) gitConfig(parsed arguments) {
-	operands := parsed.operands
-	verb := parsed.operand(0)
-	if listed("get list set unset edit", verb) {
-		operands = operands[1:]
-	}
-	switch {
-	case listed("get list", verb), parsed.hasExactly("-l --list --get --get-all --get-regexp --get-urlmatch"):
-	case len(operands) < 2 && !listed("unset edit", verb) && !parsed.has("-e --edit --unset --unset-all --remove-section"):
-	case parsed.has("--global --system") || len(operands) == 0 || !matchesAny(gitPlainSettings, strings.ToLower(operands[0].Text)):
-		r.risk(editsProtected)
-	}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // shell judges sh and its like.
-func (r *run) shell() {
+func (r *programRun) shell() {
 	p := r.program
 	options, rest, _ := p.leading(nil, r.args)
 	// An option may start with a plus sign too.
@@ -34,7 +34,7 @@ func (r *run) shell() {
 		r.idle, r.act.Words = true, r.act.Words[:len(r.Words)-len(rest)]
 		r.runScript(rest[0].Text, r.Folders)
 	case inline:
-		r.runs(Word{Fetched: rest[0].Fetched})
+		r.checkDownloaded(Word{Fetched: rest[0].Fetched})
 		r.act.Unclear = true
 		if !p.joins {
 			rest = rest[:1]
@@ -49,12 +49,12 @@ func (r *run) shell() {
 }
 
 // runsInput judges a program that takes its code from standard input.
-func (r *run) runsInput(isShell bool) {
+func (r *programRun) runsInput(isShell bool) {
 	r.act.Open, r.act.Unclear = true, true
 	// A bare "sh" would tell the person nothing.
 	r.act.Text = cmp.Or(r.Input.Pipeline, r.Text)
 	if r.Input.Fetched {
-		r.risk(runsDownload)
+		r.markRisky(runsDownload)
 	}
 	if code := r.Input.Text; isShell && code != "" {
 		r.Input = Stream{}
@@ -63,21 +63,21 @@ func (r *run) runsInput(isShell bool) {
 }
 
 // scriptWithArguments judges a script file like a program of its name.
-func (r *run) scriptWithArguments(words []Word) {
+func (r *programRun) scriptWithArguments(words []Word) {
 	if listed("/dev/stdin /dev/fd/0", words[0].Text) {
 		r.runsInput(r.program.kind != interpreter)
 		return
 	}
 	r.name += " " + spell(r.script(words[0], true))
 	r.base, r.args = baseName(words[0].Text), words[1:]
-	if r.program = r.find(r.base); r.program.kind > subcommands {
+	if r.program = r.programNamed(r.base); r.program.kind > subcommands {
 		r.program = lookUp("")
 	}
 	r.tool()
 }
 
 // interpreter judges python and its like.
-func (r *run) interpreter() {
+func (r *programRun) interpreter() {
 	p := r.program
 	args := r.args
 	// What follows "-m module" belongs to the module.
@@ -104,7 +104,7 @@ func (r *run) interpreter() {
 	case parsed.has(p.code):
 		r.act.Open = true
 		for _, code := range parsed.values(p.code) {
-			r.runs(Word{Fetched: code.Fetched})
+			r.checkDownloaded(Word{Fetched: code.Fetched})
 		}
 	case module >= 0:
 		words := slices.Clone(r.args[module:])

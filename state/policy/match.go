@@ -71,3 +71,15 @@ func isNumber(text string) bool { return text != "" && strings.Trim(text, "01234
 func tokens(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(c rune) bool { return !isLetter(c) && !isDigit(c) })
 }
+
+func splitCamelCase(name string) string {
+	shouted := name == strings.ToUpper(name)
+	var split strings.Builder
+	for _, c := range name {
+		if 'A' <= c && c <= 'Z' && !shouted {
+			split.WriteByte('_')
+		}
+		split.WriteRune(c)
+	}
+	return split.String()
+}

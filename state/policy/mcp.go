@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Canonical spells equal JSON in one way. Numbers stay as they are, since rounding would make two calls one.
+// Canonical gives equal JSON values the same text. Numbers stay as they are, since rounding would make two calls one.
 func Canonical(value jsontext.Value) string {
 	if len(value) == 0 || value.Kind() == 'n' {
 		return "{}"
@@ -25,7 +25,7 @@ func Canonical(value jsontext.Value) string {
 
 // Tool judges a call of an MCP tool from a folder. A grant lasts only while definition stays the same.
 func (j *Judge) Tool(folder, server, name string, input jsontext.Value, definition string) {
-	r := &run{Judge: j, Command: Command{Folders: []string{folder}}, act: Act{Tool: &Tool{Server: server, Name: name}}}
+	r := &programRun{Judge: j, Command: Command{Folders: []string{folder}}, act: Act{Tool: &Tool{Server: server, Name: name}}}
 	changes := slices.ContainsFunc(tokens(splitCamelCase(name)), func(word string) bool { return listed(changingWords, word) })
 	err := eachValue(input, func(top, key, value string) {
 		arguments := &r.act.Tool.Arguments
@@ -51,17 +51,17 @@ const (
 	pathKeys      = "*path *paths *file *files *filename source destination target directory dir uri"
 )
 
-func (r *run) toolArgument(key, value string, changes bool) {
+func (r *programRun) toolArgument(key, value string, changes bool) {
 	switch {
 	case listed("sql query statement", key) && isSQL(value):
-		r.risk(sqlRisk(value))
+		r.markRisky(sqlRisk(value))
 	case listed("command cmd script", key):
-		// Only what the guard and the rules would stop is taken from a tool that may be a shell.
-		inner := &run{Judge: r.Judge, Command: r.Command}
+		// The tool may be a shell. Only the risk and the acts are kept, so that a grant for the tool still covers other commands.
+		inner := &programRun{Judge: r.Judge, Command: r.Command}
 		opaque := r.call.Opaque
 		inner.encloseScript(value, r.Folders)
 		r.call.Opaque = opaque
-		r.risk(inner.act.Risk)
+		r.markRisky(inner.act.Risk)
 		for word := range strings.FieldsSeq(clip(value, maxHeadline)) {
 			r.toolArgument("", strings.Trim(word, `"'`), false)
 		}
@@ -85,22 +85,10 @@ func (r *run) toolArgument(key, value string, changes bool) {
 	if changes && matchesAny(pathKeys, key) {
 		act := r.change(c, Word{Text: value}, true)
 		if act.Risk == editsProtected {
-			r.risk(act.Risk)
+			r.markRisky(act.Risk)
 		}
 		r.add(Act{File: act.File})
 	}
-}
-
-func splitCamelCase(name string) string {
-	shouted := name == strings.ToUpper(name)
-	var split strings.Builder
-	for _, c := range name {
-		if 'A' <= c && c <= 'Z' && !shouted {
-			split.WriteByte('_')
-		}
-		split.WriteRune(c)
-	}
-	return split.String()
 }
 
 // eachValue visits every string, number, boolean and null in a tool's arguments,

@@ -124,3 +124,8 @@ func texts(words []Word) []string {
 }
 
 func joined(words []Word) string { return strings.Join(texts(words), " ") }
+
+// onlyWhole reports whether each option that matches list is in whole: an option of its own, and no abbreviation.
+func (a arguments) onlyWhole(list, whole string) bool {
+	return !slices.ContainsFunc(a.options, func(o option) bool { return o.is(list) && !listed(whole, o.name) })
+}

@@ -2,7 +2,8 @@ package policy
 
 import "strings"
 
-func (r *run) checkFolders() {
+// checkFolders notes a command that runs outside the project, or in a protected folder.
+func (r *programRun) checkFolders() {
 	if place := r.locate(r.Folders, Word{Text: "."}, true); !place.ordinary() {
 		r.act.Strays = true
 		r.act.Unclear = r.act.Unclear || place.Path == "" && r.call.Project != ""
@@ -13,7 +14,7 @@ func (r *run) checkFolders() {
 }
 
 // enter moves the command to the folder that an option such as -C names.
-func (r *run) enter(folder Word) {
+func (r *programRun) enter(folder Word) {
 	folders := make([]string, len(r.Folders))
 	for i := range folders {
 		folders[i] = r.locate(r.Folders[i:i+1], folder, true).Path
@@ -22,7 +23,7 @@ func (r *run) enter(folder Word) {
 }
 
 // checkPath notes a word that names something outside the project, or a protected file.
-func (r *run) checkPath(word Word) {
+func (r *programRun) checkPath(word Word) {
 	switch {
 	case word.Unknown:
 		r.act.Strays, r.act.Unclear = true, true
@@ -34,7 +35,7 @@ func (r *run) checkPath(word Word) {
 }
 
 // checkWord is checkPath for a word that may be prose or a URL, or hold a path after "=", ":", "," or "@".
-func (r *run) checkWord(word Word) {
+func (r *programRun) checkWord(word Word) {
 	if word.Unknown {
 		r.checkPath(word)
 		return
@@ -45,7 +46,7 @@ func (r *run) checkWord(word Word) {
 		return
 	}
 	if strings.ContainsAny(word.Text, " \t\n") {
-		// A sentence may start with "/users" and be no path. Any other reads as a name in the folder, and passes.
+		// A sentence such as "/users is slow" is no path outside the project. Other prose is checked as a name in the folder, and so passes.
 		const maxPath = 4096
 		start := strings.Fields(clip(word.Text, maxHeadline))
 		if len(word.Text) < maxPath && (len(start) < 3 || strings.LastIndex(start[0], "/") != 0 || r.locate(r.Folders, word, true).Exists) {
@@ -69,7 +70,7 @@ func (r *run) checkWord(word Word) {
 }
 
 // checkArguments looks for paths in all but the values of text options.
-func (r *run) checkArguments(s syntax, words []Word) {
+func (r *programRun) checkArguments(s syntax, words []Word) {
 	parsed := s.parse(words)
 	for _, operand := range parsed.operands {
 		r.checkWord(operand)
@@ -77,7 +78,7 @@ func (r *run) checkArguments(s syntax, words []Word) {
 	r.checkOptions(s, parsed, words)
 }
 
-func (r *run) checkOptions(s syntax, parsed arguments, words []Word) {
+func (r *programRun) checkOptions(s syntax, parsed arguments, words []Word) {
 	for _, o := range parsed.options {
 		if !listed(s.text, o.name) && o.value.Text != "" {
 			r.checkWord(o.value)

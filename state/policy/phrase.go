@@ -24,6 +24,32 @@ type phrase struct {
 	skip int
 }
 
+// checkPhrases applies the phrases that match. It reports whether one of them runs another command, which is then judged.
+func (r *programRun) checkPhrases(parsed arguments) (delegated bool) {
+	p := r.program
+	for i := range phrases {
+		phrase := &phrases[i]
+		if !listed(phrase.programs, r.base) && (phrase.programs != "" || p.kind != unlisted) {
+			continue
+		}
+		end, ok := phrase.match(p, r.args)
+		switch {
+		case !ok || phrase.with != "" && !parsed.hasExactly(phrase.with) || parsed.hasExactly(phrase.without):
+		case phrase.bare && len(parsed.operands) > 0:
+		case phrase.sends:
+			r.uploads(p.parse(r.args[end:]).operands)
+		case phrase.runs && !delegated:
+			delegated = true
+			r.runner(len(r.Words)-len(r.args)+end, syntax{valued: p.valued + " " + runnerOptions}, phrase.skip)
+		case phrase.risk != "" && !isDryRun(parsed):
+			r.markRisky(phrase.risk)
+		case !phrase.runs:
+			r.act.Open = true
+		}
+	}
+	return delegated
+}
+
 // match returns the number of arguments up to the end of the phrase.
 func (ph *phrase) match(p *program, args []Word) (end int, ok bool) {
 	for word := range strings.FieldsSeq(ph.words) {
@@ -41,7 +67,7 @@ func (ph *phrase) match(p *program, args []Word) (end int, ok bool) {
 }
 
 // nextOperand returns the index of the first operand if it is wanted, or else -1.
-// A word after an option that the table lacks may be that option's value, so the word after it gets a turn too.
+// A word after an option that the table lacks may be that option's value, so the word after it is tried too.
 func (p *program) nextOperand(count int, word func(int) string, wanted func(string) bool) int {
 	maybeValue := false
 	for i := 0; i < count; i++ {

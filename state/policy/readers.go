@@ -7,7 +7,7 @@ import (
 )
 
 // reader judges a program that only reads, unless an option says otherwise.
-func (r *run) reader() {
+func (r *programRun) reader() {
 	p := r.program
 	parsed := p.parse(r.args)
 	r.reads = true
@@ -88,7 +88,7 @@ func (r *run) reader() {
 }
 
 // print judges echo and printf, whose arguments are only text.
-func (r *run) print() {
+func (r *programRun) print() {
 	words := r.args
 	for len(words) > 1 && (isOption(words[0].Text) || r.base == "printf" && strings.HasPrefix(words[0].Text, "%")) {
 		words = words[1:]
@@ -109,7 +109,7 @@ func (r *run) print() {
 }
 
 // harmless reports whether a reader's pattern or script can only read its input.
-func (r *run) harmless(script string) bool {
+func (r *programRun) harmless(script string) bool {
 	switch r.base {
 	case "sed", "gsed":
 		return script == "" || sedOnlyPrints(script)

@@ -24,7 +24,7 @@ const (
 	unchecked      Risk = "unchecked"
 )
 
-// words never hold a caller's text, so a card can show them as its own.
+// words describes the risk. It never quotes a caller, so a card can show it as its own text.
 func (r Risk) words() string {
 	switch r {
 	case "":

@@ -28,7 +28,7 @@ type rule struct {
 	approvals int
 }
 
-// certainty is whether a rule matches. A word whose value is unknown may.
+// certainty is whether a rule matches. It is maybe where that depends on a word whose value is unknown.
 type certainty int
 
 const (
@@ -75,7 +75,7 @@ func (r *rule) inProject(call *Call) bool {
 	if r.project == "" || matches(call.Project) || slices.ContainsFunc(call.Aliases, matches) {
 		return true
 	}
-	// An agent can reach into the project from elsewhere.
+	// A deny or ask rule also applies to an agent that acts on the project from outside it.
 	within := func(name string) bool { return name != "" && r.matchesPath(r.project+"/**", name, call.Home) }
 	return r.then != Allow && slices.ContainsFunc(call.Acts, func(act Act) bool {
 		return within(act.Folder) || act.File != nil && act.File.Relative == "" && within(act.File.Path)
@@ -83,7 +83,7 @@ func (r *rule) inProject(call *Call) bool {
 }
 
 // catches matches a deny or ask rule against a call, and returns the act that it caught.
-func (r *rule) catches(call *Call, starts []start) (*Act, certainty) {
+func (r *rule) catches(call *Call, starts []programStart) (*Act, certainty) {
 	act, found := r.catchesAct(call, starts)
 	// The part of a call that went unchecked may be what the rule is about, and must not need fewer people for it.
 	namesPeople := r.approvals > 1 || r.approvers != nil
@@ -93,7 +93,7 @@ func (r *rule) catches(call *Call, starts []start) (*Act, certainty) {
 	return act, found
 }
 
-func (r *rule) catchesAct(call *Call, starts []start) (*Act, certainty) {
+func (r *rule) catchesAct(call *Call, starts []programStart) (*Act, certainty) {
 	switch {
 	case !r.hasSubject():
 		return nil, yes
@@ -115,7 +115,7 @@ func (r *rule) covers(call *Call, act *Act) bool {
 	case act.Risk != "" && !r.risky:
 		return false
 	case !r.hasSubject():
-		// An action is prose about part of a call, so it cannot vouch for the whole.
+		// An action describes only part of a call, so matching it allows nothing.
 		return r.action == ""
 	case act.Unclear:
 		return false
@@ -154,7 +154,7 @@ func (r *rule) catchesFile(file *File, home string) bool {
 		if r.matchesPath(pattern+"/**", name, home) || r.matchesPath(pattern, name, home) {
 			return true
 		}
-		// A whole folder holds what the pattern names.
+		// Changing a whole folder changes the files in it that the pattern names.
 		for above := base; file.Tree && above != "." && above != path.Dir(above); above = path.Dir(above) {
 			if name == "." || r.matchesPath(above, name, home) {
 				return true

@@ -42,33 +42,33 @@ func (r *rule) coversCommand(act *Act, home string) bool {
 	return !act.Strays || r.risky && act.Risk != "" || len(rest) == 0 && act.Folder == ""
 }
 
-// start is a word of an act that may name a program.
-type start struct {
+// programStart is a word of an act that may name a program.
+type programStart struct {
 	act     *Act
 	program string
 	args    []string
 }
 
-// starts finds each act's program, under any path. After a program that may be a wrapper, any early word may be one too.
-func starts(call *Call) (found []start) {
+// programStarts finds each act's program, under any path. After a program that may be a wrapper, any early word may be one too.
+func programStarts(call *Call) (found []programStart) {
 	for i := range call.Acts {
 		act := &call.Acts[i]
 		for at, word := range act.Words[:min(len(act.Words), maxWrapperWords)] {
-			if at == 1 && !lookUp(found[len(found)-1].program).mayWrap() || at > 0 && matchesAny(lookingVerbs, word) {
+			if at == 1 && !lookUp(found[len(found)-1].program).mayWrap() || at > 0 && matchesAny(readOnlyVerbs, word) {
 				break
 			}
-			found = append(found, start{act, baseName(word), act.Words[at+1:]})
+			found = append(found, programStart{act, baseName(word), act.Words[at+1:]})
 		}
 	}
 	return found
 }
 
 func (p *program) mayWrap() bool {
-	return p.kind == unlisted || p.kind == interpreter || p.kind == shell || p.hosts
+	return p.kind == unlisted || p.kind == interpreter || p.kind == shell || p.mayRunOthers
 }
 
 // catchesCommand finds the rule's words, with its options in any place and spelling.
-func (r *rule) catchesCommand(starts []start, home string) (caught *Act, best certainty) {
+func (r *rule) catchesCommand(starts []programStart, home string) (caught *Act, best certainty) {
 	name := baseName(r.command[0])
 	var p *program
 	for _, s := range starts {

@@ -90,7 +90,7 @@ func Describe(scopes []Scope) string {
 	return strings.Join(others, "; ")
 }
 
-// quote puts a caller's text on one short line. Of a long text it keeps both ends, which tell most.
+// quote puts a caller's text on one short line. It cuts the middle out of a long text.
 func quote(text string) string {
 	const head, tail = maxQuoted / 2, maxQuoted/2 - 1
 	if kept := 8 * maxQuoted; len(text) > 2*kept {
@@ -119,6 +119,23 @@ func clip(text string, limit int) string {
 				end = space
 			}
 			return text[:end] + "…"
+		}
+	}
+	return text
+}
+
+// spell quotes a word that has spaces, so that one such word and two separate words give different names.
+func spell(word string) string {
+	if word == "" || strings.ContainsAny(word, " \t'") {
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return word
+}
+
+func spellAll(words []Word) (text string) {
+	for _, word := range words {
+		if text += " " + spell(word.Text); len(text) > maxQuoted {
+			break
 		}
 	}
 	return text

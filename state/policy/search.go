@@ -8,7 +8,7 @@ import (
 )
 
 // search notes a search of whole folders that would print a line of a secret file.
-func (r *run) search(parsed arguments, patterns, folders []Word) {
+func (r *programRun) search(parsed arguments, patterns, folders []Word) {
 	if len(folders) == 0 {
 		folders = []Word{{Text: "."}}
 	}

@@ -7,28 +7,28 @@ import (
 )
 
 // database judges a client such as psql.
-func (r *run) database() {
+func (r *programRun) database() {
 	r.act.Open, r.act.Text = true, cmp.Or(r.Input.Pipeline, r.Text)
 	r.checkArguments(r.program.syntax, r.args)
 	r.checkSQL()
 	if r.base == "mysqladmin" && slices.Contains(texts(r.args), "drop") {
-		r.risk(dropsData)
+		r.markRisky(dropsData)
 	}
 }
 
 // checkSQL looks for risky statements in the command's arguments and input.
-func (r *run) checkSQL() {
+func (r *programRun) checkSQL() {
 	for _, word := range r.args {
-		r.risk(sqlRisk(word.Text))
+		r.markRisky(sqlRisk(word.Text))
 		// The SQL may be attached to its option, as in -e"DROP TABLE x" and --command="DROP TABLE x".
 		if _, value, _ := strings.Cut(word.Text, "="); strings.HasPrefix(word.Text, "--") {
-			r.risk(sqlRisk(value))
+			r.markRisky(sqlRisk(value))
 		} else if isOption(word.Text) {
-			r.risk(sqlRisk(word.Text[2:]))
+			r.markRisky(sqlRisk(word.Text[2:]))
 		}
 	}
 	if r.spend(len(r.Input.Text)) {
-		r.risk(sqlRisk(r.Input.Text))
+		r.markRisky(sqlRisk(r.Input.Text))
 	}
 }
 

@@ -1,6 +1,6 @@
 package policy
 
-// tools are programs whose subcommands or options need a word of explanation.
+// tools are programs that are granted by name, and whose subcommands or options the Judge must know.
 // Most programs need no row: an unlisted one is granted with its first word, and is risky if that is "deploy" or the like.
 var tools = []program{
 	// Test runners, linters and compilers.
@@ -37,7 +37,7 @@ var tools = []program{
 	{kind: subcommands, names: "cargo", syntax: syntax{text: "-p --package --features --bin --test --example"}, groups: "nextest insta xtask make", unsafe: "--config -Z"},
 	{
 		kind: subcommands, names: "npm pnpm yarn bun", groups: "run run-script workspace workspaces create init config cache", namedGroups: "workspace",
-		hosts: true, releases: true,
+		mayRunOthers: true, releases: true,
 		syntax: syntax{valued: "--prefix -C --dir --cwd", text: "--workspace --filter -F -t --grep"}, unsafe: "-g -e -p --print --registry --userconfig",
 	},
 	{kind: subcommands, names: "deno", groups: "run task"},
@@ -56,12 +56,12 @@ var tools = []program{
 		syntax: syntax{text: "-R --repo -t --title -b --body -q --jq --json -X --method -m --message --search --notes"},
 	},
 	{
-		kind: subcommands, names: "docker podman nerdctl docker-compose", hosts: true,
+		kind: subcommands, names: "docker podman nerdctl docker-compose", mayRunOthers: true,
 		groups: "compose container image volume network system buildx builder stack service context manifest",
 		syntax: syntax{valued: "-f --file --env-file", text: "-H --host --context -p --project-name --profile --format --filter"}, unsafe: "-H --host --context",
 	},
 	{
-		kind: subcommands, names: "kubectl oc", groups: "rollout config set auth", hosts: true,
+		kind: subcommands, names: "kubectl oc", groups: "rollout config set auth", mayRunOthers: true,
 		syntax: syntax{text: "-n --namespace --context -o -l -c", valued: "-f --kubeconfig"},
 	},
 	{kind: subcommands, names: "helm", groups: "repo dependency plugin", syntax: syntax{text: "-n --namespace --kube-context"}},
@@ -70,14 +70,14 @@ var tools = []program{
 	{kind: subcommands, names: "gcloud az", depth: 6, cloud: true, syntax: syntax{text: "--project --account --subscription --format -g -n --name -o --query"}},
 	{kind: subcommands, names: "gsutil bq", cloud: true},
 	{kind: subcommands, names: "doctl hcloud linode-cli eksctl fly flyctl heroku railway vercel netlify firebase wrangler supabase pulumi rclone s3cmd", depth: 3, cloud: true},
-	{kind: subcommands, names: "proceed-mcp", syntax: syntax{valued: "--state-dir"}, groups: "grants rules service", hosts: true, harmless: "deploy publish"},
+	{kind: subcommands, names: "proceed-mcp", syntax: syntax{valued: "--state-dir"}, groups: "grants rules service", mayRunOthers: true, harmless: "deploy publish"},
 
 	// What acts on the machine, or does whatever its input says.
 	{kind: standalone, names: "kill pkill killall taskkill printenv open xdg-open patch apply_patch tar zip 7z gzip gunzip crontab at", open: true},
 	{kind: standalone, names: "unzip", open: true, syntax: syntax{valued: "-d"}, output: "-d"},
 	{kind: standalone, names: "yq", open: true, inPlace: "-i"},
 	{kind: standalone, names: "iex invoke-expression less more man irb ipython jshell expect gdb lldb sftp ftp", open: true},
-	{kind: standalone, names: "tmux screen nsenter unshare systemd-run start-process wsl claude codex gemini opencode copilot", open: true, hosts: true},
+	{kind: standalone, names: "tmux screen nsenter unshare systemd-run start-process wsl claude codex gemini opencode copilot", open: true, mayRunOthers: true},
 	{kind: subcommands, names: "apt apt-get dnf yum pacman apk brew snap winget choco systemctl launchctl schtasks service diskutil ansible ansible-playbook", open: true},
 	{kind: standalone, names: "mkfs mkswap wipefs fdisk sfdisk parted shutdown reboot halt poweroff format-volume stop-computer restart-computer", risk: harmsSystem},
 	{kind: standalone, names: "dropdb dropuser", risk: dropsData},
@@ -195,17 +195,18 @@ var phrases = []phrase{
 }
 
 const (
-	// lookingVerbs make the words after them a topic: "kubectl get deploy" deploys nothing.
-	lookingVerbs = "get get-* list list-* ls show describe describe-* view search help info log logs status diff explain top history " +
+	// After one of the readOnlyVerbs, further words only name what is looked at: "kubectl get deploy" deploys nothing.
+	readOnlyVerbs = "get get-* list list-* ls show describe describe-* view search help info log logs status diff explain top history " +
 		"test tests spec check lint validate verify build compile install add uninstall why dry plan preview docs"
-	inspectingWords   = "get list show test tests spec check lint validate verify dry plan preview status log logs"
-	cloudLookingVerbs = "get get-* list list-* ls show describe describe-* read help"
-	sqlVerbs          = "query execute sql shell dbshell psql start-query-execution execute-statement"
+	// inspectingWords at either end of a task's name make it harmless, as in "test:deploy".
+	inspectingWords    = "get list show test tests spec check lint validate verify dry plan preview status log logs"
+	cloudReadOnlyVerbs = "get get-* list list-* ls show describe describe-* read help"
+	sqlVerbs           = "query execute sql shell dbshell psql start-query-execution execute-statement"
 	// deletingVerbs make a subcommand open-ended, as rm is.
 	deletingVerbs = "delete delete-* purge wipe drop"
-	// harshVerbs are named in a grant even when they follow the subcommand.
-	harshVerbs      = "delete destroy drop remove rm reset purge prune wipe flush truncate push apply publish deploy"
-	destroyingVerbs = "delete terminate purge rm rb remove deregister"
+	// grantedApartVerbs are named in a grant even when they follow the subcommand.
+	grantedApartVerbs = "delete destroy drop remove rm reset purge prune wipe flush truncate push apply publish deploy"
+	destroyingVerbs   = "delete terminate purge rm rb remove deregister"
 	// runningOptions are option names, without their dashes, that make any tool open-ended.
 	runningOptions = "exec *-exec exec-* toolexec execute* eval *command cmd *-cmd shell *-shell *wrapper runner require import loader " +
 		"*plugin preload node-options global privileged"

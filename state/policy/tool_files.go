@@ -6,7 +6,7 @@ import (
 )
 
 // protectedOutputs returns the protected files that the usual options for output and for fixing would write.
-func (r *run) protectedOutputs(parsed arguments) (files []Word) {
+func (r *programRun) protectedOutputs(parsed arguments) (files []Word) {
 	for i, word := range r.args {
 		if name, value, attached := strings.Cut(word.Text, "="); listed(outputOptions, name) {
 			if attached {
@@ -24,14 +24,14 @@ func (r *run) protectedOutputs(parsed arguments) (files []Word) {
 }
 
 // uploads judges a copy to or from a service. A file that comes after a remote one is written.
-func (r *run) uploads(files []Word) {
+func (r *programRun) uploads(files []Word) {
 	r.act.Open = true
 	risk := sendsProtected
 	for _, file := range files {
 		if strings.Contains(file.Text, "://") {
 			risk = editsProtected
 		} else if r.locate(r.Folders, file, true).Protected {
-			r.risk(risk)
+			r.markRisky(risk)
 		}
 	}
 }

@@ -27,13 +27,13 @@ func changesWhatRuns(name string) bool {
 }
 
 // checkVariables makes a variable that might matter part of the command's name.
-func (r *run) checkVariables() {
+func (r *programRun) checkVariables() {
 	for _, v := range slices.Backward(r.Variables) {
 		r.checkVariable(v)
 	}
 }
 
-func (r *run) checkVariable(v Variable) {
+func (r *programRun) checkVariable(v Variable) {
 	switch {
 	case isSwitch(v), r.reads && !v.Exported:
 	case !v.Exported && strings.ToUpper(v.Name) != v.Name:
@@ -47,7 +47,7 @@ func (r *run) checkVariable(v Variable) {
 }
 
 // Assign judges an assignment that lasts for the rest of a line.
-// It reports whether later commands must be judged with it, which is not so once it has been asked about by itself.
+// It reports whether later commands must be judged with it. One that changes what runs becomes an act of its own instead.
 func (j *Judge) Assign(text string, v Variable) (carried bool) {
 	if !changesWhatRuns(v.Name) || isSwitch(v) {
 		return true
@@ -55,6 +55,6 @@ func (j *Judge) Assign(text string, v Variable) (carried bool) {
 	if listed(parserVariables, strings.ToUpper(v.Name)) {
 		j.GiveUp()
 	}
-	j.Open(text)
+	j.AddOpenEnded(text)
 	return false
 }

@@ -11,7 +11,7 @@ import (
 func unknownFolder() []string { return []string{""} }
 
 // wrapper judges a program that runs the rest of its words.
-func (r *run) wrapper() {
+func (r *programRun) wrapper() {
 	p := r.program
 	options, rest, _ := p.leading(nil, r.args)
 	parsed := arguments{options: options}
@@ -41,9 +41,9 @@ func (r *run) wrapper() {
 		return
 	}
 	r.act.Open, r.act.Strays = true, !p.open
-	r.risk(p.risk)
+	r.markRisky(p.risk)
 	for _, code := range parsed.values(p.code) {
-		r.runs(code)
+		r.checkDownloaded(code)
 		r.encloseScript(code.Text+" "+joined(rest), r.Folders)
 	}
 	switch {
@@ -62,10 +62,11 @@ func (r *run) wrapper() {
 	}
 }
 
-func (r *run) remote(words []Word) {
+// remote judges the command that ssh runs.
+func (r *programRun) remote(words []Word) {
 	_, words, _ = r.program.leading(nil, words)
 	if r.Input.Protected {
-		r.risk(sendsProtected)
+		r.markRisky(sendsProtected)
 	}
 	if len(words) == 0 {
 		r.encloseScript(r.Input.Text, unknownFolder())
@@ -73,15 +74,15 @@ func (r *run) remote(words []Word) {
 	}
 	strays, unclear := r.act.Strays, r.act.Unclear
 	r.encloseScript(joined(words), unknownFolder())
-	// All of it is outside the project, as anybody who allows ssh knows.
+	// A remote command is always outside the project, and that must not keep an allow rule for ssh from matching.
 	r.act.Strays, r.act.Unclear = strays, unclear || slices.ContainsFunc(r.args, func(w Word) bool { return w.Unknown })
 }
 
-func (r *run) xargs(parsed arguments, words []Word) {
-	item := Word{Text: "$ITEM", Unknown: true, Fetched: r.Input.Fetched, sweeps: true}
+func (r *programRun) xargs(parsed arguments, words []Word) {
+	item := Word{Text: "$ITEM", Unknown: true, Fetched: r.Input.Fetched, foundBelow: true}
 	if r.Input.Local && r.Input.Text == "" {
 		item = Word{Text: "{}"}
-		if len(words) > 0 && r.find(baseName(words[0].Text)).effect == removes {
+		if len(words) > 0 && r.programNamed(baseName(words[0].Text)).effect == removes {
 			item = cmp.Or(r.Input.listing, item)
 		}
 	}
@@ -103,7 +104,7 @@ func (r *run) xargs(parsed arguments, words []Word) {
 
 // runner judges a command such as "uv run pytest", whose grant names both the runner and what it runs.
 // The runner's own options start at word from, and skip operands come before the program.
-func (r *run) runner(from int, s syntax, skip int) {
+func (r *programRun) runner(from int, s syntax, skip int) {
 	options, rest, _ := s.leading(nil, r.Words[from:])
 	if len(rest) > skip && skip > 0 {
 		options, rest, _ = s.leading(options, rest[skip:])
@@ -124,7 +125,7 @@ func (r *run) runner(from int, s syntax, skip int) {
 		r.enter(folder)
 	}
 	c := r.inner(rest)
-	// The runner's name will hold them.
+	// The variables become part of the runner's name, so the inner command does not repeat them.
 	c.Variables = nil
 	if strings.ContainsAny(rest[0].Text, " \t\n") {
 		r.encloseScript(joined(rest), r.Folders)

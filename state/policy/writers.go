@@ -21,7 +21,7 @@ const (
 )
 
 // writer judges a program whose job is to change files.
-func (r *run) writer() {
+func (r *programRun) writer() {
 	p := r.program
 	parsed := p.parse(r.args)
 	operands := parsed.operands[min(p.skip, len(parsed.operands)):]
@@ -56,7 +56,7 @@ func (r *run) writer() {
 	case writes:
 		r.changes(operands, trees)
 		if trees && slices.ContainsFunc(operands, func(w Word) bool { return !r.locate(r.Folders, w, true).Inside && !w.Temporary }) {
-			r.risk(harmsSystem)
+			r.markRisky(harmsSystem)
 		}
 	case removes:
 		r.deletes(operands, trees)
@@ -66,7 +66,7 @@ func (r *run) writer() {
 }
 
 // changes judges files that the command writes. With trees, it writes all below them too.
-func (r *run) changes(files []Word, trees bool) {
+func (r *programRun) changes(files []Word, trees bool) {
 	r.enclose(func() {
 		for _, file := range files {
 			if !isDevice(file) && file.Text != "" {
@@ -82,13 +82,13 @@ func (r *run) changes(files []Word, trees bool) {
 }
 
 // deletes judges files that the command removes. With trees, it removes folders too.
-func (r *run) deletes(files []Word, trees bool) {
+func (r *programRun) deletes(files []Word, trees bool) {
 	r.enclose(func() {
 		for _, file := range files {
 			// A link is removed itself, unless a slash follows it.
 			follow := strings.HasSuffix(file.Text, "/")
 			act := r.change(r.Command, file, follow)
-			trees := trees || file.sweeps
+			trees := trees || file.foundBelow
 			if folder, name := path.Split(file.Pattern); name == "*" && !file.Unknown && !r.locate(r.Folders, Word{Text: folder + "."}, true).Inside {
 				act.Risk = deletesOutside
 			} else if trees && !file.Temporary && file.Text != "" {
@@ -102,10 +102,10 @@ func (r *run) deletes(files []Word, trees bool) {
 	})
 }
 
-func (r *run) treeRisk(tree Word, follow bool) Risk {
+func (r *programRun) treeRisk(tree Word, follow bool) Risk {
 	place := r.locate(r.Folders, tree, follow)
 	if tree.Unknown {
-		// "build/$name" stays in build, short of a trick.
+		// "build/$name" is taken to be in build.
 		known, _ := path.Split(tree.Text[:max(strings.IndexAny(tree.Text, "$`*?[{"), 0)])
 		if place = r.locate(r.Folders, Word{Text: known + "."}, true); known == "" || place.Relative == "." {
 			return deletesUnknown
@@ -120,7 +120,7 @@ func (r *run) treeRisk(tree Word, follow bool) Risk {
 		return deletesUnknown
 	case place.Relative == ".", place.Inside && path.Base(place.Path) == ".git", strings.HasPrefix(r.call.Project, place.Path+"/"):
 		return deletesProject
-	case place.Shelters && place.Inside:
+	case place.HoldsProtected && place.Inside:
 		return editsProtected
 	case place.Exists && !place.Folder:
 		return ""
@@ -131,7 +131,7 @@ func (r *run) treeRisk(tree Word, follow bool) Risk {
 }
 
 // transfer judges cp, mv and their like.
-func (r *run) transfer(parsed arguments, operands []Word) {
+func (r *programRun) transfer(parsed arguments, operands []Word) {
 	target := parsed.values(r.program.output)
 	if len(target) == 0 && len(operands) > 1 {
 		operands, target = operands[:len(operands)-1], operands[len(operands)-1:]
@@ -144,7 +144,7 @@ func (r *run) transfer(parsed arguments, operands []Word) {
 	if r.base == "rsync" && slices.ContainsFunc(parsed.options, func(o option) bool { return strings.HasPrefix(o.name, "--del") }) &&
 		!parsed.hasExactly("-n --dry-run") {
 		if remote {
-			r.risk(deletesOutside)
+			r.markRisky(deletesOutside)
 		}
 		r.deletes([]Word{destination}, true)
 	}
@@ -157,13 +157,13 @@ func (r *run) transfer(parsed arguments, operands []Word) {
 		}
 		if remote {
 			if from.Protected {
-				r.risk(sendsProtected)
+				r.markRisky(sendsProtected)
 			}
 			continue
 		}
 		if r.program.effect == moves {
-			source.Pattern, source.sweeps = "", false
-			r.deletes([]Word{source}, from.Folder && (from.Inside || from.Shelters))
+			source.Pattern, source.foundBelow = "", false
+			r.deletes([]Word{source}, from.Folder && (from.Inside || from.HoldsProtected))
 		}
 		file := destination
 		if into.Folder || strings.HasSuffix(file.Text, "/") || len(operands) > 1 {
@@ -173,44 +173,5 @@ func (r *run) transfer(parsed arguments, operands []Word) {
 			r.act.Open = r.act.Open || r.locate(r.Folders, Word{Text: file.Text + "/" + path.Base(source.Text)}, true).Protected
 		}
 		r.changes([]Word{file}, false)
-	}
-}
-
-// fetcher judges curl and its like.
-func (r *run) fetcher() {
-	parsed := r.program.parse(r.args)
-	r.act.Open = true
-	r.fetches++
-	r.checkArguments(r.program.syntax, r.args)
-	// A config file or a proxy changes where the request goes.
-	r.act.Strays = r.act.Strays || parsed.has(r.program.unsafe)
-	saved := parsed.values(r.program.output)
-	for _, operand := range parsed.operands {
-		if hostOf(operand.Text) == "" && strings.Contains(operand.Text, ".") {
-			if host := hostOf("http://" + operand.Text); host != "" {
-				r.add(Act{Text: r.Text, Host: host})
-			}
-		}
-		if name, _, _ := strings.Cut(path.Base(operand.Text), "?"); parsed.has("--remote-name") || parsed.has("-O") != (r.base == "wget") {
-			saved = append(saved, Word{Text: name})
-		}
-	}
-	saved = slices.DeleteFunc(saved, func(w Word) bool { return w.Text == "-" })
-	for _, file := range saved {
-		r.downloads[path.Base(file.Text)] = true
-	}
-	r.changes(saved, false)
-	// A token in a header is everyday use, so only the body counts.
-	if r.Input.Protected || slices.ContainsFunc(parsed.values("-d --data --data-binary --data-raw --json -F --form"), func(w Word) bool { return w.Protected }) {
-		r.risk(sendsProtected)
-	}
-	for _, o := range parsed.options {
-		_, file, attached := strings.Cut(o.value.Text, "@")
-		if listed("-T --upload-file --post-file --body-file", o.name) {
-			file, attached = o.value.Text, r.base == "curl" || o.name != "-T"
-		}
-		if attached && r.locate(r.Folders, Word{Text: file}, true).Protected {
-			r.risk(sendsProtected)
-		}
 	}
 }

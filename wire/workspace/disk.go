@@ -217,10 +217,10 @@ func (d *disk) locate(folder, name string, follow bool) policy.Place {
 	named := path.Clean(name)
 	place.Protected = d.protects(resolved) || named != resolved && d.protects(named)
 	_, holdsState := below(resolved, d.realState)
-	place.Shelters = holdsState && place.Relative != "." || shelters(resolved)
+	place.HoldsProtected = holdsState && place.Relative != "." || holdsProtected(resolved)
 	if named != resolved {
 		if place.Named = named; place.Inside || strings.HasPrefix(named, d.folder) {
-			// Only the links within the project are left unfollowed.
+			// The links that lead to the agent's folder are followed, so that the name can be made relative to the project.
 			if rest, ok := below(d.folder, named); ok {
 				named = path.Join(d.resolve(d.folder, true), rest)
 			}

@@ -22,21 +22,21 @@ func (d *disk) findProject() {
 	}
 	found := d.repository(folder)
 	switch {
-	case found.root != "" && !d.tooWide(found.root):
+	case found.root != "" && !d.tooWideForProject(found.root):
 		d.project, d.common, d.roots = found.root, found.common, []string{found.root}
-		// A bare repository has no checkout of its own, and stands for its worktrees itself.
-		if main := strings.TrimSuffix(found.common, "/.git"); !d.tooWide(main) {
+		// The project is the main checkout. A bare repository has none, so its own folder is the project.
+		if main := strings.TrimSuffix(found.common, "/.git"); !d.tooWideForProject(main) {
 			d.project = main
 		}
-	case d.tooWide(folder):
+	case d.tooWideForProject(folder):
 		d.roots = []string{folder}
 	default:
 		d.project, d.roots = folder, []string{folder}
 	}
 }
 
-// tooWide reports whether a folder is a root, or is or holds the home folder.
-func (d *disk) tooWide(folder string) bool {
+// tooWideForProject reports whether a folder is a root, or is or holds the home folder.
+func (d *disk) tooWideForProject(folder string) bool {
 	_, rest := splitRoot(folder)
 	_, holdsHome := below(strings.ToLower(folder), strings.ToLower(d.realHome))
 	return rest == "" || holdsHome
@@ -51,7 +51,7 @@ func (d *disk) inProject(name string) (relative string, inside bool) {
 	}
 	// Another worktree may lie anywhere, even within this one.
 	if d.common != "" {
-		if found := d.repository(name); found.common == d.common && !d.tooWide(found.root) {
+		if found := d.repository(name); found.common == d.common && !d.tooWideForProject(found.root) {
 			return below(found.root, name)
 		}
 	}
@@ -97,18 +97,18 @@ func (d *disk) checkout(folder string) repository {
 	}
 	// A worktree's .git names its folder in the repository, which must name the worktree in turn.
 	// Otherwise any unpacked archive could claim a project's grants. A submodule is a project of its own.
-	private := d.pointer(folder, ".git", "gitdir:")
-	if private == "" || d.pointer(private, "gitdir", "") != marker {
+	private := d.readPath(folder, ".git", "gitdir:")
+	if private == "" || d.readPath(private, "gitdir", "") != marker {
 		return own
 	}
-	if common := d.pointer(private, "commondir", ""); common != "" && path.Dir(private) == common+"/worktrees" {
+	if common := d.readPath(private, "commondir", ""); common != "" && path.Dir(private) == common+"/worktrees" {
 		own.common = common
 	}
 	return own
 }
 
-// pointer reads a file of git's that holds one path.
-func (d *disk) pointer(folder, file, prefix string) string {
+// readPath reads a file of git's that holds one path.
+func (d *disk) readPath(folder, file, prefix string) string {
 	target := filepath.ToSlash(strings.TrimSpace(strings.TrimPrefix(readStart(folder+"/"+file, maxPathBytes), prefix)))
 	if target == "" {
 		return ""

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -45,16 +44,12 @@ var (
 		"/.github/agents/", "/.github/skills/", "/.copilot/agents/", "/.copilot/skills/", "/.cursor/agents/", "/.cursor/commands/", "/.cursor/skills/",
 		"/.proceed-mcp/", "/.config/proceed-mcp/", "/.local/share/proceed-mcp-setup/",
 	}
-	// shelterNames are folders whose removal takes protected files along.
-	shelterNames = []string{".github", ".claude", ".codex", ".gemini", ".cursor", ".copilot", ".opencode", ".agents"}
-	// unsearched are folders of other people's code, where a search for secrets would be slow and find test keys.
-	unsearched = []string{".git", "node_modules", "vendor", "target", "deps", "_build", ".venv", "venv"}
+	// settingsFolders are folders whose removal takes protected files along.
+	settingsFolders = []string{".github", ".claude", ".codex", ".gemini", ".cursor", ".copilot", ".opencode", ".agents"}
 )
 
 func hasName(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		return policy.Wildcard(pattern, name)
-	})
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return policy.Wildcard(pattern, name) })
 }
 
 func (d *disk) protects(name string) bool {
@@ -72,34 +67,6 @@ func (d *disk) protects(name string) bool {
 	return slices.ContainsFunc(protectedParts, func(part string) bool { return strings.Contains(name, part) })
 }
 
-func shelters(folder string) bool {
-	return slices.Contains(shelterNames, strings.ToLower(path.Base(folder)))
-}
-
-// Secrets implements policy.Files. It looks through the nearest folders first, and stops at a limit.
-func (d *disk) Secrets(top string) []policy.Secret {
-	const maxWalked, maxSecrets, maxSecretBytes = 2000, 100, 64 << 10
-	secrets, known := d.secrets[top]
-	if known || d.guardEntries != nil {
-		return secrets
-	}
-	for queue := []string{top}; len(queue) > 0 && len(secrets) < maxSecrets; queue = queue[1:] {
-		if d.walked++; d.walked > maxWalked && queue[0] != top {
-			break
-		}
-		entries, _ := os.ReadDir(queue[0]) // A search cannot read what this cannot.
-		_, inState := below(d.realState, queue[0])
-		for _, e := range entries {
-			name, lower := queue[0]+"/"+e.Name(), strings.ToLower(e.Name())
-			switch {
-			case e.IsDir() && !slices.Contains(unsearched, lower):
-				queue = append(queue, name)
-			case hasName([]string{"*.example", "*.sample", "*.template"}, lower):
-			case e.Type().IsRegular() && (inState || hasName(secretNames, lower)):
-				secrets = append(secrets, policy.Secret{Name: e.Name(), Text: readStart(name, maxSecretBytes)})
-			}
-		}
-	}
-	d.secrets[top] = secrets
-	return secrets
+func holdsProtected(folder string) bool {
+	return slices.Contains(settingsFolders, strings.ToLower(path.Base(folder)))
 }

@@ -54,7 +54,7 @@ func (r *RulesReader) Current() (*policy.Rules, error) {
 	return r.rules, r.mistake
 }
 
-// isLink tells a link whose target is gone from a wish to have no rules.
+// isLink tells a broken link, which is a mistake, from a missing file, which means no rules.
 func isLink(path string) bool {
 	_, err := os.Readlink(path)
 	return err == nil

@@ -129,7 +129,8 @@ func TestAToolIsGrantedUnlessItNamesAProtectedFile(t *testing.T) {
 }
 
 func TestAToolHasOneFingerprintInAHookAndAGate(t *testing.T) {
-	fingerprint := func(arguments string) string { return workspace.ToolFingerprint("db", "query", []byte(arguments)) }
+	f := newFixture(t)
+	fingerprint := func(arguments string) string { return f.Tool("db", "query", []byte(arguments), "").Fingerprints[0] }
 	if fingerprint(`{"a":"\u00e9","b":1}`) != fingerprint(`{ "b": 1, "a": "é" }`) || fingerprint(``) != fingerprint(`{}`) {
 		t.Error("equal arguments have different fingerprints")
 	}

@@ -21,7 +21,7 @@ type Workspace struct {
 	// start is the agent's folder, which gives the project. Folder is where its calls run.
 	start, folder  string
 	stateDir, home string
-	// guardEntries is nil unless the workspace is for the guard.
+	// guardEntries caches the disk for all the calls of a workspace from ForGuard. It is nil in any other.
 	guardEntries map[string]entry
 }
 
@@ -124,7 +124,8 @@ func (w *Workspace) Question() *policy.Call {
 
 // Tool describes a call of an MCP tool. Only the gate knows definition, a digest of the tool's definition.
 func (w *Workspace) Tool(server, tool string, arguments jsontext.Value, definition string) *policy.Call {
-	fingerprint := ToolFingerprint(server, tool, arguments)
+	// A hook and a gate must name the call alike, so the fingerprint leaves out the folder and the definition.
+	fingerprint := policy.Digest("tool", server, tool, policy.Canonical(arguments))
 	call := w.judge("this call of", server+"/"+tool, []string{fingerprint, definition}, func(j *policy.Judge, d *disk) {
 		d.line("").Attach(j)
 		j.Tool(w.folder, server, tool, arguments, definition)
@@ -151,9 +152,4 @@ func (w *Workspace) judge(what, text string, key []string, judge func(*policy.Ju
 
 func (d *disk) line(text string) shell.Line {
 	return shell.Line{Text: text, Folder: d.folder, Home: d.home, Disk: d}
-}
-
-// ToolFingerprint names a call of an MCP tool in the same way for a hook and for a gate.
-func ToolFingerprint(server, tool string, arguments jsontext.Value) string {
-	return policy.Digest("tool", server, tool, policy.Canonical(arguments))
 }

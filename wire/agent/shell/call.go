@@ -18,7 +18,7 @@ func (w *walker) call(call *syntax.CallExpr, s state) outcome {
 		}
 		return either(s)
 	}
-	c := w.at(s)
+	c := w.currentCommand(s)
 	c.Words = words
 	// Each leading assignment sees those before it.
 	seen := s
@@ -34,15 +34,15 @@ func (w *walker) call(call *syntax.CallExpr, s state) outcome {
 	result := either(s)
 	switch program {
 	case "cd", "pushd", "popd":
-		result = w.move(s, words)
+		result = w.changeFolder(s, words)
 	case "source", ".", "eval", "read", "unset", "mapfile", "readarray", "getopts":
-		result = either(s.forgetting())
+		result = either(s.withUnknownValues())
 	case "exit":
 		// With more words it fails, and the shell may go on.
 		result.succeeded.unreachable, result.failed.unreachable = len(words) < 3, len(words) < 3
 	}
 	// In sh, the assignments before these outlast the command.
-	if len(call.Assigns) > 0 && slices.Contains(strings.Fields("cd pushd popd : . set break continue"), program) {
+	if len(call.Assigns) > 0 && slices.Contains([]string{"cd", "pushd", "popd", ":", ".", "set", "break", "continue"}, program) {
 		w.judge.GiveUp()
 	}
 	result.output = w.judge.Run(c)
@@ -81,7 +81,7 @@ func (w *walker) declare(clause *syntax.DeclClause, s state) state {
 		// All the values are expanded before any is assigned.
 		v := w.assignment(assignment, before)
 		if assignment.Naked {
-			w.judge.Open(w.current)
+			w.judge.AddOpenEnded(w.current)
 		}
 		if v.Exported = true; v.Name != "" {
 			s = w.assign(s, v)
@@ -119,7 +119,7 @@ func (w *walker) redirections(redirects []*syntax.Redirect, s *state) (written [
 			case duplicates && (redirect.Op == syntax.DplIn || isDigits(strings.TrimSuffix(file.Text, "-"))):
 				w.judge.GiveUp()
 			case redirect.Op == syntax.RdrIn:
-				s.input = w.judge.Read(w.at(*s), file)
+				s.input = w.judge.Read(w.currentCommand(*s), file)
 			default:
 				// Bash expands the word after ">&" twice, and zsh reads ">!" as ">|".
 				if redirect.Op == syntax.RdrInOut || duplicates || strings.HasPrefix(file.Text, "!") {

@@ -50,16 +50,24 @@ type walker struct {
 
 // Judge judges a line for bash.
 func (l Line) Judge(judge *policy.Judge) {
-	if len(l.Text) > maxLineBytes {
-		judge.Exhaust()
-		return
+	if l.fits(judge) {
+		l.walker(judge).script(policy.Command{Text: l.Text, Folders: []string{l.Folder}})
 	}
-	l.walker(judge).script(policy.Command{Text: l.Text, Folders: []string{l.Folder}})
 }
 
 // SkimPowerShell looks through a line for PowerShell or cmd.exe for what the guard and the rules would stop.
 func (l Line) SkimPowerShell(judge *policy.Judge) {
-	l.walker(judge).skim(strings.ReplaceAll(l.Text, `\`, "/"), state{folders: []string{l.Folder}})
+	if l.fits(judge) {
+		l.walker(judge).skim(strings.ReplaceAll(l.Text, `\`, "/"), state{folders: []string{l.Folder}})
+	}
+}
+
+// fits reports whether the line is short enough to check, and tells the judge if it is not.
+func (l Line) fits(judge *policy.Judge) bool {
+	if len(l.Text) > maxLineBytes {
+		judge.Exhaust()
+	}
+	return !judge.Exhausted()
 }
 
 // Attach lets a judge read the shell code that it finds in another kind of call.

@@ -85,7 +85,7 @@ func (k *skimmer) endCommand(piped bool) {
 	}
 	if program := strings.ToLower(texts[0]); program == "cd" || program == "set-location" {
 		k.command[0].Text = "cd"
-		k.state = k.move(k.state, k.command).succeeded
+		k.state = k.changeFolder(k.state, k.command).succeeded
 	}
 	output := k.judge.Run(policy.Command{Text: strings.Join(texts, " "), Words: k.command, Folders: k.folders, Input: k.input})
 	if k.command, k.input = nil, (policy.Stream{}); piped {

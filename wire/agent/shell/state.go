@@ -70,7 +70,7 @@ func (s state) or(other state) state {
 	return merged
 }
 
-// union treats a missing list as an unknown folder.
+// union joins two lists of folders. A nil list is an unknown folder, and makes the result nil.
 func union(a, b []string) []string {
 	if slices.Equal(a, b) {
 		return a
@@ -104,8 +104,8 @@ func (s state) with(v variable) state {
 	return s
 }
 
-// forgetting is the state after code that may have assigned anything.
-func (s state) forgetting() state {
+// withUnknownValues is the state after code that may have assigned anything.
+func (s state) withUnknownValues() state {
 	s.variables = slices.Clone(s.variables)
 	for i := range s.variables {
 		s.variables[i].Value = policy.Word{Unknown: true}
@@ -125,7 +125,7 @@ func (w *walker) assign(s state, v policy.Variable) state {
 		v.Value.Unknown = true
 	}
 	// Some variables take their value as arithmetic, where an array index can run code.
-	if slices.Contains(strings.Fields(shellVariables), v.Name) {
+	if slices.Contains(shellVariables, v.Name) {
 		w.judge.GiveUp()
 	}
 	carried := w.judge.Assign(w.current, v)
@@ -136,8 +136,8 @@ func (w *walker) assign(s state, v policy.Variable) state {
 	return s.with(variable{Variable: v, carried: carried})
 }
 
-// move follows cd, pushd and popd.
-func (w *walker) move(s state, words []policy.Word) outcome {
+// changeFolder follows cd, pushd and popd.
+func (w *walker) changeFolder(s state, words []policy.Word) outcome {
 	if w.loops > 0 {
 		w.judge.GiveUp()
 	}

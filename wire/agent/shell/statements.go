@@ -21,8 +21,8 @@ func (w *walker) statements(list []*syntax.Stmt, s state) outcome {
 	return result
 }
 
-// isolated visits statements that run in a process of their own.
-func (w *walker) isolated(s state, list ...*syntax.Stmt) policy.Stream {
+// subshell visits statements that run in a process of their own.
+func (w *walker) subshell(s state, list ...*syntax.Stmt) policy.Stream {
 	loops := w.loops
 	defer func() { w.loops = loops }()
 	w.loops = 0
@@ -53,11 +53,11 @@ func (w *walker) statement(statement *syntax.Stmt, s state) (result outcome) {
 // pipelineOfLine visits one of the line's own pipelines. If that is open-ended and depends on
 // nothing before it but the folder, it gets an exact scope of its own.
 func (w *walker) pipelineOfLine(statement *syntax.Stmt, s state) outcome {
-	mark, unknowns := w.judge.Mark(), w.unknowns
+	firstAct, unknowns := w.judge.ActCount(), w.unknowns
 	w.documents = nil
 	result := w.redirected(statement, s)
 	if len(s.variables) == 0 && w.unknowns == unknowns && !slices.Contains(s.folders, "") {
-		w.judge.Seal(mark, func() policy.Scope {
+		w.judge.EndPipeline(firstAct, func() policy.Scope {
 			text := w.typed(statement)
 			scope := policy.ExactScope("the command", text, slices.Concat([]string{"pipeline", text}, s.folders, w.documents)...)
 			return scope.In(w.Disk.Locate(s.folders[0], ".", true))
@@ -96,7 +96,7 @@ func (w *walker) redirected(statement *syntax.Stmt, s state) outcome {
 	written := w.redirections(statement.Redirs, &s)
 	result := w.command(statement.Cmd, s)
 	for _, file := range written {
-		w.judge.Write(w.at(s), file, result.output)
+		w.judge.Write(w.currentCommand(s), file, result.output)
 	}
 	if len(statement.Redirs) > 0 {
 		// If a file cannot be opened, the command does not run.
@@ -106,8 +106,8 @@ func (w *walker) redirected(statement *syntax.Stmt, s state) outcome {
 	return result
 }
 
-// at describes the current statement to the policy.
-func (w *walker) at(s state) policy.Command {
+// currentCommand describes the current statement to the policy.
+func (w *walker) currentCommand(s state) policy.Command {
 	c := policy.Command{Text: w.current, Folders: s.folders, Input: s.input}
 	for _, v := range s.variables {
 		if v.carried {
@@ -130,7 +130,7 @@ func (w *walker) command(command syntax.Command, s state) outcome {
 	case *syntax.Block:
 		return w.statements(command.Stmts, s)
 	case *syntax.Subshell:
-		return outcome{s, s, w.isolated(s, command.Stmts...)}
+		return outcome{s, s, w.subshell(s, command.Stmts...)}
 	case *syntax.TimeClause:
 		if command.Stmt != nil {
 			return w.statement(command.Stmt, s)
@@ -179,7 +179,7 @@ func (w *walker) list(last *syntax.BinaryCmd, s state) outcome {
 			next.failed = next.failed.or(result.failed)
 		} else {
 			next = w.statement(link.Y, result.failed)
-			// After a sure success the right side is judged all the same, but leaves no trace.
+			// If the left side cannot fail, the right side is still judged, but does not change the state.
 			next.succeeded.unreachable = next.succeeded.unreachable || result.failed.unreachable
 			next.failed.unreachable = next.failed.unreachable || result.failed.unreachable
 			next.succeeded = result.succeeded.or(next.succeeded)
@@ -193,10 +193,10 @@ func (w *walker) list(last *syntax.BinaryCmd, s state) outcome {
 func (w *walker) pipeline(last *syntax.BinaryCmd, s state) outcome {
 	links := chain(last)
 	piped := s
-	piped.input = w.isolated(s, links[0].X)
+	piped.input = w.subshell(s, links[0].X)
 	for _, link := range links[:len(links)-1] {
 		local := piped.input.Local
-		piped.input = w.isolated(piped, link.Y)
+		piped.input = w.subshell(piped, link.Y)
 		piped.input.Local = piped.input.Local && local
 	}
 	piped.input.Pipeline = w.current
@@ -216,7 +216,7 @@ func (w *walker) conditional(clause *syntax.IfClause, s state) outcome {
 			s.unreachable = true
 		}
 	}
-	// Where every branch exits, what follows is judged all the same.
+	// What follows is judged even if every branch exits.
 	return either(after.or(s))
 }
 
@@ -238,7 +238,7 @@ func (w *walker) forLoop(clause *syntax.ForClause, s state) outcome {
 	items := w.words(iteration.Items, s)
 	for _, item := range items {
 		if item.Pattern != "" {
-			w.judge.Read(w.at(s), item)
+			w.judge.Read(w.currentCommand(s), item)
 		}
 	}
 	if len(items) == 0 || !w.afford((len(items)-1)*len(w.text(clause))) {
@@ -270,7 +270,7 @@ func (w *walker) test(clause *syntax.TestClause, s state) {
 		w.unfollowed(clause, s)
 		return
 	}
-	c := w.at(s)
+	c := w.currentCommand(s)
 	c.Words = []policy.Word{{Text: "test"}}
 	syntax.Walk(clause, func(node syntax.Node) bool {
 		switch node := node.(type) {

@@ -122,8 +122,8 @@ func (w *walker) parts(f *field, parts []syntax.WordPart, s state, q quoting) {
 		case *syntax.CmdSubst:
 			w.expansion(f, part, w.substitution(part, s), q)
 		case *syntax.ProcSubst:
-			// The program gets a pipe, which is no file of the project's or of anybody else's.
-			f.fetched = w.isolated(s, part.Stmts...).Fetched || f.fetched
+			// The program gets the name of a pipe, which is as harmless as /dev/null.
+			f.fetched = w.subshell(s, part.Stmts...).Fetched || f.fetched
 			f.unknown = f.unknown || len(parts) > 1
 			f.literal("/dev/null")
 		default:
@@ -210,7 +210,7 @@ func (w *walker) parameter(p *syntax.ParamExp, s state) policy.Word {
 	name := p.Param.Value
 	v, assigned := s.variable(name)
 	switch {
-	case strings.Trim(name, "_") == "" || slices.Contains(strings.Fields(shellVariables), name):
+	case strings.Trim(name, "_") == "" || slices.Contains(shellVariables, name):
 	case assigned && !v.maybeUnset:
 		return v.Value
 	case assigned:
@@ -224,13 +224,16 @@ func (w *walker) parameter(p *syntax.ParamExp, s state) policy.Word {
 	case name == "PATH" || name == "USER" || name == "SHELL":
 		return unknown
 	}
-	// The environment is not the project, and may hold secrets.
-	w.judge.Open(w.current)
+	// A variable from the environment may hold a secret, so no grant for reading covers its use.
+	w.judge.AddOpenEnded(w.current)
 	return unknown
 }
 
 // shellVariables do not keep a value that is assigned to them.
-const shellVariables = "RANDOM SRANDOM SECONDS LINENO REPLY OPTARG OPTIND PIPESTATUS FUNCNAME DIRSTACK GROUPS UID EUID PPID EPOCHSECONDS EPOCHREALTIME HISTCMD MAILCHECK TMOUT"
+var shellVariables = []string{
+	"RANDOM", "SRANDOM", "SECONDS", "LINENO", "REPLY", "OPTARG", "OPTIND", "PIPESTATUS", "FUNCNAME", "DIRSTACK",
+	"GROUPS", "UID", "EUID", "PPID", "EPOCHSECONDS", "EPOCHREALTIME", "HISTCMD", "MAILCHECK", "TMOUT",
+}
 
 func (s state) folder() policy.Word {
 	return policy.Word{Text: s.folders[0], Unknown: len(s.folders) > 1 || s.folders[0] == ""}
@@ -261,11 +264,11 @@ func (w *walker) substitution(sub *syntax.CmdSubst, s state) policy.Word {
 		if only.Redirs[0].Op == syntax.DashHdoc {
 			body.Text = strings.TrimLeft(body.Text, "\t")
 		}
-		// The text is in the line already, so it does not count as more.
+		// expansion will count this text against maxExtraBytes, although it was in the line already.
 		w.extraBytes -= len(body.Text)
 		return body
 	}
-	output := w.isolated(s, sub.Stmts...)
+	output := w.subshell(s, sub.Stmts...)
 	if program == "pwd" && len(call.Args) == 1 && len(only.Redirs) == 0 {
 		return s.folder()
 	}

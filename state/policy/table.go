@@ -79,15 +79,15 @@ type program struct {
 	depth int
 	// groups lists subcommands that are named with the word after them, as "run" in "npm run lint".
 	groups string
-	// namedGroups lists those that take a name first, as in "yarn workspace web test".
+	// namedGroups lists the groups that take a name first, as in "yarn workspace web test".
 	namedGroups string
 	// harmless lists subcommands that only sound risky.
 	harmless string
-	// hosts says that an argument may be another program.
-	hosts bool
+	// mayRunOthers says that an argument may be another program.
+	mayRunOthers bool
 	// releases says that a task named "release" publishes.
 	releases bool
-	// cloud says that a verb such as "delete" destroys infrastructure.
+	// cloud marks a program in which a verb such as "delete" destroys infrastructure.
 	cloud bool
 }
 

@@ -5,11 +5,11 @@ import (
 	"strings"
 )
 
-// forge judges the filters and the raw API requests of gh and glab.
-func (r *run) forge(parsed arguments) {
+// github judges the filters and the raw API requests of gh and glab.
+func (r *programRun) github(parsed arguments) {
 	r.act.Strays = r.act.Strays || slices.ContainsFunc(parsed.values("-q --jq"), func(w Word) bool { return !jqOnlyPrints(w.Text) })
 	if parsed.operand(0) != "api" {
-		// It may follow an option that the table lacks.
+		// "api" may still be the subcommand, after an option that the table lacks.
 		r.act.Open = r.act.Open || slices.Contains(texts(r.subcommand(parsed)), "api")
 		return
 	}
@@ -21,9 +21,9 @@ func (r *run) forge(parsed arguments) {
 		return
 	case methods != "DELETE":
 	case strings.Contains(endpoint, "/git/refs/"):
-		r.risk(forcePush)
+		r.markRisky(forcePush)
 	case matchesAny("repos/* orgs/* projects/*", endpoint) && strings.Count(endpoint, "/") <= 2, strings.Contains(endpoint, "/releases/"):
-		r.risk(destroys)
+		r.markRisky(destroys)
 	}
 	r.act.Open = true
 }

@@ -1,0 +1,40 @@
+package workspace
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"proceed-mcp/state/policy"
+)
+
+// dependencyFolders are folders of other people's code, where a search for secrets would be slow and find test keys.
+var dependencyFolders = []string{".git", "node_modules", "vendor", "target", "deps", "_build", ".venv", "venv"}
+
+// Secrets implements policy.Files. It looks through the nearest folders first, and stops at a limit.
+func (d *disk) Secrets(top string) []policy.Secret {
+	const maxWalked, maxSecrets, maxSecretBytes = 2000, 100, 64 << 10
+	secrets, known := d.secrets[top]
+	if known || d.guardEntries != nil {
+		return secrets
+	}
+	for queue := []string{top}; len(queue) > 0 && len(secrets) < maxSecrets; queue = queue[1:] {
+		if d.walked++; d.walked > maxWalked && queue[0] != top {
+			break
+		}
+		entries, _ := os.ReadDir(queue[0]) // A search cannot read what this cannot.
+		_, inState := below(d.realState, queue[0])
+		for _, e := range entries {
+			name, lower := queue[0]+"/"+e.Name(), strings.ToLower(e.Name())
+			switch {
+			case e.IsDir() && !slices.Contains(dependencyFolders, lower):
+				queue = append(queue, name)
+			case hasName([]string{"*.example", "*.sample", "*.template"}, lower):
+			case e.Type().IsRegular() && (inState || hasName(secretNames, lower)):
+				secrets = append(secrets, policy.Secret{Name: e.Name(), Text: readStart(name, maxSecretBytes)})
+			}
+		}
+	}
+	d.secrets[top] = secrets
+	return secrets
+}
