@@ -34,8 +34,7 @@ const (
 
 // Config describes the app. Its zero value works.
 type Config struct {
-	BotToken, AppToken string // the default ones if empty
-	BotUser            string // "U0PROCEED" if empty
+	AppToken string // DefaultAppToken if empty
 	// Scopes are the bot's; all that the fake knows if nil.
 	Scopes []string
 }
@@ -76,8 +75,8 @@ type Server struct {
 // Start listens on a free loopback port. Like httptest.NewServer, it panics if there is none.
 func Start(config Config) *Server {
 	s := &Server{
-		BotToken: cmp.Or(config.BotToken, DefaultBotToken), AppToken: cmp.Or(config.AppToken, DefaultAppToken),
-		BotUser: cmp.Or(config.BotUser, "U0PROCEED"), scopes: config.Scopes, retries: []time.Duration{3 * time.Second, time.Minute, 5 * time.Minute},
+		BotToken: DefaultBotToken, AppToken: cmp.Or(config.AppToken, DefaultAppToken),
+		BotUser: "U0PROCEED", scopes: config.Scopes, retries: []time.Duration{3 * time.Second, time.Minute, 5 * time.Minute},
 		users: map[string]*account{}, byTS: map[string]*Message{}, uploads: map[string]*upload{}, tickets: map[string]bool{},
 	}
 	if s.scopes == nil {
