@@ -1,12 +1,8 @@
 package approval
 
-import (
-	"slices"
+import "slices"
 
-	"proceed-mcp/state/fault"
-)
-
-// Audience is who can be asked, and how each channel fares. A change makes a new one.
+// Audience is who can be asked, and the health of each channel. It is replaced, never changed.
 type Audience struct {
 	People   People
 	Channels []Channel
@@ -27,21 +23,6 @@ type Channel struct {
 	// Blocked lists the accounts that will take no message, and BlockedTrouble says what that means.
 	Blocked        []string
 	BlockedTrouble Trouble
-}
-
-// Trouble is a cause, and what a person can do about it if anything. The zero value is none.
-type Trouble struct {
-	Cause, Fix string
-	// Lasting marks what waiting will not mend.
-	Lasting bool
-}
-
-// Advice is the cause and its fix in one line.
-func (t Trouble) Advice() string {
-	if t.Fix == "" {
-		return t.Cause
-	}
-	return t.Cause + "; " + t.Fix
 }
 
 // Channel finds a channel by its name. One that this broker lacks has lasting trouble.
@@ -83,9 +64,9 @@ func (a *Audience) Person(from Recipient) string {
 	return a.People.Holder(from.Channel, from.Account)
 }
 
-// Sends is the work that a request's state calls for.
+// Sends are the messages to send or edit, so that the chats show a request as it stands.
 type Sends struct {
-	// Show lists those who do not have the question. A console keeps no posts, so it is listed for as long as that is open.
+	// Show lists those who do not have the question. A console keeps no posts, so it is listed while the question is open.
 	Show []Recipient
 	// Update lists the posts that are behind.
 	Update []Post
@@ -111,72 +92,4 @@ func (a *Audience) Owed(r *Request) (owed Sends) {
 		}
 	}
 	return owed
-}
-
-// Unattended is the refusal for a broker that nobody answers, or nil.
-func (a *Audience) Unattended() *fault.Error {
-	if len(a.People) > 0 || slices.ContainsFunc(a.Channels, func(channel Channel) bool { return channel.Console }) {
-		return nil
-	}
-	return fault.New(fault.NotPaired, "nobody is paired with the broker, so no question can be shown; "+
-		"the person who approves needs to run proceed-mcp pair, or proceed-mcp serve --terminal (an agent must ask them, not pair it)")
-}
-
-// Obstacle is why a pending request cannot get enough answers however long it waits, or nil.
-func (a *Audience) Obstacle(r *Request) *fault.Error {
-	if err := a.Unattended(); err != nil {
-		return err
-	}
-	trouble := a.shortfall(r, func(t Trouble) bool { return t.Lasting })
-	if trouble == (Trouble{}) {
-		return nil
-	}
-	return fault.New(fault.NotDelivered, "the question cannot reach the person: %s; the person who approves needs to %s (an agent must ask them), and then the call can be repeated", trouble.Cause, trouble.Fix)
-}
-
-// Hindrance is any trouble, passing or lasting, that keeps a request from enough of its people.
-func (a *Audience) Hindrance(r *Request) Trouble {
-	return a.shortfall(r, func(t Trouble) bool { return t != Trouble{} })
-}
-
-// shortfall returns the first trouble that counts, if such trouble leaves too few people to decide the request.
-func (a *Audience) shortfall(r *Request, counts func(Trouble) bool) (first Trouble) {
-	reached := 0
-	for _, person := range a.People.Asked(r.Quorum) {
-		reachable := func(to Recipient) bool {
-			trouble := a.trouble(r, to)
-			if counts(trouble) && first == (Trouble{}) {
-				first = trouble
-			}
-			return !counts(trouble)
-		}
-		if r.HasApproved(person) || slices.ContainsFunc(a.RecipientsOf(person), reachable) {
-			reached++
-		}
-	}
-	if reached >= r.Quorum.Needed() {
-		return Trouble{}
-	}
-	return first
-}
-
-// trouble is what stands between a request and one recipient.
-func (a *Audience) trouble(r *Request, to Recipient) Trouble {
-	channel, refusal, posted := a.Channel(to.Channel), r.refusalIndex(to), r.PostedTo(to)
-	switch {
-	case channel.Trouble.Lasting:
-		return channel.Trouble
-	// Word of an unblocking can be missed, so a question that is about to be sent goes by its own send.
-	case slices.Contains(channel.Blocked, to.Account) && (posted || refusal >= 0):
-		return channel.BlockedTrouble
-	case refusal >= 0:
-		return Trouble{
-			Cause: channel.Title + " refused it (" + r.Refusals[refusal].Reason + ")",
-			Fix:   "put right what that names, and run proceed-mcp retry " + r.ID.String(), Lasting: true,
-		}
-	case posted:
-		return Trouble{}
-	default:
-		return channel.Trouble
-	}
 }

@@ -13,7 +13,7 @@ const SessionGrantLifetime = 12 * time.Hour
 // GrantSpan is how long a grant lasts.
 type GrantSpan string
 
-// ForAnHour is found only in history from journal version 1.
+// The spans. ForAnHour is found only in history from journal version 1.
 const (
 	ForSession GrantSpan = "session"
 	ForAlways  GrantSpan = "always"
@@ -65,7 +65,7 @@ func (r *Request) MadeGrant(people People) Grant {
 // ExpiresAt is the end of a grant for a session.
 func (g *Grant) ExpiresAt() Instant { return g.MadeAt.Add(SessionGrantLifetime) }
 
-// Maker names the person who answers for the grant.
+// Maker names the person who made the grant, or who will adopt it.
 func (g *Grant) Maker(people People) string {
 	if g.MadeBy == "" {
 		return people.First()

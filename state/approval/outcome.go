@@ -24,7 +24,7 @@ const (
 // Decider is the channel of the answer that ended a request, or one of the constants.
 type Decider string
 
-// The two things that decide in a person's place.
+// The deciders that are no channel.
 const (
 	ByGrant Decider = "grant"
 	ByRule  Decider = "rule"
@@ -42,7 +42,7 @@ const (
 	TeamChanged     Cause = "team_changed"
 )
 
-// Words says it for a person. It is empty for no cause.
+// Words describes the cause for a person. It is empty for no cause.
 func (c Cause) Words() string {
 	switch c {
 	case AnsweredAtDesk:
@@ -107,7 +107,8 @@ func (r *Request) UseGrants(grants []ID, now Instant) bool {
 	return len(grants) > 0 && r.needsOnePlainApproval() && r.end(Outcome{Resolution: Approved, By: ByGrant, Grants: grants}, now)
 }
 
-// No rule or grant stands in for several people, picks a choice, or answers ask and the five tools.
+// needsOnePlainApproval reports whether a rule or a grant may answer.
+// Neither stands in for several people, picks a choice, or answers ask and the five tools.
 func (r *Request) needsOnePlainApproval() bool {
 	return r.Quorum.Needed() == 1 && len(r.Choices) == 0 && r.Origin.Captured() && !r.Origin.IsMessage()
 }
@@ -137,6 +138,7 @@ func (r *Request) NoteUndelivered(cause string) {
 	r.Outcome = &outcome
 }
 
+// end resolves the request, unless its deadline has passed first.
 func (r *Request) end(outcome Outcome, now Instant) bool {
 	r.Expire(now)
 	return r.resolve(outcome, now)
@@ -147,7 +149,7 @@ func (r *Request) resolve(outcome Outcome, now Instant) bool {
 	if !r.Pending() {
 		return false
 	}
-	// Derived, which keeps the rules pure: one request has one outcome, so the id is unique.
+	// The id is derived, so that the rules need no randomness. A request has one outcome, so it is unique.
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s/%s/%s/%d", r.ID, r.CapabilityDigest, outcome.Resolution, now))
 	outcome.DecisionID, outcome.At = decisionPrefix+hex.EncodeToString(sum[:idBytes]), now
 	r.Outcome, r.Delivery = &outcome, DeliveryUnavailable

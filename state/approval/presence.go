@@ -8,9 +8,10 @@ import (
 const (
 	// atDeskFor is how long a person counts as at the desk after they typed there.
 	atDeskFor = 2 * time.Minute
-	// While they are, the card for an open prompt waits promptWait, and a finished turn waits for quietWait without typing.
+	// promptWait is how long the card for an open prompt waits while the person is at the desk.
 	promptWait = 30 * time.Second
-	quietWait  = time.Minute
+	// quietWait is how long they must type nothing before a finished turn is sent.
+	quietWait = time.Minute
 
 	// Never is later than every instant.
 	Never Instant = math.MaxInt64
@@ -27,7 +28,7 @@ type Presence struct {
 // AtDesk reports whether they are at the desk.
 func (p Presence) AtDesk(now Instant) bool { return p.Held || now < p.TypedAt.Add(atDeskFor) }
 
-// TakesOver reports whether a hook that keeps its agent from prompting, or from taking input, must let go.
+// TakesOver reports whether a waiting hook must end, so that its agent can prompt or take input at the desk.
 // A prompt that went to the desk cannot be fetched back, so only /here sends one there.
 func (p Presence) TakesOver(desk Desk, now Instant) bool {
 	return desk == DeskFallback && p.Held || desk == DeskHeld && p.AtDesk(now)

@@ -31,7 +31,7 @@ const MaxDetailsJSONBytes = 8 * MaxDetailsBytes
 // Origin is the interface through which a question came.
 type Origin string
 
-// The interfaces that ask, and the three kinds of request that no caller's act waits for.
+// The origins. The last three are requests that hold up no action of a caller.
 const (
 	FromTool   Origin = "tool"
 	FromAsk    Origin = "ask"
@@ -76,7 +76,7 @@ type Question struct {
 	Format          Format   `json:"format,omitzero"`
 	Choices         []string `json:"choices,omitempty"`
 	LifetimeMillis  int64    `json:"lifetime_ms"`
-	// Approvers and Approvals are the caller's wishes. Terms.Quorum is what came of them.
+	// Approvers and Approvals are what the caller asked for. Terms.Quorum is what the broker decided.
 	Approvers []string `json:"approvers,omitempty"`
 	Approvals int      `json:"approvals,omitzero"`
 }
@@ -102,7 +102,7 @@ func (q *Question) Size() int {
 
 // sameSettings compares all of two questions but their texts.
 func (q *Question) sameSettings(other *Question) bool {
-	// A hosted item is its content alone: a later process may run with another --expires.
+	// A hosted request is identified by its content alone, since a later process may run with another --expires.
 	sameLifetime := q.LifetimeMillis == other.LifetimeMillis || q.Origin == FromHosted
 	return sameLifetime && q.Origin == other.Origin && q.Format == other.Format &&
 		q.Approvals == other.Approvals && slices.Equal(q.Approvers, other.Approvers)

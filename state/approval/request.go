@@ -78,7 +78,7 @@ func (r *Request) OpensTo(owner Owner, capability string) bool {
 // Ask gives a reserved request its question.
 func (r *Request) Ask(q Screened, terms Terms, now Instant) {
 	if q.Masking.Characters > 0 {
-		terms.Effect.Scopes, terms.Effect.Coverable = nil, false // nobody can allow more of what they cannot see
+		terms.Effect.Scopes, terms.Effect.Coverable = nil, false // a grant for a masked call would cover what the person has not seen
 	}
 	if q.Origin.Captured() {
 		r.Label, _ = mask.Hide(r.Label)

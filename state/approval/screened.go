@@ -12,7 +12,7 @@ import (
 )
 
 // Screened is a question with its secrets hidden, which is the form that is stored.
-// What a caller gets back in its results stays as it came: the action, context and choices of ask and the five tools.
+// The action, context and choices of ask and the five tools stay as they came, since their results repeat them.
 type Screened struct {
 	Question
 	Masking Masking `json:"masking,omitzero"`

@@ -22,7 +22,7 @@ func (s Session) Validate() error {
 // SessionState is what an agent is doing.
 type SessionState string
 
-// Waiting means that a question of the session is open.
+// The states. Waiting means that a question of the session is open.
 const (
 	Working  SessionState = "working"
 	Waiting  SessionState = "waiting"

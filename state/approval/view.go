@@ -114,7 +114,7 @@ func (r *Request) MaskedView(audience *Audience) View {
 	return view
 }
 
-// Masked is any stored text as a person may see it, whether or not it was masked before it was stored.
+// Masked returns a stored text as a person may see it, whether or not it was masked before it was stored.
 func Masked(stored string) string { return mask.Text(mask.Show(stored)) }
 
 // View adds the channels' health to what is stored.

@@ -97,12 +97,4 @@ func (h *History) GrantsMadeBy(person string) (map[approval.ID]bool, error) {
 }
 
 // Changes lists the changes to the team, oldest first.
-func (h *History) Changes() ([]approval.Change, error) {
-	changes := make([]approval.Change, len(h.index.changes))
-	for i, at := range h.index.changes {
-		if _, err := decode(h.file, at, approval.ID{}, &changes[i]); err != nil {
-			return nil, err
-		}
-	}
-	return changes, nil
-}
+func (h *History) Changes() ([]approval.Change, error) { return h.index.readChanges(h.file) }

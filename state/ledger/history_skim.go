@@ -8,7 +8,7 @@ import (
 )
 
 // skimmer reads what was asked and how it ended, and skips the third of a request's fields that only the broker needs.
-// Nothing is approved on the strength of it, so unlike load it may pass over a field that it does not know.
+// Its result never approves anything, so unlike load it may ignore a field that it does not know.
 type skimmer struct {
 	file    *journal.Reader
 	request approval.Request

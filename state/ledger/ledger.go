@@ -100,7 +100,7 @@ const (
 // History returns a page of asked requests, oldest first. Cursor 0 starts, and next is 0 after the last page.
 func (l *Ledger) History(cursor int64) (page []*approval.Request, next int64, err error) {
 	entries, total := l.questions(cursor)
-	file, size := l.journal.Buffered(), 0 // made second, so that it reaches every record that the entries name
+	file, size := l.journal.Buffered(), 0 // after questions, so that the reader reaches every record that the entries name
 	for _, e := range entries {
 		request, stored, err := load(file, e)
 		if err != nil {

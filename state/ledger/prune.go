@@ -35,7 +35,7 @@ type pruning struct {
 	index       *index
 	file        *journal.Reader
 	cutoff, now approval.Instant
-	// A request is judged at its first record, and rows are numbered in that same order.
+	// judged is the last row that was judged. A request is judged at its first record, and rows are numbered in that order.
 	judged  row
 	dropped []bool
 }

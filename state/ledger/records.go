@@ -12,7 +12,7 @@ import (
 	"proceed-mcp/state/journal"
 )
 
-// The kinds of record. A question has two and a status three, so that the index needs no JSON.
+// The kinds of record. They tell a message from a question, and how far a status is, so that the index parses no JSON.
 const (
 	kindReserved = 'R'
 	kindAsked    = 'A'
@@ -40,10 +40,11 @@ func Reserved(r *approval.Request) journal.Record { return encode(kindReserved, 
 
 // Asked records a request's identity and question. A request has one such record.
 func Asked(r *approval.Request) journal.Record {
+	kind := byte(kindAsked)
 	if r.Origin.IsMessage() {
-		return encode(kindMessage, r.ID, askedPayload{&r.Reservation, &r.Asked})
+		kind = kindMessage
 	}
-	return encode(kindAsked, r.ID, askedPayload{&r.Reservation, &r.Asked})
+	return encode(kind, r.ID, askedPayload{&r.Reservation, &r.Asked})
 }
 
 // Updated records an asked request's whole status.
@@ -148,7 +149,7 @@ func unmarshalStrictly(payload []byte, value any) error {
 	return json.Unmarshal(payload, value, json.RejectUnknownMembers(true))
 }
 
-// explain leaves the parser's own error out, since it can quote the request.
+// explain turns a failure to decode into an error for the person. It leaves the parser's own error out, since it can quote the request.
 func explain(file *journal.Reader, offset int64, err error) error {
 	switch {
 	case err == nil:

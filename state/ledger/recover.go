@@ -40,7 +40,7 @@ func (x *index) recover(file *journal.Reader) (journal.Tail, Recovered, error) {
 	return tail, found, err
 }
 
-// explainRefusal words the index's refusal of a record.
+// explainRefusal turns the index's refusal of a record into an error for the person.
 func explainRefusal(file *journal.Reader, offset int64, err error) error {
 	switch {
 	case err == nil:
@@ -73,14 +73,21 @@ func (x *index) recoverRequests(file *journal.Reader, found *Recovered) error {
 }
 
 func (x *index) recoverTeam(file *journal.Reader, found *Recovered) error {
-	for _, at := range x.changes {
-		var change approval.Change
-		if _, err := decode(file, at, approval.ID{}, &change); err != nil {
-			return err
-		}
+	changes, err := x.readChanges(file)
+	for _, change := range changes {
 		found.Team = found.Team.Apply(change)
 	}
-	return nil
+	return err
+}
+
+func (x *index) readChanges(file *journal.Reader) ([]approval.Change, error) {
+	changes := make([]approval.Change, len(x.changes))
+	for i, at := range x.changes {
+		if _, err := decode(file, at, approval.ID{}, &changes[i]); err != nil {
+			return nil, err
+		}
+	}
+	return changes, nil
 }
 
 func (x *index) recoverGrants(file *journal.Reader, found *Recovered) error {

@@ -13,7 +13,7 @@ import (
 const version1Chat = "telegram"
 
 // upgrade closes a journal of version 1, and atomically replaces it with the same history in the current version.
-// A request keeps only its latest status. That takes the place of the first with an outcome, so the order of ending stays.
+// A request keeps only its latest status. It is written where the first outcome was, so requests still end in the same order.
 func (x *index) upgrade(file *journal.Journal) error {
 	ahead, written := file.Buffered(), make([]bool, x.last+1)
 	return file.Rewrite(func(offset int64, record *journal.Record) (keep bool, err error) {
@@ -74,7 +74,7 @@ type version1Asked struct {
 	ExpiresAt       approval.Instant      `json:"expires_at"`
 }
 
-// current keeps the text unmasked, as it was stored: a digest for replay needs the capability, which was not.
+// current leaves the text unmasked. A masked text needs a digest for replay, and its key, the capability, was never stored.
 func (old version1Asked) current() askedPayload {
 	asked := &approval.Asked{CreatedAt: old.CreatedAt, ExpiresAt: old.ExpiresAt}
 	asked.Question = approval.Question{
@@ -145,7 +145,7 @@ func verbOf(outcome *approval.Outcome) approval.Verb {
 	}
 }
 
-// version1Pairing replaced the one before it.
+// version1Pairing is the one paired user and the open code. Each such record replaced the one before it.
 type version1Pairing struct {
 	User          int64            `json:"user"`
 	CodeDigest    string           `json:"code_sha256"`

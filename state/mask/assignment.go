@@ -13,7 +13,7 @@ func (s *scanner) shellDefault(n name, at int) int {
 // assignment reads NAME=value: a variable, a flag, a query string, or a keyword argument in source code.
 func (s *scanner) assignment(n name, at int) int {
 	text := s.text
-	if s.role == datum && n.Start == 0 {
+	if s.role == wholeValue && n.Start == 0 {
 		return s.literal(n.naming, s.enclosed(at, len(text), opaque))
 	}
 	if s.program == sed && s.depth > 0 && !is(byteAt(text, at), quote) {
@@ -64,7 +64,7 @@ func (s *scanner) isKeywordArgument(n name, v value) bool {
 	}
 	before := byteAt(text, n.Start-1)
 	inCode := before == '(' || before == '.' && !s.flagged || is(before, blank) && (next != ';' || is(byteAt(text, n.Start-2), blank))
-	return inCode && oneOf(next, ",);}") && !looksChosen(literal)
+	return inCode && oneOf(next, ",);}") && !looksLikePassword(literal)
 }
 
 // isExpression reports whether a bare value could be an identifier, with members and indexes.
@@ -108,7 +108,7 @@ func (s *scanner) joinedValue(closing int) int {
 	at := closing + 1
 	for _, nested := range [...]string{`\''`, `"'"'`} {
 		if strings.HasPrefix(s.text[at:], nested) {
-			s.doubt = true
+			s.distrustQuotes = true
 			return s.literal(n, s.quotedValue(at+len(nested)-1, verbatim))
 		}
 	}

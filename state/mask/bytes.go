@@ -106,8 +106,8 @@ func oneOf(c byte, set string) bool {
 	return false
 }
 
-// endsWith ignores the case of text. The suffix is lower-case letters.
-func endsWith(text, suffix string) bool {
+// hasSuffixFold ignores the case of text. The suffix is lower-case letters.
+func hasSuffixFold(text, suffix string) bool {
 	from := len(text) - len(suffix)
 	if from < 0 {
 		return false
@@ -120,7 +120,8 @@ func endsWith(text, suffix string) bool {
 	return true
 }
 
-func equals(text, word string) bool { return len(text) == len(word) && endsWith(text, word) }
+// equalsFold ignores the case of text. The word is lower-case letters.
+func equalsFold(text, word string) bool { return len(text) == len(word) && hasSuffixFold(text, word) }
 
 // folded holds a short word in lower case, for a switch that does not allocate.
 type folded [16]byte

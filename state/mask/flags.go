@@ -2,92 +2,6 @@ package mask
 
 import "strings"
 
-// program is a family of commands whose short flags take a password.
-type program uint8
-
-const (
-	unknown   program = iota
-	mysql             // -pSECRET; a word after -p or --password is the database
-	postgres          // --password takes no value
-	login             // -p SECRET
-	redis             // -a SECRET
-	capitalP          // -P SECRET
-	ldap              // -w SECRET
-	curl              // -u user:SECRET, -b cookies
-	container         // -e 'NAME=all of this'
-	sed               // a value ends at the delimiter
-	netrc             // a line of a .netrc file
-)
-
-// noteProgram remembers a word that changes what later flags of its command mean.
-func (s *scanner) noteProgram(start, end int) {
-	var p program
-	switch s.text[start:end] {
-	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mysqlshow", "mysqlpump", "mysqlsh", "mysqlbinlog",
-		"mariadb", "mariadb-dump", "mariadb-admin", "7z", "7za", "rar", "unrar":
-		p = mysql
-	case "psql", "pg_dump", "pg_restore", "createdb", "dropdb", "dropuser":
-		p = postgres
-	case "sshpass", "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "twine":
-		p = login
-	case "login":
-		switch s.previous {
-		case "docker", "podman", "buildah", "skopeo", "nerdctl", "oras", "registry", "az", "oc", "cf", "acr":
-			p = login
-		default:
-			p = netrc
-		}
-	case "redis-cli", "valkey-cli":
-		p = redis
-	case "sqlcmd", "bcp", "zip", "unzip", "mosquitto_pub", "mosquitto_sub":
-		p = capitalP
-	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete":
-		p = ldap
-	case "curl", "http", "https", "xh":
-		p = curl
-	case "docker", "podman", "kubectl":
-		p = container
-	case "sed":
-		p = sed
-	case "ssh", "eval", "watch", "su", "iex", "Invoke-Expression": // these read their arguments again
-		s.doubt = true
-	case "scp", "sftp", "rsync", "find":
-	default:
-		return
-	}
-	if byteAt(s.text, start-1) == '/' && !strings.HasSuffix(s.text[:start], "bin/") || p == netrc && s.flagged {
-		return
-	}
-	if p == mysql && s.program != unknown && s.program != container { // the name of a user or a host
-		return
-	}
-	s.program = p
-}
-
-// secureString reads the text that PowerShell is told to keep secret.
-func (s *scanner) secureString(end int) int {
-	at := skip(s.text, end, blank)
-	if strings.HasPrefix(s.text[at:], "-String ") {
-		at += len("-String ")
-	}
-	return s.stringLiteral(passwordName, at)
-}
-
-// pipedPassword reads `echo SECRET | docker login --password-stdin`, given the end of echo.
-func (s *scanner) pipedPassword(end int) int {
-	const reach = 200
-	line := s.text[end:min(len(s.text), end+reach)]
-	at, pipe := skip(line, 0, blank), strings.IndexByte(line, '|')
-	if pipe < 0 || skip(line, skip(line, at, ^(blank|control|operator)), blank) != pipe {
-		return 0
-	}
-	reader := line[pipe:skip(line, pipe+1, ^(operator|control))]
-	if !strings.Contains(reader, " --password-stdin") && !strings.Contains(reader, " --with-token") && !strings.Contains(reader, "sudo -S ") {
-		return 0
-	}
-	return s.literal(passwordName, s.valueAt(end+at, shellWord))
-}
-
 // flag reads the word text[start:end], which starts with a dash. If the word is in quotes, after is past them.
 func (s *scanner) flag(start, end, after int) int {
 	text, word := s.text, s.text[start:end]
@@ -112,7 +26,7 @@ func (s *scanner) flag(start, end, after int) int {
 			return resume
 		}
 	case "-c": // a script that no one pair of quotes encloses
-		s.doubt = s.doubt || is(byteAt(text, skip(text, after, blank)), letter)
+		s.distrustQuotes = s.distrustQuotes || is(byteAt(text, skip(text, after, blank)), letter)
 	}
 	if c := byteAt(text, skip(text, after, blank)); c == '=' || c == ':' { // a removed line of a diff comes here too
 		return s.named(start, end, after)
@@ -181,10 +95,8 @@ func (s *scanner) shortFlag(start, end, after int) int {
 		}
 		return s.password(s.joinedArgument(at, end, after))
 	case p == login && first == 'p', p == redis && first == 'a', p == capitalP && first == 'P', p == ldap && first == 'w':
-		if at == end || byteAt(text, at) == '-' {
-			if !is(byteAt(text, at), quote) {
-				return 0
-			}
+		if next := byteAt(text, at); next == '-' || at == end && !is(next, quote) {
+			return 0
 		}
 		s.program = unknown // a later -p belongs to the command that this one runs
 		return s.password(s.joinedArgument(at, end, after))
@@ -247,7 +159,7 @@ func (s *scanner) userAndPassword(at int) int {
 	} else {
 		v = s.valueAt(colon+1, opaque)
 	}
-	if password := s.textOf(v); s.program != curl && (!looksChosen(password) || password == text[at:colon]) {
+	if password := s.textOf(v); s.program != curl && (!looksLikePassword(password) || password == text[at:colon]) {
 		return 0
 	}
 	if key, ok := prefixedKey(text, min(at, len(text)-1), colon); ok && v.Start < v.End {

@@ -23,7 +23,7 @@ func (s *scanner) header(n naming, at, end int) int {
 	v := s.enclosed(at, end, opaque)
 	value := s.textOf(v)
 	if value == "" || isScheme(value) || isKeyword(value) || isReference(value) || value[0] == '/' && isPath(value) || !v.all.has(alphanumeric|wide) ||
-		isNumber(value) && len(value) < len("12345678") || n < tokenName && !looksChosen(value) {
+		isNumber(value) && len(value) < len("12345678") || n < tokenName && !looksLikePassword(value) {
 		return 0
 	}
 	return s.mask(v)

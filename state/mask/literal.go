@@ -6,7 +6,7 @@ import "strings"
 func (s *scanner) stringLiteral(n naming, at int) int {
 	if byteAt(s.text, at) == '`' { // a string in Go and JavaScript, and a command in a shell
 		end := skip(s.text, at+1, wordByte|symbol)
-		if byteAt(s.text, end) != '`' || !isNoise(s.text[at+1:end]) {
+		if byteAt(s.text, end) != '`' || !isMorePassword(s.text[at+1:end]) {
 			return 0
 		}
 		return s.add(at+1, end) + 1
@@ -17,7 +17,7 @@ func (s *scanner) stringLiteral(n naming, at int) int {
 	return s.literal(n, s.valueAt(at, opaque))
 }
 
-// isPasswordAnyway reports whether quotes make a password of what would else be a number or a variable.
+// isPasswordAnyway reports whether a quoted value is a password, although it looks like a number or a variable.
 func isPasswordAnyway(n naming, v value, text string) bool {
 	const minDigits = 6
 	if n != passwordName || !v.quoted() {
@@ -50,7 +50,7 @@ func (s *scanner) literal(n naming, v value) int {
 		return end
 	case isPlain(text, v.all) && !isPasswordAnyway(n, v, text),
 		n != passwordName && (len(text) < minToken || isColour(text)),
-		n == hintName && (!looksChosen(text) && !looksRandom(text) || !v.quoted() && strings.Contains(text, "}")),
+		n == hintName && (!looksLikePassword(text) && !looksRandom(text) || !v.quoted() && strings.Contains(text, "}")),
 		n == keyName && (len(text) < minKey || v.all.has(blank|dot) || !v.all.has(digit) || !looksRandom(text) || !looksScrambled(text)):
 		return 0
 	}

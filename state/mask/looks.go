@@ -38,8 +38,8 @@ func looksScrambled(text string) bool {
 	return changes >= minChanges && changes*bytesPerChange >= len(text) && (all.has(digit) || changes*5 >= len(text) && changes > 4)
 }
 
-// looksChosen reports whether a value mixes letters with digits or symbols, as hunter2 does and sha256 does not.
-func looksChosen(value string) bool {
+// looksLikePassword reports whether a value mixes letters with digits or symbols, as hunter2 does and sha256 does not.
+func looksLikePassword(value string) bool {
 	const minLength = 7
 	all := classesIn(value)
 	return len(value) >= minLength && all.has(letter) && !all.has(blank) && (all.has(digit) || strings.ContainsAny(value, "!@#^") || looksScrambled(value))
@@ -72,7 +72,7 @@ func isKeyword(word string) bool {
 	return false
 }
 
-// isNumber takes versions, durations and sizes too.
+// isNumber also accepts versions, durations and sizes.
 func isNumber(value string) bool {
 	at := 0
 	for oneOf(byteAt(value, at), "+-^~>= ") {
@@ -192,8 +192,8 @@ func looksLikeCommand(value string) bool {
 	return false
 }
 
-// isNoise reports whether what follows an operator cannot be a command or a file, and so is more of a password.
-func isNoise(piece string) bool {
+// isMorePassword reports whether what follows an operator cannot be a command or a file, and so is more of a password.
+func isMorePassword(piece string) bool {
 	all := classesIn(piece)
 	if piece == "" || all.has(blank|slash) || piece[0] == '$' || strings.Contains(piece[:len(piece)-1], "=") || all.has(dot) && isPath(piece) {
 		return false

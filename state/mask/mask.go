@@ -1,4 +1,8 @@
 // Package mask finds the secrets in a text, and hides them.
+//
+// A secret is known by its shape (keys.go, keyblock.go, url.go), by the name before it (names.go, named.go)
+// or by the flag of a program (flags.go). A person approves what they see, so a mask must never hide an act:
+// it covers one literal value, and never a substitution, an operator, a path or a second command (value.go).
 package mask
 
 import (

@@ -26,7 +26,7 @@ func (s *scanner) named(start, end, after int) int {
 		n.naming = namingOfEnd(text[start:end])
 	}
 	if n.naming == ordinary {
-		if end-start == len("BY") && equals(s.previous, "identified") && is(byteAt(text, at), quote) {
+		if end-start == len("BY") && equalsFold(s.previous, "identified") && is(byteAt(text, at), quote) {
 			return s.literal(passwordName, s.valueAt(at, opaque))
 		}
 		return 0
@@ -71,7 +71,7 @@ func (s *scanner) afterColon(n name, at int) int {
 		at = skip(text, at+2, blank)
 	}
 	switch {
-	case !n.quoted && s.role == datum && n.Start == 0:
+	case !n.quoted && s.role == wholeValue && n.Start == 0:
 		return s.header(n.naming, at, len(text))
 	case is(byteAt(text, at), quote):
 		if byteAt(text, skipBack(text, n.Start-1, blank)-1) == '?' && n.quoted { // a ? "token" : "other"
@@ -112,7 +112,7 @@ func (s *scanner) withoutSign(n name, after, at int) int {
 			return s.literal(n.naming, s.enclosed(at+1, end, opaque))
 		}
 	case c == ',' && n.quoted && byteAt(text, n.Start-2) == '(': // Setenv("TOKEN", "value")
-		if n.naming != authorization && classesIn(text[n.Start:n.End]).has(lower) && !endsWith(s.previous, "set") {
+		if n.naming != authorization && classesIn(text[n.Start:n.End]).has(lower) && !hasSuffixFold(s.previous, "set") {
 			n.naming = min(n.naming, hintName)
 		}
 		return s.stringLiteral(n.naming, skip(text, at+1, blank))
@@ -126,7 +126,7 @@ func (s *scanner) withoutSign(n name, after, at int) int {
 
 func isSetter(function string) bool {
 	verb := function[:skip(function, 1, lower)]
-	return equals(verb, "set") || equals(verb, "with")
+	return equalsFold(verb, "set") || equalsFold(verb, "with")
 }
 
 func (s *scanner) afterSpace(n name, at int) int {

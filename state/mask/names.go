@@ -22,7 +22,7 @@ func namingOf(name string) naming {
 	if n := namingOfEnd(name); n != ordinary {
 		return n
 	}
-	// The last part can be anything but a word that says what is known about the secret.
+	// A name such as TOKEN_STAGING has the secret's name in an earlier part.
 	const maxLaterParts = 2
 	last := lastPart(name)
 	for rest, i := name, 0; i < maxLaterParts; i++ {
@@ -30,7 +30,7 @@ func namingOf(name string) naming {
 		if len(rest) < len("key") {
 			break
 		}
-		if namingOfEnd(rest) >= tokenName && !describes(last) {
+		if namingOfEnd(rest) >= tokenName && !describesSecret(last) {
 			return hintName
 		}
 	}
@@ -64,61 +64,61 @@ func mayBeSecret(word string) bool {
 func namingOfEnd(name string) naming {
 	switch name[len(name)-1] | 0x20 {
 	case 'd':
-		if endsWith(name, "password") || endsWith(name, "passwd") || endsWith(name, "pwd") && name != "PWD" && name != "OLDPWD" {
+		if hasSuffixFold(name, "password") || hasSuffixFold(name, "passwd") || hasSuffixFold(name, "pwd") && name != "PWD" && name != "OLDPWD" {
 			return passwordName
 		}
 	case 'e':
 		switch {
-		case endsWith(name, "passphrase"), endsWith(name, "passcode"):
+		case hasSuffixFold(name, "passphrase"), hasSuffixFold(name, "passcode"):
 			return passwordName
-		case endsWith(name, "cookie"):
+		case hasSuffixFold(name, "cookie"):
 			return cookieName
-		case endsWith(name, "signature"):
+		case hasSuffixFold(name, "signature"):
 			return keyName
 		}
 	case 'g':
-		if equals(name, "sig") {
+		if equalsFold(name, "sig") {
 			return keyName
 		}
 	case 'h':
-		if endsWith(name, "auth") {
+		if hasSuffixFold(name, "auth") {
 			return hintName
 		}
 	case 'l':
-		if endsWith(name, "credential") {
+		if hasSuffixFold(name, "credential") {
 			return tokenName
 		}
 	case 'n':
 		switch {
-		case endsWith(name, "token"):
+		case hasSuffixFold(name, "token"):
 			return tokenName
-		case endsWith(name, "authorization"):
+		case hasSuffixFold(name, "authorization"):
 			return authorization
 		}
 	case 's':
 		switch {
-		case endsWith(name, "pass"):
+		case hasSuffixFold(name, "pass"):
 			return namingOfPass(name)
-		case endsWith(name, "credentials"):
+		case hasSuffixFold(name, "credentials"):
 			return tokenName
-		case endsWith(name, "cookies"), endsWith(name, "secrets"), endsWith(name, "passwords"), endsWith(name, "creds"):
+		case hasSuffixFold(name, "cookies"), hasSuffixFold(name, "secrets"), hasSuffixFold(name, "passwords"), hasSuffixFold(name, "creds"):
 			return hintName
-		case endsWith(name, "tokens"), endsWith(name, "keys"):
+		case hasSuffixFold(name, "tokens"), hasSuffixFold(name, "keys"):
 			return keyName
 		}
 	case 't':
 		switch {
-		case endsWith(name, "secret"):
+		case hasSuffixFold(name, "secret"):
 			return passwordName
-		case endsWith(name, "pat") && len(lastPart(name)) == len("pat"):
+		case hasSuffixFold(name, "pat") && len(lastPart(name)) == len("pat"):
 			return keyName
 		}
 	case 'w':
-		if endsWith(name, "pw") && len(lastPart(name)) == len("pw") {
+		if hasSuffixFold(name, "pw") && len(lastPart(name)) == len("pw") {
 			return hintName
 		}
 	case 'y':
-		if endsWith(name, "key") {
+		if hasSuffixFold(name, "key") {
 			return namingOfKey(name[:skipBack(name, len(name)-len("key"), joiner)])
 		}
 	}
@@ -147,7 +147,7 @@ func namingOfKey(qualifier string) naming {
 	case "public", "pub", "cache", "idempotency", "object", "partition", "host", "gpg":
 		return ordinary
 	}
-	if endsWith(qualifier, "api") || endsWith(qualifier, "access") || endsWith(qualifier, "secret") {
+	if hasSuffixFold(qualifier, "api") || hasSuffixFold(qualifier, "access") || hasSuffixFold(qualifier, "secret") {
 		return tokenName
 	}
 	return keyName
@@ -165,7 +165,8 @@ func lastPart(name string) string {
 	return name[at:]
 }
 
-func describes(part string) bool {
+// describesSecret reports whether the last part of a name, as in TOKEN_URL, makes its value a fact about a secret.
+func describesSecret(part string) bool {
 	var f folded
 	switch string(f.of(part)) {
 	case "id", "ids", "name", "names", "file", "path", "dir", "url", "uri", "endpoint", "host", "domain", "type", "kind", "ref", "arn",

@@ -26,11 +26,11 @@ type frame struct {
 	text  string
 	depth int
 	role  role
-	// doubt means that a quote may not protect what it seems to: one was left unpaired, or a program reads the line again.
-	doubt bool
+	// distrustQuotes means that a quote may not protect what it seems to: one was left unpaired, or a program reads the line again.
+	distrustQuotes bool
 	// expands means that the text has a $ or a backtick.
 	expands bool
-	// masked is the end of the last secret, and tried that of the last bare value. No value starts before them.
+	// masked is the end of the last secret, and tried is the end of the last bare value. No value starts before them.
 	masked, tried int
 	command
 }
@@ -79,7 +79,7 @@ func (s *scanner) punctuation(start int) int {
 	}
 	if all.has(dollar) {
 		s.expands = true
-		s.doubt = s.doubt || text[at-1] == '`' && is(byteAt(text, at), quote) // PowerShell's escape
+		s.distrustQuotes = s.distrustQuotes || text[at-1] == '`' && is(byteAt(text, at), quote) // PowerShell's escape
 	}
 	return at
 }
@@ -109,7 +109,7 @@ func (s *scanner) word(start, end int) int {
 		resume = s.pipedPassword(end)
 	case word == "ConvertTo-SecureString":
 		resume = s.secureString(end)
-	case mayBeSecret(word) || isSign(next) || is(next, blank) && isSign(byteAt(s.text, skip(s.text, end, blank))):
+	case mayBeSecret(word) || isAssignmentSign(next) || is(next, blank) && isAssignmentSign(byteAt(s.text, skip(s.text, end, blank))):
 		resume = s.named(start, end, end)
 		fallthrough
 	default:
@@ -121,7 +121,7 @@ func (s *scanner) word(start, end int) int {
 	return max(resume, end)
 }
 
-func isSign(c byte) bool { return c == '=' || c == ':' }
+func isAssignmentSign(c byte) bool { return c == '=' || c == ':' }
 
 // add records a secret and returns its end.
 func (s *scanner) add(start, end int) int {

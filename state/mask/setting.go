@@ -24,7 +24,7 @@ func (s *scanner) blockScalar(n name, at int) int {
 	if byteAt(s.text, at) == '+' {
 		at++
 	}
-	if v := s.bareValue(skip(s.text, at, blank), opaque); endsLine(s.text, v.End) && (looksRandom(s.textOf(v)) || isNoise(s.textOf(v))) {
+	if v := s.bareValue(skip(s.text, at, blank), opaque); endsLine(s.text, v.End) && (looksRandom(s.textOf(v)) || isMorePassword(s.textOf(v))) {
 		return s.literal(n.naming, v)
 	}
 	return 0
@@ -58,9 +58,9 @@ func (s *scanner) setting(n name, at int, sign byte) int {
 		secret = !expression || s.isBareSecret(n, literal, sign)
 	case expression && next == ' ' && oneOf(byteAt(text, v.End+1), "+*?|&=!") && sign == '=':
 	case expression && oneOf(next, ",;)"):
-		secret = looksScrambled(literal) || sign == ':' && n.naming == passwordName && looksChosen(literal) && !v.all.has(upper|joiner)
+		secret = looksScrambled(literal) || sign == ':' && n.naming == passwordName && looksLikePassword(literal) && !v.all.has(upper|joiner)
 	default:
-		secret = looksChosen(literal) && (looksScrambled(literal) || !s.flagged && n.naming == passwordName || looksRandom(literal) && !expression)
+		secret = looksLikePassword(literal) && (looksScrambled(literal) || !s.flagged && n.naming == passwordName || looksRandom(literal) && !expression)
 	}
 	if !secret {
 		return 0
@@ -86,11 +86,11 @@ func (s *scanner) isBareSecret(n name, word string, sign byte) bool {
 	key := text[n.Start:n.End]
 	before := skipBack(text, n.Start, wordByte|dot)
 	switch {
-	case looksScrambled(word), looksChosen(word) && !all.has(joiner) && namingOf(word) == ordinary:
+	case looksScrambled(word), looksLikePassword(word) && !all.has(joiner) && namingOf(word) == ordinary:
 		return true
 	case sign == '=' && (is(byteAt(text, before-1), blank) || isMember(text[before:n.End])),
 		strings.Contains(text[max(0, before-2):before], "#"):
-		return looksChosen(word) && !all.has(joiner|upper)
+		return looksLikePassword(word) && !all.has(joiner|upper)
 	case sign == ':' && !classesIn(key).has(lower): // a variable in a compose file
 		return n.naming == passwordName || !all.has(upper)
 	case sign == ':' && all.only(lower|digit|joiner): // in source code a comma would follow
@@ -110,14 +110,14 @@ func (s *scanner) isBareSecret(n name, word string, sign byte) bool {
 // valueField reads the value of a pair such as {"name": "DB_PASSWORD", "value": "x"}, in JSON, YAML or XML.
 func (s *scanner) valueField(n name, at int) int {
 	text := s.text
-	if !equals(s.previous, "name") && !equals(s.previous, "key") {
+	if !equalsFold(s.previous, "name") && !equalsFold(s.previous, "key") {
 		return 0
 	}
 	for at < len(text) && (is(text[at], blank|control|quote) || oneOf(text[at], ",+-")) {
 		at++
 	}
 	end := skip(text, at, letter)
-	if !equals(text[at:end], "value") {
+	if !equalsFold(text[at:end], "value") {
 		return 0
 	}
 	if end = skip(text, end, quote); !oneOf(byteAt(text, end), ":=") {

@@ -12,10 +12,10 @@ const maxDepth = 5
 type role uint8
 
 const (
-	document role = iota // lines of anything
-	script               // what a shell is about to run
-	argument             // a word of a command
-	datum                // a header or a variable, whose value reaches to the end
+	document   role = iota // lines of anything
+	script                 // what a shell is about to run
+	argument               // a word of a command
+	wholeValue             // a header or a variable, whose value reaches to the end
 )
 
 // closingQuote returns where the string that starts at from ends: at its quote, or else with its line.
@@ -44,12 +44,12 @@ func (s *scanner) quoted(open int) int {
 		return s.quotedWord(open, end)
 	}
 	if s.depth == maxDepth || isApostrophe(text, open) {
-		s.doubt = true
+		s.distrustQuotes = true
 		return open + 1
 	}
 	end, escaped := closingQuote(text, open+1, mark)
 	if byteAt(text, end) != mark {
-		s.doubt = true
+		s.distrustQuotes = true
 		if mark == '"' && escaped { // JSON that was cut short
 			s.inside(open+1, end, true)
 			return end
@@ -57,7 +57,7 @@ func (s *scanner) quoted(open int) int {
 		return open + 1
 	}
 	if escaped && mark == '\'' && text[end-1] == '\\' {
-		s.doubt = true // some languages escape the quote, and a shell does not
+		s.distrustQuotes = true // some languages escape the quote, and a shell does not
 	}
 	s.inside(open+1, end, escaped)
 	if text[end-1] == '=' {
@@ -92,14 +92,13 @@ func (s *scanner) quotedWord(open, end int) int {
 		return end + 1
 	}
 	var resume int
-	if s.text[start] == '-' {
+	switch {
+	case s.text[start] == '-':
 		resume = s.flag(start, end, end+1)
-	} else {
-		if next := byteAt(s.text, end+1); next != ',' || mayBeSecret(s.text[start:end]) {
-			resume = s.named(start, end, end+1)
-		} else {
-			s.noteProgram(start, end)
-		}
+	case byteAt(s.text, end+1) != ',' || mayBeSecret(s.text[start:end]):
+		resume = s.named(start, end, end+1)
+	default:
+		s.noteProgram(start, end)
 	}
 	s.previous = s.text[start:end]
 	return max(resume, end+1)
@@ -108,7 +107,7 @@ func (s *scanner) quotedWord(open, end int) int {
 func (s *scanner) backslash(at int) int {
 	switch next := byteAt(s.text, at+1); {
 	case next == '"' && s.depth < maxDepth: // escaped JSON without the string around it
-		s.doubt = true
+		s.distrustQuotes = true
 		end, _ := closingQuote(s.text, at, '"')
 		s.inside(at, end, true)
 		return end
@@ -124,10 +123,10 @@ func (s *scanner) backslash(at int) int {
 func (s *scanner) inside(start, end int, escaped bool) {
 	raw := s.text[start:end]
 	if len(raw) < len("-pabc") && !s.block.open || skip(raw, 0, ^alphanumeric) == len(raw) {
-		s.doubt = s.doubt || strings.IndexByte(raw, '$') >= 0 || strings.IndexByte(raw, '`') >= 0
+		s.distrustQuotes = s.distrustQuotes || strings.IndexByte(raw, '$') >= 0 || strings.IndexByte(raw, '`') >= 0
 		return
 	}
-	inner := frame{text: raw, depth: s.depth + 1, role: s.roleAt(start - 1), doubt: s.doubt}
+	inner := frame{text: raw, depth: s.depth + 1, role: s.roleAt(start - 1), distrustQuotes: s.distrustQuotes}
 	if raw[0] == '-' || s.program == sed {
 		inner.program = s.program
 	}
@@ -137,7 +136,7 @@ func (s *scanner) inside(start, end int, escaped bool) {
 	outer, first := s.frame, len(s.found)
 	s.frame, s.block.midLine = inner, false
 	s.scan()
-	outer.doubt = outer.doubt || s.expands && leavesSubstitutionOpen(raw)
+	outer.distrustQuotes = outer.distrustQuotes || s.expands && leavesSubstitutionOpen(raw)
 	if s.program != unknown && strings.HasSuffix(raw, ".exe") {
 		outer.program = s.program
 	}
@@ -169,10 +168,10 @@ func leavesSubstitutionOpen(raw string) bool {
 func (s *scanner) roleAt(open int) role {
 	switch s.previous {
 	case "-H", "--header", "--proxy-header":
-		return datum
+		return wholeValue
 	case "-e", "--env", "--build-arg", "--from-literal":
 		if s.program == container {
-			return datum
+			return wholeValue
 		}
 	case "-c", "-lc", "-Command", "eval", "command", "cmd", "script", "code":
 		return script

@@ -35,7 +35,7 @@ func (s *scanner) urlPassword(start int) int {
 		s.add(key.Start, key.End)
 	}
 	// Operators are part of the password where the URL is a string of its own.
-	if s.depth > 0 && s.role != script && !s.doubt && start <= len("jdbc:postgresql://") && !strings.ContainsAny(text[:start], " =;&|") {
+	if s.depth > 0 && s.role != script && !s.distrustQuotes && start <= len("jdbc:postgresql://") && !strings.ContainsAny(text[:start], " =;&|") {
 		return s.mask(s.enclosed(from, end, opaque))
 	}
 	password := text[from:end]
@@ -52,7 +52,7 @@ func (s *scanner) urlPassword(start int) int {
 	}
 	// The last piece is joined to the host, so it names no command.
 	last := skipBack(text, end, ^operator)
-	s.pieces(first, last)
+	s.maskBetweenOperators(first, last)
 	if classesIn(text[last:end]).has(slash) && isPath(text[last:end]) {
 		return max(first, s.masked)
 	}

@@ -46,7 +46,7 @@ func (s *scanner) valueAt(at int, g grammar) value {
 	case is(byteAt(text, at+1), quote) && oneOf(c, "brfu@$"): // a string's prefix
 		return s.quotedValue(at+1, g)
 	case c == '\\' && is(byteAt(text, at+1), quote):
-		s.doubt = true
+		s.distrustQuotes = true
 		return s.bareValue(at+2, g)
 	}
 	return s.bareValue(at, g)
@@ -61,7 +61,7 @@ func (s *scanner) quotedValue(open int, g grammar) value {
 	start := open + marks
 	end, _ := closingQuote(text, start, mark)
 	if byteAt(text, end) != mark {
-		s.doubt = true
+		s.distrustQuotes = true
 		return s.bareValue(start, g)
 	}
 	if mark == '\'' {
@@ -74,7 +74,7 @@ func (s *scanner) quotedValue(open int, g grammar) value {
 			v.next = min(skip(text, end, quote), end+marks)
 		}
 	} else {
-		s.doubt = true // the rest of the string is read as if it were outside
+		s.distrustQuotes = true // the rest of the string is read as if it were outside
 	}
 	return v
 }
@@ -98,9 +98,9 @@ func (s *scanner) enclosed(start, end int, g grammar) value {
 	switch {
 	case is(literal[0], blank), strings.HasPrefix(literal, "-----BEGIN"):
 		return value{}
-	case v.all.has(blank) && looksLikeCommand(literal), s.doubt && (v.End < end || mayAct(literal, v.all)):
+	case v.all.has(blank) && looksLikeCommand(literal), s.distrustQuotes && (v.End < end || mayAct(literal, v.all)):
 		first := s.bareValue(start, g)
-		if !is(byteAt(text, skip(text, first.End, blank)), operator) && looksLikeCommand(literal) && !isNoise(s.textOf(first)) {
+		if !is(byteAt(text, skip(text, first.End, blank)), operator) && looksLikeCommand(literal) && !isMorePassword(s.textOf(first)) {
 			return value{} // the first word is the command
 		}
 		return first
@@ -116,7 +116,7 @@ func mayAct(literal string, all class) bool {
 	for at := skip(literal, 0, ^operator); at < len(literal); {
 		start := skip(literal, at, operator)
 		at = skip(literal, start, ^operator)
-		if piece := literal[start:at]; len(piece) > 1 && !isNoise(piece) && !is(piece[0], digit) {
+		if piece := literal[start:at]; len(piece) > 1 && !isMorePassword(piece) && !is(piece[0], digit) {
 			return true
 		}
 	}
@@ -124,7 +124,7 @@ func mayAct(literal string, all class) bool {
 }
 
 // substitutes reports whether the $ or backtick at an offset starts a substitution or a variable.
-// Not even single quotes excuse a command, since they may be inside double ones.
+// A command counts even in single quotes, since those may be inside double ones.
 func substitutes(text string, at int, first bool, g grammar) bool {
 	if text[at] == '`' || oneOf(byteAt(text, at+1), "({") {
 		return true
@@ -198,13 +198,13 @@ func closesList(literal string) bool {
 	return false
 }
 
-// pieces masks what lies between the operators of text[at:end], unless it could be a command or a file.
-func (s *scanner) pieces(at, end int) {
+// maskBetweenOperators masks what lies between the operators of text[at:end], unless it could be a command or a file.
+func (s *scanner) maskBetweenOperators(at, end int) {
 	text := s.text[:end]
 	for at < end {
 		start := skip(text, at, operator)
 		at = skip(text, start, ^operator)
-		if isNoise(text[start:at]) {
+		if isMorePassword(text[start:at]) {
 			s.add(start, at)
 		}
 	}
@@ -219,6 +219,6 @@ func (s *scanner) restOfPassword(at int) int {
 	if end == at+1 || !endsLine(s.text, end) {
 		return at
 	}
-	s.pieces(at, end)
+	s.maskBetweenOperators(at, end)
 	return max(at, s.masked)
 }

@@ -47,7 +47,7 @@ func New(r *approval.Request) *Card {
 	return c
 }
 
-// LikelyNeedsFile is NeedsFile, told from the size alone where that is far from the limit.
+// LikelyNeedsFile is a quick NeedsFile. It lays the card out only if the size alone does not tell.
 func LikelyNeedsFile(r *approval.Request) bool {
 	const surelyFits = 256 // even if all of it is escaped
 	size := r.Size()
@@ -155,15 +155,16 @@ func (c *Card) layOut(share int) {
 	if r.Effect.Risk != "" {
 		w.title(riskSign + " " + riskWords(r))
 	}
-	// A caller's context explains its question. A hook's holds only the inputs that matter least.
-	if r.Origin != approval.FromHook || r.Choices != nil {
+	// A caller's context explains its question, so it comes first. A hook's holds only minor inputs, so it comes last.
+	contextFirst := r.Origin != approval.FromHook || r.Choices != nil
+	if contextFirst {
 		section("Context", cut(s.context), s.context, "")
 	}
 	section(detailsTitle(r.Format), cutDetails(s.details), s.details, language(r.Format))
 	for i, long := range s.longTexts {
 		section(longTextTitle(i), cutDetails(long), long, "")
 	}
-	if r.Origin == approval.FromHook && r.Choices == nil {
+	if !contextFirst {
 		section("Context", cut(s.context), s.context, "")
 	}
 	if len(s.choices) > 0 {
@@ -196,7 +197,7 @@ func (c *Card) writeSender(label string) {
 	switch {
 	case label == "":
 	case heading == "":
-		w.plain(claimsLabel)
+		w.plain(", which calls itself ")
 		w.code(label)
 	default: // the first line has said who it is, and the footer must fit a phone's line
 		w.plain(" · ")
@@ -242,22 +243,4 @@ func language(format approval.Format) string {
 		return "bash"
 	}
 	return string(format)
-}
-
-func outcomeSign(r *approval.Request) string {
-	if r.Outcome != nil && (r.Outcome.Cause == approval.AnsweredAtDesk || r.Outcome.Cause == approval.MovedToDesk) {
-		return "💻"
-	}
-	switch r.Resolution() {
-	case approval.Approved:
-		return "✅"
-	case approval.Rejected:
-		return "❌"
-	case approval.Responded:
-		return "💬"
-	case approval.Cancelled:
-		return "🚫"
-	default:
-		return "⌛"
-	}
 }

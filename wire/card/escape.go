@@ -16,7 +16,6 @@ const (
 	maskSign   = '▒'
 
 	escapeOpen = `\u{`
-	maskText   = mask.Sign
 )
 
 // Escape makes every character of text visible. Line breaks stay, and nothing is masked.
@@ -29,7 +28,7 @@ func escape(text string, secrets []mask.Range, oneLine bool) string {
 	from := 0
 	for _, s := range secrets {
 		e.show(from, s.Start)
-		e.standIn(maskText)
+		e.standIn(mask.Sign)
 		from = s.End
 	}
 	e.show(from, len(text))
@@ -65,7 +64,7 @@ func (e *escaper) show(from, to int) {
 		case size > 1 && readable(r, e.previous, e.marks, rest):
 			e.keep(e.text[from:from+size], r)
 		default:
-			e.number(r)
+			e.codePoint(r)
 		}
 		from += size
 	}
@@ -101,7 +100,7 @@ func (e *escaper) showASCII(r rune, rest string) {
 	case r == '\r' && strings.HasPrefix(rest, "\n"):
 		e.standIn(string(returnSign))
 	default:
-		e.number(r)
+		e.codePoint(r)
 	}
 }
 
@@ -121,7 +120,8 @@ func (e *escaper) standIn(sign string) {
 	e.previous, e.indenting = 0, false
 }
 
-func (e *escaper) number(r rune) {
+// codePoint shows a character by its number, as \u{202E}.
+func (e *escaper) codePoint(r rune) {
 	e.out.WriteString(escapeOpen)
 	// At least four hex digits. fmt would be the larger part of the time for binary details.
 	for shift := (max(bits.Len32(uint32(r)), 16) - 1) &^ 3; shift >= 0; shift -= 4 {
@@ -132,3 +132,16 @@ func (e *escaper) number(r rune) {
 }
 
 func isBlank(text string) bool { return strings.TrimLeft(text, " \n") == "" }
+
+// escapeStored shows a text whose secrets are marks already.
+func escapeStored(text string, oneLine bool) string {
+	var marks []mask.Range
+	for at := 0; ; {
+		i := strings.Index(text[at:], mask.Mark)
+		if i < 0 {
+			return escape(text, marks, oneLine)
+		}
+		at += i + len(mask.Mark)
+		marks = append(marks, mask.Range{Start: at - len(mask.Mark), End: at})
+	}
+}

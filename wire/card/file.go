@@ -27,7 +27,7 @@ func (c *Card) File() File {
 	if s.masked > 0 {
 		fmt.Fprintln(&out, maskNotice(s.masked))
 	}
-	// Each title counts its lines, which tells it from a look-alike in the text.
+	// Each title counts its lines, so that a line of the caller's cannot pass for a title.
 	section := func(title, text string) {
 		if text != "" {
 			fmt.Fprintf(&out, "\n== %s (%s) ==\n", title, Count(strings.Count(text, "\n")+1, "line"))
@@ -35,7 +35,7 @@ func (c *Card) File() File {
 			out.WriteByte('\n')
 		}
 	}
-	section("The caller calls itself", s.label)
+	section(labelTitle, s.label)
 	section("The agent and its project", s.heading)
 	section(ruleTitle, s.rule)
 	section(coversTitle(r), s.covers)

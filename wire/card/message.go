@@ -68,7 +68,7 @@ func Notice(text string) Message {
 	return Message{Text: text}
 }
 
-// Quoting is a line of text that is not ours, and then a Notice about it.
+// Quoting shows one line of text that is not ours, and then our words about it.
 func Quoting(words, quoted string) Message {
 	const width = 1000
 	var w writer
@@ -105,45 +105,3 @@ func Prompt(r *approval.Request) Message {
 	prompt.WantsReply = true
 	return prompt
 }
-
-type writer struct {
-	text  []byte
-	units int
-	spans []Span
-}
-
-func (w *writer) plain(text string) {
-	w.text = append(w.text, text...)
-	w.units += units(text)
-}
-
-func (w *writer) span(style Style, text, language string) {
-	if isBlank(text) {
-		return
-	}
-	offset := w.units
-	w.plain(text)
-	w.spans = append(w.spans, Span{Style: style, Offset: offset, Length: w.units - offset, Language: language})
-}
-
-func (w *writer) code(text string) { w.span(Code, text, "") }
-
-func (w *writer) title(text string) {
-	w.span(Bold, text, "")
-	w.plain("\n")
-}
-
-func (w *writer) block(text, language string) {
-	w.span(Pre, text, language)
-	if len(w.text) > 0 && w.text[len(w.text)-1] != '\n' {
-		w.plain("\n")
-	}
-}
-
-// about ends the message with the line that Subject reads.
-func (w *writer) about(id approval.ID) Message {
-	w.code(id.String())
-	return w.message()
-}
-
-func (w *writer) message() Message { return Message{Text: string(w.text), Spans: w.spans} }

@@ -11,9 +11,12 @@ func MaskedText(text string) string {
 	return escapeStored(strings.ReplaceAll(text, mask.Sign, mask.Mark), false)
 }
 
-// Quote sets a masked text behind the gutter that Wrap knows, line by line.
-func Quote(masked string) string {
-	return gutter + strings.ReplaceAll(strings.TrimSuffix(MaskedText(masked), "\n"), "\n", "\n"+gutter) + "\n"
+// Quote shows a masked text on a console, with each line marked as the caller's.
+func Quote(masked string) string { return behindGutter(MaskedText(masked)) }
+
+// behindGutter starts each line with the gutter that Wrap knows, and ends the last with a line break.
+func behindGutter(text string) string {
+	return gutter + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+gutter) + "\n"
 }
 
 // QuoteLine is Quote for one line that fits a window, however wide its characters are.

@@ -4,7 +4,6 @@ package card
 
 import (
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"proceed-mcp/state/approval"
@@ -42,7 +41,7 @@ func show(r *approval.Request) *shown {
 		}
 	}
 	rest := r.Details
-	// Only after masking: a string on its own would have lost the name that tells a secret.
+	// Strings are taken out of the JSON only if it is masked already, since a secret is often known only by its name there.
 	if r.Format == approval.JSON && r.Origin.Captured() && r.Masking.Applied {
 		s.targets = strings.Join(targets(rest, r.Session.Project), "\n")
 		rest, s.longTexts = takeLongTexts(rest)
@@ -71,65 +70,4 @@ func (s *shown) add(text string, oneLine bool) string {
 		s.masked += utf8.RuneCountInString(text[secret.Start:secret.End])
 	}
 	return escape(text, secrets, oneLine)
-}
-
-// escapeStored shows a text whose secrets are marks already.
-func escapeStored(text string, oneLine bool) string {
-	var marks []mask.Range
-	for at := 0; ; {
-		i := strings.Index(text[at:], mask.Mark)
-		if i < 0 {
-			return escape(text, marks, oneLine)
-		}
-		at += i + len(mask.Mark)
-		marks = append(marks, mask.Range{Start: at - len(mask.Mark), End: at})
-	}
-}
-
-// Line shows text on one line of at most width characters, escaped and masked. The text may be a stored one.
-func Line(text string, width int) string {
-	pieces := strings.Split(text, mask.Mark)
-	for i, piece := range pieces {
-		pieces[i] = escape(piece, mask.Find(piece), true)
-	}
-	return shorten(strings.Join(pieces, mask.Sign), width)
-}
-
-// MaskedLine is Line for a text that has mask.Sign for its secrets already, as the history's views do.
-func MaskedLine(text string, width int) string {
-	return shorten(escapeStored(strings.ReplaceAll(text, mask.Sign, mask.Mark), true), width)
-}
-
-func shorten(line string, width int) string {
-	if utf8.RuneCountInString(line) <= width {
-		return line
-	}
-	if width < 1 {
-		return ""
-	}
-	return beginning(line, width-1, func(rune) int { return 1 }) + ellipsis
-}
-
-// beginning returns as much of an escaped text as measures at most room, and splits no escape.
-func beginning(text string, room int, measure func(rune) int) string {
-	for at, r := range text {
-		if room -= measure(r); room >= 0 {
-			continue
-		}
-		reach := min(at+len(escapeOpen)-1, len(text))
-		if open := strings.LastIndex(text[:reach], escapeOpen); open >= 0 && !strings.Contains(text[open:at], "}") {
-			at = open
-		}
-		return text[:at]
-	}
-	return text
-}
-
-// units is the length of text in UTF-16, which is how Telegram places entities.
-func units(text string) int {
-	count := 0
-	for _, r := range text {
-		count += utf16.RuneLen(r)
-	}
-	return count
 }

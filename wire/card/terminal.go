@@ -12,14 +12,8 @@ func Terminal(r *approval.Request, now approval.Instant) string {
 	s := show(r)
 	var out strings.Builder
 	section := func(title, text string) {
-		if text == "" {
-			return
-		}
-		out.WriteString(title + "\n")
-		for line := range strings.Lines(text) {
-			out.WriteString(gutter)
-			out.WriteString(strings.TrimSuffix(line, "\n"))
-			out.WriteByte('\n')
+		if text != "" {
+			out.WriteString(title + "\n" + behindGutter(text))
 		}
 	}
 	verb := "asks"
@@ -39,7 +33,7 @@ func Terminal(r *approval.Request, now approval.Instant) string {
 	section("    Choices", numbered(s.choices))
 	section("    "+ruleTitle, s.rule)
 	section("    "+coversTitle(r), s.covers)
-	section("    The caller calls itself", s.label)
+	section("    "+labelTitle, s.label)
 	if s.masked > 0 {
 		fmt.Fprintf(&out, "    %s\n", maskNotice(s.masked))
 	}
@@ -69,12 +63,4 @@ func argumentOf(verb approval.Verb) string {
 	default:
 		return ""
 	}
-}
-
-func numbered(choices []string) string {
-	var out strings.Builder
-	for i, choice := range choices {
-		fmt.Fprintf(&out, "%d. %s\n", i+1, choice)
-	}
-	return out.String()
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // layOutTurn writes the end of an agent's turn. It is always one message: a long one loses its middle,
-// since the beginning sums up and the end asks.
+// since an agent sums up at the beginning and asks its question at the end.
 func (c *Card) layOutTurn() {
 	const headUnits, tailBytes = 1000, 2000
 	w, text := &c.body, c.shown.details
@@ -23,20 +23,4 @@ func (c *Card) layOutTurn() {
 	w.block(text, "")
 	w.plain("\n")
 	c.writeSender(beginning(c.shown.label, approval.MaxLabel, utf16.RuneLen))
-}
-
-// turnOutcome says what became of a finished turn.
-func turnOutcome(r *approval.Request) string {
-	switch resolution := r.Resolution(); {
-	case resolution == approval.Responded && r.Delivery == approval.DeliveryBlocked:
-		return "Your reply did not arrive"
-	case resolution == approval.Responded:
-		return "Replied"
-	case resolution == approval.Rejected:
-		return "Let go"
-	case r.Outcome != nil && r.Outcome.Cause == approval.AnsweredAtDesk:
-		return "Answered at the desk"
-	default:
-		return "No longer takes a reply"
-	}
 }

@@ -1,104 +1,19 @@
 package card
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/state/mask"
 )
 
-// Outcome says how a request stands, in one short line without caller text.
-func Outcome(r *approval.Request) string {
-	switch {
-	case r.Pending() && r.Quorum.Needed() > 1:
-		return Tally(r)
-	case r.Pending():
-		return "Pending"
-	case r.Origin == approval.FromTurn:
-		return turnOutcome(r)
-	}
-	outcome := r.Outcome
-	words := capitalized(string(outcome.Resolution))
-	switch {
-	case outcome.Cause == approval.AnsweredAtDesk || outcome.Cause == approval.MovedToDesk:
-		return capitalized(outcome.Cause.Words())
-	case outcome.Cause != "":
-		return words + ": " + outcome.Cause.Words()
-	case outcome.By == approval.ByGrant || outcome.By == approval.ByRule:
-		return words + " by a " + string(outcome.By)
-	case outcome.Picked:
-		words += " with choice " + strconv.Itoa(cmp.Or(outcome.Choice, slices.Index(r.Choices, outcome.Text)+1))
-	}
-	// With one person paired, a name would say nothing.
-	if deciders := decisiveVotes(r); len(r.Quorum.People) > 0 && len(deciders) > 0 {
-		words += " by " + voters(deciders)
-	}
-	switch outcome.Granted {
-	case approval.ForSession:
-		return words + ", and allowed for this session"
-	case approval.ForAlways:
-		return words + ", and always allowed"
-	case approval.ForAnHour:
-		return words + ", and allowed for 1 h"
-	default:
-		return words
-	}
-}
-
-// Tally counts the approvals so far.
-func Tally(r *approval.Request) string {
-	tally := fmt.Sprintf("%d of %d approvals", len(r.Votes), r.Quorum.Needed())
-	if len(r.Votes) > 0 {
-		tally += ": " + voters(r.Votes)
-	}
-	return tally
-}
-
-// decisiveVotes are all the approvals, or else the one answer that ended the request.
-func decisiveVotes(r *approval.Request) []approval.Vote {
-	switch {
-	case r.Outcome.By == "":
-		return nil
-	case r.Outcome.Resolution == approval.Approved:
-		return r.Votes
-	default:
-		return r.Votes[max(len(r.Votes)-1, 0):]
-	}
-}
-
-// voters names as many as fit the room that a card keeps for its outcome.
-func voters(votes []approval.Vote) string {
-	const width = 200
-	names := make([]string, len(votes))
-	for i, vote := range votes {
-		names[i] = vote.Person
-	}
-	return Line(strings.Join(names, ", "), width)
-}
-
-// decidedWhere points out an answer that was given on a channel which keeps no posts.
-func decidedWhere(r *approval.Request) string {
-	if r.Outcome == nil || r.Number == 0 || len(decisiveVotes(r)) == 0 ||
-		slices.ContainsFunc(r.Posts, func(post approval.Post) bool { return post.Channel == string(r.Outcome.By) }) {
-		return ""
-	}
-	return " (in the " + string(r.Outcome.By) + ")"
-}
-
-func capitalized(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + text[size:]
-}
-
 const (
-	riskSign  = "⚠️"
-	ruleTitle = "Your rule"
+	riskSign   = "⚠️"
+	ruleTitle  = "Your rule"
+	labelTitle = "The caller calls itself"
 )
 
 func riskWords(r *approval.Request) string {
@@ -135,10 +50,8 @@ func coversTitle(r *approval.Request) string {
 	}
 }
 
-const claimsLabel = ", which calls itself "
-
 func maskNotice(masked int) string {
-	return "Masked as " + maskText + ": " + Count(masked, "character") + " that may be secret."
+	return "Masked as " + mask.Sign + ": " + Count(masked, "character") + " that may be secret."
 }
 
 // Count words a number of things, such as "1 line" or "2 lines".
@@ -165,4 +78,12 @@ func duration(d time.Duration) string {
 	default:
 		return fmt.Sprintf("%d h %d min", minutes/60, minutes%60)
 	}
+}
+
+func numbered(choices []string) string {
+	var out strings.Builder
+	for i, choice := range choices {
+		fmt.Fprintf(&out, "%d. %s\n", i+1, choice)
+	}
+	return out.String()
 }

@@ -10,7 +10,7 @@ import (
 
 const (
 	gutter = "    │ "
-	// wrapGutter marks a break that is ours and not the caller's, which in a command is another meaning.
+	// wrapGutter marks a line break that we added, since one of the caller's would change what a command means.
 	wrapGutter  = "    ┆ "
 	gutterCells = 6
 )
@@ -39,7 +39,7 @@ func Wrap(text string, columns int) string {
 	return out.String()
 }
 
-// cells errs on the wide side, since terminals differ.
+// cells is the width of a character in a terminal. It errs on the wide side, since terminals differ.
 func cells(r rune) int {
 	switch {
 	case r == '\n':

@@ -1,0 +1,89 @@
+package mask
+
+import "strings"
+
+// program is a group of commands whose short flags take a password.
+type program uint8
+
+const (
+	unknown   program = iota
+	mysql             // -pSECRET; a word after -p or --password is the database
+	postgres          // --password takes no value
+	login             // -p SECRET
+	redis             // -a SECRET
+	capitalP          // -P SECRET
+	ldap              // -w SECRET
+	curl              // -u user:SECRET, -b cookies
+	container         // -e 'NAME=all of this'
+	sed               // a value ends at the delimiter
+	netrc             // a line of a .netrc file
+)
+
+// noteProgram remembers a word that changes what later flags of its command mean.
+func (s *scanner) noteProgram(start, end int) {
+	var p program
+	switch s.text[start:end] {
+	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mysqlshow", "mysqlpump", "mysqlsh", "mysqlbinlog",
+		"mariadb", "mariadb-dump", "mariadb-admin", "7z", "7za", "rar", "unrar":
+		p = mysql
+	case "psql", "pg_dump", "pg_restore", "createdb", "dropdb", "dropuser":
+		p = postgres
+	case "sshpass", "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "twine":
+		p = login
+	case "login":
+		switch s.previous {
+		case "docker", "podman", "buildah", "skopeo", "nerdctl", "oras", "registry", "az", "oc", "cf", "acr":
+			p = login
+		default:
+			p = netrc
+		}
+	case "redis-cli", "valkey-cli":
+		p = redis
+	case "sqlcmd", "bcp", "zip", "unzip", "mosquitto_pub", "mosquitto_sub":
+		p = capitalP
+	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete":
+		p = ldap
+	case "curl", "http", "https", "xh":
+		p = curl
+	case "docker", "podman", "kubectl":
+		p = container
+	case "sed":
+		p = sed
+	case "ssh", "eval", "watch", "su", "iex", "Invoke-Expression": // these read their arguments again
+		s.distrustQuotes = true
+	case "scp", "sftp", "rsync", "find":
+	default:
+		return
+	}
+	if byteAt(s.text, start-1) == '/' && !strings.HasSuffix(s.text[:start], "bin/") || p == netrc && s.flagged {
+		return
+	}
+	if p == mysql && s.program != unknown && s.program != container { // the name of a user or a host
+		return
+	}
+	s.program = p
+}
+
+// secureString reads the text that PowerShell is told to keep secret.
+func (s *scanner) secureString(end int) int {
+	at := skip(s.text, end, blank)
+	if strings.HasPrefix(s.text[at:], "-String ") {
+		at += len("-String ")
+	}
+	return s.stringLiteral(passwordName, at)
+}
+
+// pipedPassword reads `echo SECRET | docker login --password-stdin`, given the end of echo.
+func (s *scanner) pipedPassword(end int) int {
+	const maxLine = 200
+	line := s.text[end:min(len(s.text), end+maxLine)]
+	at, pipe := skip(line, 0, blank), strings.IndexByte(line, '|')
+	if pipe < 0 || skip(line, skip(line, at, ^(blank|control|operator)), blank) != pipe {
+		return 0
+	}
+	reader := line[pipe:skip(line, pipe+1, ^(operator|control))]
+	if !strings.Contains(reader, " --password-stdin") && !strings.Contains(reader, " --with-token") && !strings.Contains(reader, "sudo -S ") {
+		return 0
+	}
+	return s.literal(passwordName, s.valueAt(end+at, shellWord))
+}
