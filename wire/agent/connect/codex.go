@@ -97,7 +97,7 @@ func (s Setup) codexHooks() hookSet {
 		set.add(s.hookEntry(hook.Codex, "PreToolUse", "", askFlags("--guard")...)).Handler.Status = waitsInChat
 	}
 	if follow := s.addSession(&set, hook.Codex, "Stop", "UserPromptSubmit", "Interrupt", "SessionEnd"); hook.CodexHoldsDesk {
-		follow.Status = hook.TakeOver
+		follow.Status = hook.TakeOverHint
 	} else {
 		follow.Async = true
 	}

@@ -81,6 +81,6 @@ func (s Setup) geminiHooks() hookSet {
 	}
 	set.add(s.hookEntry(hook.Gemini, "BeforeTool", "", flags...))
 	// The name is all that the desk shows of a hook that waits.
-	s.addSession(&set, hook.Gemini, "AfterAgent", "BeforeAgent", "SessionEnd").Name = hook.TakeOver
+	s.addSession(&set, hook.Gemini, "AfterAgent", "BeforeAgent", "SessionEnd").Name = hook.TakeOverHint
 	return set
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"proceed-mcp/state/home"
 	"proceed-mcp/wire/agent/shell"
 )
 
@@ -29,7 +30,7 @@ func (s Setup) arguments(command ...string) []string {
 
 // stateFlag is for a command that the person is to type. The usual folder needs none.
 func stateFlag(dir string) []string {
-	if home, _ := os.UserHomeDir(); dir == cmp.Or(os.Getenv("PROCEED_STATE_DIR"), filepath.Join(home, ".proceed-mcp")) {
+	if userHome, _ := os.UserHomeDir(); dir == cmp.Or(os.Getenv("PROCEED_STATE_DIR"), filepath.Join(userHome, home.DefaultDirName)) {
 		return nil
 	}
 	return []string{"--state-dir", dir}

@@ -43,7 +43,7 @@ func (t *toolCall) desk() link.Desk {
 	}
 }
 
-// fingerprints name the call alike at each check that it meets, so that one approval answers them all.
+// fingerprints are the same for one call at the guard, the prompt and a gate, so that one approval answers all three.
 func (t *toolCall) fingerprints() []string {
 	var parts []string
 	switch act := t.act.(type) {

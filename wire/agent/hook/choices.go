@@ -29,8 +29,8 @@ type choices struct{ opaque }
 
 func (choices) calls(at place) []*policy.Call { return []*policy.Call{at.Question()} }
 
-// relay puts each question on a card. The first that gets no answer withdraws the rest.
-func (t *toolCall) relay(ctx context.Context, c choices) (verdict, error) {
+// askChoices puts each question on a card. The first that gets no answer withdraws the rest.
+func (t *toolCall) askChoices(ctx context.Context, c choices) (verdict, error) {
 	input := fieldsOf(c.input)
 	input.take("answers") // Only the person gives these.
 	others := input
@@ -105,7 +105,7 @@ func (c choiceCard) answer(view approval.View) (jsontext.Value, error) {
 	}
 }
 
-// choiceCard is a question on which every button but Reject answers.
+// choiceCard is the card for one question. Every button but Reject gives an answer.
 type choiceCard struct {
 	approval.Question
 	// labels are the answers that the choices stand for. Without choices, the first is what Approve stands for.

@@ -53,8 +53,8 @@ func (claude) identify(e *event) {
 		// A subagent that works in the background gets no dialog until the hook has ended.
 		e.promptOpen = subagent == "" && !e.unattended()
 		if e.transcript != "" {
-			e.signalsDesk = e.promptOpen // That is for No and Esc.
-			e.watchDesk = func() func() bool { return claudeAnswered(e, subagent) }
+			e.signalsDesk = e.promptOpen // It signals on No and Esc. The watch is for Yes.
+			e.watchDesk = func() deskCheck { return claudeAnswered(e, subagent) }
 		}
 	case promptSubmitted:
 		e.automatic = e.unattended() || strings.HasPrefix(e.longText("prompt"), "<task-notification>")
@@ -136,7 +136,7 @@ func (claude) phrase(e *event, v verdict) jsontext.Value {
 	case e.kind == atPrompt:
 		s.Event, s.Decision.Behavior, s.Decision.Message, s.Decision.Input = permissionRequest, v.decision, v.reason, v.input
 	default:
-		// Also the form for an unknown event, since this is the one on which silence runs the tool.
+		// An unknown event gets this form too, since a PreToolUse hook that says nothing lets the tool run.
 		s.Event, s.Permission, s.Reason, s.Input = preToolUse, v.decision, v.reason, v.input
 	}
 	return encode(reply)

@@ -13,7 +13,7 @@ import (
 
 // claudeAnswered notices "Yes" in the dialog that Claude Code shows beside the hook, which it then leaves running.
 // The session's record shows that the last dialog has closed; the transcript, that this call has run.
-func claudeAnswered(e *event, subagent string) func() bool {
+func claudeAnswered(e *event, subagent string) deskCheck {
 	path := e.transcript
 	if subagent != "" {
 		path = filepath.Join(strings.TrimSuffix(path, ".jsonl"), "subagents", "agent-"+subagent+".jsonl")
@@ -22,7 +22,7 @@ func claudeAnswered(e *event, subagent string) func() bool {
 	return func() bool {
 		open, known := claudeDialogOpen(e)
 		opened = opened || open
-		// A subagent's dialog may not open until its hook has ended, so the one that closed was another's.
+		// For a subagent only the transcript counts. Its dialog may not open while its hook runs, so one that closes is another call's.
 		return opened && known && !open && subagent == "" || call.finished()
 	}
 }

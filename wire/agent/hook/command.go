@@ -12,7 +12,7 @@ import (
 // systemShellIsPowerShell is for hosts whose one shell tool runs whichever shell the system has.
 const systemShellIsPowerShell = runtime.GOOS == "windows"
 
-// maxLeadIn is how much of a line may precede its main act, for a lock screen still to show that act.
+// maxLeadIn is how many bytes may precede a line's main command, so that a lock screen still shows it.
 const maxLeadIn = 20
 
 // command runs a command line.
@@ -52,9 +52,9 @@ func (s shellTool) act(input fields) act {
 
 func (c command) calls(at place) []*policy.Call {
 	if at = at.in(c.folder); c.powerShell {
-		return []*policy.Call{c.narrow(at.PowerShell(c.line))}
+		return []*policy.Call{c.distinguish(at.PowerShell(c.line))}
 	}
-	return []*policy.Call{c.narrow(at.Command(c.line))}
+	return []*policy.Call{c.distinguish(at.Command(c.line))}
 }
 
 func (c command) draft(at place, headline string) draft {
@@ -62,7 +62,7 @@ func (c command) draft(at place, headline string) draft {
 	if c.purpose != "" {
 		verb = "With " + heading(c.purpose, 60) + ", run"
 	}
-	d := draft{action: verb + ": " + c.line, notes: append(at.in(c.folder).whereabouts(), c.lines()...)}
+	d := draft{action: verb + ": " + c.line, notes: append(at.in(c.folder).folderNote(), c.lines()...)}
 	// The policy clips a long headline. It is cut anew from the line, where a secret in it is still whole.
 	line := strings.TrimSpace(c.line)
 	if start, clipped := strings.CutSuffix(headline, "…"); clipped {

@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/wire/mcp/jsonrpc"
@@ -48,13 +46,14 @@ func (copilot) identify(e *event) {
 	e.watchDesk = watchLog(e.transcript, `{"type":"abort"`)
 }
 
-// identifyUnnamed tells Copilot CLI's own events apart by their members.
+// identifyUnnamed tells Copilot CLI's own events apart by their members, since most have no name.
 func identifyUnnamed(e *event) {
 	e.session, e.folder, e.transcript, e.tool = e.text("sessionId"), e.text("cwd"), e.text("transcriptPath"), e.text("toolName")
 	switch e.name = e.text("hookName"); {
 	case e.name == "permissionRequest" || e.has("toolInput"):
 		e.kind, e.input = atPrompt, e.member("toolInput")
 	case e.has("toolResult") || e.has("error") || e.has("agentName"):
+		// These come after a tool, on an error or for a subagent, and stay unknown.
 	case e.tool != "":
 		e.kind, e.input = beforeTool, e.member("toolArgs")
 	case e.has("prompt"):
@@ -72,52 +71,9 @@ func copilotProgress(message string) jsontext.Value {
 	return fmt.Appendf(nil, `{"type":"progress","message":%s,"temporary":true}`, jsonrpc.Quote(message))
 }
 
-// copilotRecord is a line of a session's log.
-type copilotRecord struct {
-	Type string `json:"type"`
-	Data struct {
-		Content  string `json:"content"`
-		AllowAll bool   `json:"allowAllPermissions"`
-	} `json:"data"`
-}
-
-// copilotRecords visits the records of the given types.
-func copilotRecords(path string, visit func(copilotRecord), types ...string) {
-	for line := range (&tail{path: path}).newLines() {
-		for _, wanted := range types {
-			var record copilotRecord
-			if bytes.Contains(line[:min(len(line), 64)], []byte(wanted)) && json.Unmarshal(line, &record, jsontext.AllowInvalidUTF8(true)) == nil && record.Type == wanted {
-				visit(record)
-			}
-		}
-	}
-}
-
-// copilotAllowsAll reads the session's mode. Copilot CLI sends its permission event even where it would not prompt.
-// A wrong answer does no harm: the person is then asked, in the chat or at the desk.
-func copilotAllowsAll(e *event) (all bool) {
-	prompted := false
-	read := func() {
-		copilotRecords(e.transcript, func(record copilotRecord) {
-			if record.Type == "user.message" {
-				prompted = true
-			} else {
-				all = record.Data.AllowAll
-			}
-		}, "session.permissions_changed", "session.resume", "user.message")
-	}
-	read()
-	// A session's first call can come before its log is written.
-	if _, err := os.Stat(filepath.Dir(e.transcript)); !prompted && !all && err == nil {
-		awaitCopilotLog(e)
-		read()
-	}
-	return all
-}
-
 func (copilot) act(e *event) act {
 	found := copilotTool(e, fieldsOf(e.input))
-	// At the prompt, each tool for files has become a path and a diff.
+	// The prompt's event has only a path and a diff for any file tool, so only the path can match it to the guard's.
 	switch change := found.(type) {
 	case edit:
 		e.identity = []string{"edit", change.path}
@@ -214,13 +170,4 @@ func (copilot) turn(e *event, s Streams) turn {
 		}
 	}
 	return ended
-}
-
-// awaitCopilotLog waits for the log, which lags behind, to reach its record of this very event.
-func awaitCopilotLog(e *event) {
-	const longest, pause = 2 * time.Second, 20 * time.Millisecond
-	stamp, log := e.member("timestamp"), tail{path: e.transcript}
-	for start := time.Now(); stamp != nil && !log.reaches(`"timestamp":`+string(stamp)) && time.Since(start) < longest; {
-		time.Sleep(pause)
-	}
 }

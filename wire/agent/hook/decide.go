@@ -25,7 +25,7 @@ type toolCall struct {
 
 	place place
 	call  *policy.Call
-	// assessment is by the hook's own copy of the rules. It is nil until that is made.
+	// assessment is what the rules say, as the hook reads them. It is nil before assess.
 	assessment *policy.Assessment
 }
 
@@ -69,14 +69,14 @@ func (t *toolCall) judge(ctx context.Context) (verdict, error) {
 	}
 
 	t.loadRules()
-	agents := workspace.Open(e.folder, t.StateDir)
-	// Most calls end here, so the guard first leaves out what only a grant depends on.
+	folder := workspace.Open(e.folder, t.StateDir)
+	// Most calls are harmless, so a first, quick assessment skips the disk reads that only grants need.
 	if t.selective() && !t.asksAboutChange() {
-		if t.assess(agents.ForGuard()); !t.concernsPerson() {
+		if t.assess(folder.ForGuard()); !t.concernsPerson() {
 			return verdict{}, nil
 		}
 	}
-	switch t.assess(agents); {
+	switch t.assess(folder); {
 	case !t.concernsPerson():
 		return verdict{}, nil
 	case t.Guard && t.assessment.Verdict == policy.Deny:
@@ -84,7 +84,7 @@ func (t *toolCall) judge(ctx context.Context) (verdict, error) {
 	case e.oversized:
 		return verdict{}, errOversized
 	case isChoices:
-		return t.relay(ctx, asked)
+		return t.askChoices(ctx, asked)
 	default:
 		return t.askPermission(ctx)
 	}
@@ -99,10 +99,10 @@ func (t *toolCall) loadRules() {
 	}
 }
 
-// assess picks the reading of the act that the rules are strictest about.
-func (t *toolCall) assess(agents *workspace.Workspace) {
+// assess judges each call that the act may stand for, and keeps the one that the rules are strictest about.
+func (t *toolCall) assess(folder *workspace.Workspace) {
 	e := t.event
-	t.place = place{agents, e.folder}
+	t.place = place{folder, e.folder}
 	var strictest policy.Assessment
 	for i, call := range t.act.calls(t.place) {
 		call.Agent, call.Session, call.Check = string(e.host), e.session, policy.Permission
@@ -139,6 +139,7 @@ func strictness(a policy.Assessment) int {
 // needsOthers reports whether a rule wants more than whoever sits at the desk.
 func needsOthers(a policy.Assessment) bool { return len(a.Approvers) > 0 || a.Approvals > 1 }
 
+// concernsPerson reports whether the hook must ask or deny, and not leave the call to the host.
 func (t *toolCall) concernsPerson() bool {
 	stops := t.assessment.StopsGuard()
 	if !t.selective() || t.Guard && stops {
@@ -191,7 +192,7 @@ func (t *toolCall) deskMayAnswer() bool {
 	if t.event.kind == atPrompt || isChoices {
 		return true
 	}
-	// With nobody at a desk, Gemini CLI would wait for ever on such a prompt.
+	// The hook must request the prompt. With nobody at the desk, Gemini CLI would wait on it for ever.
 	return t.selective() && t.assessment != nil && t.event.promptsOnRequest && !t.event.unattended()
 }
 
@@ -203,14 +204,14 @@ func (t *toolCall) withoutAnswer(cause error) verdict {
 	case !t.deskMayAnswer():
 		return refusal(cause)
 	case t.event.kind == beforeTool && t.selective():
-		return verdict{decision: askAtDesk, reason: fmt.Sprintf("proceed-mcp wants your approval (%s), and asks here because %v.", t.concern(), cause)}
+		return verdict{decision: askAtDesk, reason: fmt.Sprintf("proceed-mcp wants your approval (%s), and asks here because %v.", t.whyAsked(), cause)}
 	default:
 		return verdict{}
 	}
 }
 
-// concern says why the hook asks.
-func (t *toolCall) concern() string {
+// whyAsked says why the hook asks.
+func (t *toolCall) whyAsked() string {
 	switch a := t.assessment; {
 	case t.call.Unsure:
 		return t.rulesErr.Error()

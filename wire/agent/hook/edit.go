@@ -88,14 +88,14 @@ func (t editTools) write(input fields, verb string) act {
 	})
 }
 
-func (e edit) calls(at place) []*policy.Call { return []*policy.Call{e.narrow(at.Edit(e.path))} }
+func (e edit) calls(at place) []*policy.Call { return []*policy.Call{e.distinguish(at.Edit(e.path))} }
 
 func (e edit) draft(at place, _ string) draft {
 	d := draft{details: strings.TrimSuffix(e.diff(), "\n"), format: approval.Diff}
 	if old, err := os.Stat(at.absolute(e.path)); e.verb == writeVerb && err == nil {
 		e.verb, d.notes = "Overwrite", []string{fmt.Sprintf("Replaces all %d bytes that it holds now", old.Size())}
 	}
-	d.lead(e.verb, at.show(e.path, &d))
+	d.setAction(e.verb, at.show(e.path, &d))
 	d.action += countChanges(d.details)
 	d.notes = append(d.notes, e.lines()...)
 	return d
@@ -154,4 +154,11 @@ func mark(out *strings.Builder, sign byte, lines []string) {
 		out.WriteString(line)
 		out.WriteByte('\n')
 	}
+}
+
+func countLines(count int) string {
+	if count == 1 {
+		return "1 line"
+	}
+	return fmt.Sprint(count, " lines")
 }

@@ -31,7 +31,7 @@ const (
 	foreignEvent
 )
 
-// event is what a host sent, in no host's words.
+// event is what a host sent, in a form that is the same for all hosts.
 type event struct {
 	host    Host
 	kind    eventKind
@@ -43,7 +43,7 @@ type event struct {
 
 	tool  string
 	input jsontext.Value
-	// oversized means that no question could show input, which is then left unchecked.
+	// oversized means that input is too large for a question. Its syntax is then not checked.
 	oversized bool
 	// mayChange marks a tool that the host prompts for by default, where it has no event for its prompts.
 	mayChange bool
@@ -58,8 +58,8 @@ type event struct {
 	unattended func() bool
 	// automatic means that the host goes on without the person: it wrote the prompt itself, or will not prompt at all.
 	automatic bool
-	// watchDesk, when set, makes a check that reports whether the person has acted at the desk since.
-	watchDesk func() func() bool
+	// watchDesk, when set, starts to watch the desk.
+	watchDesk func() deskCheck
 	// signalsDesk means that the host signals the hook when the person acts at the desk.
 	signalsDesk bool
 	// waitNotice, when set, is printed to tell the desk that the hook waits.
@@ -74,13 +74,16 @@ type event struct {
 	problem error
 }
 
+// deskCheck reports whether the person has acted at the desk since the watch began.
+type deskCheck func() bool
+
 // readCommon takes the members that Claude Code named and most hosts copied.
 func (e *event) readCommon() {
 	e.name, e.session, e.folder = e.text("hook_event_name"), e.text("session_id"), e.text("cwd")
 	e.transcript, e.tool, e.input = e.text("transcript_path"), e.text("tool_name"), e.member("tool_input")
 }
 
-// member is nil if there is none. Members that nobody asks for may hold anything.
+// member is nil if there is none, and fails the event if there are two. Members that nobody asks for are not checked.
 func (e *event) member(name string) (value jsontext.Value) {
 	for _, member := range e.members {
 		if member.Name != name {
@@ -135,7 +138,7 @@ func (e *event) fail(problem error) {
 	}
 }
 
-// label takes the end of the session id, since ids that begin with the time begin alike.
+// label names the session on a card. It takes the end of the id, since some ids begin with the time and so look alike.
 func (e *event) label() string {
 	parts := []string{string(e.host)}
 	if e.folder != "" {

@@ -107,8 +107,8 @@ func (f *fields) options(inert ...string) (o options) {
 	return o
 }
 
-// narrow keeps a grant that was made without an option from covering a call that has it.
-func (o options) narrow(call *policy.Call) *policy.Call {
+// distinguish keeps a grant that was made without an option from covering a call that has it.
+func (o options) distinguish(call *policy.Call) *policy.Call {
 	for _, member := range o.others {
 		call.Distinguish(member.Name, string(sorted(member.Value)))
 	}

@@ -16,8 +16,8 @@ import (
 // deliveryTimeout is how long a host has to take a reply.
 const deliveryTimeout = 20 * time.Second
 
-// TakeOver is what the desk shows while the hook holds it.
-const TakeOver = "Waiting for your reply in the chat. Press Esc to take over here."
+// TakeOverHint is what the desk shows while the hook holds it.
+const TakeOverHint = "Waiting for your reply in the chat. Press Esc to take over here."
 
 // replyMark starts each reply. It tells the prompt that a reply causes from one that was typed,
 // and keeps a leading / or ! from being taken for a command.
@@ -63,7 +63,7 @@ func (h Hook) follow(ctx context.Context, e *event, ended turn) error {
 	}
 }
 
-// heldTurn is for a host that waits for the hook, and goes on with the reason of a refusal to stop.
+// heldTurn is for a host that waits for the hook. The hook refuses to let it stop, and gives the reply as the reason.
 func heldTurn(message string, s Streams, refuseToStop decision) turn {
 	return turn{message: message, holdsDesk: true, deliver: func(_ context.Context, text string) error {
 		return printLine(s.Out, encode(decisionReply{refuseToStop, text}))

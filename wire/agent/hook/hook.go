@@ -47,7 +47,7 @@ type Streams struct {
 // Hook answers one event.
 type Hook struct {
 	Host Host
-	// Guard and Changes each name the calls to ask about. With neither, that is all of them.
+	// Guard asks about risky calls, and Changes about all but reading. With neither, the hook asks about every call.
 	Guard, Changes bool
 	// Follow sends the end of a turn to the person, and waits for a reply.
 	Follow   bool
@@ -57,6 +57,7 @@ type Hook struct {
 	Connect func() (Broker, error)
 	Streams
 
+	// parent is the parent process when the hook started. Another one means that the agent has exited.
 	parent int
 }
 

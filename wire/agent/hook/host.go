@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Host is the coding agent that runs the hook. Events cannot tell: several agents use Claude Code's names.
+// Host is the coding agent that runs the hook. An event does not show which, since several agents use Claude Code's names.
 type Host string
 
 // The agents that have hooks.
@@ -25,11 +25,11 @@ const (
 type dialect interface {
 	// timeout is how long the host waits for a hook whose entry sets no limit.
 	timeout() time.Duration
-	// identify fills in the event from its members, which may be only the first few of a broken one.
+	// identify fills in the event from its members. A broken event has only those before the fault.
 	identify(e *event)
 	// act reads the tool call.
 	act(e *event) act
-	// phrase puts a verdict in the host's words. Nil means that nothing is printed.
+	// phrase puts a verdict in the host's format. Nil means that nothing is printed.
 	phrase(e *event, v verdict) jsontext.Value
 	// turn says how a turn ended, and how a reply can start the next.
 	turn(e *event, s Streams) turn
@@ -70,7 +70,7 @@ const (
 	askAtDesk decision = "ask"
 )
 
-// verdict is an answer in no host's words.
+// verdict is the hook's answer, before it is put in a host's format.
 type verdict struct {
 	decision decision
 	reason   string

@@ -20,7 +20,7 @@ type toolName struct{ server, tool string }
 // mcpCall calls a tool of an MCP server.
 type mcpCall struct {
 	opaque
-	// names has several where the host joins server and tool with a mark that either may hold too.
+	// names has several if the host joins server and tool with a separator that their own names may contain.
 	names []toolName
 }
 
@@ -38,12 +38,12 @@ func readJoinedName(e *event, prefix, separator string) act {
 	return call
 }
 
-// isOurs reports whether it is one of the five tools. Nobody is asked whether they may be asked.
+// isOurs reports whether it is one of the five tools. These need no approval, since all that they do is ask.
 func (m mcpCall) isOurs() bool {
 	return m.names[0].server == ServerName && slices.Contains(tools.Names(), m.names[0].tool)
 }
 
-// calls gives each reading every fingerprint, since a gate knows the tool by its true name.
+// calls gives each possible name the fingerprints of all, since only the gate knows which name is right.
 func (m mcpCall) calls(at place) (calls []*policy.Call) {
 	var fingerprints []string
 	for _, name := range m.names {

@@ -26,8 +26,8 @@ func (opencode) identify(e *event) {
 		e.kind = beforeTool
 	case "permission.asked":
 		e.kind, e.promptOpen = atPrompt, true
-		e.watchDesk = func() func() bool {
-			said := pluginSays(e)
+		e.watchDesk = func() deskCheck {
+			said := pluginMessage(e)
 			return func() bool { return len(said) > 0 && <-said != "" }
 		}
 	case "chat.message":
@@ -41,9 +41,9 @@ func (opencode) identify(e *event) {
 	}
 }
 
-// pluginSays gives what the plugin writes after the event, once it has closed the input.
-// It writes only to say that a prompt was answered at the desk, or why a reply was refused.
-func pluginSays(e *event) <-chan string {
+// pluginMessage yields what the plugin writes after the event, once it has closed the input.
+// The plugin writes only to say that a prompt was answered at the desk, or why a reply was refused.
+func pluginMessage(e *event) <-chan string {
 	said := make(chan string, 1)
 	go func() {
 		text, _ := io.ReadAll(io.LimitReader(e.source, 200)) // An input that breaks has ended too.
@@ -97,7 +97,7 @@ func (opencode) turn(e *event, s Streams) turn {
 			return err
 		}
 		select {
-		case why := <-pluginSays(e):
+		case why := <-pluginMessage(e):
 			if why != "" {
 				return errors.New("opencode refused it: " + why)
 			}

@@ -23,7 +23,7 @@ type patch struct {
 // patchStep is a directive such as "Update File: a.go" or "Move to: b.go".
 type patchStep struct{ directive, path string }
 
-// readPatch takes for a step whatever a host could take for one.
+// readPatch counts every line that looks like a directive, so that it misses none that a host would obey.
 func readPatch(input fields, member string) (p patch, ok bool) {
 	p.text, _ = input.takeText(member)
 	p.options = input.options()
@@ -51,7 +51,7 @@ func (p patch) paths() (paths []string) {
 }
 
 func (p patch) calls(at place) []*policy.Call {
-	call := p.narrow(at.in(p.folder).Edit(p.paths()...))
+	call := p.distinguish(at.in(p.folder).Edit(p.paths()...))
 	if p.unknownFolder && slices.ContainsFunc(p.paths(), func(path string) bool { return !filepath.IsAbs(path) }) {
 		call.Distinguish("folder", "unknown")
 	}

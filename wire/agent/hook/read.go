@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// maxTextBytes allows for names and paths, and for a diff, which shows only once a line that is in both texts.
+	// maxTextBytes is twice what a card shows, since an edit's old and new texts may share most lines. The rest is for names and paths.
 	maxTextBytes = 2*approval.MaxDetailsBytes + 64<<10
 	// padding may surround an event. On Windows each program that passes it on may add a byte order mark.
 	padding = " \t\r\n\uFEFF"
@@ -116,7 +116,7 @@ func (e *event) unwrapInput() {
 	}
 }
 
-// mayFit rules out what no question could show, before anything costs time or memory for each part of it.
+// mayFit is false for a value that no question could show. It is checked first, since taking a huge value apart is costly.
 func mayFit(value jsontext.Value) bool {
 	switch {
 	case len(value) <= maxTextBytes/2:

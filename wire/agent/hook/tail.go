@@ -49,8 +49,8 @@ func (t *tail) newLines() iter.Seq[[]byte] {
 	}
 }
 
-// reaches reads on, and reports whether a new line holds sign.
-func (t *tail) reaches(sign string) bool {
+// finds reads on, and reports whether a new line holds sign.
+func (t *tail) finds(sign string) bool {
 	for line := range t.newLines() {
 		if bytes.Contains(line, []byte(sign)) {
 			return true
@@ -60,10 +60,10 @@ func (t *tail) reaches(sign string) bool {
 }
 
 // watchLog is an event's watchDesk, for a host that logs a line with sign when the person acts.
-func watchLog(path, sign string) func() func() bool {
-	return func() func() bool {
+func watchLog(path, sign string) func() deskCheck {
+	return func() deskCheck {
 		log := tail{path: path}
 		log.offset = log.size()
-		return func() bool { return log.reaches(sign) }
+		return func() bool { return log.finds(sign) }
 	}
 }

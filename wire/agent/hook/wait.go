@@ -56,9 +56,9 @@ func (h Hook) wait(ctx context.Context, e *event, call func(context.Context, Bro
 	}
 }
 
-// watch returns why the agent no longer waits for the hook. Where a host does not say so, its files do.
-// Their formats are not promised, so all that they can cause is a withdrawal.
-func (h Hook) watch(process, call context.Context, e *event, actedAtDesk func() bool) error {
+// watch returns why the agent no longer waits for the hook. For some hosts it learns that from their logs.
+// Those formats may change, so they can only withdraw a question, and never approve one.
+func (h Hook) watch(process, call context.Context, e *event, actedAtDesk deskCheck) error {
 	for tick, notice := time.Tick(watchInterval), time.After(noticeDelay); ; {
 		select {
 		case <-call.Done():
