@@ -46,7 +46,7 @@ type calls struct {
 
 var errIDInUse = errors.New("this id belongs to a request that is still open")
 
-// admit enters a request that lasts no longer than parent.
+// admit adds a request to the table. Its context ends with parent at the latest.
 func (t *calls) admit(parent context.Context, request *jsonrpc.Message) (*call, error) {
 	c := &call{id: request.ID.Clone(), key: jsonrpc.Key(request.ID), method: request.Method, heldBytes: len(request.Raw)}
 	t.mu.Lock()
@@ -66,7 +66,7 @@ func (t *calls) admit(parent context.Context, request *jsonrpc.Message) (*call, 
 	return c, nil
 }
 
-// hold runs a goroutine that shutdown waits for.
+// hold runs holder on a goroutine. Shutdown waits for those that started before close.
 func (t *calls) hold(holder func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -27,7 +27,7 @@ func (r *relay) fromClient(line []byte) bool {
 	case err != nil:
 		r.refuseUnreadable(message, err)
 	case message.Method != jsonrpc.CallTool && jsonrpc.Resembles(message.Method, jsonrpc.CallTool):
-		r.reply(jsonrpc.NewError(message.ID, jsonrpc.CodeNoMethod, "the method is spelled "+jsonrpc.CallTool).Raw)
+		r.queueReply(jsonrpc.NewError(message.ID, jsonrpc.CodeNoMethod, "the method is spelled "+jsonrpc.CallTool).Raw)
 	case message.Method == jsonrpc.CallTool && message.ID == nil:
 		r.warnOnce.Do(func() { go r.Warn("dropped a %s without an id, since nobody would wait for it", jsonrpc.CallTool) })
 	case message.Method == jsonrpc.CallTool:
@@ -35,6 +35,7 @@ func (r *relay) fromClient(line []byte) bool {
 	case message.IsRequest():
 		r.pass(message)
 	case message.Method == jsonrpc.Cancelled && r.calls.cancelled(jsonrpc.Member(message.Params, "requestId")):
+		// The server never saw the call, so it is not told.
 	default:
 		r.Server.Notify(message)
 	}
@@ -50,17 +51,13 @@ func (r *relay) pass(request *jsonrpc.Message) {
 	}
 	switch request.Method {
 	case jsonrpc.Initialize:
-		r.clientName = nameIn(jsonrpc.Member(request.Params, "clientInfo"))
+		r.clientName = jsonrpc.MemberText(jsonrpc.Member(request.Params, "clientInfo"), "name")
 	case jsonrpc.ListTools:
-		r.Server.ForgetTools() // the policy must not judge by an older list than the client has
+		r.Server.ForgetTools() // the policy must not use an older list than the client gets
 	}
 	if err := r.calls.forward(c, func() error { return r.Server.Send(c.ctx, request) }); err != nil && r.calls.remove(c) {
 		r.refuse(request, err)
 	}
-}
-
-func nameIn(clientInfo jsontext.Value) string {
-	return jsonrpc.MemberText(clientInfo, "name")
 }
 
 func (r *relay) callTool(request *jsonrpc.Message) {
@@ -69,18 +66,18 @@ func (r *relay) callTool(request *jsonrpc.Message) {
 		r.refuse(request, err)
 		return
 	}
-	if r.Server.Waives(r.Caller, &toolCall) {
+	if r.Server.PassesAtOnce(r.Caller, &toolCall) {
 		r.pass(request)
 		return
 	}
-	c, err := r.calls.admit(r.asking, request)
+	c, err := r.calls.admit(r.ctx, request)
 	if err != nil {
 		r.refuse(request, err)
 		return
 	}
-	maxWait := maxwait.For(cmp.Or(nameIn(jsonrpc.Member(toolCall.Meta, jsonrpc.MetaClient)), r.clientName), r.MaxWait)
+	maxWait := maxwait.For(cmp.Or(jsonrpc.MemberText(jsonrpc.Member(toolCall.Meta, jsonrpc.MetaClient), "name"), r.clientName), r.MaxWait)
 	r.calls.hold(func() {
-		err := r.permit(c, &toolCall, maxWait)
+		err := r.awaitApproval(c, &toolCall, maxWait)
 		if err == nil {
 			err = r.calls.forward(c, func() error { return r.Server.SendApproved(c.ctx, request) })
 		}
@@ -94,17 +91,17 @@ func (r *relay) callTool(request *jsonrpc.Message) {
 func (r *relay) refuse(request *jsonrpc.Message, cause error) {
 	switch {
 	case request.Method != jsonrpc.CallTool || errors.Is(cause, errIDInUse):
-		r.reply(jsonrpc.NewError(request.ID, jsonrpc.CodeInvalidRequest, "the request was not passed on: "+cause.Error()).Raw)
+		r.queueReply(jsonrpc.NewError(request.ID, jsonrpc.CodeInvalidRequest, "the request was not passed on: "+cause.Error()).Raw)
 	case jsonrpc.Member(request.Params, "task").Kind() == '{':
 		// This caller takes any result for a task's handle, and would lose the reason.
-		r.reply(jsonrpc.NewError(request.ID, jsonrpc.CodeInternal, permit.Explain(cause)).Raw)
+		r.queueReply(jsonrpc.NewError(request.ID, jsonrpc.CodeInternal, permit.Explain(cause)).Raw)
 	default:
 		var resultType string
 		if jsonrpc.Version(jsonrpc.Member(request.Params, "_meta")) != "" {
 			resultType = `,"resultType":"complete"`
 		}
 		result := fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":true%s}`, jsonrpc.Quote(permit.Explain(cause)), resultType)
-		r.reply(jsonrpc.NewResult(request.ID, result).Raw)
+		r.queueReply(jsonrpc.NewResult(request.ID, result).Raw)
 	}
 }
 
@@ -118,7 +115,7 @@ func (r *relay) refuseUnreadable(salvaged *jsonrpc.Message, cause error) {
 	if salvaged.IsResponse() && salvaged.ID != nil {
 		r.Server.Notify(failure)
 	} else {
-		r.reply(failure.Raw)
+		r.queueReply(failure.Raw)
 	}
 }
 
@@ -136,8 +133,8 @@ func (r *relay) refuseBatch(batch []byte) {
 		}
 	})
 	if len(failures) == 0 {
-		r.reply(jsonrpc.NewError(nil, jsonrpc.CodeInvalidRequest, reason).Raw)
+		r.queueReply(jsonrpc.NewError(nil, jsonrpc.CodeInvalidRequest, reason).Raw)
 	} else {
-		r.reply(jsonrpc.Array(failures))
+		r.queueReply(jsonrpc.Array(failures))
 	}
 }

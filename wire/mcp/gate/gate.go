@@ -32,9 +32,9 @@ type relay struct {
 	Gate
 	calls     calls
 	questions questions
-	// asking ends when the client or the server goes, and takes every held call and question with it.
-	asking context.Context
-	leave  context.CancelCauseFunc
+	// ctx ends when the client or the server goes. That ends every held call and question too.
+	ctx  context.Context
+	stop context.CancelCauseFunc
 
 	// clientName is from the handshake. Only the reader of the client's messages uses it.
 	clientName string
@@ -57,19 +57,19 @@ const shutdownTimeout = 500 * time.Millisecond
 func (g Gate) Serve(ctx context.Context, fromClient io.Reader, toClient io.Writer) error {
 	r := &relay{Gate: g, client: toClient}
 	r.replies = backlog.New(maxUnreadReplies, func(lines []byte) error {
-		r.tell(lines[:len(lines)-1])
+		r.writeToClient(lines[:len(lines)-1])
 		return nil
 	})
-	r.asking, r.leave = context.WithCancelCause(context.Background())
-	defer context.AfterFunc(ctx, func() { r.leave(errClientLeft) })()
-	go func() { r.leave(r.Server.Listen(r.fromServer)) }()
+	r.ctx, r.stop = context.WithCancelCause(context.Background())
+	defer context.AfterFunc(ctx, func() { r.stop(errClientLeft) })()
+	go func() { r.stop(r.Server.Listen(r.fromServer)) }()
 	go func() {
 		_ = jsonrpc.ReadLines(fromClient, r.fromClient) // however it ends, the client is gone
-		r.leave(errClientLeft)
+		r.stop(errClientLeft)
 	}()
 
-	<-r.asking.Done()
-	cause := context.Cause(r.asking)
+	<-r.ctx.Done()
+	cause := context.Cause(r.ctx)
 	r.calls.close()
 	r.Server.Close()
 	finished := make(chan struct{})
@@ -77,7 +77,7 @@ func (g Gate) Serve(ctx context.Context, fromClient io.Reader, toClient io.Write
 		defer close(finished)
 		<-r.Server.Ended()
 		for _, open := range r.calls.removeForwarded() {
-			r.tell(jsonrpc.NewError(open.id, jsonrpc.CodeInternal, fmt.Sprintf("no answer came, because %v; the request may have been carried out", cause)).Raw)
+			r.writeToClient(jsonrpc.NewError(open.id, jsonrpc.CodeInternal, fmt.Sprintf("no answer came, because %v; the request may have been carried out", cause)).Raw)
 		}
 		r.calls.holders.Wait()
 		r.questions.askers.Wait()
@@ -93,19 +93,19 @@ func (g Gate) Serve(ctx context.Context, fromClient io.Reader, toClient io.Write
 	return cause
 }
 
-// reply never waits. If it could block the reader of the client's messages, that would miss a cancellation,
+// queueReply never waits. A blocked reader of the client's messages would miss a cancellation,
 // and the cancelled call could still run. A client that lets too much go unread counts as gone.
-func (r *relay) reply(raw []byte) {
+func (r *relay) queueReply(raw []byte) {
 	if r.replies.Add(len(raw)+1, append(raw, '\n')...) != nil {
-		r.leave(errClientLeft)
+		r.stop(errClientLeft)
 	}
 }
 
-// tell writes one message to the client.
-func (r *relay) tell(raw []byte) {
+// writeToClient writes one message to the client.
+func (r *relay) writeToClient(raw []byte) {
 	r.writing.Lock()
 	defer r.writing.Unlock()
 	if err := jsonrpc.WriteLine(r.client, raw); err != nil {
-		r.leave(errClientLeft)
+		r.stop(errClientLeft)
 	}
 }

@@ -8,13 +8,13 @@ import (
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
 
-// progressStep keeps a day of the gate's own reports below any real progress, which must rise above them.
+// progressStep is tiny, since progress must rise with each report, and the server's own comes after a day of the gate's.
 const progressStep = 1.0 / (1 << 20)
 
 // reportWaiting keeps a client from timing out a held call, if it asked for progress.
 func (r *relay) reportWaiting(c *call, token jsontext.Value, note string) {
 	if progress, ok := r.calls.nextProgress(c, jsonrpc.Key(token)); ok {
-		r.tell(jsonrpc.NewRequest(nil, jsonrpc.Progress, jsonrpc.Object(
+		r.writeToClient(jsonrpc.NewRequest(nil, jsonrpc.Progress, jsonrpc.Object(
 			jsonrpc.Field{Name: "progressToken", Value: token},
 			jsonrpc.Field{Name: "progress", Value: number(progress)},
 			jsonrpc.Field{Name: "message", Value: jsonrpc.Quote(note)},

@@ -32,7 +32,7 @@ type question struct {
 	done     chan struct{}
 	refusal  error // set before done is closed; nil is approval
 
-	// While it is parked:
+	// The rest is set while it is parked, which means that no call holds it.
 	lapse    *time.Timer
 	lapsesAt approval.Instant // on the wall clock, since timers stand still while a machine sleeps
 }
@@ -45,8 +45,8 @@ type questions struct {
 	parked map[string][]*question // by the call's identity
 }
 
-// permit returns nil if the call may be forwarded now.
-func (r *relay) permit(c *call, toolCall *permit.Call, maxWait time.Duration) error {
+// awaitApproval returns nil if the call may be forwarded now.
+func (r *relay) awaitApproval(c *call, toolCall *permit.Call, maxWait time.Duration) error {
 	waiting, stop := c.ctx, func() {}
 	if maxWait > 0 {
 		// Only a wait for the server reports this cause.
@@ -88,7 +88,7 @@ func (r *relay) permit(c *call, toolCall *permit.Call, maxWait time.Duration) er
 }
 
 func (r *relay) ask(request permit.Request) *question {
-	ctx, withdraw := context.WithCancel(r.asking)
+	ctx, withdraw := context.WithCancel(r.ctx)
 	q := &question{withdraw: withdraw, notes: make(chan string), done: make(chan struct{})}
 	request.Label, request.Progress = r.Server.Label, func(note string) {
 		select {

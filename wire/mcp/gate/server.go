@@ -21,5 +21,5 @@ func (r *relay) fromServer(message *jsonrpc.Message) {
 			raw = servers.FilterTools(raw, r.Server.Policy.Allows)
 		}
 	}
-	r.tell(raw)
+	r.writeToClient(raw)
 }

@@ -15,6 +15,7 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/blocking"
 	"proceed-mcp/wire/mcp/jsonrpc"
 	"proceed-mcp/wire/mcp/permit"
 	"proceed-mcp/wire/mcp/servers"
@@ -49,17 +50,13 @@ type reply struct {
 
 // Serve writes one line for each value in input, until input or ctx ends.
 func (a *Answerer) Serve(ctx context.Context, input io.Reader, output io.Writer) error {
-	done := make(chan error, 1)
-	go func() { done <- a.answerAll(ctx, newValues(input, jsonrpc.MaxBytes), output) }()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	_, err := blocking.Call(ctx, func() (none struct{}, _ error) {
+		return none, a.answerAll(ctx, newValueReader(input, jsonrpc.MaxBytes), output)
+	})
+	return err
 }
 
-func (a *Answerer) answerAll(ctx context.Context, input *values, output io.Writer) error {
+func (a *Answerer) answerAll(ctx context.Context, input *valueReader, output io.Writer) error {
 	for {
 		value, err := input.next()
 		if _, refused := errors.AsType[*fault.Error](err); errors.Is(err, io.EOF) {
@@ -67,7 +64,7 @@ func (a *Answerer) answerAll(ctx context.Context, input *values, output io.Write
 		} else if err != nil && !refused {
 			return fmt.Errorf("cannot read the input: %w", err)
 		}
-		var answer line
+		var answer followUp
 		if err != nil {
 			err = unusable(err)
 		} else {
@@ -93,17 +90,17 @@ func unusable(cause error) error {
 	return fmt.Errorf("the input is not a usable response: %w; send each whole response or run as one JSON object", cause)
 }
 
-func (a *Answerer) answer(ctx context.Context, value jsontext.Value) (line, error) {
+func (a *Answerer) answer(ctx context.Context, value jsontext.Value) (followUp, error) {
 	t, err := parseTurn(value)
 	if err != nil {
-		return line{}, unusable(err)
+		return followUp{}, unusable(err)
 	}
 	if err := t.checkStatus(); err != nil {
-		return line{}, err
+		return followUp{}, err
 	}
-	ours := slices.DeleteFunc(t.items, func(i item) bool { return i.kind == functionCall && a.Locals.owner(i.name) == nil })
+	ours := slices.DeleteFunc(t.items, func(i item) bool { return i.kind == functionCall && a.Locals.byFunction(i.name) == nil })
 	if t.unstored && !a.OwnHistory && len(ours) > 0 {
-		return line{}, errUnstored()
+		return followUp{}, errUnstored()
 	}
 	replies := make([]reply, len(ours))
 	var asking sync.WaitGroup
@@ -147,7 +144,7 @@ func (a *Answerer) approve(ctx context.Context, t *turn, i *item) error {
 
 // run makes a call to a local server, and returns what the model is to read.
 func (a *Answerer) run(ctx context.Context, t *turn, i *item) jsontext.Value {
-	server, call, err := a.permit(ctx, t, i)
+	server, call, err := a.permitLocal(ctx, t, i)
 	if err != nil {
 		return jsonrpc.Quote(permit.Explain(err))
 	}
@@ -158,8 +155,8 @@ func (a *Answerer) run(ctx context.Context, t *turn, i *item) jsontext.Value {
 	return toolOutput(result)
 }
 
-func (a *Answerer) permit(ctx context.Context, t *turn, i *item) (server *running, call permit.Call, err error) {
-	local := a.Locals.owner(i.name)
+func (a *Answerer) permitLocal(ctx context.Context, t *turn, i *item) (server *connection, call permit.Call, err error) {
+	local := a.Locals.byFunction(i.name)
 	server, catalog, err := local.tools(ctx)
 	if err := cmp.Or(i.problem, err); err != nil {
 		return nil, call, err

@@ -14,17 +14,17 @@ import (
 	"proceed-mcp/wire/mcp/upstream"
 )
 
-// Client is how we meet a server.
+// Client connects to servers as an MCP client.
 type Client struct {
-	// Version is ours, to tell the server.
+	// Version is this program's, for the handshake.
 	Version string
 	Warn    upstream.Warn
 	// Stderr takes the stderr of a server that we start.
 	Stderr io.Writer
 }
 
-// running is a server after its handshake.
-type running struct {
+// connection is a server after its handshake.
+type connection struct {
 	*permit.Server
 	// meta is the _meta of each request to a server that takes no handshake.
 	meta jsontext.Value
@@ -40,21 +40,21 @@ func (c Client) List(ctx context.Context, target *servers.Target) (*servers.Cata
 	return server.Tools(ctx, server.meta)
 }
 
-func (c Client) connect(ctx context.Context, target *servers.Target) (*running, error) {
+func (c Client) connect(ctx context.Context, target *servers.Target) (*connection, error) {
 	opened, err := permit.Open(target, c.Warn, c.Stderr)
 	if err != nil {
 		return nil, err
 	}
-	server := &running{Server: opened}
+	server := &connection{Server: opened}
 	go func() { _ = server.Listen(server.reply) }() // each open request returns the same error
-	if err := server.shakeHands(ctx, c.Version); err != nil {
+	if err := server.handshake(ctx, c.Version); err != nil {
 		server.Close()
 		return nil, fmt.Errorf("cannot connect to server %q: %w", server.Label, err)
 	}
 	return server, nil
 }
 
-func (s *running) shakeHands(ctx context.Context, version string) error {
+func (s *connection) handshake(ctx context.Context, version string) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, upstream.ExchangeTimeout, upstream.ErrSilent)
 	defer cancel()
 	const hello = `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"proceed-mcp","version":%s}}`
@@ -74,7 +74,7 @@ func (s *running) shakeHands(ctx context.Context, version string) error {
 }
 
 // reply answers the server's own requests, so that none of its tools waits for ever.
-func (s *running) reply(message *jsonrpc.Message) {
+func (s *connection) reply(message *jsonrpc.Message) {
 	switch {
 	case message.IsRequest() && message.Method == "ping":
 		s.Notify(jsonrpc.NewResult(message.ID, jsonrpc.Object()))

@@ -1,17 +1,9 @@
 package hosted
 
-import (
-	"cmp"
-	"fmt"
+import "proceed-mcp/state/fault"
 
-	"github.com/go-json-experiment/json/jsontext"
-
-	"proceed-mcp/state/fault"
-	"proceed-mcp/wire/mcp/jsonrpc"
-)
-
-// line is the answer to one turn: the fields of the next request that depend on it.
-type line struct {
+// followUp is the answer to one turn: the fields of the next request that depend on it.
+type followUp struct {
 	PreviousResponseID string  `json:"previous_response_id,omitzero"`
 	Conversation       string  `json:"conversation,omitzero"`
 	Input              []reply `json:"input,omitzero"`
@@ -19,16 +11,16 @@ type line struct {
 }
 
 // followUp ties the replies to their turn in the one way that the API accepts for it.
-func (a *Answerer) followUp(t *turn, replies []reply) line {
+func (a *Answerer) followUp(t *turn, replies []reply) followUp {
 	switch {
 	case t.classic:
-		return line{ToolApprovals: replies}
+		return followUp{ToolApprovals: replies}
 	case a.OwnHistory || t.unstored:
-		return line{Input: replies}
+		return followUp{Input: replies}
 	case t.conversation != "":
-		return line{Conversation: t.conversation, Input: replies}
+		return followUp{Conversation: t.conversation, Input: replies}
 	}
-	return line{PreviousResponseID: t.id, Input: replies}
+	return followUp{PreviousResponseID: t.id, Input: replies}
 }
 
 func errUnstored() error {
@@ -36,7 +28,7 @@ func errUnstored() error {
 		`store it, or give --own-history and send its input, its output and these answers as the next input`)
 }
 
-// checkStatus refuses a turn that an empty answer would pass off as finished.
+// checkStatus refuses a turn that has not finished well, since an empty answer would tell the caller that it has.
 func (t *turn) checkStatus() error {
 	noun := "response"
 	if t.classic {
@@ -56,9 +48,4 @@ func (t *turn) checkStatus() error {
 		return fault.New(fault.InvalidArgument, "the %s ended as %.40q, so it cannot be answered", noun, t.status)
 	}
 	return fault.New(fault.InvalidArgument, "the %s ended as %.40q, so it cannot be answered: %s", noun, t.status, t.failure)
-}
-
-// failureOf gives the provider's words for why a response or a run ended early.
-func failureOf(responseError, runError, incomplete jsontext.Value) string {
-	return fmt.Sprintf("%.500s", cmp.Or(jsonrpc.MemberText(responseError, "message"), jsonrpc.MemberText(runError, "message"), jsonrpc.MemberText(incomplete, "reason")))
 }

@@ -26,7 +26,7 @@ func outline(t *testing.T, input io.Reader) (got []string) {
 	}
 	for text := range bytes.Lines(output.Bytes()) {
 		var answer struct {
-			line
+			followUp
 			Error fault.Error `json:"error"`
 		}
 		if err := json.Unmarshal(text, &answer); err != nil {
@@ -69,7 +69,7 @@ func TestAnOversizedInputIsRefusedAndTheNextAnswered(t *testing.T) {
 	t.Parallel()
 	const limit = 10_000
 	fits := `"` + strings.Repeat("x", limit-2) + `"`
-	input := newValues(strings.NewReader(fits+"\r\n["+fits+",\n {}]\n"+fits), limit)
+	input := newValueReader(strings.NewReader(fits+"\r\n["+fits+",\n {}]\n"+fits), limit)
 	for _, want := range []string{fits, "", fits} {
 		if got, err := input.next(); string(got) != want || fault.Is(err, fault.LimitExceeded) != (want == "") {
 			t.Fatalf("got %d bytes and %v, want %d", len(got), err, len(want))

@@ -14,32 +14,32 @@ import (
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
 
-// values reads JSON values one after another, and finds the next after one that is broken.
-type values struct {
+// valueReader reads JSON values one after another, and finds the next after one that is broken.
+type valueReader struct {
 	source  *bufio.Reader
 	decoder *jsontext.Decoder
 	// unread is what a failed decoder had taken but not used. It comes before the rest of source.
 	unread []byte
 	// allowance is how much of limit the present value has left.
 	limit, allowance int
-	// broken means that a value failed, and midLine that the end of its line is left.
+	// broken means that the last value failed, and midLine that the rest of its line is still to skip.
 	midLine, broken bool
 	// nests means that the value that failed was an object or a list, and so may have further lines.
 	nests bool
 }
 
-func newValues(input io.Reader, limit int) *values {
-	v := &values{source: bufio.NewReader(textfile.NewReader(input)), limit: limit}
+func newValueReader(input io.Reader, limit int) *valueReader {
+	v := &valueReader{source: bufio.NewReader(textfile.NewReader(input)), limit: limit}
 	v.restart()
 	return v
 }
 
-func (v *values) restart() {
+func (v *valueReader) restart() {
 	v.decoder = jsontext.NewDecoder(v, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 // Read feeds the decoder.
-func (v *values) Read(p []byte) (n int, err error) {
+func (v *valueReader) Read(p []byte) (n int, err error) {
 	if v.allowance <= 0 {
 		return 0, jsonrpc.ErrTooLarge()
 	}
@@ -55,7 +55,7 @@ func (v *values) Read(p []byte) (n int, err error) {
 }
 
 // next returns a value that is valid until the next call. After a *fault.Error there may be more.
-func (v *values) next() (jsontext.Value, error) {
+func (v *valueReader) next() (jsontext.Value, error) {
 	if v.broken {
 		v.skipRemains()
 	}
@@ -82,7 +82,7 @@ func (v *values) next() (jsontext.Value, error) {
 }
 
 // skipRemains drops the rest of a broken value, so that an object nested in it is never taken for a response.
-func (v *values) skipRemains() {
+func (v *valueReader) skipRemains() {
 	v.broken = false
 	for next := []byte{0}; v.midLine || v.nests; {
 		if len(v.unread) == 0 {

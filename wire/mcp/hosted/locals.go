@@ -8,19 +8,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
-	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/loopback"
 	"proceed-mcp/wire/mcp/servers"
-)
-
-// A function's name is <label>__<tool>, within what the Responses API allows.
-const (
-	separator       = "__"
-	maxFunctionName = 64
-	digestLength    = 8
-	maxLocalLabel   = 48
 )
 
 // Locals is the servers that a hosted agent cannot reach. Each starts when first needed, and again if it ends.
@@ -30,8 +20,8 @@ type local struct {
 	target *servers.Target
 	client Client
 
-	mu      sync.Mutex
-	running *running
+	mu         sync.Mutex
+	connection *connection
 }
 
 // NewLocals checks the local servers of a file, which may be nil.
@@ -88,42 +78,22 @@ func (ls *Locals) checkLabel(label string) error {
 	return nil
 }
 
-// named returns the server with this label, or nil.
-func (ls *Locals) named(label string) *local {
+// byLabel returns the server with this label, or nil.
+func (ls *Locals) byLabel(label string) *local {
 	if i := slices.IndexFunc(ls.all, func(server *local) bool { return server.target.Label == label }); i >= 0 {
 		return ls.all[i]
 	}
 	return nil
 }
 
-// owner returns the server whose label starts this function's name, or nil.
-func (ls *Locals) owner(function string) *local {
+// byFunction returns the server whose label starts this function's name, or nil.
+func (ls *Locals) byFunction(function string) *local {
 	for _, server := range ls.all {
 		if strings.HasPrefix(function, server.target.Label+separator) {
 			return server
 		}
 	}
 	return nil
-}
-
-// functionName adds a digest to a name that had to be changed or cut, which keeps it unique.
-func functionName(label, tool string) string {
-	plain := label + separator + tool
-	name := nameSafe(plain)
-	if name == plain && len(name) <= maxFunctionName {
-		return name
-	}
-	return name[:min(len(name), maxFunctionName-digestLength-1)] + "_" + approval.Digest(tool)[:digestLength]
-}
-
-// nameSafe replaces each character that the API refuses in a name with an underscore.
-func nameSafe(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '-' || r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
-			return r
-		}
-		return '_'
-	}, text)
 }
 
 // Close ends every server.
@@ -133,8 +103,8 @@ func (ls *Locals) Close() {
 		closing.Go(func() {
 			server.mu.Lock()
 			defer server.mu.Unlock()
-			if server.running != nil {
-				server.running.Close()
+			if server.connection != nil {
+				server.connection.Close()
 			}
 		})
 	}
@@ -142,7 +112,7 @@ func (ls *Locals) Close() {
 }
 
 // tools returns the server, started if need be, and its tools.
-func (l *local) tools(ctx context.Context) (*running, *servers.Catalog, error) {
+func (l *local) tools(ctx context.Context) (*connection, *servers.Catalog, error) {
 	server, err := l.start(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -151,23 +121,23 @@ func (l *local) tools(ctx context.Context) (*running, *servers.Catalog, error) {
 	return server, catalog, err
 }
 
-func (l *local) start(ctx context.Context) (*running, error) {
+func (l *local) start(ctx context.Context) (*connection, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if l.running != nil {
+	if l.connection != nil {
 		select {
-		case <-l.running.Ended():
-			l.running.Close()
+		case <-l.connection.Ended():
+			l.connection.Close()
 		default:
-			return l.running, nil
+			return l.connection, nil
 		}
 	}
 	server, err := l.client.connect(ctx, l.target)
 	if err == nil {
-		l.running = server
+		l.connection = server
 	}
 	return server, err
 }

@@ -22,34 +22,28 @@ func toolOutput(result jsontext.Value) jsontext.Value {
 	var texts []string
 	var images [][]byte
 	// A result may be large, so each object is read once. What is missing or doubled in it is the server's business.
-	members, _ := jsonrpc.Pick(result, "content", "structuredContent", "resultType", "isError")
-	content, structured, resultType, isError := members[0], members[1], members[2], members[3]
-	_ = jsonrpc.Each(content, func(_ string, block jsontext.Value) {
-		names := []string{"type", "text", "mimeType", "data"}
-		values, _ := jsonrpc.Pick(block, names...)
-		field := func(name string) string {
-			text, _ := jsonrpc.Text(values[slices.Index(names, name)])
-			return text
-		}
-		switch kind := field("type"); {
+	m, _ := pick(result, "content", "structuredContent", "resultType", "isError")
+	_ = jsonrpc.Each(m["content"], func(_ string, block jsontext.Value) {
+		fields, _ := pick(block, "type", "text", "mimeType", "data")
+		switch kind := fields.text("type"); {
 		case kind == "text":
-			texts = append(texts, field("text"))
+			texts = append(texts, fields.text("text"))
 		case kind == "image" && len(block) > maxImageCharacters:
 			texts = append(texts, "[An image is left out, because it is larger than the provider takes.]")
-		case kind == "image" && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, field("mimeType")):
-			images = append(images, part("input_image", "image_url", "data:"+field("mimeType")+";base64,"+field("data")))
+		case kind == "image" && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, fields.text("mimeType")):
+			images = append(images, part("input_image", "image_url", "data:"+fields.text("mimeType")+";base64,"+fields.text("data")))
 		default:
 			texts = append(texts, string(block))
 		}
 	})
 	text := strings.Join(texts, "\n")
-	if text == "" && images == nil && structured.Kind() != 'n' {
+	if structured := m["structuredContent"]; text == "" && images == nil && structured.Kind() != 'n' {
 		text = string(structured)
 	}
-	switch resultType, _ := jsonrpc.Text(resultType); {
-	case resultType == "input_required":
+	switch {
+	case m.text("resultType") == "input_required":
 		text = "The tool did not finish: it wants more input, which a hosted agent cannot give."
-	case isError.Kind() == 't':
+	case m["isError"].Kind() == 't':
 		text = strings.TrimSpace("The tool reported an error. " + text)
 	case text == "" && images == nil:
 		text = "The tool ran and returned nothing."

@@ -36,28 +36,30 @@ type turn struct {
 type item struct {
 	kind, id, callID, server, name string
 	arguments                      jsontext.Value
-	// problem refuses an item that can be answered but not trusted.
+	// problem is why the item is refused without asking. It is nil for a sound one.
 	problem error
 }
 
 func parseTurn(value jsontext.Value) (*turn, error) {
-	members, err := jsonrpc.Pick(value, "id", "object", "output", "required_action",
-		"status", "error", "last_error", "incomplete_details", "conversation", "store")
+	m, err := pick(value, "id", "object", "output", "required_action", "status", "error", "last_error", "incomplete_details", "conversation", "store")
 	if err != nil {
 		return nil, err
 	}
-	id, _ := jsonrpc.Text(members[0])
-	object, _ := jsonrpc.Text(members[1])
-	t, items := &turn{id: id, classic: object == "thread.run" || members[3].Kind() == '{'}, members[2]
-	t.status, _ = jsonrpc.Text(members[4])
-	t.failure, t.unstored = failureOf(members[5], members[6], members[7]), members[9].Kind() == 'f'
-	conversation, _ := jsonrpc.Text(members[8])
-	t.conversation = cmp.Or(conversation, jsonrpc.MemberText(members[8], "id"))
+	failure := cmp.Or(jsonrpc.MemberText(m["error"], "message"), jsonrpc.MemberText(m["last_error"], "message"), jsonrpc.MemberText(m["incomplete_details"], "reason"))
+	t := &turn{
+		id:           m.text("id"),
+		classic:      m.text("object") == "thread.run" || m["required_action"].Kind() == '{',
+		status:       m.text("status"),
+		failure:      fmt.Sprintf("%.500s", failure),
+		conversation: cmp.Or(m.text("conversation"), jsonrpc.MemberText(m["conversation"], "id")),
+		unstored:     m["store"].Kind() == 'f',
+	}
+	items := m["output"]
 	if t.classic {
-		items = jsonrpc.Member(jsonrpc.Member(members[3], "submit_tool_approval"), "tool_calls")
+		items = jsonrpc.Member(jsonrpc.Member(m["required_action"], "submit_tool_approval"), "tool_calls")
 	}
 	switch {
-	case id == "":
+	case t.id == "":
 		return nil, errors.New(`it has no "id"`)
 	case items.Kind() != '[' && (t.classic || t.checkStatus() != nil):
 		return t, nil
@@ -73,18 +75,14 @@ func parseTurn(value jsontext.Value) (*turn, error) {
 }
 
 func (t *turn) add(value jsontext.Value) error {
-	members, problem := jsonrpc.Pick(value, "type", "id", "call_id", "server_label", "name", "status", "arguments")
-	text := func(i int) string {
-		found, _ := jsonrpc.Text(members[i])
-		return found
-	}
-	entry := item{kind: text(0), id: text(1), callID: text(2), server: text(3), name: text(4), arguments: members[6]}
+	m, problem := pick(value, "type", "id", "call_id", "server_label", "name", "status", "arguments")
+	entry := item{kind: m.text("type"), id: m.text("id"), callID: m.text("call_id"), server: m.text("server_label"), name: m.text("name"), arguments: m["arguments"]}
 	if t.classic {
 		entry.kind = classicApproval
 	} else if entry.kind != approvalRequest && entry.kind != functionCall {
 		return nil
 	}
-	switch status := text(5); {
+	switch status := m.text("status"); {
 	case entry.kind == functionCall && entry.callID == "":
 		return errors.New(`a function_call in it has no "call_id"`)
 	case entry.kind != functionCall && entry.id == "":
@@ -114,7 +112,7 @@ func (i *item) call(server, tool string, meta jsontext.Value) (permit.Call, erro
 	if len(arguments) == 0 {
 		arguments = jsonrpc.Object()
 	}
-	// Compacting proves that this is one whole value, which can add nothing to the params around it.
+	// Compact fails unless this is exactly one value, so the text cannot add members to the params around it.
 	if arguments.Compact() != nil || arguments.Kind() != '{' {
 		return permit.Call{}, errors.New("the call's arguments are not a JSON object")
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/auth"
 
 	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/mcp/upstream"
 )
 
 // signInTimeout is how long a sign-in page may stay open.
@@ -26,7 +27,7 @@ type Person struct {
 	Show func(address string)
 	// Pasted yields each line that they type.
 	Pasted <-chan string
-	Warn   func(format string, args ...any)
+	Warn   upstream.Warn
 }
 
 // callback is the loopback address that the browser is sent back to.
@@ -75,7 +76,7 @@ func (c *callback) await(ctx context.Context, page string, person Person) (*auth
 		}
 	})}
 	go func() { _ = server.Serve(c) }() // pasting works without it
-	defer finish(server)
+	defer shutDown(server)
 
 	person.Show(page)
 	ctx, cancel := context.WithTimeoutCause(ctx, signInTimeout, errors.New("nobody signed in within 15 minutes"))
@@ -105,8 +106,8 @@ func queryOf(address string) url.Values {
 	return values
 }
 
-// finish lets the browser get its page. It does not wait for the spare connections that browsers open.
-func finish(server *http.Server) {
+// shutDown lets the browser get its page. It does not wait for the spare connections that browsers open.
+func shutDown(server *http.Server) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	_ = server.Shutdown(ctx)

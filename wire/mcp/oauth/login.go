@@ -1,7 +1,6 @@
 package oauth
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -13,12 +12,13 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"proceed-mcp/wire/mcp/servers"
+	"proceed-mcp/wire/mcp/upstream"
 )
 
 const (
 	// maxSends allows for other processes that replace the token while a request is on its way.
 	maxSends = 5
-	// recentTokens is how many access tokens are kept out of errors.
+	// recentTokens is how many access tokens are remembered, to hide them in errors.
 	recentTokens = 4
 )
 
@@ -34,12 +34,12 @@ type Login struct {
 
 	renewals singleflight.Group
 	renewing sync.Mutex // held from asking for a new token until it is saved
-	refusals refusals
-	// noHandshake means that the stand-in cannot hand its client over to the server.
+	access   access
+	// noHandshake means that the server takes no handshake, so a client that met the stand-in must start again.
 	noHandshake atomic.Bool
 
 	mu   sync.Mutex
-	sent []string
+	sent []string // the latest access tokens
 }
 
 // Applies reports whether a server can have a login. An Authorization header of its own takes that place.
@@ -66,14 +66,14 @@ func (l *Login) Secrets() []string {
 
 // Do implements servers.Login.
 func (l *Login) Do(client *http.Client, request *http.Request) (*http.Response, error) {
-	if request.Header.Get(sessionHeader) == standInSession {
+	if request.Header.Get(upstream.SessionHeader) == standInSession {
 		return l.standIn(request)
 	}
-	l.refusals.noteSession(request)
+	l.access.noteSession(request)
 	response, err := l.send(client, request)
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		message := messageOf(request)
-		l.refusals.note(message, refused)
+		l.access.noteRefusal(message, refused)
 		if response := l.beginStandIn(request, message, refused); response != nil {
 			return response, nil
 		}
@@ -83,8 +83,8 @@ func (l *Login) Do(client *http.Client, request *http.Request) (*http.Response, 
 		return response, err
 	}
 	if response.StatusCode != http.StatusBadRequest && response.StatusCode != http.StatusNotFound {
-		l.refusals.noteAdmission()
-	} else if instead := l.standInForGood(request); instead != nil {
+		l.access.noteAdmission()
+	} else if instead := l.standInAfterRejection(request); instead != nil {
 		response.Body.Close()
 		return instead, nil
 	}
@@ -146,60 +146,6 @@ func (l *Login) sendWith(client *http.Client, request *http.Request, token strin
 	confined := *client
 	confined.CheckRedirect = stayAtResource
 	return confined.Do(signed)
-}
-
-// renewal is a login, and how one request's attempt to renew it went.
-type renewal struct {
-	record
-	tried   bool
-	failure error
-}
-
-// renew returns the login that follows a stale one: what another process saved, or else a new token if none was tried yet.
-func (l *Login) renew(ctx context.Context, stale renewal) renewal {
-	key := fmt.Sprint(stale.tried, stale.AccessToken)
-	select {
-	case shared := <-l.renewals.DoChan(key, func() (any, error) { return l.renewLocked(stale), nil }):
-		return shared.Val.(renewal)
-	case <-ctx.Done():
-		stale.failure = context.Cause(ctx)
-		return stale
-	}
-}
-
-// renewLocked lets one process at a time spend the refresh token. A server that sees one twice may end the login.
-func (l *Login) renewLocked(state renewal) renewal {
-	err := l.store.locked(func() error {
-		saved, err := l.store.load()
-		if err != nil {
-			return err
-		}
-		if saved.AccessToken != state.AccessToken {
-			state.record, state.failure = saved, nil
-			return nil
-		}
-		if state.tried || !saved.renewable() {
-			return nil
-		}
-		l.renewing.Lock()
-		defer l.renewing.Unlock()
-		state.tried = true
-		// A full or read-only disk must show now, while the saved refresh token is still good.
-		if err := l.store.save(saved); err != nil {
-			return err
-		}
-		if err := saved.fetchToken(); endsLogin(err) {
-			saved.AccessToken, saved.RefreshToken = "", ""
-		} else if err != nil {
-			return err
-		}
-		state.record = saved
-		return l.store.save(saved)
-	})
-	if err != nil {
-		state.failure = err
-	}
-	return state
 }
 
 // explain tells a model what the person must do.

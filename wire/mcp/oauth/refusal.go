@@ -9,17 +9,14 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"proceed-mcp/wire/agent/shell"
 	"proceed-mcp/wire/mcp/jsonrpc"
 	"proceed-mcp/wire/mcp/servers"
 )
 
 const (
-	sessionHeader = "Mcp-Session-Id"
-	versionHeader = "Mcp-Protocol-Version"
-
 	// refusalMemory is short, because the refusal of a call may have been about its arguments.
 	refusalMemory = 5 * time.Minute
 	maxRefusals   = 1000
@@ -32,8 +29,9 @@ type refusal struct {
 	login      string
 	lacksScope bool
 	scopes     []string
-	ofTool     bool
-	at         time.Time
+	// ofTool means that a tool call was refused, and perhaps only that tool needs a login.
+	ofTool bool
+	at     time.Time
 }
 
 func (*refusal) Error() string { return "a login is needed" }
@@ -45,13 +43,13 @@ func (l *Login) refusalIn(response *http.Response, login string) *refusal {
 	}
 	challenge, bearer := challengeOf(response)
 	refused := &refusal{login: login, lacksScope: response.StatusCode == http.StatusForbidden, at: time.Now()}
+	// A server that has headers of its own and offers no bearer login wants another API key.
 	wantsKey := login == "" && !bearer && len(l.target.Header) > 0
 	if wantsKey || refused.lacksScope && challenge["error"] != "insufficient_scope" {
 		return nil
 	}
-	// The scopes end up in a command, so only those that no shell would read anything into are kept.
-	const plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-./:"
-	scopes := slices.DeleteFunc(strings.Fields(challenge["scope"]), func(scope string) bool { return strings.Trim(scope, plain) != "" })
+	// The scopes end up in a command, so only those that need no quoting are kept.
+	scopes := slices.DeleteFunc(strings.Fields(challenge["scope"]), func(scope string) bool { return shell.Quote(scope, false) != scope })
 	refused.scopes = scopes[:min(len(scopes), maxScopes)]
 	return refused
 }
@@ -64,78 +62,10 @@ func messageOf(request *http.Request) *jsonrpc.Message {
 	return message
 }
 
-// refusals is what a process has learned about who the server lets in.
-type refusals struct {
-	mu sync.Mutex
-	// admitted means that the server took a request, and has since refused nothing but single tools.
-	admitted         bool
-	last             *refusal
-	byTool           map[string]*refusal
-	session, version string
-}
-
-func (r *refusals) noteSession(request *http.Request) {
-	if session := request.Header.Get(sessionHeader); session != "" {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.session, r.version = session, request.Header.Get(versionHeader)
-	}
-}
-
-func (r *refusals) noteAdmission() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.admitted = true
-}
-
-func (r *refusals) note(message *jsonrpc.Message, refused *refusal) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.last = refused
-	if refused.ofTool = message.Method == jsonrpc.CallTool; !refused.ofTool {
-		r.admitted = r.admitted && !message.IsRequest()
-		return
-	}
-	if r.byTool == nil || len(r.byTool) >= maxRefusals {
-		r.byTool = map[string]*refusal{}
-	}
-	r.byTool[jsonrpc.MemberText(message.Params, "name")] = refused
-}
-
-// current returns the last refusal, unless the server has let us in since.
-func (r *refusals) current() *refusal {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.admitted {
-		return nil
-	}
-	return r.last
-}
-
-// recall returns a recent refusal of this tool under this login, and whether the server is known to let us in.
-func (r *refusals) recall(tool, login string) (refused *refusal, admitted bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if refused = r.byTool[tool]; refused != nil && (refused.login != login || time.Since(refused.at) > refusalMemory) {
-		refused = nil
-	}
-	return refused, r.admitted
-}
-
-// sessionHeaders keep a probe from opening a session of its own.
-func (r *refusals) sessionHeaders() http.Header {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.session == "" {
-		return nil
-	}
-	return http.Header{sessionHeader: {r.session}, versionHeader: {r.version}}
-}
-
 // Check implements servers.Login. A login may be revoked at any time, so it asks the server.
 func (l *Login) Check(ctx context.Context, tool string) error {
 	saved, err := l.store.load()
-	switch refused, admitted := l.refusals.recall(tool, saved.ID); {
+	switch refused, admitted := l.access.recall(tool, saved.ID); {
 	case err != nil:
 	case refused != nil:
 		err = l.explain(refused)
@@ -155,7 +85,7 @@ func (l *Login) probe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	maps.Copy(request.Header, l.refusals.sessionHeaders())
+	maps.Copy(request.Header, l.access.sessionHeaders())
 	response, err := l.send(webClient(), request)
 	if err == nil {
 		response.Body.Close()

@@ -107,7 +107,7 @@ func (s *SignIn) authorize(ctx context.Context, login *record, found *authority,
 		},
 	}
 	login.Registered = login.Client.ID == ""
-	introduce(config, login.Client, found)
+	setRegistration(config, login.Client, found)
 	handler, err := auth.NewAuthorizationCodeHandler(config)
 	if err != nil {
 		return err
@@ -122,8 +122,8 @@ func (s *SignIn) authorize(ctx context.Context, login *record, found *authority,
 	return handler.Authorize(ctx, &http.Request{URL: resource}, refused)
 }
 
-// introduce says how the authorization server is to know this program.
-func introduce(config *auth.AuthorizationCodeHandlerConfig, client Client, found *authority) {
+// setRegistration picks how the client is registered: now, by its metadata's address, or beforehand.
+func setRegistration(config *auth.AuthorizationCodeHandlerConfig, client Client, found *authority) {
 	switch {
 	case client.ID == "":
 		method := "none"

@@ -10,6 +10,7 @@ import (
 
 	"proceed-mcp/wire/mcp/jsonrpc"
 	"proceed-mcp/wire/mcp/servers"
+	"proceed-mcp/wire/mcp/upstream"
 )
 
 // A client drops a server whose handshake fails, and seldom shows why. So while the login is missing, a stand-in
@@ -37,14 +38,14 @@ func (l *Login) beginStandIn(request *http.Request, message *jsonrpc.Message, re
 		jsonrpc.Field{Name: "serverInfo", Value: fmt.Appendf(nil, `{"name":%s,"version":"0"}`, jsonrpc.Quote(l.target.Label))},
 		jsonrpc.Field{Name: "instructions", Value: jsonrpc.Quote(instructions)},
 	)).Raw)
-	response.Header.Set(sessionHeader, standInSession)
+	response.Header.Set(upstream.SessionHeader, standInSession)
 	return response
 }
 
-// standInForGood answers a handshake that the server did not understand. Otherwise it returns nil.
+// standInAfterRejection answers a handshake that the server did not understand. Otherwise it returns nil.
 // A client that is turned away for want of a login falls back to the handshake, even if its server has none.
-func (l *Login) standInForGood(request *http.Request) *http.Response {
-	refused := l.refusals.current()
+func (l *Login) standInAfterRejection(request *http.Request) *http.Response {
+	refused := l.access.lastRefusal()
 	if refused == nil {
 		return nil
 	}
@@ -57,7 +58,7 @@ func (l *Login) standInForGood(request *http.Request) *http.Response {
 
 // standIn answers a request in the stand-in's session.
 func (l *Login) standIn(request *http.Request) (*http.Response, error) {
-	switch message, refused := messageOf(request), l.refusals.current(); {
+	switch message, refused := messageOf(request), l.access.lastRefusal(); {
 	case request.Method == http.MethodGet && request.Header.Get("Last-Event-ID") == "" && refused != nil:
 		return l.announceLogin(request.Context(), refused.login, "id: announced\n"), nil
 	case request.Method != http.MethodPost:

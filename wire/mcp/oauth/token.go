@@ -18,7 +18,7 @@ import (
 // renewalMargin is how long before its end a token is renewed, if it lives at least twice as long.
 const renewalMargin = time.Minute
 
-// take keeps the old refresh token unless the server rotated it.
+// take stores a new token. It keeps the old refresh token unless the server rotated it.
 func (r *record) take(token *oauth2.Token) {
 	r.AccessToken, r.RenewAt = token.AccessToken, 0
 	if token.RefreshToken != "" {

@@ -16,6 +16,7 @@ import (
 	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/mcp/jsonrpc"
 	"proceed-mcp/wire/mcp/servers"
+	"proceed-mcp/wire/mcp/upstream"
 )
 
 // requestTimeout bounds one request that runs no tool.
@@ -72,15 +73,10 @@ func challengeOf(response *http.Response) (params map[string]string, found bool)
 
 // printable makes a server's text fit for one line of a terminal.
 func printable(text string, secrets ...string) string {
-	for _, secret := range secrets {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "[hidden]")
-		}
-	}
 	return fmt.Sprintf("%.400s", strings.Map(func(r rune) rune {
 		if !unicode.IsPrint(r) {
 			return ' '
 		}
 		return r
-	}, text))
+	}, upstream.Redact(text, secrets)))
 }

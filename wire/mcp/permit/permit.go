@@ -55,7 +55,7 @@ func Obtain(ctx context.Context, broker Broker, request Request) error {
 	return nil
 }
 
-// Spend is Obtain for a keyed call that we run ourselves. It returns nil once, in whichever process comes first.
+// Spend is Obtain for a keyed call that we run ourselves. It returns nil only once for a key, across all processes.
 func Spend(ctx context.Context, broker KeyedBroker, request Request) error {
 	if err := Obtain(ctx, broker, request); err != nil {
 		return err

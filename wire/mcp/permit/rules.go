@@ -32,29 +32,29 @@ func NewCaller(origin approval.Origin, folder, stateDir string, owner func() str
 	return c
 }
 
-// HasRules is false when no rule can stop any call.
-func (c *Caller) HasRules() bool {
+// hasRules is false when no rule can stop any call.
+func (c *Caller) hasRules() bool {
 	rules, mistake := c.rules.Current()
 	return rules.Len() > 0 || mistake != nil
 }
 
-// Stops reports whether a deny or ask rule matches a call, or might if the rules could be read.
-func (c *Caller) Stops(call *Call) bool {
-	if !c.HasRules() {
+// stops reports whether a deny or ask rule matches a call, or might if the rules could be read.
+func (c *Caller) stops(call *Call) bool {
+	if !c.hasRules() {
 		return false
 	}
 	described, found := c.assess(c.workspace.ForGuard(), call, "")
 	return described.Unsure || found.Rule != "" && found.Verdict != policy.Allow
 }
 
-// Request is a prompt, and the refusal that stands whatever the broker says of it.
+// Request is a prompt for the broker. If a rule denies the call, denial is the outcome whatever the broker answers.
 type Request struct {
 	link.Prompt
 	denial error
 }
 
-// Request adds to a question what rules and grants are matched against. Definition is the digest
-// that a grant for the tool is tied to. Without one, a grant covers exactly this call.
+// Request makes the prompt for a question, with the call that rules and grants are matched against.
+// Definition is the digest that a grant for the tool is tied to. Without one, a grant covers exactly this call.
 func (c *Caller) Request(call *Call, question approval.Question, definition string) Request {
 	described, found := c.assess(c.workspace, call, definition)
 	if definition == "" && c.origin == approval.FromGate {

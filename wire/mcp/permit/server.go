@@ -45,7 +45,7 @@ func (s *Server) Screen(ctx context.Context, caller *Caller, call *Call) (asks b
 	if s.Policy.Check(call.Catalog) != nil {
 		s.ForgetTools() // the server may gain the missing tool without saying so
 	}
-	if asks, err = s.judge(call, call.Catalog); err != nil || !asks && !caller.Stops(call) {
+	if asks, err = s.judge(call, call.Catalog); err != nil || !asks && !caller.stops(call) {
 		return asks, err
 	}
 	if s.login != nil {
@@ -54,9 +54,9 @@ func (s *Server) Screen(ctx context.Context, caller *Caller, call *Call) (asks b
 	return true, err
 }
 
-// Waives reports whether Screen is known, without waiting, to let a call run unasked.
-func (s *Server) Waives(caller *Caller, call *Call) bool {
-	// Holding arguments against rules looks on the disk for each of their values.
+// PassesAtOnce is a Screen that never waits. It is true only if the call surely runs unasked.
+func (s *Server) PassesAtOnce(caller *Caller, call *Call) bool {
+	// Assessing a call looks on the disk for each value in its arguments, which is too slow for large ones.
 	const mostBytesToAssess = 4 << 10
 	catalog := s.FreshTools()
 	if catalog == nil && s.Policy.NeedsCatalog() {
@@ -66,9 +66,9 @@ func (s *Server) Waives(caller *Caller, call *Call) bool {
 		return false
 	}
 	if len(call.Arguments) > mostBytesToAssess {
-		return !caller.HasRules()
+		return !caller.hasRules()
 	}
-	return !caller.Stops(call)
+	return !caller.stops(call)
 }
 
 func (s *Server) judge(call *Call, catalog *servers.Catalog) (asks bool, err error) {

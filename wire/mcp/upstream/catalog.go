@@ -88,7 +88,7 @@ func (u *Upstream) Tools(ctx context.Context, meta jsontext.Value) (*servers.Cat
 	}
 }
 
-// joinListing starts a listing if need be. It outlives its first caller, so that a repeated call finds it further on.
+// joinListing starts a listing if need be. That goes on when its first caller gives up, so a repeated call need not start over.
 func (u *Upstream) joinListing(meta jsontext.Value) *listing {
 	u.catalog.mu.Lock()
 	defer u.catalog.mu.Unlock()
@@ -125,7 +125,7 @@ func (u *Upstream) list(ctx context.Context, meta jsontext.Value) (_ *servers.Ca
 		if page.Kind() != '[' {
 			return nil, staleAt, errors.New("its answer has no list of tools")
 		}
-		// An empty cursor is a cursor. But some servers mean it as the end, and answer it by starting over.
+		// An empty cursor is valid. But some servers mean it as the end, and answer it with the first page again.
 		if string(cursor) == `""` && len(tools) > 0 && bytes.Equal(page, firstPage) {
 			return servers.NewCatalog(tools), staleAt, nil
 		}
@@ -158,7 +158,7 @@ func ttl(page jsontext.Value) time.Duration {
 	return time.Duration(max(0, min(millis, float64(maxTTL.Milliseconds())))) * time.Millisecond
 }
 
-// versionOnly keeps what stands in for a handshake, and leaves out the caller's progress token.
+// versionOnly keeps the parts of a _meta that replace the handshake. It leaves out the rest, such as the caller's progress token.
 func versionOnly(meta jsontext.Value) jsontext.Value {
 	if jsonrpc.Version(meta) == "" {
 		return nil

@@ -15,11 +15,13 @@ import (
 	"proceed-mcp/wire/mcp/servers"
 )
 
+// The headers that tie a request to what its handshake agreed.
 const (
-	sessionHeader = "Mcp-Session-Id"
-	versionHeader = "Mcp-Protocol-Version"
-	maxRedirects  = 5
+	SessionHeader = "Mcp-Session-Id"
+	VersionHeader = "Mcp-Protocol-Version"
 )
+
+const maxRedirects = 5
 
 // endpoint is a remote server's address and credentials. No error from it holds either.
 type endpoint struct {
@@ -31,12 +33,12 @@ type endpoint struct {
 }
 
 func newEndpoint(target *servers.Target) *endpoint {
-	carrier := http.DefaultTransport.(*http.Transport).Clone()
-	carrier.MaxIdleConnsPerHost = carrier.MaxIdleConns
+	web := http.DefaultTransport.(*http.Transport).Clone()
+	web.MaxIdleConnsPerHost = web.MaxIdleConns
 	if target.URL.Scheme != "https" {
-		carrier.Proxy = nil // a proxy would read the headers
+		web.Proxy = nil // a proxy would read the headers
 	}
-	return &endpoint{address: target.URL, header: target.Header, secrets: target.Secrets, login: target.Login, client: &http.Client{Transport: carrier, CheckRedirect: checkRedirect}}
+	return &endpoint{address: target.URL, header: target.Header, secrets: target.Secrets, login: target.Login, client: &http.Client{Transport: web, CheckRedirect: checkRedirect}}
 }
 
 // checkRedirect keeps the headers and the call itself at the origin that the person configured.
@@ -59,10 +61,10 @@ func (e *endpoint) send(ctx context.Context, method string, body []byte, header 
 		request.Header.Set("Content-Type", "application/json")
 	}
 	if in.id != "" {
-		request.Header.Set(sessionHeader, in.id)
+		request.Header.Set(SessionHeader, in.id)
 	}
 	if in.version != "" {
-		request.Header.Set(versionHeader, in.version)
+		request.Header.Set(VersionHeader, in.version)
 	}
 	maps.Copy(request.Header, header)
 	do := (*http.Client).Do
@@ -74,7 +76,7 @@ func (e *endpoint) send(ctx context.Context, method string, body []byte, header 
 		return nil, refusal
 	}
 	if err != nil {
-		return nil, fmt.Errorf("no answer came: %s", e.redact(withoutAddress(err).Error()))
+		return nil, fmt.Errorf("no answer came: %s", Redact(withoutAddress(err).Error(), e.allSecrets()))
 	}
 	return response, nil
 }
@@ -94,21 +96,23 @@ func (e *endpoint) allSecrets() []string {
 	return slices.Concat(e.login.Secrets(), e.secrets)
 }
 
-// redact removes the credentials that a server's complaint may echo.
-func (e *endpoint) redact(text string) string {
-	for _, secret := range e.allSecrets() {
-		text = strings.ReplaceAll(text, secret, "[hidden]")
+// Redact hides the credentials that a server's error may echo.
+func Redact(text string, secrets []string) string {
+	for _, secret := range secrets {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "[hidden]")
+		}
 	}
 	return text
 }
 
-// redactError leaves any other response as it is.
+// redactError redacts an error response, and leaves any other as it is.
 func (e *endpoint) redactError(response []byte) []byte {
 	if !slices.ContainsFunc(e.allSecrets(), func(secret string) bool { return bytes.Contains(response, []byte(secret)) }) {
 		return response
 	}
 	if failure := jsonrpc.Member(response, "error"); failure != nil {
-		return jsonrpc.Replace(response, "error", []byte(e.redact(string(failure))))
+		return jsonrpc.Replace(response, "error", []byte(Redact(string(failure), e.allSecrets())))
 	}
 	return response
 }

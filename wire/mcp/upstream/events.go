@@ -9,12 +9,12 @@ import (
 	"strconv"
 	"time"
 
+	"proceed-mcp/wire/backoff"
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
 
 const (
-	firstRetry   = time.Second
-	slowestRetry = 30 * time.Second
+	firstRetry = time.Second
 	// resumeTries bounds the attempts in a row that bring no new event.
 	resumeTries = 3
 )
@@ -96,7 +96,7 @@ func (r *remote) awaitEvent(ctx context.Context, body io.Reader, request *jsonrp
 	}
 	for tries := 1; result.answer == nil; tries++ {
 		before := stream.lastID
-		if before == "" || tries > resumeTries || !pause(ctx, stream.retry) || !r.follow(ctx, stream, in, handle) {
+		if before == "" || tries > resumeTries || backoff.Sleep(ctx, stream.retry) != nil || !r.follow(ctx, stream, in, handle) {
 			return outcome{err: errCutShort}
 		}
 		if stream.lastID != before {
@@ -116,13 +116,8 @@ func (r *remote) listen(in *session) {
 		delay = firstRetry
 		return true
 	}
-	for r.current() == in && r.follow(r.ctx, stream, in, handle) && pause(r.ctx, max(delay, stream.retry)) {
-		delay = min(2*delay, slowestRetry)
-		r.owner.ForgetTools() // the notice of a change may have fallen in the gap
+	for r.current() == in && r.follow(r.ctx, stream, in, handle) && backoff.Sleep(r.ctx, max(delay, stream.retry)) == nil {
+		delay = min(2*delay, backoff.Slowest)
+		r.upstream.ForgetTools() // the notice of a change may have fallen in the gap
 	}
-}
-
-// pause reports whether ctx outlasts the delay.
-func pause(ctx context.Context, delay time.Duration) bool {
-	return ctx.Err() == nil && !within(delay, ctx.Done())
 }

@@ -82,17 +82,17 @@ func findProgram(name string, environ []string) string {
 func (p *process) reap(logEnded <-chan struct{}) {
 	_ = p.cmd.Wait() // ProcessState says the same
 	p.group.kill()
-	within(signalGrace/2, logEnded) // its last words say why it ended
+	closesWithin(signalGrace/2, logEnded) // its last words say why it ended
 	close(p.exited)
 	// A descendant that left the group may hold the pipe open for ever.
-	if !within(answerGrace, p.drained) {
+	if !closesWithin(answerGrace, p.drained) {
 		p.fromServer.Close()
 	}
 }
 
 func (p *process) read(receive receiver) error {
 	err := p.stream.read(receive)
-	if within(signalGrace, p.exited) {
+	if closesWithin(signalGrace, p.exited) {
 		return fmt.Errorf("ended (%v)", p.cmd.ProcessState)
 	}
 	return err
@@ -103,8 +103,8 @@ func (p *process) close(flush flusher) {
 		return
 	}
 	p.group.terminate()
-	if !within(signalGrace, p.exited) {
+	if !closesWithin(signalGrace, p.exited) {
 		_ = p.cmd.Process.Kill() // reap then kills the rest
-		within(signalGrace, p.exited)
+		closesWithin(signalGrace, p.exited)
 	}
 }

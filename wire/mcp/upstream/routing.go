@@ -16,9 +16,9 @@ import (
 	"proceed-mcp/wire/mcp/servers"
 )
 
-// routing makes the headers that repeat parts of a message, which protocol version 2026-07-28 requires
+// routingHeaders makes the headers that repeat parts of a message, which protocol version 2026-07-28 requires
 // and earlier ones ignore.
-func routing(message *jsonrpc.Message) http.Header {
+func routingHeaders(message *jsonrpc.Message) http.Header {
 	header := http.Header{}
 	if message.Method != "" {
 		header.Set("Mcp-Method", headerValue(message.Method))
@@ -43,21 +43,21 @@ func routing(message *jsonrpc.Message) http.Header {
 const codeHeaderMismatch = "-32020"
 
 // callWithHeaders repeats in headers the arguments that the tool's schema marks.
-// The last list will do, because the server says when the schema has changed.
+// A stale list of tools will do, because the server refuses wrong headers before it runs the call.
 func (r *remote) callWithHeaders(ctx context.Context, call *jsonrpc.Message, meta jsontext.Value, in *session) outcome {
 	headers := func() http.Header {
-		catalog := r.owner.LastTools()
+		catalog := r.upstream.LastTools()
 		if catalog == nil {
-			catalog, _ = r.owner.Tools(ctx, meta) // without a list, the server says which header the call lacks
+			catalog, _ = r.upstream.Tools(ctx, meta) // without a list, the server says which header the call lacks
 		}
-		return mirrorArguments(routing(call), call, catalog)
+		return mirrorArguments(routingHeaders(call), call, catalog)
 	}
 	sent := headers()
 	result := r.exchange(ctx, call, sent, in)
-	if result.status != http.StatusBadRequest || string(jsonrpc.Member(result.complaint, "code")) != codeHeaderMismatch {
+	if result.status != http.StatusBadRequest || string(jsonrpc.Member(result.failure, "code")) != codeHeaderMismatch {
 		return result
 	}
-	r.owner.ForgetTools()
+	r.upstream.ForgetTools()
 	if mended := headers(); !maps.EqualFunc(mended, sent, slices.Equal) {
 		return r.exchange(ctx, call, mended, in)
 	}
@@ -89,7 +89,7 @@ func (r *remote) hasValidHeaders(tool servers.Tool) bool {
 		return true
 	}
 	if _, warned := r.invalidTools.LoadOrStore(tool.Name, true); !warned {
-		r.owner.warn("server %q: the tool %.128q is left out, because %v", r.owner.label, tool.Name, err)
+		r.upstream.warn("server %q: the tool %.128q is left out, because %v", r.upstream.label, tool.Name, err)
 	}
 	return false
 }

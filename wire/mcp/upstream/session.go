@@ -25,14 +25,14 @@ func (r *remote) current() *session {
 	return r.session
 }
 
-func (r *remote) adopt(agreed *session) {
+func (r *remote) setSession(agreed *session) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.session = agreed
 }
 
-// shakeHands returns a nil session unless the server agreed to one.
-func (r *remote) shakeHands(ctx context.Context, hello *jsonrpc.Message) (*session, outcome) {
+// handshake returns a nil session unless the server agreed to one.
+func (r *remote) handshake(ctx context.Context, hello *jsonrpc.Message) (*session, outcome) {
 	ctx, cancel := context.WithTimeoutCause(ctx, ExchangeTimeout, ErrSilent)
 	defer cancel()
 	agreed := &session{hello: hello}
@@ -47,13 +47,13 @@ var errSessionLapsed = errors.New("it has forgotten this session and has not agr
 
 // requestInSession outlasts a restart of the server, and a session that timed out while a call waited for approval.
 func (r *remote) requestInSession(ctx context.Context, request *jsonrpc.Message, in *session) outcome {
-	result := r.exchange(ctx, request, routing(request), in)
-	lapsed, unrun := r.hasLapsed(ctx, in, result)
+	result := r.exchange(ctx, request, routingHeaders(request), in)
+	lapsed, didNotRun := r.hasLapsed(ctx, in, result)
 	switch renewed := lapsed && r.renew(ctx, in); {
-	case !unrun:
+	case !didNotRun:
 		return result
 	case renewed:
-		return r.exchange(ctx, request, routing(request), r.current())
+		return r.exchange(ctx, request, routingHeaders(request), r.current())
 	case result.status == http.StatusNotFound:
 		return outcome{err: errSessionLapsed}
 	}
@@ -62,8 +62,8 @@ func (r *remote) requestInSession(ctx context.Context, request *jsonrpc.Message,
 
 // hasLapsed reports whether the server has lost the session, and whether that is surely why the request failed.
 // The specification's sign is a 404. Servers use other refusals too, which a request that ran could also earn.
-// So a ping follows: only if it is turned away in the same words did the request get no further than the ping.
-func (r *remote) hasLapsed(ctx context.Context, in *session, result outcome) (lapsed, unrun bool) {
+// So a ping follows. If it gets the very same refusal, the request was turned away before it ran.
+func (r *remote) hasLapsed(ctx context.Context, in *session, result outcome) (lapsed, didNotRun bool) {
 	switch {
 	case in.hello == nil || !result.mayMeanLapse():
 		return false, false
@@ -72,10 +72,10 @@ func (r *remote) hasLapsed(ctx context.Context, in *session, result outcome) (la
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	ping := jsonrpc.NewRequest(jsonrpc.Quote(r.owner.newID()), "ping", jsonrpc.Object())
-	probe := r.exchange(ctx, ping, routing(ping), in)
+	ping := jsonrpc.NewRequest(jsonrpc.Quote(r.upstream.newID()), "ping", jsonrpc.Object())
+	probe := r.exchange(ctx, ping, routingHeaders(ping), in)
 	// A proxy gives the same 5xx for a server that died in the middle of a call as for one that is down.
-	alike := probe.status == result.status && bytes.Equal(probe.complaint, result.complaint) && result.status < http.StatusInternalServerError
+	alike := probe.status == result.status && bytes.Equal(probe.failure, result.failure) && result.status < http.StatusInternalServerError
 	return probe.mayMeanLapse(), alike
 }
 
@@ -83,8 +83,8 @@ func (o outcome) mayMeanLapse() bool {
 	if o.status != http.StatusOK {
 		return o.status >= http.StatusBadRequest && o.status != http.StatusTooManyRequests
 	}
-	complaint := bytes.ToLower(o.complaint)
-	return bytes.Contains(complaint, []byte("session")) || bytes.Contains(complaint, []byte("initializ"))
+	failure := bytes.ToLower(o.failure)
+	return bytes.Contains(failure, []byte("session")) || bytes.Contains(failure, []byte("initializ"))
 }
 
 // renew repeats the handshake, which a client on stdio does not know to do.
@@ -94,12 +94,12 @@ func (r *remote) renew(ctx context.Context, lapsed *session) bool {
 	if r.current() != lapsed {
 		return true
 	}
-	agreed, _ := r.shakeHands(ctx, lapsed.hello)
+	agreed, _ := r.handshake(ctx, lapsed.hello)
 	if agreed == nil || r.notify(jsonrpc.NewRequest(nil, jsonrpc.Initialized, jsonrpc.Object()), agreed) != nil {
 		return false
 	}
-	r.adopt(agreed)
-	r.owner.ForgetTools()
+	r.setSession(agreed)
+	r.upstream.ForgetTools()
 	go r.listen(agreed)
 	return true
 }

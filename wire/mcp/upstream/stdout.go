@@ -28,10 +28,11 @@ type stdoutFilter struct {
 	log     func(text []byte)
 
 	mu sync.Mutex
-	// embedded shared its line with other text. It is a message after a log with no line end, or a log's quote of one.
+	// embedded is a message that followed other text on its line. It is held back for quoteDelay,
+	// since it may be real, after a log with no line end, or only a log's quote of the next message.
 	embedded   *jsonrpc.Message
 	unreadable error
-	// lastResponse is the last that the server was sent, which it may quote too.
+	// lastResponse is the last response sent to the server, which its log may quote too.
 	lastResponse jsontext.Value
 	responseMu   sync.Mutex
 }
@@ -53,7 +54,7 @@ func (f *stdoutFilter) line(line []byte) {
 	})
 }
 
-// isMessage is false for a JSON log record, even one that took in the members of a message.
+// isMessage is false for a JSON log record, even one that has a message's members beside its level.
 func isMessage(message *jsonrpc.Message) bool {
 	return message.Versioned && (len(message.Raw) > maxLogBytes || jsonrpc.Member(message.Raw, "level") == nil)
 }
@@ -89,7 +90,8 @@ func (f *stdoutFilter) search(line []byte) {
 	f.log(rest)
 }
 
-// keep reports whether the text at this offset of its line is a message, or enough of one that its caller can be told of the loss.
+// keep passes on the text at this offset of its line, and reports true, if it is a message.
+// A broken one counts if it has an id, since whoever waits for it can then be told.
 func (f *stdoutFilter) keep(text []byte, offset int) bool {
 	message, err := jsonrpc.Parse(text)
 	if !isMessage(message) || err != nil && message.ID == nil || offset > 0 && !f.couldBeSent(message) {
@@ -115,15 +117,15 @@ func (f *stdoutFilter) keep(text []byte, offset int) bool {
 	return true
 }
 
-// couldBeSent is false for what the server must have received.
+// couldBeSent is false for a message that only a client sends. The server's log is then quoting what it received.
 func (f *stdoutFilter) couldBeSent(message *jsonrpc.Message) bool {
 	if message.IsResponse() {
 		f.responseMu.Lock()
 		defer f.responseMu.Unlock()
 		return len(message.Raw) > maxLogBytes || message.Raw == nil || !bytes.Equal(canonical(message.Raw), f.lastResponse)
 	}
-	family, _, _ := strings.Cut(message.Method, "/")
-	return slices.Contains([]string{"notifications", "sampling", "elicitation", "roots"}, family) &&
+	namespace, _, _ := strings.Cut(message.Method, "/")
+	return slices.Contains([]string{"notifications", "sampling", "elicitation", "roots"}, namespace) &&
 		message.Method != jsonrpc.Initialized && message.Method != jsonrpc.Cancelled
 }
 

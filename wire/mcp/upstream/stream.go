@@ -9,7 +9,8 @@ import (
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
 
-// Closing is polite first. The steps add up to less than the two seconds that clients wait for their server.
+// A server is closed in steps: the end of its input, SIGTERM, and SIGKILL. They add up
+// to less than the two seconds that clients wait for their server.
 const (
 	answerGrace = time.Second
 	signalGrace = 400 * time.Millisecond
@@ -23,7 +24,7 @@ type stream struct {
 	drained    chan struct{}
 }
 
-// Attach connects to a server that already runs, through its standard input and output.
+// Attach connects to a server through its input and output. Tests use it for a server in their own process.
 func Attach(label string, toServer io.WriteCloser, fromServer io.ReadCloser, warn Warn) *Upstream {
 	u := newUpstream(label, warn)
 	u.transport = newStream(label, toServer, fromServer, warn)
@@ -55,7 +56,7 @@ func (s *stream) write(_ context.Context, message *jsonrpc.Message) {
 	s.filter.noteSent(message)
 	if err := jsonrpc.WriteLine(s.toServer, message.Raw); err != nil {
 		// A server that takes no more input has ended for us. Its last words may still be on the way.
-		within(signalGrace, s.drained)
+		closesWithin(signalGrace, s.drained)
 		s.fromServer.Close()
 	}
 }
@@ -70,11 +71,11 @@ func (s *stream) endInput(flush flusher, finished <-chan struct{}) bool {
 	deadline := time.Now().Add(answerGrace)
 	flush(answerGrace)
 	s.toServer.Close()
-	return within(time.Until(deadline), finished)
+	return closesWithin(time.Until(deadline), finished)
 }
 
-// within reports whether done is closed in time.
-func within(limit time.Duration, done <-chan struct{}) bool {
+// closesWithin reports whether done is closed in time.
+func closesWithin(limit time.Duration, done <-chan struct{}) bool {
 	select {
 	case <-done:
 		return true

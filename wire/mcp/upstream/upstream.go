@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -158,8 +156,8 @@ func (u *Upstream) receive(message *jsonrpc.Message, err error, deliver func(*js
 	}
 }
 
-// Send queues a message and keeps it. It never waits, so that a server that stops reading
-// cannot stop its caller from seeing a cancellation. End ctx when nobody waits for the response.
+// Send queues a message, which the caller must not change afterwards. It never waits, so its caller sees
+// a cancellation even if the server has stopped reading. End ctx when nobody waits for the response.
 func (u *Upstream) Send(ctx context.Context, message *jsonrpc.Message) error {
 	return u.enqueue(queued{ctx: ctx, message: message})
 }
@@ -174,66 +172,6 @@ func (u *Upstream) Notify(message *jsonrpc.Message) {
 	if err := u.Send(context.Background(), message); fault.Is(err, fault.LimitExceeded) {
 		u.warn("a message for server %q is dropped: %v", u.label, err)
 	}
-}
-
-// Call makes a request of our own and returns its result. Params must be compact.
-func (u *Upstream) Call(ctx context.Context, method string, params jsontext.Value) (jsontext.Value, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	answer := make(chan *jsonrpc.Message, 1)
-	id := u.newID()
-	u.mu.Lock()
-	u.awaited[id] = answer
-	u.mu.Unlock()
-	defer u.take(id)
-
-	if err := u.SendApproved(ctx, jsonrpc.NewRequest(jsonrpc.Quote(id), method, params)); err != nil {
-		return nil, err
-	}
-	select {
-	case response := <-answer:
-		return resultOf(response)
-	case <-u.ended:
-		if len(answer) > 0 {
-			return resultOf(<-answer)
-		}
-		return nil, u.endedBy
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
-}
-
-func (u *Upstream) newID() string { return u.idPrefix + strconv.FormatInt(u.lastID.Add(1), 10) }
-
-// ErrAnswered marks an error that came as a JSON-RPC response.
-var ErrAnswered = errors.New("it answered with an error")
-
-func resultOf(response *jsonrpc.Message) (jsontext.Value, error) {
-	if response.Error.Kind() != '{' {
-		return response.Result, nil
-	}
-	text := jsonrpc.MemberText(response.Error, "message")
-	return nil, fmt.Errorf("%w: %s", ErrAnswered, text)
-}
-
-// claim takes the response to a Call, even a late one, which nobody else asked for.
-func (u *Upstream) claim(response *jsonrpc.Message) bool {
-	id, _ := jsonrpc.Text(response.ID)
-	if !strings.HasPrefix(id, u.idPrefix) {
-		return false
-	}
-	if answer := u.take(id); answer != nil {
-		answer <- &jsonrpc.Message{Result: response.Result.Clone(), Error: response.Error.Clone()}
-	}
-	return true
-}
-
-func (u *Upstream) take(id string) chan *jsonrpc.Message {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	answer := u.awaited[id]
-	delete(u.awaited, id)
-	return answer
 }
 
 // Ended is closed when Listen returns.
