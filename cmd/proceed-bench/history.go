@@ -80,7 +80,11 @@ func (b *bench) watch(r *rig.Rig, args ...string) {
 	if result := must(process.Wait(b.ctx)); result.Code != 0 {
 		panic(fmt.Sprint(args, result))
 	}
-	report(fmt.Sprintf("  %s", args), "%.2f s, %.2f s of CPU, peak %.0f MiB", took.Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), peak)
+	figures := fmt.Sprintf("%.2f s, %.2f s of CPU", took.Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds())
+	if peak > 0 { // it may have ended before the first sample
+		figures += fmt.Sprintf(", peak %.0f MiB", peak)
+	}
+	report(fmt.Sprintf("  %s", args), "%s", figures)
 }
 
 // writeHistory stores what a broker would for requests that came one at a time over 180 days:

@@ -72,12 +72,14 @@ func main() {
 	}
 }
 
-// build compiles as a release does.
+// build compiles as a release does, and copies the result as an installer does.
+// Linux can cache the linker's own output in larger pieces, which adds up to 3 MiB to each process's RSS.
 func build(dir string) string {
-	binary := filepath.Join(dir, "proceed-mcp")
-	compiler := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, "proceed-mcp/cmd/proceed-mcp")
+	linked, binary := filepath.Join(dir, "linked"), filepath.Join(dir, "proceed-mcp")
+	compiler := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w -X main.version=bench", "-o", linked, "proceed-mcp/cmd/proceed-mcp")
 	compiler.Env, compiler.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	check(compiler.Run())
+	check(exec.Command("install", linked, binary).Run())
 	return binary
 }
 
