@@ -114,10 +114,10 @@ func (w *Wait) take(reply *Reply) error {
 		if w.View = reply.View; reply.Picked > 0 && reply.Picked <= len(w.Choices) {
 			w.View.Choice, w.View.ResponseText = &w.Choices[reply.Picked-1], &w.Choices[reply.Picked-1]
 		}
-		brokers := approval.At(time.Now()) + approval.Instant(reply.RemainingMillis)
+		reported := approval.At(time.Now()) + approval.Instant(reply.RemainingMillis)
 		// A process with a deadline of its own, such as a hook, never waits past it.
-		if brokers < w.deadline || !w.Origin.Bound() {
-			w.deadline, w.giveUpAt = brokers, 0
+		if reported < w.deadline || !w.Origin.Bound() {
+			w.deadline, w.giveUpAt = reported, 0
 		}
 	}
 	switch {
@@ -162,10 +162,8 @@ func (w *Wait) tick() error {
 func (c *Client) reconnect(ctx context.Context, w *Wait, failAt time.Time) (*session, error) {
 	for tries := 1; ; tries++ {
 		since, pause := time.Now(), backoff.Delay(tries, firstRedial, slowestRedial)
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := backoff.Sleep(ctx, pause); err != nil {
+			return nil, err
 		}
 		// A port that accepts and then says nothing must not hold the call past its deadline.
 		dialCtx, cancel := context.WithDeadlineCause(ctx, cmp.Or(w.giveUpAt, w.deadline.Add(deadlineGrace)).Time(), errSilent)
