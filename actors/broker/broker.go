@@ -69,7 +69,8 @@ func Start(options Options) (*Broker, error) {
 	b.journal = tree.journal
 
 	admit := &admission{root: b.root, router: tree.router, quota: quota, rules: rules, tokens: tokensOf(options.Channels), stopping: b.stopping}
-	b.server = link.Acceptor[peer]{Lookup: owners.lookup, Serve: admit.serve, Report: admit.report}.Server(slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn))
+	acceptor := &link.Acceptor[peer]{Lookup: owners.lookup, Serve: admit.serve, Report: admit.report}
+	b.server = acceptor.Server(slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn))
 	go func(listener net.Listener) {
 		if err := b.server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			b.end(err)

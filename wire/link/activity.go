@@ -56,7 +56,7 @@ func (e *Endpoint) Report(activity Activity) {
 // Report is Endpoint.Report, for the client's endpoint.
 func (c *Client) Report(activity Activity) { c.endpoint.Report(activity) }
 
-func (a Acceptor[Peer]) takeActivity(owner, header string) {
+func (a *Acceptor[Peer]) takeActivity(owner, header string) {
 	peer, secret, err := a.Lookup(owner)
 	if err != nil {
 		return

@@ -36,8 +36,8 @@ func approveAll(conn *BrokerConn) {
 	}
 }
 
-func acceptorFor(secret Secret, admitted *atomic.Int32) Acceptor[string] {
-	return Acceptor[string]{
+func acceptorFor(secret Secret, admitted *atomic.Int32) *Acceptor[string] {
+	return &Acceptor[string]{
 		Lookup: func(owner string) (string, Secret, error) {
 			if owner != "laptop" {
 				return "", Secret{}, ErrCredential

@@ -63,6 +63,10 @@ func (s *Secret) tlsConfig(version, side, peerSide string) (*tls.Config, error) 
 	if err != nil {
 		return nil, err
 	}
+	exchange := tls.CurveP256 // the faster one, with its tables
+	if version == formerProtocol {
+		exchange = tls.X25519
+	}
 	return &tls.Config{
 		MinVersion:   tls.VersionTLS13,
 		Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: own}},
@@ -75,7 +79,7 @@ func (s *Secret) tlsConfig(version, side, peerSide string) (*tls.Config, error) 
 			}
 			return nil
 		},
-		CurvePreferences:            []tls.CurveID{tls.X25519},
+		CurvePreferences:            []tls.CurveID{exchange},
 		SessionTicketsDisabled:      true,
 		DynamicRecordSizingDisabled: true,
 	}, nil

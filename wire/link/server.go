@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"proceed-mcp/state/fault"
@@ -29,6 +30,9 @@ type Acceptor[Peer any] struct {
 	Serve func(peer Peer, conn *BrokerConn, outdated bool)
 	// Report takes what Endpoint.Report sent.
 	Report func(Peer, Activity)
+
+	// configs spares each hook the wait for the broker's certificate.
+	configs sync.Map // of configKey to *tls.Config
 }
 
 // Greet tells a proven client that it may call.
@@ -43,7 +47,7 @@ func Refuse(conn *BrokerConn, reason *fault.Error) {
 type proveByKey struct{}
 
 // Server makes the HTTP server, which tells errorLog why it cannot accept. Closing it leaves proven connections to Serve.
-func (a Acceptor[Peer]) Server(errorLog *log.Logger) *http.Server {
+func (a *Acceptor[Peer]) Server(errorLog *log.Logger) *http.Server {
 	server := &http.Server{
 		Handler:                      a,
 		ReadHeaderTimeout:            handshakeTimeout,
@@ -60,7 +64,7 @@ func (a Acceptor[Peer]) Server(errorLog *log.Logger) *http.Server {
 	return server
 }
 
-func (a Acceptor[Peer]) ServeHTTP(writer http.ResponseWriter, request *http.Request) {
+func (a *Acceptor[Peer]) ServeHTTP(writer http.ResponseWriter, request *http.Request) {
 	if _, fromBrowser := request.Header["Origin"]; fromBrowser || !loopback.Host((&url.URL{Host: request.Host}).Hostname()) {
 		http.Error(writer, "proceed-mcp: only local programs may connect", http.StatusForbidden)
 		return
@@ -93,7 +97,7 @@ func (a Acceptor[Peer]) ServeHTTP(writer http.ResponseWriter, request *http.Requ
 		return
 	}
 	proveBy, _ := request.Context().Value(proveByKey{}).(time.Time)
-	conn, err := prove(socket, upgrade, &secret, proveBy)
+	conn, err := a.prove(socket, configKey{upgrade, secret}, proveBy)
 	if err != nil {
 		_ = socket.Close()
 		return
@@ -101,14 +105,14 @@ func (a Acceptor[Peer]) ServeHTTP(writer http.ResponseWriter, request *http.Requ
 	a.Serve(peer, conn, upgrade == formerProtocol)
 }
 
-func prove(socket net.Conn, version string, secret *Secret, deadline time.Time) (*BrokerConn, error) {
+func (a *Acceptor[Peer]) prove(socket net.Conn, key configKey, deadline time.Time) (*BrokerConn, error) {
 	if err := socket.SetDeadline(deadline); err != nil {
 		return nil, err
 	}
 	if _, err := io.WriteString(socket, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: "+protocol+"\r\n\r\n"); err != nil {
 		return nil, err
 	}
-	config, err := secret.tlsConfig(version, brokerSide, clientSide)
+	config, err := a.config(key)
 	if err != nil {
 		return nil, err
 	}
@@ -117,4 +121,20 @@ func prove(socket net.Conn, version string, secret *Secret, deadline time.Time) 
 		return nil, err
 	}
 	return newConn[Call, Reply](secured), socket.SetDeadline(time.Time{})
+}
+
+type configKey struct {
+	version string
+	secret  Secret
+}
+
+func (a *Acceptor[Peer]) config(key configKey) (*tls.Config, error) {
+	if known, ok := a.configs.Load(key); ok {
+		return known.(*tls.Config), nil
+	}
+	config, err := key.secret.tlsConfig(key.version, brokerSide, clientSide)
+	if err == nil {
+		a.configs.Store(key, config)
+	}
+	return config, err
 }
