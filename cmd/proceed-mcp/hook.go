@@ -24,6 +24,8 @@ type hookCmd struct {
 	Follow  bool      `help:"At the end of a turn, send the agent's last message and wait for a reply."`
 	Expires lifetime  `placeholder:"D" help:"Stop waiting after this long. Keep it at least 5s under the agent's timeout for the hook. The default is 590s, but 50s for gemini and 20s for cursor and copilot."`
 	ownerFlag
+
+	beforeWait func()
 }
 
 func (c *hookCmd) Run(ctx context.Context, dir stateDir) error {
@@ -37,7 +39,7 @@ func (c *hookCmd) Run(ctx context.Context, dir stateDir) error {
 	var client *link.Client
 	defer func() { closeBy(client, deadline.Add(hook.Overrun)) }()
 	return answerHook(ctx, hook.Hook{
-		Host: c.Host, Guard: c.Guard, Changes: c.Changes, Follow: c.Follow, StateDir: string(dir), Deadline: deadline,
+		Host: c.Host, Guard: c.Guard, Changes: c.Changes, Follow: c.Follow, StateDir: string(dir), Deadline: deadline, BeforeWait: c.beforeWait,
 		Connect: sync.OnceValues(func() (_ hook.Broker, err error) {
 			client, err = c.client(dir)
 			return client, err

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"log"
 	"os"
@@ -27,6 +28,9 @@ func main() {
 }
 
 func run(args []string) error {
+	if line, ok := parseHookShortcut(args); ok {
+		return line.run(args)
+	}
 	// Listening for signals starts two threads, which takes as long as reading the command line.
 	interruptible := sync.OnceValue(untilInterrupted)
 	go interruptible()
@@ -34,14 +38,7 @@ func run(args []string) error {
 		args = []string{"--help"}
 	}
 	var global globalFlags
-	parser := kong.Must(&global, append(commands(args[0]),
-		kong.Name("proceed-mcp"),
-		kong.Description("Lets an AI agent ask you before it acts. You answer in Telegram, in Slack or in a terminal."),
-		kong.Vars{"version": "proceed-mcp " + fullVersion()},
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
-		kong.BindToProvider(interruptible),
-	)...)
-	chosen, err := parser.Parse(args)
+	chosen, err := newParser(&global, args[0], interruptible).Parse(args)
 	if failure, ok := errors.AsType[*kong.ParseError](err); ok {
 		return misuse(args, failure.Context, err)
 	} else if err != nil {
@@ -52,6 +49,16 @@ func run(args []string) error {
 		return misuse(args, chosen, err)
 	}
 	return chosen.Run(dir)
+}
+
+func newParser(global *globalFlags, first string, interruptible func() context.Context) *kong.Kong {
+	return kong.Must(global, append(commands(first),
+		kong.Name("proceed-mcp"),
+		kong.Description("Lets an AI agent ask you before it acts. You answer in Telegram, in Slack or in a terminal."),
+		kong.Vars{"version": "proceed-mcp " + fullVersion()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.BindToProvider(interruptible),
+	)...)
 }
 
 // misuse points to the help of the command that was meant.

@@ -55,6 +55,8 @@ type Hook struct {
 	Deadline time.Time
 	// Connect is called only when it is needed, since the guard passes most calls without the broker.
 	Connect func() (Broker, error)
+	// BeforeWait, if set, is called before each wait for the broker.
+	BeforeWait func()
 	Streams
 
 	// parent is the parent process when the hook started. Another one means that the agent has exited.

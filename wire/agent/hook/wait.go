@@ -28,6 +28,9 @@ func (h Hook) wait(ctx context.Context, e *event, call func(context.Context, Bro
 	if err != nil {
 		return err
 	}
+	if h.BeforeWait != nil {
+		h.BeforeWait()
+	}
 	bounded, cancel := context.WithDeadlineCause(context.WithoutCancel(ctx), h.Deadline.Add(expiryGrace), errOverdue)
 	defer cancel()
 	watched, stop := context.WithCancelCause(bounded)
