@@ -91,7 +91,12 @@ func (e *Endpoint) handshake(socket net.Conn) (*Conn[Reply, Call], error) {
 	if err := readUpgrade(socket); err != nil {
 		return nil, err
 	}
-	conn := newConn[Reply, Call](tls.Client(socket, config))
+	secured := tls.Client(socket, config)
+	if err := secured.HandshakeContext(context.Background()); err != nil {
+		return nil, err
+	}
+	learnMessageTypes() // while the broker checks this side's proof
+	conn := newConn[Reply, Call](secured)
 	greeting, err := conn.Receive()
 	if err != nil {
 		return nil, err
