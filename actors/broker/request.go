@@ -117,6 +117,9 @@ func (r *request) asked() bool { return r.state != nil && r.state.IsAsked() }
 
 func (r *request) step(self runtime.PID, mail envelope) {
 	r.at = runtime.Now(r.clock)
+	if r.asked() {
+		r.state = new(*r.state) // other actors may hold the last one
+	}
 	r.changeDirectory(mail.directory)
 	if r.asked() {
 		r.state.Expire(r.at)
@@ -135,6 +138,9 @@ func (r *request) step(self runtime.PID, mail envelope) {
 		r.out.tellLater(r.router, idle{r.id, self, r.handled})
 	}
 	r.out.sendTo(r.journal)
+	if r.snapshotIsCurrent() {
+		r.state = r.copied // so that a waiting request is in memory once
+	}
 	r.copied = nil
 }
 
@@ -250,8 +256,10 @@ func (r *request) announceEnd() {
 
 // snapshot is a copy that other actors may keep. Those of one step share it while nothing changes.
 func (r *request) snapshot() *approval.Request {
-	if r.copied == nil || !r.copied.Equal(&r.state.Status) {
+	if !r.snapshotIsCurrent() {
 		r.copied = new(*r.state)
 	}
 	return r.copied
 }
+
+func (r *request) snapshotIsCurrent() bool { return r.copied != nil && r.copied.Equal(&r.state.Status) }

@@ -78,15 +78,15 @@ func (c *serveCmd) Run(ctx context.Context, dir stateDir) error {
 	return err
 }
 
-// paceCollector gives the heap a fixed 12 MiB to grow into, plus a quarter of what is live. The default,
+// paceCollector gives the heap a fixed 12 MiB to grow into, plus a fifth of what is live. The default,
 // which doubles it, collects a small heap constantly and wastes as much again as a long history's index.
 // The ballast is never touched, so it takes no memory.
 func paceCollector() (ballast []byte) {
 	if os.Getenv("GOGC") != "" {
 		return nil
 	}
-	debug.SetGCPercent(25)
-	return make([]byte, 48<<20)
+	debug.SetGCPercent(20)
+	return make([]byte, 60<<20)
 }
 
 func warnAtStart(setAside string, hasToken, inTerminal bool) {
