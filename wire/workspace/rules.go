@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"proceed-mcp/state/policy"
 )
@@ -38,7 +39,7 @@ func NewRulesReader(stateDir string) *RulesReader {
 func (r *RulesReader) Current() (*policy.Rules, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	switch saved, err := os.ReadFile(r.path); {
+	switch saved, err := readThroughSave(r.path); {
 	case errors.Is(err, fs.ErrNotExist) && !isLink(r.path):
 		r.saved, r.rules, r.mistake = nil, nil, nil
 	case err != nil:
@@ -52,6 +53,22 @@ func (r *RulesReader) Current() (*policy.Rules, error) {
 		}
 	}
 	return r.rules, r.mistake
+}
+
+// readThroughSave looks twice for a missing file in a folder that has just changed,
+// since some editors move a file away before they write the new one.
+func readThroughSave(path string) ([]byte, error) {
+	const saveTime = 50 * time.Millisecond
+	saved, err := os.ReadFile(path)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return saved, err
+	}
+	folder, statErr := os.Stat(filepath.Dir(path))
+	if statErr != nil || time.Since(folder.ModTime()).Abs() >= saveTime {
+		return nil, err
+	}
+	time.Sleep(saveTime - time.Since(folder.ModTime()))
+	return os.ReadFile(path)
 }
 
 // isLink tells a broken link, which is a mistake, from a missing file, which means no rules.
