@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -21,6 +22,11 @@ func hookEvent(dir, tool string, input map[string]string) string {
 func namedEvent(name, dir, tool string, input map[string]string) string {
 	return fmt.Sprintf(`{"session_id":"bench","cwd":%s,"hook_event_name":%q,"tool_name":%q,"tool_input":%s}`,
 		must(json.Marshal(dir)), name, tool, must(json.Marshal(input)))
+}
+
+// hookLine has the flags that connect writes.
+func hookLine(r *rig.Rig) []string {
+	return []string{"hook", "claude", "--expires", "1h", "--state-dir", r.StateDir}
 }
 
 // project makes a git repository for an agent to work in.
@@ -48,8 +54,8 @@ func (b *bench) hook() {
 	times := make([]samples, len(servers))
 	var amongMany samples
 	for range b.count(100) {
-		times[0].add(b.run(few, events[few], allowed, "hook", "claude"))
-		amongMany.add(b.run(many, events[many], allowed, "hook", "claude"))
+		times[0].add(b.run(few, events[few], allowed, hookLine(few)...))
+		amongMany.add(b.run(many, events[many], allowed, hookLine(many)...))
 		for _, baseline := range servers[1:] {
 			var adapter *session
 			times[1].add(timed(func() { adapter, _ = listTools(baseline) }))
@@ -82,11 +88,11 @@ func (b *bench) guard() {
 		words       []string
 		times       samples
 	}
-	guard := []string{b.Binary, "hook", "claude", "--guard"}
+	guard := func(r *rig.Rig) []string { return slices.Concat([]string{b.Binary}, hookLine(r), []string{"--guard"}) }
 	contenders := []*contender{
-		{name: "guard", rig: plain, event: harmless(plain), words: guard},
-		{name: "guard, 200 rules", rig: ruled, event: harmless(ruled), words: guard},
-		{name: "presence", rig: plain, event: `{"session_id":"bench","cwd":"/","hook_event_name":"UserPromptSubmit","prompt":"go on"}`, words: guard[:3]},
+		{name: "guard", rig: plain, event: harmless(plain), words: guard(plain)},
+		{name: "guard, 200 rules", rig: ruled, event: harmless(ruled), words: guard(ruled)},
+		{name: "presence", rig: plain, event: `{"session_id":"bench","cwd":"/","hook_event_name":"UserPromptSubmit","prompt":"go on"}`, words: append([]string{b.Binary}, hookLine(plain)...)},
 	}
 	ours := len(contenders)
 	for _, peer := range b.GuardPeer {
