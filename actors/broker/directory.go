@@ -24,7 +24,7 @@ type channelStatus struct {
 	spec   channel.Spec
 	ready  channel.Ready
 	health channel.Health
-	run    int
+	starts int
 	// blocked lists paired accounts only.
 	blocked []string
 	gap     gap
@@ -63,7 +63,7 @@ func newDirectory(people approval.People, channels []*channelStatus) *directory 
 		if c.health.State == link.ChannelEnded {
 			continue
 		}
-		entry := approval.Channel{Name: c.spec.Name, Title: c.spec.Title, Console: c.spec.Console, Bot: c.ready.Bot, Run: c.run, Blocked: c.blocked}
+		entry := approval.Channel{Name: c.spec.Name, Title: c.spec.Title, Console: c.spec.Console, Bot: c.ready.Bot, Starts: c.starts, Blocked: c.blocked}
 		entry.BlockedTrouble = c.spec.Describe(link.ChannelBlocked)
 		entry.BlockedTrouble.Lasting = true
 		if state := c.health.State; state != link.ChannelOK && state != link.ChannelConnecting {
@@ -98,7 +98,7 @@ func (d *directory) recipient(from channel.Sender) approval.Recipient {
 
 // notify adds a message to a commit, if its channel takes sends.
 func (d *directory) notify(out *commit, to approval.Recipient, message card.Message) {
-	if d.Channel(to.Channel).Run > 0 {
+	if d.Channel(to.Channel).Starts > 0 {
 		out.tell(d.addresses[to.Channel], channel.Notify{To: to, Message: message})
 	}
 }

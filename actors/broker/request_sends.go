@@ -45,7 +45,7 @@ func (r *request) changeDirectory(next *directory) {
 	if r.directory = next; last == nil || last == next || !r.asked() {
 		return
 	}
-	restarted := func(to approval.Recipient) bool { return last.Channel(to.Channel).Run != next.Channel(to.Channel).Run }
+	restarted := func(to approval.Recipient) bool { return last.Channel(to.Channel).Starts != next.Channel(to.Channel).Starts }
 	r.sends.showing = slices.DeleteFunc(r.sends.showing, restarted)
 	r.sends.updating = slices.DeleteFunc(r.sends.updating, func(post approval.Address) bool { return restarted(post.Recipient) })
 	r.stopSendsToRemoved()
@@ -91,7 +91,7 @@ func (r *request) sendOwed() {
 func (r *request) show(recipients []approval.Recipient) {
 	for _, to := range recipients {
 		on := r.directory.Channel(to.Channel)
-		if on.Run == 0 || slices.Contains(r.sends.showing, to) {
+		if on.Starts == 0 || slices.Contains(r.sends.showing, to) {
 			continue
 		}
 		if on.Console && r.state.Number == 0 {

@@ -20,7 +20,7 @@ func (r *router) noteChannel(message any) {
 	case channel.Ready:
 		status := r.channel(m.Channel)
 		status.ready = m
-		status.run++
+		status.starts++
 		r.updateDirectory()
 	case channel.Health:
 		r.noteHealth(m)

@@ -16,8 +16,8 @@ type Channel struct {
 	Console bool
 	// Bot is the id of the bot that speaks on a chat.
 	Bot string
-	// Run is 0 until the channel takes sends, and one more each time that it has lost its queue.
-	Run int
+	// Starts is 0 until the channel takes sends, and one more each time that it has lost its queue.
+	Starts int
 	// Trouble is what is wrong with the channel as a whole, if anything.
 	Trouble Trouble
 	// Blocked lists the accounts that will take no message, and BlockedTrouble says what that means.
@@ -78,13 +78,13 @@ type Sends struct {
 func (a *Audience) Owed(r *Request) (owed Sends) {
 	recipients := a.Recipients(r)
 	for _, to := range recipients {
-		if r.Pending() && a.Channel(to.Channel).Run > 0 && !r.PostedTo(to) && r.refusalIndex(to) < 0 {
+		if r.Pending() && a.Channel(to.Channel).Starts > 0 && !r.PostedTo(to) && r.refusalIndex(to) < 0 {
 			owed.Show = append(owed.Show, to)
 		}
 	}
 	for _, post := range r.Posts {
 		switch current := slices.Contains(recipients, post.Recipient); {
-		case post.Closed || a.Channel(post.Channel).Run == 0 || r.ReplyOnItsWay():
+		case post.Closed || a.Channel(post.Channel).Starts == 0 || r.ReplyOnItsWay():
 		case !current && !r.Pending():
 			owed.Forget = append(owed.Forget, post)
 		case current && (!r.Pending() || post.Revision != r.Revision):
