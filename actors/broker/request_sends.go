@@ -45,7 +45,9 @@ func (r *request) changeDirectory(next *directory) {
 	if r.directory = next; last == nil || last == next || !r.asked() {
 		return
 	}
-	restarted := func(to approval.Recipient) bool { return last.Channel(to.Channel).Starts != next.Channel(to.Channel).Starts }
+	restarted := func(to approval.Recipient) bool {
+		return last.Channel(to.Channel).Starts != next.Channel(to.Channel).Starts
+	}
 	r.sends.showing = slices.DeleteFunc(r.sends.showing, restarted)
 	r.sends.updating = slices.DeleteFunc(r.sends.updating, func(post approval.Address) bool { return restarted(post.Recipient) })
 	r.stopSendsToRemoved()

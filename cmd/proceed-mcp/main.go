@@ -12,6 +12,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	_ "proceed-mcp/cmd/internal/startstack" // for a quicker start
 	"proceed-mcp/state/fault"
 )
 
