@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -130,6 +131,8 @@ func TestSetupTakesATokenAsPeopleSaveIt(t *testing.T) {
 		"\ufeff" + n.Token + "\r\n",
 		"\xff\xfe" + strings.Join(strings.Split(n.Token+"\r\n", ""), "\x00") + "\x00",
 		"# my bot\nOTHER=1\nexport " + rig.TokenVariable + `="` + n.Token + "\"\n",
+		"; my bot\r" + rig.TokenVariable + "=" + n.Token + " # from BotFather\r",
+		n.Token + "\t# bot=mine\n",
 	} {
 		n.finish(n.launchSetup(saved, "--token-stdin"))
 	}
@@ -141,8 +144,10 @@ func TestSetupTakesATokenAsPeopleSaveIt(t *testing.T) {
 	other := telegramtest.Start(telegramtest.Config{})
 	defer other.Close()
 	other.SetWebhook("https://example.com/hook")
-	result := n.Wait(n.launchSetup(rig.TokenVariable+"="+other.Token+"\n"+strings.Repeat("OTHER=1\n", 2000)+rig.APIURLVariable+"="+other.URL, "--token-stdin"))
-	n.wantText(result.Stderr, "has a webhook")
+	for _, form := range []string{"%s=%s", "  export\t%s=%s", "set %s=%s", "%s=%s # ours", `%s = "%s" # ours`} {
+		saved := rig.TokenVariable + "=" + other.Token + "\n" + strings.Repeat("OTHER=1\n", 2000) + fmt.Sprintf(form, rig.APIURLVariable, other.URL)
+		n.wantText(n.Wait(n.launchSetup(saved, "--token-stdin")).Stderr, "has a webhook")
+	}
 }
 
 func TestTheServiceKeepsTheSettingsThatSetupRanWith(t *testing.T) {

@@ -39,17 +39,14 @@ func readValues(ctx context.Context, c chatService) ([]string, error) {
 		return nil, fault.New(fault.InvalidArgument, "cannot read the token from standard input: %v", err)
 	}
 	var values []string
-	for line := range strings.Lines(text) {
-		name, value, assigned := strings.Cut(line, "=")
-		name = strings.ToUpper(strings.TrimSpace(strings.TrimPrefix(name, "export ")))
-		switch {
-		case strings.HasPrefix(name, "#"):
-		case !assigned:
-			values = append(values, strings.Fields(line)...)
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		switch name, value := readLine(line); {
+		case name == "":
+			values = append(values, strings.Fields(value)...)
 		case slices.Contains(c.tokens, tokens.Token(name)):
 			values = append(values, value)
 		case tokens.IsNetworkVariable(name):
-			if os.Setenv(name, chat.TrimPasted(value)) != nil {
+			if os.Setenv(name, value) != nil {
 				return nil, fault.New(fault.InvalidArgument, "the value of %s on standard input is not text", name)
 			}
 		}
@@ -58,6 +55,26 @@ func readValues(ctx context.Context, c chatService) ([]string, error) {
 		return nil, fault.New(fault.InvalidArgument, "standard input holds %d words, and %s needs exactly %d: %s", len(values), c.title, len(c.tokens), strings.Join(c.prompts, "; "))
 	}
 	return trimAndOrder(values), nil
+}
+
+// readLine reads a line of an environment file, without its comment. The name is "" unless the line is an assignment.
+func readLine(line string) (name, value string) {
+	if line = strings.TrimSpace(line); strings.IndexAny(line, "#;") == 0 {
+		return "", ""
+	}
+	before, value, assigned := strings.Cut(line, "=")
+	// The last word is the name, whether export, set or nothing stands before it.
+	if words := strings.Fields(before); assigned && len(words) > 0 && !strings.Contains(before, "#") {
+		name = strings.ToUpper(words[len(words)-1])
+	} else {
+		value = line
+	}
+	if quoted := strings.TrimSpace(value); strings.IndexAny(quoted, `"'`) == 0 && name != "" {
+		value, _, _ = strings.Cut(quoted[1:], quoted[:1])
+	} else {
+		value, _, _ = strings.Cut(strings.ReplaceAll(value, "\t", " "), " #")
+	}
+	return name, chat.TrimPasted(value)
 }
 
 // trimAndOrder trims what comes along with a copied token. Slack's two may come in either order: xoxb sorts after xapp.
