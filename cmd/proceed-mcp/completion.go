@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,7 +32,8 @@ func (c *completionCmd) Run(parsed *kong.Context) error {
 
 // completions lists what may follow the typed words. With none, the shell offers files.
 func completions(command *kong.Node, typed []string, begun string) (candidates []string) {
-	flags := func() []*kong.Flag { return slices.Concat(command.AllFlags(true)...) }
+	// A default subcommand takes its flags without being named.
+	flags := func() []*kong.Flag { return slices.Concat(cmp.Or(command.DefaultCmd, command).AllFlags(true)...) }
 	arguments, wantsValue := 0, false
 	for _, word := range typed {
 		flag := slices.IndexFunc(flags(), func(flag *kong.Flag) bool { return "--"+flag.Name == word })
