@@ -32,7 +32,7 @@ func (c *doctorCmd) Run(ctx context.Context, dir stateDir) error {
 		}
 	} else {
 		for _, check := range checks {
-			fmt.Printf("%-9s%-13s %s\n", check.State, check.Name, check.Message)
+			fmt.Printf("%-9s%-14s %s\n", check.State, check.Name, check.Message)
 		}
 	}
 	found := func(state doctor.State) bool {
