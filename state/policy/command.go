@@ -168,7 +168,7 @@ func (r *programRun) script(file Word, follow bool) string {
 			r.act.Strays = true
 		}
 	}
-	if !place.ordinary() {
+	if !place.ordinaryToRead() {
 		r.act.Strays, r.act.Unclear = true, r.act.Unclear || file.Unknown
 		return file.Text
 	}

@@ -13,13 +13,17 @@ func (j *Judge) locate(folders []string, word Word, follow bool) (worst Place) {
 		return Place{}
 	}
 	badness := func(p Place) int {
-		return slices.Index([]bool{p.Protected, p.Path == "", !p.Inside, p.Relative == ".", true}, true)
+		return slices.Index([]bool{p.Protected && !p.Readable, p.Protected, p.Path == "", !p.Inside, p.Relative == ".", true}, true)
 	}
+	inside := true
 	for i, folder := range folders {
-		if place := j.files.Locate(folder, word.Text, follow); i == 0 || badness(place) < badness(worst) {
+		place := j.files.Locate(folder, word.Text, follow)
+		if i == 0 || badness(place) < badness(worst) {
 			worst = place
 		}
+		inside = inside && place.Inside
 	}
+	worst.Readable = worst.Readable && inside
 	return worst
 }
 
@@ -36,7 +40,7 @@ func (j *Judge) Read(c Command, file Word) Stream {
 	}
 	place := j.locate(c.Folders, file, true)
 	content.Protected = place.Protected
-	act := Act{Text: c.Text, Strays: !place.ordinary()}
+	act := Act{Text: c.Text, Strays: !place.ordinaryToRead()}
 	j.cover(&act, &reading)
 	j.add(act)
 	return content

@@ -26,8 +26,8 @@ func (r *programRun) git() {
 	s := gitSyntax(subcommand)
 	parsed := s.parse(words)
 	r.name += " " + spell(subcommand)
-	r.checkGitArguments(s, parsed, rest)
 	r.reads = gitOnlyReads(subcommand, parsed, words)
+	r.checkGitArguments(s, parsed, rest)
 	if subcommand == "ls-files" && len(parsed.operands) == 0 && parsed.only("-z") {
 		r.output.listing = Word{Text: ".", foundBelow: true}
 	}

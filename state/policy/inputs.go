@@ -16,6 +16,8 @@ type Place struct {
 	Inside bool
 	// Protected marks a file that holds secrets or decides what runs.
 	Protected bool
+	// Readable marks a protected file that holds no secrets, such as a skill. Reading or running it is ordinary.
+	Readable bool
 	// HoldsProtected marks a folder such as .github, or one above the state folder.
 	HoldsProtected bool
 
@@ -23,6 +25,8 @@ type Place struct {
 }
 
 func (p Place) ordinary() bool { return p.Inside && !p.Protected }
+
+func (p Place) ordinaryToRead() bool { return p.Inside && (!p.Protected || p.Readable) }
 
 // Secret is the name and the start of a file that a search should not print.
 type Secret struct{ Name, Text string }

@@ -2,9 +2,14 @@ package policy
 
 import "strings"
 
+// mayUse reports whether a grant can cover the command's use of a place.
+func (r *programRun) mayUse(place Place) bool {
+	return place.ordinary() || (r.reads || r.idle) && place.ordinaryToRead()
+}
+
 // checkFolders notes a command that runs outside the project, or in a protected folder.
 func (r *programRun) checkFolders() {
-	if place := r.locate(r.Folders, Word{Text: "."}, true); !place.ordinary() {
+	if place := r.locate(r.Folders, Word{Text: "."}, true); !r.mayUse(place) {
 		r.act.Strays = true
 		r.act.Unclear = r.act.Unclear || place.Path == "" && r.call.Project != ""
 		if !place.Inside {
@@ -29,7 +34,7 @@ func (r *programRun) checkPath(word Word) {
 		r.act.Strays, r.act.Unclear = true, true
 	case word.Text != "" && word.Text != "-" && !isDevice(word):
 		place := r.locate(r.Folders, word, true)
-		r.act.Strays = r.act.Strays || !place.ordinary()
+		r.act.Strays = r.act.Strays || !r.mayUse(place)
 		r.output.Protected = r.output.Protected || place.Protected
 	}
 }

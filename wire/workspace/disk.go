@@ -215,7 +215,11 @@ func (d *disk) locate(folder, name string, follow bool) policy.Place {
 	place := policy.Place{File: policy.File{Path: resolved}, Exists: e.exists, Folder: e.folder, Link: e.target != ""}
 	place.Relative, place.Inside = d.inProject(resolved)
 	named := path.Clean(name)
-	place.Protected = d.protects(resolved) || named != resolved && d.protects(named)
+	protected := d.protectionOf(resolved)
+	if named != resolved {
+		protected = max(protected, d.protectionOf(named))
+	}
+	place.Protected, place.Readable = protected != unprotected, protected == fromChange
 	_, holdsState := below(resolved, d.realState)
 	place.HoldsProtected = holdsState && place.Relative != "." || holdsProtected(resolved)
 	if named != resolved {

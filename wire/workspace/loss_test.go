@@ -89,5 +89,38 @@ func TestSubagentsCommandsAndSkillsAreProtected(t *testing.T) {
 		echo x > .claude/skills/a/SKILL.md
 		rm -rf .claude/commands
 		rm -rf .agents`)
-	f.wantOffer("exact", `cat .claude/skills/a/SKILL.md`)
+}
+
+func TestReadingOrRunningASkillIsOrdinary(t *testing.T) {
+	f := newFixture(t)
+	for _, name := range []string{"SKILL.md", "fill.py", ".env"} {
+		f.write(".claude/skills/a/"+name, "key\n")
+	}
+	f.wantOffer("read", `
+		cat .claude/skills/a/SKILL.md
+		head -5 .claude/skills/*/*.md
+		wc -l < .claude/skills/a/SKILL.md
+		ls .claude/commands .agents/skills
+		find .claude/skills -name '*.md'
+		grep -rn usage .claude/skills
+		git diff -- .claude/agents
+		cd .claude/skills/a && ls`)
+	if got := f.offer(f.Read(".claude/skills/a/SKILL.md")); got != "read" {
+		t.Errorf("a tool that reads a skill is offered %q", got)
+	}
+	f.wantOffer("python .claude/skills/a/fill.py", `python .claude/skills/a/fill.py a.txt`)
+	f.wantOffer("exact", `
+		cat .claude/skills/a/.env
+		grep -r key .claude/skills
+		cat ~/.claude/skills/a/SKILL.md
+		cd ~; cat .claude/skills/a/SKILL.md
+		generate --into .claude/skills/b`)
+	f.wantOffer("read, exact, exact", `test -f x && cd ~; cat .claude/skills/a/SKILL.md`)
+	f.wantOffer("read, exact", `ls && cd .claude/skills/a && generate`)
+	f.wantRisk("changes a protected file", `
+		sed -i s/a/b/ .claude/skills/a/SKILL.md
+		sort -o .claude/skills/a/SKILL.md a.txt
+		git diff --output=.claude/commands/a.md
+		find .claude/skills -name '*.md' -delete
+		cd .claude/skills/a && echo x > SKILL.md`)
 }

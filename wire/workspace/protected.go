@@ -38,11 +38,14 @@ var (
 		"/.gemini/settings", "/.gemini/hooks/", "/.gemini/policies/", "/.gemini/extensions/", "/.gemini/oauth", "/.gemini/trusted",
 		"/.cursor/hooks", "/.cursor/mcp.json/", "/.cursor/cli", "/.copilot/hooks/", "/.copilot/config", "/.copilot/settings", "/.copilot/mcp-config",
 		"/.opencode/plugin", "/.opencode/tool", "/.config/opencode/", "/.vscode/mcp.json/", "/.vscode/settings.json/", "/.vscode/tasks.json/",
-		// Subagents, commands and skills can carry hooks, servers, shell code and tools that need no permission.
+		"/.proceed-mcp/", "/.config/proceed-mcp/", "/.local/share/proceed-mcp-setup/",
+	}
+	// instructionParts are subagents, commands and skills. They can carry hooks, servers, shell code and tools that need no permission.
+	// Agents read them all day, so only changing them is protected.
+	instructionParts = []string{
 		"/.claude/agents/", "/.claude/commands/", "/.claude/skills/", "/.agents/skills/", "/.codex/agents/", "/.codex/skills/",
 		"/.gemini/agents/", "/.gemini/commands/", "/.gemini/skills/", "/.opencode/agent", "/.opencode/command", "/.opencode/skill",
 		"/.github/agents/", "/.github/skills/", "/.copilot/agents/", "/.copilot/skills/", "/.cursor/agents/", "/.cursor/commands/", "/.cursor/skills/",
-		"/.proceed-mcp/", "/.config/proceed-mcp/", "/.local/share/proceed-mcp-setup/",
 	}
 	// settingsFolders are folders whose removal takes protected files along.
 	settingsFolders = []string{".github", ".claude", ".codex", ".gemini", ".cursor", ".copilot", ".opencode", ".agents"}
@@ -52,19 +55,35 @@ func hasName(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return policy.Wildcard(pattern, name) })
 }
 
-func (d *disk) protects(name string) bool {
+// protection is how far a file is protected.
+type protection int
+
+const (
+	unprotected protection = iota
+	fromChange
+	fromAnyUse
+)
+
+func (d *disk) protectionOf(name string) protection {
 	name = strings.ToLower(name)
 	if _, inState := below(strings.ToLower(d.realState), name); inState {
-		return true
+		return fromAnyUse
 	}
 	if base := path.Base(name); hasName(secretNames, base) || hasName(controlNames, base) {
-		return true
+		return fromAnyUse
 	}
 	if !strings.Contains(name, "/.") && !strings.Contains(name, "/library/") {
-		return false
+		return unprotected
 	}
 	name += "/"
-	return slices.ContainsFunc(protectedParts, func(part string) bool { return strings.Contains(name, part) })
+	inName := func(part string) bool { return strings.Contains(name, part) }
+	switch {
+	case slices.ContainsFunc(protectedParts, inName):
+		return fromAnyUse
+	case slices.ContainsFunc(instructionParts, inName):
+		return fromChange
+	}
+	return unprotected
 }
 
 func holdsProtected(folder string) bool {
