@@ -101,12 +101,22 @@ func (r *programRun) gitRestores(subcommand string, parsed arguments, words []Wo
 		if !certain && i == 0 && !wholeFolder && !place.Exists && !strings.ContainsAny(file.Text, "*?[") {
 			continue
 		}
+		if !certain && i == 0 && r.isBranch(file) {
+			// An earlier command of the line may have deleted the branch.
+			r.act.Open = r.act.Open || r.changed
+			continue
+		}
 		r.act.Open = true
 		r.changes([]Word{file}, place.Folder)
 		if wholeFolder {
 			r.markRisky(discardsWork)
 		}
 	}
+}
+
+// isBranch reports whether a word names a branch, which git prefers to a folder of the same name.
+func (r *programRun) isBranch(word Word) bool {
+	return !slices.ContainsFunc(r.Folders, func(folder string) bool { return !r.files.HasBranch(folder, word.Text) })
 }
 
 // gitConfig treats git's config as a protected file, except for plain settings such as user.name.

@@ -7,6 +7,8 @@ type Files interface {
 	Locate(folder, path string, follow bool) Place
 	// Secrets returns the files below a folder that hold secrets.
 	Secrets(folder string) []Secret
+	// HasBranch reports whether the repository that holds a folder is known to have a local branch.
+	HasBranch(folder, name string) bool
 }
 
 // Place is where a path leads. The zero Place is an unknown one.

@@ -21,6 +21,8 @@ const (
 	maxListed = 50_000
 	// maxPlaces bounds the answers that Locate keeps. A line asks about the same few paths again and again.
 	maxPlaces = 1024
+	// maxPackedBytes bounds what one call reads of git's lists of branches.
+	maxPackedBytes = 32 << 20
 )
 
 // disk is the file system as one call sees it.
@@ -38,6 +40,7 @@ type disk struct {
 	entries      map[string]entry
 	repositories map[string]repository
 	listed       int
+	packedBytes  int
 	// walked counts the folders that were searched for secrets.
 	walked  int
 	secrets map[string][]policy.Secret

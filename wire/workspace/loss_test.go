@@ -34,6 +34,31 @@ func TestDiscardingAFoldersChangesOrAStashIsRisky(t *testing.T) {
 	f.wantOffer("git stash pop", `git stash pop`)
 }
 
+func TestABranchWinsOverAFolderOfItsName(t *testing.T) {
+	f := newFixture(t)
+	for _, name := range []string{"docs/a.md", "release/a.md", "test/a.go", "lib/a.go", ".git/refs/heads/docs", ".git/refs/heads/src/deep", "nested/docs/a.md", "nested/.git/config"} {
+		f.write(name, "text\n")
+	}
+	f.write(".git/packed-refs", "1a refs/heads/release\n2b refs/heads/testing\n3c refs/remotes/origin/lib\n")
+	f.wantOffer("git checkout", `
+		git checkout docs
+		git checkout -q release
+		git checkout src/deep`)
+	f.wantOffer("git branch, exact", `git branch -d docs && git checkout docs`)
+	f.wantOffer("exact", `git checkout docs a.txt`)
+	f.wantRisk("discards work", `
+		git checkout docs/
+		git checkout ./docs
+		git checkout -- docs
+		git checkout main docs
+		git checkout -f docs
+		git restore docs
+		git checkout src
+		git checkout test
+		git checkout lib
+		git -C nested checkout docs`)
+}
+
 func TestAnUpdateOfEveryRowIsRisky(t *testing.T) {
 	f := newFixture(t)
 	f.wantRisk("every row", `

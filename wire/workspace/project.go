@@ -107,6 +107,20 @@ func (d *disk) checkout(folder string) repository {
 	return own
 }
 
+// HasBranch implements policy.Files. It does not read the reftable format.
+func (d *disk) HasBranch(folder, name string) bool {
+	common, ref := d.repository(d.resolve(folder, true)).common, "refs/heads/"+name
+	if common == "" || path.Clean(ref) != ref {
+		return false
+	}
+	if loose := d.entry(common + "/" + ref); loose.exists && !loose.folder {
+		return true
+	}
+	packed := readStart(common+"/packed-refs", int64(maxPackedBytes-d.packedBytes))
+	d.packedBytes += len(packed)
+	return strings.Contains(packed, " "+ref+"\n")
+}
+
 // readPath reads a file of git's that holds one path.
 func (d *disk) readPath(folder, file, prefix string) string {
 	target := filepath.ToSlash(strings.TrimSpace(strings.TrimPrefix(readStart(folder+"/"+file, maxPathBytes), prefix)))
