@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// droppedWithoutData are what ALTER TABLE can drop and lose no rows. Any other word after DROP is taken for a column.
+const droppedWithoutData = "constraint index key foreign primary unique check default not identity expression trigger"
+
 // database judges a client such as psql.
 func (r *programRun) database() {
 	r.act.Open, r.act.Text = true, cmp.Or(r.Input.Pipeline, r.Text)
@@ -41,13 +44,29 @@ func isSQL(text string) bool {
 
 // sqlRisk is the risk of some statements, for SQL databases, Redis and MongoDB.
 func sqlRisk(text string) Risk {
-	switch text = withoutComments(text); {
-	case dropsTables(text):
+	text = withoutComments(text)
+	// A string may hold a statement that is run too, so drops are looked for in the whole text as well.
+	switch outermost := outermostSQL(text); {
+	case dropsTables(text), dropsTables(outermost), callsUnfiltered(text, ".drop( .deleteMany( .remove("):
 		return dropsData
-	case updatesEveryRow(text):
+	case updatesEveryRow(outermost), callsUnfiltered(text, ".updateMany("):
 		return overwritesRows
 	}
 	return ""
+}
+
+// callsUnfiltered reports whether text calls one of MongoDB's methods with an empty filter or none.
+func callsUnfiltered(text, methods string) bool {
+	const space = " \t\r\n"
+	for method := range strings.FieldsSeq(methods) {
+		for _, rest, found := strings.Cut(text, method); found; _, rest, found = strings.Cut(rest, method) {
+			filter, opened := strings.CutPrefix(strings.TrimLeft(rest, space), "{")
+			if filter = strings.TrimLeft(filter, space); opened && strings.HasPrefix(filter, "}") || strings.HasPrefix(filter, ")") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // withoutComments removes the lines of SQL that are comments.
@@ -79,6 +98,7 @@ func dropsTables(text string) bool {
 			}
 			switch {
 			case word == "drop" && listed("table database schema column keyspace collection owned", next),
+				word == "drop" && i > 2 && words[0] == "alter" && words[1] == "table" && next != "" && !listed(droppedWithoutData, next),
 				word == "truncate" && next != "" && (i == 0 || next == "table"),
 				word == "delete" && next == "from" && !narrowed,
 				listed("flushall flushdb dropdatabase", word):
@@ -86,12 +106,12 @@ func dropsTables(text string) bool {
 			}
 		}
 	}
-	return strings.Contains(text, ".drop()") || strings.Contains(text, ".deleteMany({})")
+	return false
 }
 
-// updatesEveryRow reports whether text holds an UPDATE that nothing narrows.
-func updatesEveryRow(text string) bool {
-	for statement := range strings.SplitSeq(outermostSQL(text), ";") {
+// updatesEveryRow reports whether the result of outermostSQL holds an UPDATE that nothing narrows.
+func updatesEveryRow(outermost string) bool {
+	for statement := range strings.SplitSeq(outermost, ";") {
 		words := tokens(statement)
 		if len(words) == 0 || !listed("update with", words[0]) || !strings.Contains(statement, "=") {
 			continue
@@ -102,21 +122,28 @@ func updatesEveryRow(text string) bool {
 			return true
 		}
 	}
-	return strings.Contains(text, ".updateMany({},")
+	return false
 }
 
 // outermostSQL removes strings, comments and what is in parentheses, where a ";" or a WHERE is not the statement's own.
+// It also removes the client's own commands, such as \c and .mode, which end without a ";".
 func outermostSQL(text string) string {
 	var kept strings.Builder
-	inString, depth := false, 0
+	var quote byte
+	depth := 0
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
-		case c == '\'':
-			inString = !inString
-		case inString && c == '\\':
+		case quote != 0 && c == '\\':
 			i++
-		case inString:
-		case strings.HasPrefix(text[i:], "--"):
+		case quote != 0:
+			if c == quote {
+				quote = 0
+			}
+		case c == '\'' || c == '"' || c == '`':
+			if quote = c; c != '\'' && depth == 0 {
+				kept.WriteString(" name ")
+			}
+		case strings.HasPrefix(text[i:], "--"), (c == '\\' || c == '.') && (i == 0 || text[i-1] == '\n'):
 			comment, _, _ := strings.Cut(text[i:], "\n")
 			i += len(comment) - 1
 		case strings.HasPrefix(text[i:], "/*"):

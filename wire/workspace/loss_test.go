@@ -93,6 +93,31 @@ func TestAnUpdateOfEveryRowIsRisky(t *testing.T) {
 	}
 }
 
+func TestSQLIsReadAsItIsReallyTyped(t *testing.T) {
+	f := newFixture(t)
+	f.wantRisk("empties", `
+		psql -c 'DELETE FROM users -- where id = 1'
+		psql -c 'WITH old AS (SELECT 1 WHERE a) DELETE FROM users'
+		psql <<'EOF'⏎\c app⏎TRUNCATE users;⏎EOF
+		psql -c 'ALTER TABLE users DROP email'
+		mongosh --eval 'db.users.deleteMany({ })'
+		mongosh --eval 'db.a.remove({x: 1}); db.b.remove({})'
+		mongosh --eval 'db.users.drop()'`)
+	f.wantRisk("every row", `
+		psql <<'EOF'⏎\set ON_ERROR_STOP on⏎UPDATE users SET a = 1;⏎EOF
+		sqlite3 x.db <<'EOF'⏎.headers on⏎UPDATE users SET a = 1;⏎EOF
+		psql -c 'UPDATE "User" SET "limit" = 1'
+		mysql -e 'UPDATE ´users´ SET note = "where"'
+		mongosh --eval 'db.users.updateMany( {}, {$set: {a: 1}})'`)
+	f.wantOffer("exact", `
+		mysql -e 'UPDATE users SET note = "a; b" WHERE id = 1'
+		sqlite3 x.db "UPDATE users SET note = \"it's\" WHERE id = 1"
+		psql -c 'DELETE FROM "User" WHERE "id" = 1 -- a duplicate'
+		psql -c 'DELETE FROM users WHERE (id = 1)'
+		psql -c 'ALTER TABLE users ALTER a DROP NOT NULL, DROP CONSTRAINT b'
+		mongosh --eval 'db.users.deleteMany({ id: 1 })'`)
+}
+
 func TestSubagentsCommandsAndSkillsAreProtected(t *testing.T) {
 	f := newFixture(t)
 	for name, want := range map[string]string{
