@@ -25,6 +25,10 @@ func (s *scanner) flag(start, end, after int) int {
 		if resume := s.userAndPassword(s.argumentAfter(end, after)); resume > 0 {
 			return resume
 		}
+	case "--body", "--value":
+		if at := s.argumentAfter(end, after); s.program == secretSet && at > after && byteAt(text, at) != '-' {
+			return s.literal(passwordName, s.valueAt(at, shellWord))
+		}
 	case "-c": // a script that no one pair of quotes encloses
 		s.distrustQuotes = s.distrustQuotes || is(byteAt(text, skip(text, after, blank)), letter)
 	}
@@ -94,7 +98,7 @@ func (s *scanner) shortFlag(start, end, after int) int {
 			return 0
 		}
 		return s.password(s.joinedArgument(at, end, after))
-	case p == login && first == 'p', p == redis && first == 'a', p == capitalP && first == 'P', p == ldap && first == 'w':
+	case p == login && first == 'p', p == redis && first == 'a', p == capitalP && first == 'P', p == ldap && first == 'w', p == secretSet && first == 'b':
 		if next := byteAt(text, at); next == '-' || at == end && !is(next, quote) {
 			return 0
 		}

@@ -50,6 +50,8 @@ var secrets = []string{
 	// Flags.
 	`app --password=‹swordfish› --verbose`, `app --password ‹swordfish› deploy`, `app --api-key '‹a b›'`, `app -token ‹abc123›`,
 	`mysql -u root -p‹S3cretPw99› shop`, `mysqldump -p'‹a b›' shop`, `docker exec db mysql -uroot -p‹123456›`,
+	`gh secret set STRIPE --body "‹swordfish›" -R a/b; gh pr comment --body thanks`, `gh secret set STRIPE -b ‹swordfish› && gh pr create -b fixes`,
+	`az keyvault secret set --name db --value=‹swordfish›`, `gh secret set A --body "$(cat key)"; gh secret set B --body "$B"; gh secret set C -b ‹swordfish›`,
 	`sshpass -p ‹swordfish› ssh -p 22 host`, `docker login -u me -p ‹swordfish› example.com`, `redis-cli -a ‹swordfish› flushall`,
 	`curl -u admin:‹S3cretPw99› x`, `curl --user "me@example.com:‹a b!›" x`, `curl -su admin:‹admin› x`, "curl x \\\n  -u a:‹b›",
 	`["app", "--token", "‹abc123›"]`, "[\n \"mysql\",\n \"-p‹S3cret›\"\n]", `kubectl create secret generic db --from-literal=password=‹abc›`,
