@@ -37,8 +37,9 @@ func (r *programRun) checkSQL() {
 
 // isSQL tells a statement from a search for "how to drop table rows".
 func isSQL(text string) bool {
+	text = strings.TrimSpace(text)
 	words := tokens(clip(text, maxHeadline))
-	return len(words) > 0 && listed("drop truncate delete alter begin with select insert update create set use", words[0]) ||
+	return len(words) > 0 && listed("drop truncate delete alter begin with select insert update create set use start pragma", words[0]) ||
 		strings.HasPrefix(text, "--") || strings.HasPrefix(text, "/*")
 }
 

@@ -83,9 +83,12 @@ func TestAnUpdateOfEveryRowIsRisky(t *testing.T) {
 		psql -c 'ALTER TABLE t ADD FOREIGN KEY (a) REFERENCES u ON UPDATE SET NULL'
 		psql -c "INSERT INTO log VALUES ('x; update t set a = 1')"`)
 	for query, want := range map[string]string{
-		"UPDATE users SET a = 1":              "risky",
-		"UPDATE users SET a = 1 WHERE id = 2": "tool",
-		"update a data set in pandas":         "tool",
+		"UPDATE users SET a = 1":                "risky",
+		"UPDATE users SET a = 1 WHERE id = 2":   "tool",
+		"update a data set in pandas":           "tool",
+		`\n  -- tidy\nDELETE FROM users`:        "risky",
+		"PRAGMA foreign_keys=off; DROP TABLE a": "risky",
+		"START TRANSACTION; DELETE FROM a":      "risky",
 	} {
 		if got := f.offer(f.Tool("db", "query", []byte(`{"query":"`+query+`"}`), "")); got != want {
 			t.Errorf("%q: offered %q, want %q", query, got, want)
