@@ -11,6 +11,8 @@ type phrase struct {
 	programs string
 	// words are the first operands, with "|" between alternatives and * for any characters.
 	words string
+	// anywhere lets other operands come before and between the words.
+	anywhere bool
 	// with lists options of which one must be present, and without those of which none may be.
 	with, without string
 	// bare says that the program has no operands at all.
@@ -55,7 +57,7 @@ func (ph *phrase) match(p *program, args []Word) (end int, ok bool) {
 	for word := range strings.FieldsSeq(ph.words) {
 		alternatives := strings.ReplaceAll(word, "|", " ")
 		i := p.nextOperand(len(args)-end, func(i int) string { return args[end+i].Text }, func(text string) bool { return matchesAny(alternatives, text) })
-		if p.kind == tasks {
+		if p.kind == tasks || ph.anywhere {
 			i = slices.IndexFunc(args[end:], func(w Word) bool { return matchesAny(alternatives, w.Text) })
 		}
 		if i < 0 {

@@ -27,10 +27,10 @@ func riskByName(p *program, names []string, parsed arguments) Risk {
 		about := func(list string) bool {
 			return slices.ContainsFunc(words, func(w string) bool { return listed(list, w) })
 		}
-		aboutData = aboutData || about("db database")
+		aboutData = aboutData || about("db database tables")
 		ofInfrastructure, ofImages, ofMigrations, local := about("tf terraform tofu k8s infra"), about("docker image images"), about("flyway liquibase"), about("local m2")
 		for _, word := range words {
-			aboutData = aboutData || listed("ecto schema migrate migration tables", word)
+			aboutData = aboutData || listed("ecto schema migrate migration", word)
 			switch {
 			case word == "deploy", word == "apply" && ofInfrastructure:
 				return deploys

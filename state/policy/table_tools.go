@@ -40,9 +40,11 @@ var tools = []program{
 		mayRunOthers: true, releases: true,
 		syntax: syntax{valued: "--prefix -C --dir --cwd", text: "--workspace --filter -F -t --grep"}, unsafe: "-g -e -p --print --registry --userconfig",
 	},
+	// This row only makes the programs known as arguments, as in "yarn prisma".
+	{kind: unlisted, names: "prisma drizzle-kit knex sequelize sequelize-cli typeorm serverless sls sst"},
 	{kind: subcommands, names: "deno", groups: "run task"},
 	{kind: subcommands, names: "vitest playwright cypress golangci-lint ruff biome pre-commit tox nox", syntax: syntax{text: "-t -g --grep -e"}},
-	{kind: subcommands, names: "turbo nx lerna", groups: "run", releases: true},
+	{kind: subcommands, names: "turbo nx lerna", groups: "run", releases: true, syntax: syntax{text: "--filter -F --projects --exclude"}},
 	{kind: subcommands, names: "pip uv", groups: "pip tool python", syntax: syntax{valued: "--directory --project"}, unsafe: "--index-url -i --extra-index-url --system"},
 	{kind: subcommands, names: "mix", groups: "run do", harmless: "assets.deploy", unsafe: "-e"},
 	{kind: subcommands, names: "rails", groups: "generate g", harmless: "destroy"},
@@ -64,7 +66,7 @@ var tools = []program{
 		kind: subcommands, names: "kubectl oc", groups: "rollout config set auth", mayRunOthers: true,
 		syntax: syntax{text: "-n --namespace --context -o -l -c", valued: "-f --kubeconfig"},
 	},
-	{kind: subcommands, names: "helm", groups: "repo dependency plugin", syntax: syntax{text: "-n --namespace --kube-context"}},
+	{kind: subcommands, names: "helm", groups: "repo dependency plugin", harmless: "deploy", syntax: syntax{text: "-n --namespace --kube-context"}},
 	{kind: subcommands, names: "terraform tofu terragrunt", groups: "state workspace run-all run", syntax: syntax{oneDash: true}},
 	{kind: subcommands, names: "aws", depth: 2, cloud: true, harmless: "deploy publish", syntax: syntax{text: "--profile --region --output --query --endpoint-url"}},
 	{kind: subcommands, names: "gcloud az", depth: 6, cloud: true, syntax: syntax{text: "--project --account --subscription --format -g -n --name -o --query"}},
@@ -132,10 +134,11 @@ var phrases = []phrase{
 	{programs: "twine maturin setup.py", words: "upload", risk: publishes},
 	{programs: "dotnet", words: "nuget push|delete", risk: publishes},
 	{programs: "nuget helm", words: "push", risk: publishes},
+	{programs: "eas", words: "submit|update", risk: publishes},
 	{programs: "pod", words: "trunk push", risk: publishes},
 	{programs: "goreleaser fastlane", words: "release", without: "--snapshot", risk: publishes},
 	{programs: "goreleaser", bare: true, without: "--snapshot -v --version -h", risk: publishes},
-	{programs: "gradle gradlew mvn mvnw", words: "jib|*:jib|jib:build", risk: publishes},
+	{programs: "gradle gradlew mvn mvnw", words: "jib|*:jib|jib:build|uploadArchives|*:uploadArchives", risk: publishes},
 	{programs: "docker podman nerdctl docker-compose", words: "push", risk: publishes},
 	{programs: "docker podman", words: "image|compose|manifest push", risk: publishes},
 	{programs: "docker podman", words: "build|buildx", with: "--push", risk: publishes},
@@ -145,8 +148,8 @@ var phrases = []phrase{
 	{programs: "terraform tofu terragrunt", words: "apply", with: "-destroy", risk: destroys},
 	{programs: "terraform tofu terragrunt", words: "apply|import|taint|force-unlock", risk: deploys},
 	{programs: "terragrunt", words: "run-all|run apply", risk: deploys},
-	{programs: "pulumi railway", words: "up|update", risk: deploys},
-	{programs: "kubectl oc", words: "apply|create|replace|patch|scale|set|edit|cordon", risk: deploys},
+	{programs: "pulumi railway azd zappa", words: "up|update|provision", risk: deploys},
+	{programs: "kubectl oc", words: "apply|create|replace|patch|scale|set|edit|cordon|taint|expose", risk: deploys},
 	{programs: "kubectl oc", words: "rollout restart|undo", risk: deploys},
 	{programs: "helm helmfile", words: "install|upgrade|rollback|apply|sync", risk: deploys},
 	{programs: "vercel netlify", with: "--prod", risk: deploys},
@@ -154,7 +157,10 @@ var phrases = []phrase{
 	{programs: "argocd", words: "app sync|rollback", risk: deploys},
 	{programs: "az", words: "webapp|containerapp up", risk: deploys},
 	{programs: "gcloud", words: "run services update*|replace", risk: deploys},
-	{programs: "vercel", words: "promote|rollback|redeploy", risk: deploys},
+	{programs: "vercel kamal heroku", words: "promote|rollback|redeploy", risk: deploys},
+	{programs: "amplify skaffold nomad", words: "push|run|apply", risk: deploys},
+	{programs: "nomad", words: "job run|stop|revert", risk: deploys},
+	{programs: "docker", words: "service create|update|scale|rollback", risk: deploys},
 	{programs: "aws", words: "cloudformation create-stack|update-stack|execute-change-set", risk: deploys},
 	{programs: "aws", words: "cloudformation deploy", risk: deploys},
 	{programs: "aws", words: "lambda|ecs update-*", risk: deploys},
@@ -164,27 +170,37 @@ var phrases = []phrase{
 	{programs: "ansible-playbook", words: "*", without: "-C --check --syntax-check --list-hosts --list-tasks --list-tags", risk: deploys},
 
 	{programs: "terraform tofu terragrunt", words: "state|workspace rm|push|delete", risk: destroys},
-	{programs: "kubectl oc helm helmfile", words: "delete|drain|uninstall", risk: destroys},
-	{programs: "serverless sls sst sam pulumi", words: "remove|delete|down", risk: destroys},
+	{programs: "kubectl oc helm helmfile flux", words: "delete|del|drain|uninstall", risk: destroys},
+	{programs: "serverless sls sst sam pulumi amplify chalice eb azd railway kamal kops skaffold", words: "remove|delete|down|terminate", risk: destroys},
+	{programs: "pscale neonctl", words: "database|databases|branch|branches|projects delete", risk: destroys},
+	{programs: "kafka-topics kafka-topics.sh", with: "--delete", risk: destroys},
+	{programs: "celery rabbitmqctl", words: "purge|purge_queue|reset|force_reset", risk: destroys},
 	{programs: "docker podman", words: "stack|service rm|remove", risk: destroys},
 	{programs: "argocd", words: "app|cluster delete", risk: destroys},
 	{programs: "rclone", words: "sync", without: "-n", risk: destroys},
 	{programs: "aws", words: "s3 sync", with: "--delete", risk: destroys},
+	{programs: "aws", words: "kms schedule-key-deletion", risk: destroys},
+	{programs: "gsutil", words: "rsync", with: "-d", without: "-n", risk: destroys},
+	{programs: "gcloud", words: "storage rsync", with: "--delete-unmatched-destination-objects", risk: destroys},
 	{programs: "gh glab", words: "repo|release delete*|archive", risk: destroys},
-	{programs: "docker podman", words: "system|volume prune|rm|remove", risk: destroys},
+	{programs: "docker podman", words: "system|volume prune|rm|remove|reset", risk: destroys},
 	{programs: "docker podman", words: "compose down", with: "-v --volumes", risk: destroys},
 	{programs: "docker-compose", words: "down", with: "-v --volumes", risk: destroys},
 
 	{programs: "manage.py django-admin", words: "flush|reset_db", risk: dropsData},
 	{programs: "prisma", words: "db push", with: "--force-reset --accept-data-loss", risk: dropsData},
+	{programs: "drizzle-kit", words: "push", with: "--force", risk: dropsData},
+	{programs: "atlas", words: "schema clean", risk: dropsData},
 	{programs: "flyway liquibase", words: "clean|drop-all|dropAll", risk: dropsData},
-	{programs: "alembic", words: "downgrade base", risk: dropsData},
+	{programs: "alembic flask", words: "downgrade base", anywhere: true, risk: dropsData},
 	{programs: "manage.py django-admin", words: "migrate * zero", risk: dropsData},
 	{programs: "rails rake", words: "db:schema:load|db:structure:load|db:seed:replant", risk: dropsData},
+	{programs: "rails rake", words: "db:migrate VERSION=0", risk: dropsData},
 	{programs: "sequelize sequelize-cli", words: "db:migrate:undo:all", risk: dropsData},
 	{programs: "knex", words: "migrate:rollback", with: "--all", risk: dropsData},
 	{programs: "dotnet", words: "ef database update 0", risk: dropsData},
-	{programs: "dbmate migrate goose", words: "drop|reset", risk: dropsData},
+	{programs: "dbmate migrate goose", words: "drop|reset", anywhere: true, risk: dropsData},
+	{programs: "migrate goose", words: "down|down-to -all|--all|0", anywhere: true, risk: dropsData},
 	{programs: "pg_restore mongorestore", with: "--clean --drop", risk: dropsData},
 	{programs: "pg_restore", with: "-c", risk: dropsData},
 	{programs: "heroku", words: "pg:reset", risk: dropsData},
@@ -197,7 +213,7 @@ var phrases = []phrase{
 const (
 	// After one of the readOnlyVerbs, further words only name what is looked at: "kubectl get deploy" deploys nothing.
 	readOnlyVerbs = "get get-* list list-* ls show describe describe-* view search help info log logs status diff explain top history " +
-		"test tests spec check lint validate verify build compile install add uninstall why dry plan preview docs"
+		"test tests spec check lint validate verify build compile install add uninstall why dry plan preview docs fmt kustomize"
 	// inspectingWords at either end of a task's name make it harmless, as in "test:deploy".
 	inspectingWords    = "get list show test tests spec check lint validate verify dry plan preview status log logs"
 	cloudReadOnlyVerbs = "get get-* list list-* ls show describe describe-* read help"
@@ -205,7 +221,7 @@ const (
 	// deletingVerbs make a subcommand open-ended, as rm is.
 	deletingVerbs = "delete delete-* purge wipe drop"
 	// grantedApartVerbs are named in a grant even when they follow the subcommand.
-	grantedApartVerbs = "delete destroy drop remove rm reset purge prune wipe flush truncate push apply publish deploy"
+	grantedApartVerbs = "delete destroy drop remove rm reset purge prune wipe flush truncate push apply publish deploy down downgrade rollback fresh"
 	destroyingVerbs   = "delete terminate purge rm rb remove deregister"
 	// runningOptions are option names, without their dashes, that make any tool open-ended.
 	runningOptions = "exec *-exec exec-* toolexec execute* eval *command cmd *-cmd shell *-shell *wrapper runner require import loader " +

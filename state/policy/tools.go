@@ -71,9 +71,26 @@ func (r *programRun) checkSpecialCases(parsed arguments) {
 		if matchesAny("*downloadstring* *iwr* *irm* *invoke-web* *invoke-rest*", strings.ToLower(r.Text)) {
 			r.markRisky(runsDownload)
 		}
+	case "turbo", "nx", "tox", "nox":
+		r.checkFurtherTasks(parsed)
 	case "deno", "bun":
 		if hostOf(parsed.operand(0)) != "" || parsed.operand(0) == "run" && hostOf(parsed.operand(1)) != "" {
 			r.markRisky(runsDownload)
+		}
+	}
+}
+
+// checkFurtherTasks reads the names of tasks that a grant would take for arguments, as in "turbo run build deploy".
+func (r *programRun) checkFurtherTasks(parsed arguments) {
+	// Other subcommands of nx are followed by a project.
+	if isDryRun(parsed) || r.base == "nx" && !listed("run-many affected", parsed.operand(0)) {
+		return
+	}
+	for _, word := range append(parsed.values("-e -t --targets"), parsed.operands...) {
+		for task := range strings.SplitSeq(word.Text, ",") {
+			if mayBeSubcommand(task) {
+				r.markRisky(riskByName(r.program, []string{task}, parsed))
+			}
 		}
 	}
 }
@@ -112,12 +129,17 @@ func (r *programRun) findCommand() {
 		if !madeOf(word.Text, "-_./") || isOption(word.Text) {
 			continue
 		}
-		if kind := r.programNamed(baseName(word.Text)).kind; kind == unlisted || kind == reader || kind == builtin || listed(commonWords, word.Text) {
+		found := r.programNamed(baseName(word.Text))
+		if found == &unlistedProgram || found.kind == reader || found.kind == builtin || listed(commonWords, word.Text) {
 			continue
 		}
-		// A name at the very end is more likely an argument, as in "install terraform".
-		if i+1 < len(r.args) || r.Input.Fetched {
+		// A name at the very end is more likely an argument, as in "install terraform", but not in "yarn release-it".
+		if i+1 < len(r.args) || r.Input.Fetched || found.risk == publishes && (i == 0 || r.args[i-1].Text == "run") {
 			c := r.inner(r.args[i:])
+			if len(c.Words) > 1 && c.Words[1].Text == "--" && i > 0 && r.args[i-1].Text == "run" {
+				// In "npm run prisma -- db push", the dashes are npm's.
+				c.Words = slices.Delete(slices.Clone(c.Words), 1, 2)
+			}
 			c.Variables = nil
 			if r.encloseRun(c).idle {
 				r.act.Open = true
