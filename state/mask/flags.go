@@ -98,7 +98,8 @@ func (s *scanner) shortFlag(start, end, after int) int {
 			return 0
 		}
 		return s.password(s.joinedArgument(at, end, after))
-	case p == login && first == 'p', p == redis && first == 'a', p == capitalP && first == 'P', p == ldap && first == 'w', p == secretSet && first == 'b':
+	case p == login && first == 'p', p == redis && first == 'a', p == capitalP && first == 'P', p == ldap && first == 'w',
+		p == nuget && first == 'k', p == secretSet && first == 'b':
 		if next := byteAt(text, at); next == '-' || at == end && !is(next, quote) {
 			return 0
 		}

@@ -52,6 +52,8 @@ var secrets = []string{
 	`mysql -u root -p‹S3cretPw99› shop`, `mysqldump -p'‹a b›' shop`, `docker exec db mysql -uroot -p‹123456›`,
 	`gh secret set STRIPE --body "‹swordfish›" -R a/b; gh pr comment --body thanks`, `gh secret set STRIPE -b ‹swordfish› && gh pr create -b fixes`,
 	`az keyvault secret set --name db --value=‹swordfish›`, `gh secret set A --body "$(cat key)"; gh secret set B --body "$B"; gh secret set C -b ‹swordfish›`,
+	`cargo login ‹KEY› && cargo publish`, `vault login ‹hvs.KEY›`, `dotnet nuget push a.nupkg -k ‹oy2abc› -s example.com; curl -k example.com`,
+	`npm config set //example.com/:_authToken ‹0a1b2c3d-4e5f› && npm publish`,
 	`sshpass -p ‹swordfish› ssh -p 22 host`, `docker login -u me -p ‹swordfish› example.com`, `redis-cli -a ‹swordfish› flushall`,
 	`curl -u admin:‹S3cretPw99› x`, `curl --user "me@example.com:‹a b!›" x`, `curl -su admin:‹admin› x`, "curl x \\\n  -u a:‹b›",
 	`["app", "--token", "‹abc123›"]`, "[\n \"mysql\",\n \"-p‹S3cret›\"\n]", `kubectl create secret generic db --from-literal=password=‹abc›`,
@@ -113,6 +115,7 @@ var inSight = []string{
 	`mysql -p shop`, `psql --password shop`, `pg_dump --no-password shop`, `mkdir -p backups`, `ssh -p 22 host`, `find /var/lib/mysql -print`,
 	`docker run -u 1000:1000 app`, `docker run --name mysql -p3306:3306 mysql`, `docker login --password-stdin example.com`,
 	`mysql shop; mkdir -pv x`, `kubectl delete secret db-2026`, `rm /data/token=abc/x`, `GIT_ASKPASS=evil git push`, `date -u +%H:%M`,
+	`vault login -method=oidc`, `vault login username=madeup2026madeup`, `cargo login --registry own`, `cargo login;reboot`, `cargo login $(cat key1234567890ab)`,
 	`docker pull example/token:latest`, `git log --grep=token: main`, `docker build --secret id=npm,src=.npmrc .`,
 
 	// Values that are not secrets.

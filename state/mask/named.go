@@ -146,7 +146,7 @@ func (s *scanner) afterSpace(n name, at int) int {
 		return resume
 	}
 	switch {
-	case word == "PASSWORD" && s.text[at] == '\'', word == "requirepass", word == "password" && s.program == netrc:
+	case word == "PASSWORD" && s.text[at] == '\'', word == "requirepass", word == "_authToken", word == "password" && s.program == netrc:
 		return s.literal(passwordName, s.valueAt(at, opaque))
 	case is(s.text[at], quote) && (n.naming == passwordName || !classesIn(word).has(lower)) && word != "secret":
 		return s.stringLiteral(hintName, at)

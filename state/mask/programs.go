@@ -13,6 +13,7 @@ const (
 	redis             // -a SECRET
 	capitalP          // -P SECRET
 	ldap              // -w SECRET
+	nuget             // -k SECRET
 	curl              // -u user:SECRET, -b cookies
 	container         // -e 'NAME=all of this'
 	secretSet         // -b SECRET, --body SECRET, --value SECRET
@@ -47,6 +48,8 @@ func (s *scanner) noteProgram(start, end int) {
 		p = redis
 	case "sqlcmd", "bcp", "zip", "unzip", "mosquitto_pub", "mosquitto_sub":
 		p = capitalP
+	case "nuget":
+		p = nuget
 	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete":
 		p = ldap
 	case "curl", "http", "https", "xh":
@@ -68,6 +71,15 @@ func (s *scanner) noteProgram(start, end int) {
 		return
 	}
 	s.program = p
+}
+
+// loginToken reads `cargo login SECRET`, given the end of login. Other programs take a host or a user there.
+func (s *scanner) loginToken(end int) int {
+	at := skip(s.text, end, blank)
+	if v := s.valueAt(at, shellWord); at > end && byteAt(s.text, at) != '-' && looksRandom(s.textOf(v)) && !strings.Contains(s.textOf(v), "=") {
+		return s.literal(tokenName, v)
+	}
+	return 0
 }
 
 // secureString reads the text that PowerShell is told to keep secret.

@@ -107,6 +107,8 @@ func (s *scanner) word(start, end int) int {
 		s.dataSource(start)
 	case word == "echo":
 		resume = s.pipedPassword(end)
+	case word == "login" && (s.previous == "cargo" || s.previous == "vault"):
+		resume = s.loginToken(end)
 	case word == "ConvertTo-SecureString":
 		resume = s.secureString(end)
 	case mayBeSecret(word) || isAssignmentSign(next) || is(next, blank) && isAssignmentSign(byteAt(s.text, skip(s.text, end, blank))):
