@@ -51,7 +51,7 @@ func (c *Client) post(ctx context.Context, timeout time.Duration, method, conten
 }
 
 func (c *Client) exchange(request *http.Request, result any) error {
-	response, err := c.http.Do(request)
+	response, err := c.http.Do(request) //nolint:bodyclose // ReadAnswer closes it
 	if err != nil {
 		return err
 	}
