@@ -32,18 +32,16 @@ func NewCaller(origin approval.Origin, folder, stateDir string, owner func() str
 	return c
 }
 
-// hasRules is false when no rule can stop any call.
-func (c *Caller) hasRules() bool {
-	rules, mistake := c.rules.Current()
-	return rules.Len() > 0 || mistake != nil
-}
+// mayStop is false when no rule can stop any call.
+func mayStop(rules *policy.Rules, mistake error) bool { return rules.Len() > 0 || mistake != nil }
 
 // stops reports whether a deny or ask rule matches a call, or might if the rules could be read.
 func (c *Caller) stops(call *Call) bool {
-	if !c.hasRules() {
+	rules, mistake := c.rules.Current()
+	if !mayStop(rules, mistake) {
 		return false
 	}
-	described, found := c.assess(c.workspace.ForGuard(), call, "")
+	described, found := c.assess(c.workspace.ForGuard(), call, "", rules, mistake)
 	return described.Unsure || found.Rule != "" && found.Verdict != policy.Allow
 }
 
@@ -56,7 +54,8 @@ type Request struct {
 // Request makes the prompt for a question, with the call that rules and grants are matched against.
 // Definition is the digest that a grant for the tool is tied to. Without one, a grant covers exactly this call.
 func (c *Caller) Request(call *Call, question approval.Question, definition string) Request {
-	described, found := c.assess(c.workspace, call, definition)
+	rules, mistake := c.rules.Current()
+	described, found := c.assess(c.workspace, call, definition, rules, mistake)
 	if definition == "" && c.origin == approval.FromGate {
 		described.Distinguish("no known", "definition")
 	}
@@ -72,8 +71,7 @@ func (c *Caller) Request(call *Call, question approval.Question, definition stri
 	return request
 }
 
-func (c *Caller) assess(in *workspace.Workspace, call *Call, definition string) (*policy.Call, policy.Assessment) {
-	rules, mistake := c.rules.Current()
+func (c *Caller) assess(in *workspace.Workspace, call *Call, definition string, rules *policy.Rules, mistake error) (*policy.Call, policy.Assessment) {
 	if warned := c.warned.Swap(mistake != nil); mistake != nil && !warned {
 		go c.warn("every call asks until the rules are mended: %v", mistake) // the gate's reader may not wait
 	}

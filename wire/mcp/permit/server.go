@@ -66,7 +66,7 @@ func (s *Server) PassesAtOnce(caller *Caller, call *Call) bool {
 		return false
 	}
 	if len(call.Arguments) > mostBytesToAssess {
-		return !caller.hasRules()
+		return !mayStop(caller.rules.Current())
 	}
 	return !caller.stops(call)
 }

@@ -5,12 +5,13 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"sync"
 
 	"proceed-mcp/state/home"
 )
 
-// reference matches ${NAME} and $${NAME}. It is no variable, since every hook would pay for that at its start.
-func reference() *regexp.Regexp { return regexp.MustCompile(`\$?\$\{[A-Za-z_]\w*\}`) }
+// reference matches ${NAME} and $${NAME}. It is compiled on first use, or every hook would pay for that at its start.
+var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?\$\{[A-Za-z_]\w*\}`) })
 
 // Variables lists the names that text refers to as ${NAME}.
 func Variables(text string) (names []string) {
