@@ -20,8 +20,12 @@ func hookEvent(dir, tool string, input map[string]string) string {
 }
 
 func namedEvent(name, dir, tool string, input map[string]string) string {
-	return fmt.Sprintf(`{"session_id":"bench","cwd":%s,"hook_event_name":%q,"tool_name":%q,"tool_input":%s}`,
-		must(json.Marshal(dir)), name, tool, must(json.Marshal(input)))
+	return sessionEvent("bench", name, dir, tool, input)
+}
+
+func sessionEvent(session, name, dir, tool string, input map[string]string) string {
+	return fmt.Sprintf(`{"session_id":%q,"cwd":%s,"hook_event_name":%q,"tool_name":%q,"tool_input":%s}`,
+		session, must(json.Marshal(dir)), name, tool, must(json.Marshal(input)))
 }
 
 // hookLine has the flags that connect writes.

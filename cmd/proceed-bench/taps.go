@@ -62,8 +62,7 @@ func (b *bench) replay(calls []recordedCall, what string, guard bool, buttons ..
 		if strings.HasPrefix(filepath.Clean(folder), r.Dir) {
 			check(os.MkdirAll(folder, 0o700))
 		}
-		b.run(r, fmt.Sprintf(`{"session_id":"run-%d","cwd":%s,"hook_event_name":%q,"tool_name":%q,"tool_input":%s}`,
-			call.Run, must(json.Marshal(folder)), event, call.Tool, must(json.Marshal(call.input(paths, i)))), want, args...)
+		b.run(r, sessionEvent(fmt.Sprint("run-", call.Run), event, folder, call.Tool, call.input(paths, i)), want, args...)
 	}
 	report(what, "%5.1f taps for 100 calls   (%d for %d)", 100*float64(taps.Load())/float64(len(calls)), taps.Load(), len(calls))
 }

@@ -12,7 +12,7 @@ type command struct {
 }
 
 // commands declares only the command that comes first on the line, if one does:
-// reflecting on all of them would be an eighth of a hook's or an adapter's start-up.
+// reflecting on all of them would be an eighth of an adapter's start-up.
 func commands(first string) []kong.Option {
 	all := []command{
 		{"demo", "start", "Try one round trip in this terminal, with no account.", &demoCmd{}},

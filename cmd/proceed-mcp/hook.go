@@ -11,6 +11,7 @@ import (
 
 	"proceed-mcp/state/fault"
 	"proceed-mcp/wire/agent/hook"
+	"proceed-mcp/wire/blocking"
 	"proceed-mcp/wire/link"
 )
 
@@ -52,15 +53,12 @@ func closeBy(client *link.Client, latest time.Time) {
 	if client == nil {
 		return
 	}
-	closed := make(chan struct{})
-	go func() {
+	ctx, cancel := context.WithDeadline(context.Background(), latest)
+	defer cancel()
+	_, _ = blocking.Call(ctx, func() (none struct{}, _ error) {
 		client.Close()
-		close(closed)
-	}()
-	select {
-	case <-closed:
-	case <-time.After(time.Until(latest)):
-	}
+		return none, nil
+	})
 }
 
 // hookMisuse answers a hook whose command line is wrong, since not every host stops at a usage error.

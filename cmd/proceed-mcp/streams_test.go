@@ -49,6 +49,18 @@ func unreadOutput(t *testing.T) (reader, writer *os.File) {
 	return reader, writer
 }
 
+// serveOnUnreadTerminal reads only the first byte, which shows that the broker is ready.
+func serveOnUnreadTerminal(t *testing.T, r *rigtest.Rig) *rig.Process {
+	t.Helper()
+	cmd := r.ServeCommand("--terminal")
+	screen, writer := unreadOutput(t)
+	cmd.Stdout = writer
+	broker := r.Launch(cmd)
+	_, err := screen.Read(make([]byte, 1))
+	r.Check(err)
+	return broker
+}
+
 func TestTheAdapterExitsThoughItsClientReadsNothing(t *testing.T) {
 	t.Parallel()
 	r := rigtest.Paired(t)
@@ -68,12 +80,7 @@ func TestTheBrokerStopsThoughItsTerminalTakesNoOutput(t *testing.T) {
 	t.Parallel()
 	r := rigtest.Paired(t)
 	r.Stop(r.Broker())
-	cmd := r.ServeCommand("--terminal")
-	screen, writer := unreadOutput(t)
-	cmd.Stdout = writer
-	broker := r.Launch(cmd)
-	_, err := screen.Read(make([]byte, 1))
-	r.Check(err)
+	broker := serveOnUnreadTerminal(t, r)
 	ask := r.Command("ask", "Fill the pipe", "--details", "-")
 	ask.Stdin = strings.NewReader(strings.Repeat("a line\n", 100_000))
 	r.Launch(ask)

@@ -295,12 +295,7 @@ func TestAStalledTerminalIsReported(t *testing.T) {
 	r := rigtest.New(t)
 	r.Token = ""
 	r.Init()
-	cmd := r.ServeCommand("--terminal")
-	screen, writer := unreadOutput(t)
-	cmd.Stdout = writer
-	broker := r.Launch(cmd)
-	_, err := screen.Read(make([]byte, 1))
-	r.Check(err)
+	broker := serveOnUnreadTerminal(t, r)
 	asked := r.Feed(strings.Repeat("a line\n", 100_000), "ask", "Fill the pipe", "--details", "-")
 	const cause = "terminal takes no output"
 	if asked.Code != 3 {

@@ -14,6 +14,7 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/chat/telegram/telegramtest"
 )
 
 // MCP protocol versions. The newest has no handshake; most clients still speak the one before.
@@ -60,7 +61,7 @@ func (r *Rig) Connect(ctx context.Context, cmd *exec.Cmd, options ClientOptions)
 	if err = errors.Join(err, stdout.Close()); err != nil {
 		return nil, errors.Join(err, replies.Close())
 	}
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := telegramtest.Bounded(ctx)
 	defer cancel()
 	requests := cancellationLog{WriteCloser: process.Stdin, log: &Output{}}
 	transport := &mcp.IOTransport{Reader: replies, Writer: requests, MaxLineLength: -1}
@@ -151,7 +152,7 @@ func (c *Client) Begin(ctx context.Context, tool string, arguments any) *Pending
 
 // Wait returns what Call would have.
 func (p *Pending) Wait(ctx context.Context) (Answer, error) {
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := telegramtest.Bounded(ctx)
 	defer cancel()
 	select {
 	case <-p.done:

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"proceed-mcp/wire/chat/telegram/telegramtest"
 )
 
 // Output collects one stream of a process.
@@ -37,7 +39,7 @@ func (o *Output) Wait(ctx context.Context, pattern string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := telegramtest.Bounded(ctx)
 	defer cancel()
 	for {
 		text, ended, changed := o.watch()

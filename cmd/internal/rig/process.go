@@ -85,7 +85,7 @@ func (p *Process) Type(line string) error {
 
 // Wait waits for the process to end. A non-zero exit code is not an error.
 func (p *Process) Wait(ctx context.Context) (Result, error) {
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := telegramtest.Bounded(ctx)
 	defer cancel()
 	select {
 	case <-p.exited:
@@ -107,12 +107,4 @@ func (p *Process) Stop(ctx context.Context) (Result, error) {
 func (p *Process) Kill() {
 	_ = p.Cmd.Process.Kill()
 	<-p.exited
-}
-
-// bounded gives a wait the fake's time limit, unless the caller set a deadline.
-func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
-	if _, ok := ctx.Deadline(); ok {
-		return ctx, func() {}
-	}
-	return context.WithTimeout(ctx, telegramtest.WaitLimit)
 }

@@ -106,7 +106,7 @@ func (s *Server) waitMessage(ctx context.Context, what string, match func(Messag
 
 // scan follows a growing log. match runs outside the lock, so it may call the Server.
 func scan[T any](ctx context.Context, s *Server, what string, match func(T) bool, at func(int) (T, bool)) (T, error) {
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := Bounded(ctx)
 	defer cancel()
 	for i := 0; ; i++ {
 		var item T
@@ -122,7 +122,7 @@ func scan[T any](ctx context.Context, s *Server, what string, match func(T) bool
 
 // until waits for done, which runs under the lock.
 func (s *Server) until(ctx context.Context, what string, done func() bool) error {
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := Bounded(ctx)
 	defer cancel()
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -148,7 +148,8 @@ func (s *Server) until(ctx context.Context, what string, done func() bool) error
 	return nil
 }
 
-func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+// Bounded gives a wait WaitLimit, unless the caller set a deadline.
+func Bounded(ctx context.Context) (context.Context, context.CancelFunc) {
 	if _, ok := ctx.Deadline(); ok {
 		return ctx, func() {}
 	}
