@@ -59,7 +59,7 @@ var tools = []program{
 	},
 	{
 		kind: subcommands, names: "docker podman nerdctl docker-compose", mayRunOthers: true,
-		groups: "compose container image volume network system buildx builder stack service context manifest",
+		groups: "compose container image volume network system buildx builder stack service swarm context manifest",
 		syntax: syntax{valued: "-f --file --env-file", text: "-H --host --context -p --project-name --profile --format --filter"}, unsafe: "-H --host --context",
 	},
 	{
@@ -72,16 +72,21 @@ var tools = []program{
 	{kind: subcommands, names: "gcloud az", depth: 6, cloud: true, syntax: syntax{text: "--project --account --subscription --format -g -n --name -o --query"}},
 	{kind: subcommands, names: "gsutil bq", cloud: true},
 	{kind: subcommands, names: "doctl hcloud linode-cli eksctl fly flyctl heroku railway vercel netlify firebase wrangler supabase pulumi rclone s3cmd", depth: 3, cloud: true},
+	{kind: subcommands, names: "oci openstack ibmcloud scw vultr-cli civo", depth: 4, cloud: true},
+	{kind: subcommands, names: "s5cmd azcopy", cloud: true},
+	{kind: subcommands, names: "consul", groups: "kv", syntax: syntax{oneDash: true}},
 	{kind: subcommands, names: "proceed-mcp", syntax: syntax{valued: "--state-dir"}, groups: "grants rules service", mayRunOthers: true, harmless: "deploy publish"},
 
 	// What acts on the machine, or does whatever its input says.
 	{kind: standalone, names: "kill pkill killall taskkill printenv open xdg-open patch apply_patch tar zip 7z gzip gunzip crontab at", open: true},
 	{kind: standalone, names: "unzip", open: true, syntax: syntax{valued: "-d"}, output: "-d"},
+	{kind: standalone, names: "iptables ip6tables nft ufw", open: true},
 	{kind: standalone, names: "yq", open: true, inPlace: "-i"},
 	{kind: standalone, names: "iex invoke-expression less more man irb ipython jshell expect gdb lldb sftp ftp", open: true},
 	{kind: standalone, names: "tmux screen nsenter unshare systemd-run start-process wsl claude codex gemini opencode copilot", open: true, mayRunOthers: true},
 	{kind: subcommands, names: "apt apt-get dnf yum pacman apk brew snap winget choco systemctl launchctl schtasks service diskutil ansible ansible-playbook", open: true},
 	{kind: standalone, names: "mkfs mkswap wipefs fdisk sfdisk parted shutdown reboot halt poweroff format-volume stop-computer restart-computer", risk: harmsSystem},
+	{kind: standalone, names: "blkdiscard lvremove vgremove pvremove userdel deluser", risk: harmsSystem},
 	{kind: standalone, names: "dropdb dropuser", risk: dropsData},
 	{kind: standalone, names: "semantic-release release-it np gh-pages surge", risk: publishes},
 }
@@ -125,13 +130,14 @@ var phrases = []phrase{
 
 	{programs: "gh", words: "repo sync", with: "--force", risk: forcePush},
 	{programs: "hg sl", words: "purge", without: "-p --print", risk: discardsWork},
+	{programs: "svn", words: "revert", with: "-R --recursive", risk: discardsWork},
 	{programs: "hg sl", words: "revert|update|up", with: "-a --all -C --clean", risk: discardsWork},
 
 	{programs: "npm pnpm yarn", words: "deprecate", risk: publishes},
 	{programs: "npm pnpm", words: "dist-tag add|rm", risk: publishes},
 	{programs: "yarn", words: "npm publish", risk: publishes},
 	{programs: "cargo gem", words: "yank|push|release", risk: publishes},
-	{programs: "twine maturin setup.py", words: "upload", risk: publishes},
+	{programs: "twine maturin setup.py conan hf huggingface-cli", words: "upload", risk: publishes},
 	{programs: "dotnet", words: "nuget push|delete", risk: publishes},
 	{programs: "nuget helm", words: "push", risk: publishes},
 	{programs: "eas", words: "submit|update", risk: publishes},
@@ -158,7 +164,12 @@ var phrases = []phrase{
 	{programs: "az", words: "webapp|containerapp up", risk: deploys},
 	{programs: "gcloud", words: "run services update*|replace", risk: deploys},
 	{programs: "vercel kamal heroku", words: "promote|rollback|redeploy", risk: deploys},
-	{programs: "amplify skaffold nomad", words: "push|run|apply", risk: deploys},
+	{programs: "amplify skaffold nomad cf ko", words: "push|run|apply", risk: deploys},
+	{programs: "fly flyctl", words: "scale|secrets count|vm|memory|set|unset|import", risk: deploys},
+	{programs: "gcloud", words: "compute|sql instances stop|reset|restart", risk: deploys},
+	{programs: "az", words: "vm|aks|webapp stop|deallocate|restart", risk: deploys},
+	{programs: "aws", words: "ec2|rds stop-*|reboot-*", risk: deploys},
+	{programs: "aws", words: "route53 change-resource-record-sets", risk: deploys},
 	{programs: "nomad", words: "job run|stop|revert", risk: deploys},
 	{programs: "docker", words: "service create|update|scale|rollback", risk: deploys},
 	{programs: "aws", words: "cloudformation create-stack|update-stack|execute-change-set", risk: deploys},
@@ -170,7 +181,19 @@ var phrases = []phrase{
 	{programs: "ansible-playbook", words: "*", without: "-C --check --syntax-check --list-hosts --list-tasks --list-tags", risk: deploys},
 
 	{programs: "terraform tofu terragrunt", words: "state|workspace rm|push|delete", risk: destroys},
-	{programs: "kubectl oc helm helmfile flux", words: "delete|del|drain|uninstall", risk: destroys},
+	{words: storedResources + " delete|terminate|purge", anywhere: true, risk: destroys},
+	{words: "delete|terminate " + storedResources, risk: destroys},
+	{programs: "minikube colima multipass lxc incus virsh cf borg crane tmutil", words: "delete|undefine", risk: destroys},
+	{programs: "kubeadm talosctl", words: "reset", risk: destroys},
+	{programs: "restic borg", words: "forget|prune", without: "-n", risk: destroys},
+	{programs: "mc", words: "rm|rb", risk: destroys},
+	{programs: "etcdctl", words: "del", with: "--prefix --from-key", risk: destroys},
+	{programs: "consul", words: "kv delete", with: "-recurse --recurse", risk: destroys},
+	{programs: "vault", words: "secrets|auth disable", risk: destroys},
+	{programs: "vault", words: "kv metadata delete", risk: destroys},
+	{programs: "wsl", with: "--unregister", risk: destroys},
+	{programs: "docker", words: "swarm leave", risk: destroys},
+	{programs: "kubectl oc helm helmfile flux istioctl", words: "delete|del|drain|uninstall", risk: destroys},
 	{programs: "serverless sls sst sam pulumi amplify chalice eb azd railway kamal kops skaffold", words: "remove|delete|down|terminate", risk: destroys},
 	{programs: "pscale neonctl", words: "database|databases|branch|branches|projects delete", risk: destroys},
 	{programs: "kafka-topics kafka-topics.sh", with: "--delete", risk: destroys},
@@ -204,8 +227,13 @@ var phrases = []phrase{
 	{programs: "pg_restore mongorestore", with: "--clean --drop", risk: dropsData},
 	{programs: "pg_restore", with: "-c", risk: dropsData},
 	{programs: "heroku", words: "pg:reset", risk: dropsData},
+	{programs: "drush", words: "sql:drop|sql-drop", risk: dropsData},
+	{programs: "wp", words: "site empty", risk: dropsData},
 
 	{programs: "diskutil", words: "erase*|partitionDisk|zeroDisk|secureErase|reformat", risk: harmsSystem},
+	{programs: "cryptsetup", words: "luksFormat|luksErase|erase", risk: harmsSystem},
+	{programs: "sgdisk", with: "-Z --zap-all -z --zap -o --clear -d --delete", risk: harmsSystem},
+	{programs: "iptables ip6tables", with: "-F --flush", risk: harmsSystem},
 	{programs: "systemctl", words: "poweroff|reboot|halt", risk: harmsSystem},
 	{programs: "crontab", with: "-r", risk: harmsSystem},
 }
@@ -219,9 +247,12 @@ const (
 	cloudReadOnlyVerbs = "get get-* list list-* ls show describe describe-* read help"
 	sqlVerbs           = "query execute sql shell dbshell psql start-query-execution execute-statement"
 	// deletingVerbs make a subcommand open-ended, as rm is.
-	deletingVerbs = "delete delete-* purge wipe drop"
+	deletingVerbs = "delete delete-* purge wipe drop terminate"
+	// storedResources are what any unlisted program destroys by deleting one, as in "influx bucket delete".
+	storedResources = "cluster|clusters|server|servers|instance|instances|vm|database|databases|db|table|tables|bucket|buckets|" +
+		"volume|volumes|subvolume|pool|backup|backups|topic|topics|stream|repo"
 	// grantedApartVerbs are named in a grant even when they follow the subcommand.
-	grantedApartVerbs = "delete destroy drop remove rm reset purge prune wipe flush truncate push apply publish deploy down downgrade rollback fresh"
+	grantedApartVerbs = "delete destroy terminate drop remove rm reset purge prune wipe flush truncate push apply publish deploy down downgrade rollback fresh"
 	destroyingVerbs   = "delete terminate purge rm rb remove deregister"
 	// runningOptions are option names, without their dashes, that make any tool open-ended.
 	runningOptions = "exec *-exec exec-* toolexec execute* eval *command cmd *-cmd shell *-shell *wrapper runner require import loader " +

@@ -73,6 +73,10 @@ func (r *programRun) checkSpecialCases(parsed arguments) {
 		}
 	case "turbo", "nx", "tox", "nox":
 		r.checkFurtherTasks(parsed)
+	case "cargo":
+		if parsed.operand(0) == "run" && !isDryRun(parsed) {
+			r.markRisky(riskByName(r.program, texts(parsed.values("--bin")), parsed))
+		}
 	case "deno", "bun":
 		if hostOf(parsed.operand(0)) != "" || parsed.operand(0) == "run" && hostOf(parsed.operand(1)) != "" {
 			r.markRisky(runsDownload)

@@ -90,3 +90,60 @@ func TestDeployingAndRemovingUnderOtherNames(t *testing.T) {
 	f.wantOffer("helm template web deploy", `helm template web deploy`)
 	f.wantOffer("terraform fmt", `terraform fmt deploy`)
 }
+
+func TestDeletingAStoredResourceIsRiskyInAnyProgram(t *testing.T) {
+	f := newFixture(t)
+	f.wantRisk("destroys", `
+		influx bucket delete -n metrics
+		rpk topic delete orders
+		nats stream purge orders
+		velero backup delete --all
+		ceph osd pool delete data data
+		kind delete cluster
+		acmectl --region eu database delete shop
+		oci compute instance terminate --instance-id a
+		ibmcloud ks cluster rm --cluster a
+		s5cmd rm s3://site/old
+		minikube delete --all
+		virsh undefine web --remove-all-storage
+		kubeadm reset -f
+		restic forget --keep-last 1 --prune
+		mc rb --force minio/backups
+		etcdctl del --prefix app/
+		consul kv delete -recurse app/
+		vault secrets disable secret/
+		docker swarm leave --force`)
+	f.wantOffer("exact", `
+		jira issue delete SHOP-1
+		consul kv delete app/flag
+		influx bucket delete --help
+		restic forget --keep-last 1 --dry-run
+		iptables -L`)
+	f.wantOffer("influx bucket", `influx bucket list`)
+	f.wantOffer("oci compute instance list", `oci compute instance list`)
+	f.wantOffer("yarn workspace server remove", `yarn workspace server remove lodash`)
+}
+
+func TestInterruptingOrWipingWhatRunsIsRisky(t *testing.T) {
+	f := newFixture(t)
+	f.wantRisk("deploys", `
+		aws ec2 stop-instances --instance-ids i-1
+		aws rds reboot-db-instance --db-instance-identifier shop
+		gcloud compute instances stop web
+		az vm deallocate -n web -g shop
+		fly scale count 0
+		cf push shop
+		cargo run --release --bin deploy`)
+	f.wantRisk("empties", `
+		drush sql:drop
+		wp site empty --yes`)
+	f.wantRisk("disks", `
+		lvremove -f vg/data
+		cryptsetup luksFormat disk.img
+		sgdisk --zap-all disk.img
+		iptables -F
+		userdel -r bob`)
+	f.wantOffer("cargo run", `cargo run --bin server`)
+	f.wantOffer("cargo build", `cargo build --bin deploy`)
+	f.wantOffer("fly scale show", `fly scale show`)
+}
