@@ -55,8 +55,10 @@ func (r *programRun) gitChanges(subcommand string, parsed arguments, words []Wor
 			_, code, _ := syntax{}.leading(nil, words[at+1:])
 			r.encloseScript(joined(code), r.Folders)
 		}
-	case "reflog", "filter-branch", "filter-repo", "prune":
-		if subcommand != "reflog" || listed("expire delete drop", first) {
+	case "filter-branch", "filter-repo":
+		r.markRisky(discardsWork)
+	case "reflog", "prune":
+		if (subcommand == "prune" || listed("expire delete drop", first)) && !dryRun {
 			r.markRisky(discardsWork)
 		}
 	case "gc", "update-ref":

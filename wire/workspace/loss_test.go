@@ -177,3 +177,14 @@ func TestReadingOrRunningASkillIsOrdinary(t *testing.T) {
 		find .claude/skills -name '*.md' -delete
 		cd .claude/skills/a && echo x > SKILL.md`)
 }
+
+func TestADryRunOfPruningDiscardsNothing(t *testing.T) {
+	f := newFixture(t)
+	f.wantRisk("discards", `
+		git reflog expire --expire=now --all
+		git reflog expire --dry-run --no-dry-run --all
+		git prune`)
+	f.wantOffer("exact", `
+		git reflog expire --dry-run --all
+		git prune -n`)
+}
