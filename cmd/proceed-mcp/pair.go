@@ -19,17 +19,24 @@ type pairCmd struct {
 }
 
 func (c *pairCmd) Run(ctx context.Context, dir stateDir) error {
-	return printInvitation(ctx, dir, c.Name, os.Stdout)
+	return pairingOffer{person: c.Name}.print(ctx, dir, os.Stdout)
 }
 
-// printInvitation adds the link and its QR code when stdout is a terminal. An empty person stands for the first.
-func printInvitation(ctx context.Context, dir stateDir, person string, output io.Writer) error {
+type pairingOffer struct {
+	// person is empty for the first.
+	person string
+	// telegramOnly leaves out Slack's steps. Setup waits for one chat at a time, and a code works once.
+	telegramOnly bool
+}
+
+// print makes a code. It adds the link and its QR code when stdout is a terminal.
+func (o pairingOffer) print(ctx context.Context, dir stateDir, output io.Writer) error {
 	client, err := controlClient(dir)
 	if err != nil {
 		return err
 	}
 	defer client.Close()
-	invitation, err := client.Pair(ctx, person)
+	invitation, err := client.Pair(ctx, o.person)
 	if err != nil {
 		return err
 	}
@@ -48,7 +55,7 @@ func printInvitation(ctx context.Context, dir stateDir, person string, output io
 	if invitation.Approvals > 0 {
 		text += fmt.Sprintf("It is for %s, and needs %s from the people who are paired.\n", invitation.Person, card.Count(invitation.Approvals, "approval"))
 	}
-	if slices.Contains(channelsInUse(health), health.Channel("slack")) {
+	if !o.telegramOnly && slices.Contains(channelsInUse(health), health.Channel("slack")) {
 		text += "In Slack, send this to the app as a direct message: pair " + invitation.Code + "\n"
 	}
 	if isTerminal(os.Stdout) {

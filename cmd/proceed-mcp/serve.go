@@ -106,7 +106,7 @@ func warnAtStart(setAside string, hasToken, inTerminal bool) {
 func offerPairing(ctx context.Context, dir stateDir, output io.Writer) {
 	if !isTerminal(os.Stdout) {
 		warn("nobody is paired; run proceed-mcp pair")
-	} else if err := printInvitation(ctx, dir, "", output); err != nil && ctx.Err() == nil {
+	} else if err := (pairingOffer{}).print(ctx, dir, output); err != nil && ctx.Err() == nil {
 		warn("%v", err)
 	}
 }

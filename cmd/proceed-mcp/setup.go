@@ -31,7 +31,7 @@ func (c *setupCmd) Run(ctx context.Context, dir stateDir) error {
 		Options:  setup.Options{TokenStdin: c.TokenStdin, Yes: c.Yes, Slack: c.Slack, NoKeychain: c.NoKeychain},
 		StateDir: string(dir), Program: program, Version: fullVersion(),
 		PrintInvitation: func(ctx context.Context, person string) error {
-			err := printInvitation(ctx, dir, person, os.Stdout)
+			err := pairingOffer{person: person, telegramOnly: true}.print(ctx, dir, os.Stdout)
 			if err == nil && !isTerminal(os.Stdout) { // a terminal has been given the link
 				fmt.Println("Send your bot /pair, a space and that code.")
 			}

@@ -28,7 +28,10 @@ func TestSetupForSlackAloneAndThenBesideTelegram(t *testing.T) {
 	run = n.launchSetup(n.Token, "--token-stdin")
 	n.pair(run)
 	approve("Telegram")
-	n.wantText(n.finish(run), "Your Slack account is paired")
+	printed := n.finish(run)
+	if n.wantText(printed, "Your Slack account is paired"); strings.Contains(printed, "In Slack, send") {
+		t.Errorf("setup offered Slack the code that it awaited from Telegram:\n%s", printed)
+	}
 	n.Succeed("service", "stop")
 	n.wantText(n.Run("doctor").Stdout, "Slack accepts both tokens", "Telegram accepts the token")
 }
