@@ -49,6 +49,7 @@ var secrets = []string{
 
 	// Flags.
 	`app --password=‹swordfish› --verbose`, `app --password ‹swordfish› deploy`, `app --api-key '‹a b›'`, `app -token ‹abc123›`,
+	`curl --oauth2-bearer ‹KEY› example.com`, `API_BEARER=‹abc123› ./run`,
 	`mysql -u root -p‹S3cretPw99› shop`, `mysqldump -p'‹a b›' shop`, `docker exec db mysql -uroot -p‹123456›`,
 	`gh secret set STRIPE --body "‹swordfish›" -R a/b; gh pr comment --body thanks`, `gh secret set STRIPE -b ‹swordfish› && gh pr create -b fixes`,
 	`az keyvault secret set --name db --value=‹swordfish›`, `gh secret set A --body "$(cat key)"; gh secret set B --body "$B"; gh secret set C -b ‹swordfish›`,

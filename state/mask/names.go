@@ -95,6 +95,10 @@ func namingOfEnd(name string) naming {
 		case hasSuffixFold(name, "authorization"):
 			return authorization
 		}
+	case 'r':
+		if hasSuffixFold(name, "bearer") {
+			return tokenName
+		}
 	case 's':
 		switch {
 		case hasSuffixFold(name, "pass"):
