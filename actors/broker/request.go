@@ -205,7 +205,10 @@ func (r *request) finishStep() {
 
 // reportPending tells the router when a fact that it uses for lists and for the desk has changed.
 func (r *request) reportPending() {
-	facts := pendingFacts{known: true, posts: len(r.state.Posts), attended: len(r.waiters) > 0 && r.state.Session.ID != "", heldAtDesk: r.sends.heldAtDesk}
+	facts := pendingFacts{
+		known: true, posts: len(r.state.Posts), removed: len(r.state.Quorum.Removed),
+		attended: len(r.waiters) > 0 && r.state.Session.ID != "", heldAtDesk: r.sends.heldAtDesk,
+	}
 	if facts != r.reported {
 		r.out.tellLater(r.router, stillPending{r.snapshot(), facts})
 		r.reported = facts

@@ -45,6 +45,7 @@ func (r *request) changeDirectory(next *directory) {
 	if r.directory = next; last == nil || last == next || !r.asked() {
 		return
 	}
+	r.state.Quorum.NoteRemovals(next.People)
 	restarted := func(to approval.Recipient) bool {
 		return last.Channel(to.Channel).Starts != next.Channel(to.Channel).Starts
 	}

@@ -16,8 +16,8 @@ type pendingRequest struct {
 // pendingFacts are what a request tells the router again whenever they change.
 type pendingFacts struct {
 	// known is false until the request has first told them.
-	known bool
-	posts int
+	known          bool
+	posts, removed int
 	// attended means that the hook of an agent's session waits.
 	attended, heldAtDesk bool
 }

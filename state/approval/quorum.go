@@ -12,6 +12,18 @@ import (
 type Quorum struct {
 	People    []string `json:"people,omitempty"`
 	Approvals int      `json:"approvals,omitzero"`
+	// Removed lists those of People who have been removed since the question was asked. Whoever gets such a name later
+	// is somebody else. It is not stored, since the order of the journal's records tells it.
+	Removed []string `json:"-"`
+}
+
+// NoteRemovals adds to Removed the names that nobody has now.
+func (q *Quorum) NoteRemovals(people People) {
+	for _, name := range q.People {
+		if !people.Has(name) && !slices.Contains(q.Removed, name) {
+			q.Removed = append(slices.Clip(q.Removed), name)
+		}
+	}
 }
 
 // Needed is the number of different people who must approve.
@@ -22,7 +34,7 @@ func (p People) Asked(q Quorum) []string {
 	if len(q.People) == 0 {
 		return []string{p.First()}
 	}
-	return slices.DeleteFunc(slices.Clone(q.People), func(name string) bool { return !p.Has(name) })
+	return slices.DeleteFunc(slices.Clone(q.People), func(name string) bool { return !p.Has(name) || slices.Contains(q.Removed, name) })
 }
 
 // Asks reports whether a person may see and answer a question.

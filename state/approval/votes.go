@@ -109,7 +109,7 @@ func (r *Request) ApplyTeam(people People, now Instant) {
 	if !r.Pending() || len(r.Quorum.People) == 0 {
 		return
 	}
-	removed := func(vote Vote) bool { return !people.Has(vote.Person) }
+	removed := func(vote Vote) bool { return !people.Asks(r.Quorum, vote.Person) }
 	if slices.ContainsFunc(r.Votes, removed) {
 		r.Votes = slices.DeleteFunc(slices.Clone(r.Votes), removed)
 		r.Revision++

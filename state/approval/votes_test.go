@@ -42,7 +42,7 @@ func TestWhoIsAsked(t *testing.T) {
 		"a caller names one":      {"me", quorum{}, quorum{People: names("me zed")}, "", "nobody called zed"},
 	} {
 		got, err := team(names(test.paired)...).People.Quorum(test.rule, test.caller, names(test.owners))
-		if err == nil && fmt.Sprint(got) != test.want || err != nil && !strings.Contains(err.Error(), test.want) {
+		if err == nil && fmt.Sprintf("{%v %d}", got.People, got.Approvals) != test.want || err != nil && !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: got %v, %v; want %s", name, got, err, test.want)
 		}
 	}

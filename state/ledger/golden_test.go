@@ -123,7 +123,7 @@ func TestTheGoldenJournalHasEveryStoredField(t *testing.T) {
 		for field := range of.Fields() {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 			// A grant's uses have a record of their own.
-			if !field.Anonymous && name != "uses" && !bytes.Contains(golden, []byte(`"`+name+`":`)) {
+			if !field.Anonymous && name != "uses" && name != "-" && !bytes.Contains(golden, []byte(`"`+name+`":`)) {
 				t.Errorf("%s.%s is not in the golden journal", of, field.Name)
 			}
 			visit(field.Type)

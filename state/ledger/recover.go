@@ -72,10 +72,19 @@ func (x *index) recoverRequests(file *journal.Reader, found *Recovered) error {
 	return nil
 }
 
+// recoverTeam also tells each live request who has been removed since it was asked.
 func (x *index) recoverTeam(file *journal.Reader, found *Recovered) error {
 	changes, err := x.readChanges(file)
-	for _, change := range changes {
+	peopleAfter := make([]approval.People, len(changes))
+	for i, change := range changes {
 		found.Team = found.Team.Apply(change)
+		peopleAfter[i] = found.Team.People
+	}
+	for _, request := range found.Live {
+		e, _ := x.lookup(request.ID)
+		for i := len(changes) - 1; i >= 0 && x.changes[i] > e.origin; i-- {
+			request.Quorum.NoteRemovals(peopleAfter[i])
+		}
 	}
 	return err
 }

@@ -60,9 +60,11 @@ type story struct {
 	asked    []*approval.Request
 	reserved []*approval.Request
 	finished []approval.ID
+	// removed has the people who were removed after each request had asked them.
+	removed map[approval.ID][]string
 }
 
-func newStory() *story { return &story{after: []contents{{}}} }
+func newStory() *story { return &story{after: []contents{{}}, removed: map[approval.ID][]string{}} }
 
 func (s *story) reserve(name string, now approval.Instant) *approval.Request {
 	r := reserve(name, now)
@@ -89,6 +91,11 @@ func (s *story) update(r *approval.Request) {
 
 func (s *story) change(change approval.Change) {
 	s.open, s.facts.Team = append(s.open, ledger.Changed(change)), s.facts.Team.Apply(change)
+	for _, r := range s.asked {
+		if slices.Contains(r.Quorum.People, change.Leave) {
+			s.removed[r.ID] = append(s.removed[r.ID], change.Leave)
+		}
+	}
 }
 
 func (s *story) number(n uint64) {
@@ -112,8 +119,9 @@ func (s *story) without(gone ...approval.ID) contents {
 			if !r.Origin.IsMessage() {
 				c.History = append(c.History, &snapshot)
 			}
-			if !r.Settled() {
-				c.Recovered.Live = append(c.Recovered.Live, &snapshot)
+			if live := snapshot; !r.Settled() {
+				live.Quorum.Removed = s.removed[r.ID]
+				c.Recovered.Live = append(c.Recovered.Live, &live)
 			}
 		}
 	}
