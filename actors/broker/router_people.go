@@ -60,6 +60,7 @@ func (r *router) concludeChange(request *approval.Request) {
 	case request.Resolution() == approval.Approved:
 		r.applyChange(*request.Change)
 	case join == nil:
+	case r.team.People.Holder(join.Account.Channel, join.Account.ID) != "": // another code has paired it
 	case request.Outcome.Cause != "":
 		r.tellAccount(join.Account, "You were not paired, because "+request.Outcome.Cause.Words()+". Ask for a new code.")
 	default:

@@ -35,3 +35,24 @@ func TestSomebodyAddedUnderAnOldNameIsNotAskedItsOpenQuestions(t *testing.T) {
 	r.answer("raj", "Deploy v3", "Approve")
 	r.wantEnd(ask, 0, "approved")
 }
+
+func TestAnAccountThatSentTwoCodesIsPairedOnce(t *testing.T) {
+	t.Parallel()
+	r := newTeam(t, "ana")
+	r.redeem("rja")
+	r.users["raj"] = r.users["rja"]
+	r.Handled(r.users["raj"].Say("/pair " + r.CodeFor("raj")))
+	r.answer("me", "Add rja", "Approve")
+	mistyped := r.cardOf("ana", "Add rja")
+	r.answer("me", "Add raj", "Approve")
+	r.answer("ana", "Add raj", "Approve")
+	tap, err := r.users["ana"].Tap(mistyped, "Approve")
+	r.Check(err)
+	wantText(t, r.Toast(tap), "the team changed")
+	r.wantPeople("me ana raj")
+
+	// Notices keep their order, so none is still to come after this one.
+	r.Handled(r.users["raj"].Say("/pending"))
+	r.told("raj", "No question is open")
+	r.wantSeenBy("not paired")
+}

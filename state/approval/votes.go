@@ -123,11 +123,14 @@ func (r *Request) ApplyTeam(people People, now Instant) {
 }
 
 // changeIsStale reports whether a question about the team would now be put differently:
-// it would need more approvals, or the person whom it is about has joined or left.
+// it would need more approvals, the person whom it is about has joined or left, or its account has joined.
 func (r *Request) changeIsStale(people People) bool {
 	subject := r.Change.Leave
-	if r.Change.Join != nil {
-		subject = r.Change.Join.Person
+	if join := r.Change.Join; join != nil {
+		if people.Holder(join.Account.Channel, join.Account.ID) != "" {
+			return true
+		}
+		subject = join.Person
 	}
 	return r.Quorum.Needed() < people.QuorumForChange().Needed() || slices.Contains(r.Quorum.People, subject) != people.Has(subject)
 }
