@@ -134,7 +134,7 @@ func TestHistoryTellsWhoOrWhatDecidedWithTheBrokerUpOrDown(t *testing.T) {
 	}
 	grant := entries[4].ID.String()
 	wantInOrder(t, up, "Add ana", "Deploy v2", "Rename it", "responded by me\n    │ Call it v3\n", "Which region", "│ us\n",
-		"go test ./a", "approved by me, with a grant until revoked", "go test ./b", "approved by grant "+grant,
+		"go test ./a", "approved by me, with a grant that ended", "go test ./b", "approved by grant "+grant,
 		"make lint", "approved by a rule\n    │ line 1", "make wipe", "rejected by a rule", "Still open", "pending\n")
 	show := func(i int) string { return r.Succeed("history", "show", entries[i].ID.String()) }
 	wantInOrder(t, show(1), "2 approvals from me, ana", "approve by ana on telegram", "approve by me on telegram", *entries[1].DecisionID, "│ Release day\n", "│ create api\n    │ destroy cache\n")

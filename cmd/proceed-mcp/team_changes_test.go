@@ -1,6 +1,9 @@
 package main
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestSomebodyAddedUnderAnOldNameIsNotAskedItsOpenQuestions(t *testing.T) {
 	t.Parallel()
@@ -55,4 +58,39 @@ func TestAnAccountThatSentTwoCodesIsPairedOnce(t *testing.T) {
 	r.Handled(r.users["raj"].Say("/pending"))
 	r.told("raj", "No question is open")
 	r.wantSeenBy("not paired")
+}
+
+func TestTheHistoryTellsOfAGrantsEndAndPruneKeepsThat(t *testing.T) {
+	t.Parallel()
+	r := newTeam(t, "ana")
+	r.Succeed("owner", "add", "laptop", "--approvers", "ana")
+	grant := func(command string) string {
+		hook := r.permissionHook(command, "--owner", "laptop")
+		card := r.answer("ana", command, "Always allow")
+		r.wantEnd(hook, 0, `"allow"`)
+		return requestIDPattern().FindString(card.Text)
+	}
+	revoked, kept := grant("go test"), grant("make lint")
+	r.wantEnd(r.permissionHook("go test -run Used", "--owner", "laptop"), 0, `"allow"`)
+	r.Succeed("grants", "revoke", revoked)
+	r.Broker().Kill()
+	r.Succeed("prune", "--older-than", "90d")
+
+	listed := r.Succeed("history", "--person", "ana", "--owner", "laptop")
+	wantInOrder(t, listed, "go test", "with a grant that ended 20", "make lint", "with a grant until revoked", "go test -run Used")
+	used := requestIDPattern().FindString(r.Succeed("history", "--grep", "Used"))
+	wantInOrder(t, r.Succeed("history", "show", used), "by ana, until revoked", "ended 20")
+	wantText(t, r.Succeed("history", "show", "--json", revoked), `"grant_ended_at":"20`)
+	if holding := r.Succeed("grants"); strings.Contains(holding, revoked) || !strings.Contains(holding, kept) {
+		t.Errorf("after prune the grants are:\n%s", holding)
+	}
+
+	r.Succeed("unpair", "ana")
+	wantText(t, r.Succeed("history", "show", kept), "with a grant that ended 20")
+	r.Succeed("prune", "--older-than", "0s")
+	for name, contents := range r.Files() {
+		if strings.Contains(contents, "go test") {
+			t.Errorf("%s keeps a grant that ended before the cutoff", name)
+		}
+	}
 }

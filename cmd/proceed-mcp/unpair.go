@@ -35,7 +35,13 @@ func (c *unpairCmd) Run(ctx context.Context, dir stateDir) error {
 		if after = before.Apply(change); err != nil || len(before.People) == 0 && before.Invitation == after.Invitation {
 			return err
 		}
-		return history.Append([]journal.Record{ledger.Changed(change)})
+		records := []journal.Record{ledger.Changed(change)}
+		for _, grant := range recovered.Grants {
+			if grant.MadeBy == change.Leave {
+				records = append(records, ledger.Revoked(grant.ID, change.At))
+			}
+		}
+		return history.Append(records)
 	})
 	switch {
 	case running && fault.Is(err, fault.BrokerUnavailable):

@@ -14,8 +14,6 @@ import (
 type History struct {
 	file  *journal.Reader
 	index *index
-	// grants has every grant that was made, revoked ones too.
-	grants map[approval.ID]place
 	// Earlier reports whether the journal has older questions than those that are listed.
 	Earlier bool
 }
@@ -45,11 +43,8 @@ func ReadLatest(ctx context.Context, file *journal.Reader, n int) (*History, err
 }
 
 func readHistoryFrom(ctx context.Context, file *journal.Reader, from int64) (*History, error) {
-	h := &History{file: file, index: newIndex(), grants: map[approval.ID]place{}}
+	h := &History{file: file, index: newIndex()}
 	_, err := file.ScanFrom(from, func(offset int64, record journal.Record) error {
-		if record.Kind == kindGrant {
-			h.grants[record.Key] = placeOf(offset, record.Kind)
-		}
 		if from > 0 && isStatus(record.Kind) {
 			if e, _ := h.index.lookup(record.Key); !e.asked() {
 				return nil // its question is in the part that was skipped
@@ -72,19 +67,31 @@ func (h *History) Request(id approval.ID) (*approval.Request, error) {
 
 // Grant returns a grant as it was made, or nil if it has been pruned.
 func (h *History) Grant(id approval.ID) (*approval.Grant, error) {
-	at, known := h.grants[id]
+	at, known := h.index.grants[id]
 	if !known {
 		return nil, nil
 	}
 	grant := &approval.Grant{}
-	_, err := decode(h.file, at, id, grant)
+	_, err := decode(h.file, at.made, id, grant)
 	return grant, err
+}
+
+// GrantEnd returns when a grant was revoked or lapsed. It is 0 if there is no record of that.
+func (h *History) GrantEnd(id approval.ID) (end approval.Instant, err error) {
+	if _, err := decode(h.file, h.index.grants[id].ended, id, &end); err != nil || end == 0 {
+		return 0, err
+	}
+	grant, err := h.Grant(id)
+	if err == nil && grant.Span == approval.ForSession {
+		end = min(end, grant.ExpiresAt()) // a broker that was down records the lapse late
+	}
+	return end, err
 }
 
 // GrantsMadeBy is the set of all the grants that a person made.
 func (h *History) GrantsMadeBy(person string) (map[approval.ID]bool, error) {
 	made := map[approval.ID]bool{}
-	for id := range h.grants {
+	for id := range h.index.grants {
 		grant, err := h.Grant(id)
 		if err != nil {
 			return nil, err

@@ -31,7 +31,7 @@ type index struct {
 
 	// changes lists every change to the team, oldest first.
 	changes []place
-	// grants holds those that have not been revoked.
+	// grants holds those that have ended too.
 	grants map[approval.ID]grantPlaces
 	// caughtUp has an entry for each chat, by the key of its records.
 	caughtUp   map[approval.ID]place
@@ -39,7 +39,7 @@ type index struct {
 	lastNumber uint64
 }
 
-type grantPlaces struct{ made, uses place }
+type grantPlaces struct{ made, uses, ended place }
 
 func newIndex() *index {
 	return &index{table: newTable(), grants: map[approval.ID]grantPlaces{}, caughtUp: map[approval.ID]place{}}
@@ -55,11 +55,13 @@ func (x *index) add(offset int64, record journal.Record) error {
 	case kindGrant:
 		x.grants[record.Key] = grantPlaces{made: at}
 	case kindGrantUses:
-		if grant, holds := x.grants[record.Key]; holds {
-			x.grants[record.Key] = grantPlaces{grant.made, at}
+		if grant, known := x.grants[record.Key]; known {
+			x.grants[record.Key] = grantPlaces{grant.made, at, grant.ended}
 		}
 	case kindRevoked:
-		delete(x.grants, record.Key)
+		if grant, known := x.grants[record.Key]; known {
+			x.grants[record.Key] = grantPlaces{grant.made, grant.uses, at}
+		}
 	case kindNumber:
 		number, err := strconv.ParseUint(string(record.Payload), 10, 64)
 		if err != nil {

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"slices"
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/journal"
@@ -15,7 +14,7 @@ type Pruned struct {
 	Lapsed int
 }
 
-// Prune closes the ledger, and atomically rewrites it without the requests that finished before cutoff
+// Prune closes the ledger, and atomically rewrites it without the requests and grants that ended before cutoff
 // and the handles that have lapsed by now. progress gets each offset of the old file as it is passed.
 func (l *Ledger) Prune(ctx context.Context, cutoff, now approval.Instant, progress func(offset, size int64)) (Pruned, error) {
 	p := pruning{index: l.index, file: l.journal.Reader, cutoff: cutoff, now: now, dropped: make([]bool, l.index.last+1)}
@@ -41,9 +40,14 @@ type pruning struct {
 }
 
 func (p *pruning) keeps(offset int64, record journal.Record) (bool, error) {
-	if !aboutRequest(record.Kind) {
-		at, grant := placeOf(offset, record.Kind), p.index.grants[record.Key]
-		return record.Kind == kindChange || slices.Contains([]place{p.index.caughtUp[record.Key], p.index.number, grant.made, grant.uses}, at), nil
+	switch at, grant := placeOf(offset, record.Kind), p.index.grants[record.Key]; {
+	case at == grant.made || at == grant.uses || at == grant.ended:
+		// The requests that a grant approved have no other record of who allowed them.
+		endedAt := approval.Never
+		_, err := decode(p.file, grant.ended, record.Key, &endedAt)
+		return endedAt >= p.cutoff, err
+	case !aboutRequest(record.Kind):
+		return record.Kind == kindChange || at == p.index.caughtUp[record.Key] || at == p.index.number, nil
 	}
 	r := p.index.find(record.Key)
 	if r > p.judged {

@@ -102,6 +102,9 @@ func (x *index) readChanges(file *journal.Reader) ([]approval.Change, error) {
 func (x *index) recoverGrants(file *journal.Reader, found *Recovered) error {
 	byAge := func(a, b approval.ID) int { return cmp.Compare(x.grants[a].made, x.grants[b].made) }
 	for _, id := range slices.SortedFunc(maps.Keys(x.grants), byAge) {
+		if x.grants[id].ended != nowhere {
+			continue
+		}
 		var grant approval.Grant
 		if _, err := decode(file, x.grants[id].made, id, &grant); err != nil {
 			return err

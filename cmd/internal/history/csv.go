@@ -19,7 +19,7 @@ type csvPrinter struct{}
 const (
 	// The byte order mark makes Excel read UTF-8.
 	csvHeader = "\uFEFFrequest_id,created_at,owner_id,action,resolution,resolved_at,decided_by,approved_by,answered_by,approvals_needed,approvers," +
-		"rule,rule_reason,grants,granted,grant_covers,follows,cause,undelivered,response_text,decision_id,expires_at," +
+		"rule,rule_reason,grants,granted,grant_covers,grant_ended_at,follows,cause,undelivered,response_text,decision_id,expires_at," +
 		"origin,session_label,agent,session_id,project,risk,choices,context,details\r\n"
 	// maxCellBytes stays under Excel's 32,767 characters, past which a cell spills into new rows, out of its quotes.
 	maxCellBytes = 32_000
@@ -34,12 +34,15 @@ func (csvPrinter) end(*bufio.Writer, []TeamChange) error { return nil }
 
 func (csvPrinter) entry(text *bytes.Buffer, e *Entry) error {
 	row := csvRow{Buffer: text}
-	var resolvedAt, decidedBy, decisionID, follows string
+	var resolvedAt, decidedBy, decisionID, grantEndedAt, follows string
 	if e.ResolvedAt != nil {
 		resolvedAt, decisionID = e.ResolvedAt.String(), *e.DecisionID
 	}
 	if e.DecidedBy != nil {
 		decidedBy = string(*e.DecidedBy)
+	}
+	if e.GrantEndedAt != 0 {
+		grantEndedAt = e.GrantEndedAt.String()
 	}
 	if e.Follows != (approval.ID{}) {
 		follows = e.Follows.String()
@@ -59,7 +62,7 @@ func (csvPrinter) entry(text *bytes.Buffer, e *Entry) error {
 	row.texts(strings.Join(e.Approvers, ", "), e.Rule, e.RuleReason)
 	row.bare(strings.Join(grants, " "), string(e.Granted))
 	row.texts(e.GrantCovers)
-	row.bare(follows, string(e.Cause))
+	row.bare(grantEndedAt, follows, string(e.Cause))
 	row.texts(e.Undelivered, e.ResponseText)
 	row.bare(decisionID, e.ExpiresAt.String(), string(e.Origin))
 	row.texts(e.Label, e.Agent, e.SessionID, e.Project, e.Risk, strings.Join(e.Choices, "\n"), e.Context, e.Details)

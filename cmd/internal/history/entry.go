@@ -2,6 +2,7 @@ package history
 
 import (
 	"proceed-mcp/state/approval"
+	"proceed-mcp/state/ledger"
 	"proceed-mcp/state/policy"
 )
 
@@ -40,6 +41,7 @@ type Entry struct {
 	Grants       []approval.ID       `json:"grants,omitzero"`
 	Granted      approval.GrantSpan  `json:"granted,omitzero"`
 	GrantCovers  string              `json:"grant_covers,omitzero"`
+	GrantEndedAt approval.Instant    `json:"grant_ended_at,omitzero"`
 	Follows      approval.ID         `json:"follows,omitzero"`
 	Cause        approval.Cause      `json:"cause,omitzero"`
 	Undelivered  string              `json:"undelivered,omitzero"`
@@ -78,6 +80,14 @@ func newEntry(r *approval.Request) *Entry {
 		e.Choices = append(e.Choices, approval.Masked(choice))
 	}
 	return e
+}
+
+// addGrantEnd looks up the end of the grant that the request made.
+func (e *Entry) addGrantEnd(history *ledger.History) (err error) {
+	if e.Granted != "" {
+		e.GrantEndedAt, err = history.GrantEnd(e.ID)
+	}
+	return err
 }
 
 // texts lists all the free text but the choices.

@@ -59,10 +59,14 @@ func (l Listing) Write(ctx context.Context, file *journal.Reader, to io.Writer) 
 	// A failed write sticks to the buffer, so Flush reports it. After an error nothing is flushed or closed.
 	printer, output := l.printer(history), bufio.NewWriterSize(to, 64<<10)
 	err = history.Render(ctx, printer.begin(output), func(text *bytes.Buffer, request *approval.Request) error {
-		if entry := l.Search.match(request); entry != nil {
-			return printer.entry(text, entry)
+		entry := l.Search.match(request)
+		if entry == nil {
+			return nil
 		}
-		return nil
+		if err := entry.addGrantEnd(history); err != nil {
+			return err
+		}
+		return printer.entry(text, entry)
 	})
 	if err := cmp.Or(err, l.Search.checkOwner()); err != nil {
 		return err

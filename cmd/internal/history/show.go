@@ -29,12 +29,16 @@ func Show(ctx context.Context, file *journal.Reader, id approval.ID, asJSON bool
 	if request == nil {
 		return fault.New(fault.NotFound, "there is no request %s, or it was pruned; proceed-mcp history lists them", id)
 	}
+	entry := newEntry(request)
+	if err := entry.addGrantEnd(history); err != nil {
+		return err
+	}
 	var page requestPage
 	if asJSON {
-		err = WriteVisibleJSON(&page.Buffer, newEntry(request))
+		err = WriteVisibleJSON(&page.Buffer, entry)
 		page.WriteByte('\n')
 	} else {
-		err = page.describe(newEntry(request), history)
+		err = page.describe(entry, history)
 	}
 	if err == nil {
 		_, err = page.WriteTo(output)
@@ -83,14 +87,8 @@ func (p *requestPage) describe(e *Entry, history *ledger.History) error {
 		p.row("Follows", "%s, the same call at an earlier check", e.Follows)
 	}
 	for _, id := range e.Grants {
-		p.row("Grant", "%s", id)
-		grant, err := history.Grant(id)
-		if err != nil {
+		if err := p.describeGrant(id, history); err != nil {
 			return err
-		}
-		if grant != nil {
-			p.row("", "made %s by %s, %s", shownTime(grant.MadeAt), grant.Maker(nil), grantSpanWords(grant.Span))
-			p.quote("", approval.Masked(policy.Describe(grant.Scopes)))
 		}
 	}
 	p.quote("The grant that it made covers", e.GrantCovers)
@@ -108,4 +106,19 @@ func (p *requestPage) describe(e *Entry, history *ledger.History) error {
 	p.quote("Choices", e.Choices...)
 	p.quote("Details", e.Details)
 	return nil
+}
+
+func (p *requestPage) describeGrant(id approval.ID, history *ledger.History) error {
+	p.row("Grant", "%s", id)
+	grant, err := history.Grant(id)
+	if err != nil || grant == nil {
+		return err
+	}
+	p.row("", "made %s by %s, %s", shownTime(grant.MadeAt), grant.Maker(nil), grantSpanWords(grant.Span))
+	end, err := history.GrantEnd(id)
+	if end != 0 {
+		p.row("", "ended %s", shownTime(end))
+	}
+	p.quote("", approval.Masked(policy.Describe(grant.Scopes)))
+	return err
 }

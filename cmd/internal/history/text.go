@@ -105,7 +105,9 @@ func (e *Entry) stateWords(now approval.Instant) string {
 	if e.Follows != (approval.ID{}) {
 		words += " (earlier check)"
 	}
-	if e.Granted != "" {
+	if e.GrantEndedAt != 0 {
+		words += ", with a grant that ended " + e.GrantEndedAt.Time().Local().Format(listedTime)
+	} else if e.Granted != "" {
 		words += ", with a grant " + grantSpanWords(e.Granted)
 	}
 	if e.Resolution != approval.Approved && (len(approvers) > 0 || e.ApprovalsNeeded > 1) {
