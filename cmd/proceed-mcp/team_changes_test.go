@@ -94,3 +94,16 @@ func TestTheHistoryTellsOfAGrantsEndAndPruneKeepsThat(t *testing.T) {
 		}
 	}
 }
+
+func TestUnpairDoesNotSayThatARemovedPersonStays(t *testing.T) {
+	t.Parallel()
+	r := newTeam(t, "ana")
+	first := r.Start("unpair", "ana")
+	id := requestIDPattern().FindString(r.cardOf("me", "Remove ana").Text)
+	second := r.Start("unpair", "ana")
+	r.Expect(second.Stderr, "asked as")
+	r.answer("me", id, "Approve")
+	r.answer("ana", id, "Approve")
+	r.wantEnd(first, 0, "Removed ana")
+	r.wantEnd(second, 0, "Removed ana")
+}

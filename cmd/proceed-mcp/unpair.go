@@ -86,13 +86,20 @@ func (c *unpairCmd) askPeople(ctx context.Context, dir stateDir) error {
 		warn("interrupted; the question stays open, and removes %s if it is approved", c.Name)
 	case err != nil:
 		return err
-	case view.Resolution == approval.Approved:
+	// The question is cancelled if the person is removed in another way meanwhile.
+	case view.Resolution == approval.Approved, view.Resolution == approval.Cancelled && c.isRemoved(ctx, dir):
 		c.reportRemoval()
 		return nil
 	default:
 		warn("%s stays, because the question was %s", c.Name, view.Resolution)
+		explainEnding(&view)
 	}
 	return exitNotApproved
+}
+
+func (c *unpairCmd) isRemoved(ctx context.Context, dir stateDir) bool {
+	people, err := readPeople(ctx, dir)
+	return err == nil && len(people.Accounts(c.Name)) == 0
 }
 
 func (c *unpairCmd) reportRemoval() { fmt.Printf("Removed %s, with their votes and grants.\n", c.Name) }
