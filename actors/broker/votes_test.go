@@ -153,7 +153,7 @@ func TestSomebodyWhoWasNotAskedNeitherSeesNorAnswers(t *testing.T) {
 	s.answered(raj.Say("/respond "+id+" go on"), "does not know that question")
 	s.answered(raj.Say("/pending"), "No question is open")
 	s.answered(raj.Say("/status"), "No agent session")
-	s.answered(raj.Say("/grants"), "No grants")
+	s.answered(raj.Say("/grants"), "No grants of yours")
 	s.contains(s.toast(raj.TapData(elsewhere, "revoke:"+grant.String())), "already ended")
 	s.contains(s.toast(raj.TapData(elsewhere, "revoke:all")), "revoked: 0")
 	s.typeLine("revoke")

@@ -11,7 +11,7 @@ import (
 // GrantPages lists grants, each with a button that revokes it, in as many messages as they need and at least one.
 func GrantPages(grants []approval.Grant, people approval.People, now approval.Instant) []Message {
 	if len(grants) == 0 {
-		return []Message{Notice("No grants are active. “" + SessionLabel + "” or “" + AlwaysLabel + "” on a card makes one.")}
+		return []Message{Notice("No grants of yours are active. “" + SessionLabel + "” or “" + AlwaysLabel + "” on a card makes one.")}
 	}
 	const (
 		maxGrants   = 10
