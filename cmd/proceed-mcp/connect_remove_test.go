@@ -98,7 +98,7 @@ func TestRemoveKeepsTheLayoutAroundAnEdit(t *testing.T) {
 func TestRemovePutsBackWhatConnectReplaced(t *testing.T) {
 	t.Parallel()
 	r := rigtest.New(t)
-	gate := `{"command":` + strconv.Quote(r.Binary) + `,"args":["gate","--label","a","--state-dir","/s","--","a"]}`
+	gate := `{"command":` + strconv.Quote(r.Binary) + `,"args":["gate","--label","a","--state-dir",` + strconv.Quote(r.Home) + `,"--","a"]}`
 	before := map[string]string{
 		".cursor/mcp.json":     `{"mcpServers":{"proceed":{"command":"node", "args":[ "old.js" ]},"a":` + gate + `}}`,
 		".cursor/hooks.json":   `{"version":1,"hooks":{"preToolUse":[],"stop":[{"command":"tee log | proceed-mcp hook cursor"}]}}`,
@@ -236,5 +236,43 @@ func TestEachChoiceOfHooksReplacesTheLast(t *testing.T) {
 			r.Succeed("connect", client, "--remove", "--write")
 			wantHome(t, r, map[string]string{})
 		})
+	}
+}
+
+func TestRemoveGivesBackAServerAsItWasBeforeItsGate(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ client, file, first, later string }{
+		{"claude", ".claude.json", `"a":{"type":"sse","url":"https://a.example/sse"}`, `"a":{"type":"http","url":"https://a.example/mcp"}`},
+		{"gemini", ".gemini/settings.json", `"a":{"command":"a"}`, `"b":{"httpUrl":"https://b.example/mcp"}`},
+		{"copilot", ".copilot/mcp-config.json", `"a":{"command":"a"}`, `"b":{"command":"b","args":[]}`},
+	} {
+		t.Run(c.client, func(t *testing.T) {
+			t.Parallel()
+			r := rigtest.New(t)
+			putInHome(r, c.file, `{"mcpServers":{`+c.first+`}}`)
+			r.Succeed("connect", c.client, "--write")
+			putInHome(r, c.file, strings.Replace(homeFiles(r)[c.file], c.first, c.later, 1))
+			wantText(t, r.Succeed("connect", c.client, "--gate", "--write"), "goes behind the gate")
+			r.Succeed("connect", c.client, "--gate", "--pass-read-only", "--write")
+			r.Succeed("connect", c.client, "--remove", "--write")
+			if got := homeFiles(r)[c.file]; got != `{"mcpServers":{`+c.later+`}}` {
+				t.Error(got)
+			}
+		})
+	}
+}
+
+func TestRemoveKeepsLaterEditsToAGateThatThePersonMade(t *testing.T) {
+	t.Parallel()
+	r := rigtest.New(t)
+	const file = ".cursor/mcp.json"
+	before := `{"mcpServers":{"a":{"command":` + strconv.Quote(r.Binary) + `,"args":["gate","--label","a","--pass-read-only","--state-dir",` + strconv.Quote(r.Home) + `,"--","a","/"]}}}`
+	edit := strings.NewReplacer(`"--pass-read-only",`, "", `"/"`, `"/srv"`).Replace
+	putInHome(r, file, before)
+	r.Succeed("connect", "cursor", "--write")
+	putInHome(r, file, edit(homeFiles(r)[file]))
+	r.Succeed("connect", "cursor", "--remove", "--write")
+	if got := homeFiles(r)[file]; got != edit(before) {
+		t.Error(got)
 	}
 }

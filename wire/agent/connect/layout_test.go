@@ -39,7 +39,7 @@ func checkRoundTrip(t *testing.T, c client, before string, valid func([]byte) er
 		t.Fatalf("%v: %s\nthen gave %s", err, gated, again)
 	}
 	after, _, err := editedFile("", c.format, func(root table, notes *notes) error {
-		_, err := remover{s, c, file.Path, c.format}.strip(root, jsonNode{}, notes)
+		_, err := remover{s, c, file.Path, c.format}.strip(root, jsonNode{}, nil, notes)
 		return err
 	}).merge(gated, newlineOf(gated))
 	if err != nil || valid(after) != nil {

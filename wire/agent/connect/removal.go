@@ -96,6 +96,29 @@ func (r remover) findOriginal(now ourEntries) (original *backup, since []string)
 	return handGated, since
 }
 
+// ungatedEntries holds what gated servers were just before their gates, by title.
+type ungatedEntries map[string]table
+
+// findUngated looks in the backups since connect, as the person may have added or changed a server before gating it.
+func (r remover) findUngated(root table, since []string) ungatedEntries {
+	found := ungatedEntries{}
+	gated := slices.DeleteFunc(r.servers(root), func(s server) bool { return r.gateLaunch(s) == nil })
+	r.anyProgram = true
+	for i := 0; i < len(since) && len(found) < len(gated); i++ {
+		old, err := r.readBackup(since[i])
+		if err != nil {
+			continue
+		}
+		for _, server := range gated {
+			server.entry = tableAt(old.root(), server.list...).table(server.name)
+			if found[server.title()] == nil && r.gateLaunch(server) == nil {
+				found[server.title()] = server.entry
+			}
+		}
+	}
+	return found
+}
+
 func (r remover) readBackup(path string) (_ *backup, err error) {
 	old := &backup{path: path}
 	if old.saved, err = os.ReadFile(path); err == nil {
@@ -119,7 +142,8 @@ func (r remover) undo(change *Change) error {
 	if original != nil {
 		originalRoot = original.root()
 	}
-	lost, err := r.strip(current.root(), originalRoot, &change.Notes)
+	ungated := r.findUngated(current.root(), since)
+	lost, err := r.strip(current.root(), originalRoot, ungated, &change.Notes)
 	if err != nil {
 		return err
 	}
@@ -139,7 +163,7 @@ func (r remover) undo(change *Change) error {
 	change.Needed = change.Deletes || !bytes.Equal(change.after, change.before)
 	// A backup that holds nothing more than the file is deleted, since it may hold other servers' secrets.
 	for _, path := range since {
-		if r.isRedundant(path, originalRoot, result) {
+		if r.isRedundant(path, originalRoot, ungated, result) {
 			change.redundantBackups = append(change.redundantBackups, path)
 		}
 	}
@@ -147,13 +171,13 @@ func (r remover) undo(change *Change) error {
 }
 
 // isRedundant reports whether a backup, less connect's entries, says the same as the result.
-func (r remover) isRedundant(path string, original table, result summary) bool {
+func (r remover) isRedundant(path string, original table, ungated ungatedEntries, result summary) bool {
 	old, err := r.readBackup(path)
 	if err != nil {
 		return false
 	}
 	r.anyProgram = true
-	lost, err := r.strip(old.root(), original, new(notes))
+	lost, err := r.strip(old.root(), original, ungated, new(notes))
 	return !lost && err == nil && result.equal(summarize(old))
 }
 
@@ -172,7 +196,7 @@ func (s summary) equal(other summary) bool {
 }
 
 // strip takes connect's entries out, and reports whether keys of the person's own went with them.
-func (r remover) strip(root, original table, notes *notes) (lost bool, err error) {
+func (r remover) strip(root, original table, ungated ungatedEntries, notes *notes) (lost bool, err error) {
 	var emptied []serverList
 	for _, server := range r.servers(root) {
 		var lostHere bool
@@ -184,11 +208,10 @@ func (r remover) strip(root, original table, notes *notes) (lost bool, err error
 			notes.add("The " + hook.ServerName + " server goes.")
 			lostHere, failed = removeTools(server, was.entry)
 			emptied = append(emptied, server.list)
-		case started != nil && r.gateLaunch(was) != nil:
-			failed = restore(server.entry, was.entry, "command", "args")
-		case started != nil:
+		// A gate that was there before connect is the person's.
+		case started != nil && r.gateLaunch(was) == nil:
 			notes.add(server.title() + " leaves the gate.")
-			lostHere, failed = r.client.dialect.ungate(server.entry, was.entry, started)
+			lostHere, failed = r.client.dialect.ungate(server.entry, cmp.Or(ungated[server.title()], was.entry), started)
 		}
 		if lostHere {
 			notes.add("Keys that you added to " + server.title() + " go too. The backup has them.")
