@@ -45,6 +45,11 @@ func (e *examination) checkClient(status connect.Status) Check {
 	if len(status.MissingByHand) > 0 {
 		found(CodePathMissing, "an entry that you wrote names %s, which no longer exists; correct it by hand", strings.Join(status.MissingByHand, " and "))
 	}
+	for _, owner := range status.OwnersOf[e.dir] {
+		if e.lacksOwner(owner) {
+			found(fault.AuthRequired, "its entries ask as owner %s, which this folder does not have, so they ask nobody; run proceed-mcp owner add %[1]s, or connect it again with the same --hook and --gate", owner)
+		}
+	}
 	for _, obstacle := range status.Obstacles {
 		// A mode without prompts is what the guard is for.
 		if obstacle.Effect == connect.NoHooks || obstacle.Effect == connect.NoPrompts && !status.Guard {
@@ -68,6 +73,14 @@ func (e *examination) checkClient(status connect.Status) Check {
 	}
 	check.Message = strings.Join(findings, ". Also: ")
 	return check
+}
+
+func (e *examination) lacksOwner(id string) bool {
+	if e.home == nil {
+		return false
+	}
+	_, err := e.home.Owner(id)
+	return fault.Is(err, fault.AuthRequired)
 }
 
 func connectedParts(status connect.Status) (text string) {

@@ -22,7 +22,9 @@ type Status struct {
 	// StateDirs are the state folders that connect's entries name.
 	StateDirs []string
 	// Owner is the one that they name, if any.
-	Owner     string
+	Owner string
+	// OwnersOf lists every owner that they name, by state folder.
+	OwnersOf  map[string][]string
 	Obstacles []Obstacle
 	// Gated, Ungated and Ungatable name its other servers.
 	Gated, Ungated, Ungatable []string
@@ -64,7 +66,7 @@ func (s Setup) Survey() []Status {
 }
 
 func (s Setup) status(c client) Status {
-	status := Status{Name: c.name, Title: c.title, Hookable: c.hookFile != ""}
+	status := Status{Name: c.name, Title: c.title, Hookable: c.hookFile != "", OwnersOf: map[string][]string{}}
 	_, notOnPath := exec.LookPath(c.program)
 	status.Found = notOnPath == nil || exists(c.folder) || exists(c.serverFiles[0])
 	var servers []server
@@ -134,7 +136,11 @@ func (s *Status) add(started *launch, command []string) {
 		return
 	}
 	s.Owner = cmp.Or(s.Owner, started.owner)
-	addOnce(&s.StateDirs, filepath.FromSlash(started.stateDir))
+	dir := filepath.FromSlash(started.stateDir)
+	addOnce(&s.StateDirs, dir)
+	if started.owner != "" && !slices.Contains(s.OwnersOf[dir], started.owner) {
+		s.OwnersOf[dir] = append(s.OwnersOf[dir], started.owner)
+	}
 	for _, path := range []string{started.program, started.stateDir} {
 		if !exists(path) {
 			addOnce(&s.Missing, filepath.FromSlash(path))
