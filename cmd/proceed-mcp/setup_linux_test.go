@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"encoding/pem"
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -169,6 +171,29 @@ func TestTheServiceKeepsTheSettingsThatSetupRanWith(t *testing.T) {
 		t.Errorf("doctor: %v", result)
 	}
 	n.StateDir = strings.TrimSuffix(n.StateDir, "2")
+}
+
+func TestTheServiceFindsCertificatesThatSetupWasGivenByARelativePath(t *testing.T) {
+	t.Parallel()
+	for _, variable := range []string{"SSL_CERT_FILE=roots/ours.pem", "SSL_CERT_DIR=other:roots"} {
+		t.Run(variable, func(t *testing.T) {
+			t.Parallel()
+			n := newNewcomer(t)
+			server := httptest.NewTLSServer(n.Fake)
+			defer server.Close()
+			defer n.uninstall() // Close waits for the broker's long poll.
+			n.Check(os.Mkdir(filepath.Join(n.Dir, "roots"), 0o700))
+			n.Check(os.WriteFile(filepath.Join(n.Dir, "roots", "ours.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+			n.Env = append(n.Env, rig.APIURLVariable+"="+server.URL)
+			cmd := n.Command("setup")
+			cmd.Env = append(cmd.Env, rig.TokenVariable+"="+n.Token, variable)
+			run := n.Launch(cmd)
+			n.pair(run)
+			n.finish(run)
+			n.Succeed("service", "restart")
+			n.approves("After a restart")
+		})
+	}
 }
 
 func TestDoctorNamesApproversWhoAreNotPaired(t *testing.T) {

@@ -3,6 +3,7 @@ package tokens
 import (
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -40,6 +41,21 @@ func exportNetwork(stored map[string]string) {
 	}
 }
 
+// anchorCertificates makes this process's paths of certificates absolute, since a service runs in another folder.
+func anchorCertificates() {
+	for _, name := range []string{"SSL_CERT_FILE", "SSL_CERT_DIR"} {
+		paths := filepath.SplitList(os.Getenv(name))
+		for i, path := range paths {
+			if full, err := filepath.Abs(path); err == nil && path != "" {
+				paths[i] = full
+			}
+		}
+		if len(paths) > 0 {
+			_ = os.Setenv(name, strings.Join(paths, string(filepath.ListSeparator))) // it came from an environment, so it fits in one
+		}
+	}
+}
+
 // SaveNetwork stores the network variables of this process. One that is unset keeps its stored value, and an empty one
 // loses it. It returns the names of those that are now stored.
 func (s *Store) SaveNetwork() (names []string, err error) {
@@ -47,6 +63,7 @@ func (s *Store) SaveNetwork() (names []string, err error) {
 	if err != nil {
 		return nil, err
 	}
+	anchorCertificates()
 	before := maps.Clone(r.Network)
 	for _, name := range networkVariables {
 		if value, set := lookUp(name); value != "" {
