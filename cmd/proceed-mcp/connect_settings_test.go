@@ -162,6 +162,18 @@ func TestDoctorNamesUngatedServersAndBrokenFiles(t *testing.T) {
 	}
 }
 
+func TestDoctorNamesHooksThatStayedWithAnotherStateFolder(t *testing.T) {
+	t.Parallel()
+	r := rigtest.New(t)
+	r.Init()
+	r.Succeed("connect", "claude", "--hook", "--write")
+	former := r.StateDir
+	r.StateDir = filepath.Join(r.Dir, "another")
+	r.Init()
+	r.Succeed("connect", "claude", "--write")
+	wantText(t, clientCheck(r, "claude").Message, "uses the state folder "+former)
+}
+
 func TestConnectFollowsClaudeDesktopIntoItsPackage(t *testing.T) {
 	t.Parallel()
 	r := rigtest.New(t)

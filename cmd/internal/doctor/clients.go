@@ -58,8 +58,8 @@ func (e *examination) checkClient(status connect.Status) Check {
 			found(CodeOK, "%s", obstacle.Text)
 		}
 	}
-	if len(status.StateDirs) > 0 && len(status.Missing) == 0 && !slices.Contains(status.StateDirs, e.dir) {
-		found(CodeOK, "it uses the state folder %s; check that one with --state-dir", status.StateDirs[0])
+	if other := slices.IndexFunc(status.StateDirs, func(dir string) bool { return dir != e.dir }); other >= 0 && len(status.Missing) == 0 {
+		found(CodeOK, "it uses the state folder %s; check that one with --state-dir", status.StateDirs[other])
 	}
 	// Not every server needs a gate, so these are no fault.
 	if len(status.Ungated) > 0 {
