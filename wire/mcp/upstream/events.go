@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 
 	"proceed-mcp/wire/backoff"
@@ -15,8 +16,12 @@ import (
 
 const (
 	firstRetry = time.Second
-	// resumeTries bounds the attempts in a row that bring no new event.
+	// resumeTries bounds the attempts in a row that fail, or end at once with no new event.
 	resumeTries = 3
+	// steadyTime is how long a stream must stay open to count as working. Proxies cut the ones that are idle.
+	steadyTime = time.Second
+	// openTimeout bounds the wait for the session's stream, since some servers send no headers before its first event.
+	openTimeout = time.Second
 )
 
 // events reads a stream of server-sent events, and remembers where to resume it.
@@ -25,6 +30,10 @@ type events struct {
 	retry  time.Duration
 	// oldTransport is set by an "endpoint" event, after which no answer will come.
 	oldTransport bool
+	// steady means that the last GET stayed open for steadyTime.
+	steady bool
+	// opened, if set, is called when the server has answered a GET, or cannot be reached.
+	opened func()
 }
 
 // read calls handle with the data of each message event until it returns false or the stream ends.
@@ -66,7 +75,11 @@ func (r *remote) follow(ctx context.Context, stream *events, in *session, handle
 	if stream.lastID != "" {
 		header.Set("Last-Event-ID", stream.lastID)
 	}
+	stream.steady = false
 	response, err := r.send(ctx, http.MethodGet, nil, header, in)
+	if stream.opened != nil {
+		stream.opened()
+	}
 	if err != nil {
 		return true
 	}
@@ -75,7 +88,9 @@ func (r *remote) follow(ctx context.Context, stream *events, in *session, handle
 		return response.StatusCode >= http.StatusInternalServerError || response.StatusCode == http.StatusConflict ||
 			response.StatusCode == http.StatusTooManyRequests
 	}
+	since := time.Now()
 	stream.read(response.Body, handle)
+	stream.steady = time.Since(since) >= steadyTime
 	return !stream.oldTransport
 }
 
@@ -99,7 +114,7 @@ func (r *remote) awaitEvent(ctx context.Context, body io.Reader, request *jsonrp
 		if before == "" || tries > resumeTries || backoff.Sleep(ctx, stream.retry) != nil || !r.follow(ctx, stream, in, handle) {
 			return outcome{err: errCutShort}
 		}
-		if stream.lastID != before {
+		if stream.lastID != before || stream.steady {
 			tries = 0
 		}
 	}
@@ -108,15 +123,29 @@ func (r *remote) awaitEvent(ctx context.Context, body io.Reader, request *jsonrp
 
 var errOldTransport = errors.New("it speaks only the older HTTP+SSE transport; the person must put its Streamable HTTP address, which often ends in /mcp, in server_url")
 
-// listen relays what the server sends unasked, for as long as the session lasts.
+// listen opens the stream of what the server sends unasked, and waits until it is open.
+// A server drops what it has no stream for, so a tool that asks the client something would wait in vain.
 func (r *remote) listen(in *session) {
-	stream, delay := &events{}, firstRetry
+	opened := make(chan struct{})
+	go r.keepListening(&events{opened: sync.OnceFunc(func() { close(opened) })}, in)
+	closesWithin(openTimeout, opened)
+}
+
+// keepListening relays that stream for as long as the session lasts.
+func (r *remote) keepListening(stream *events, in *session) {
+	delay := firstRetry
 	handle := func(data []byte) bool {
 		r.deliver(data)
 		delay = firstRetry
 		return true
 	}
-	for r.current() == in && r.follow(r.ctx, stream, in, handle) && backoff.Sleep(r.ctx, max(delay, stream.retry)) == nil {
+	for r.current() == in && r.follow(r.ctx, stream, in, handle) {
+		if stream.steady {
+			delay = firstRetry
+		}
+		if backoff.Sleep(r.ctx, max(delay, stream.retry)) != nil {
+			return
+		}
 		delay = min(2*delay, backoff.Slowest)
 		r.upstream.ForgetTools() // the notice of a change may have fallen in the gap
 	}

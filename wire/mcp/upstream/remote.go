@@ -68,7 +68,7 @@ func (r *remote) write(ctx context.Context, message *jsonrpc.Message) {
 		if err := r.notify(message, in); err != nil && r.ctx.Err() == nil {
 			r.upstream.warn("server %q did not take a notification or a response: %v", r.upstream.label, err)
 		} else if message.Method == jsonrpc.Initialized {
-			go r.listen(in)
+			r.listen(in)
 		}
 	}
 }

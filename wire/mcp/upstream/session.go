@@ -100,6 +100,6 @@ func (r *remote) renew(ctx context.Context, lapsed *session) bool {
 	}
 	r.setSession(agreed)
 	r.upstream.ForgetTools()
-	go r.listen(agreed)
+	r.listen(agreed)
 	return true
 }
