@@ -193,3 +193,21 @@ func TestGateFollowsARedirectWithinTheOrigin(t *testing.T) {
 	client := openRemoteGate(rigtest.New(t), remote.URL+"/mcp", `"never"`, rig.ClientOptions{})
 	wantText(t, client.Call("echo", noteText{"arrived"}).Text, "arrived")
 }
+
+func TestGateHidesACredentialHoweverTheErrorSpellsIt(t *testing.T) {
+	t.Parallel()
+	const failure = `{"jsonrpc":"2.0","id":$ID,"error":{"code":1, "message":"no made\/up\u002Bkey\u003d","data":{"account": 123456789,"kept":["\u00e9",1.0]}}}`
+	web := httptest.NewServer(serverScript(func(request *jsonrpc.Message) string {
+		if jsonrpc.MemberText(request.Params, "name") == "batch" {
+			return "[" + failure + "]"
+		}
+		return failure
+	}))
+	t.Cleanup(web.Close)
+	r := rigtest.New(t)
+	r.Env = []string{"PROCEED_GATE_URL=" + web.URL, "PROCEED_GATE_HEADER_1=X-Key: made/up+key=", "PROCEED_GATE_HEADER_2=X-Account: 123456789"}
+	gate := &lineClient{r: r, Process: r.Start("gate", "--remote", "--label", "far", "--require-approval", "never")}
+	for _, tool := range []string{"single", "batch"} {
+		wantText(t, gate.call(tool, "{}")(), `{"code":1, "message":"no [hidden]","data":{"account": "[hidden]","kept":["\u00e9",1.0]}}`)
+	}
+}

@@ -8,10 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"slices"
-	"strings"
 
-	"proceed-mcp/wire/mcp/jsonrpc"
 	"proceed-mcp/wire/mcp/servers"
 )
 
@@ -87,34 +84,6 @@ func withoutAddress(err error) error {
 		return wrapped.Err
 	}
 	return err
-}
-
-func (e *endpoint) allSecrets() []string {
-	if e.login == nil {
-		return e.secrets
-	}
-	return slices.Concat(e.login.Secrets(), e.secrets)
-}
-
-// Redact hides the credentials that a server's error may echo.
-func Redact(text string, secrets []string) string {
-	for _, secret := range secrets {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "[hidden]")
-		}
-	}
-	return text
-}
-
-// redactError redacts an error response, and leaves any other as it is.
-func (e *endpoint) redactError(response []byte) []byte {
-	if !slices.ContainsFunc(e.allSecrets(), func(secret string) bool { return bytes.Contains(response, []byte(secret)) }) {
-		return response
-	}
-	if failure := jsonrpc.Member(response, "error"); failure != nil {
-		return jsonrpc.Replace(response, "error", []byte(Redact(string(failure), e.allSecrets())))
-	}
-	return response
 }
 
 func deniesAccess(response *http.Response) bool {

@@ -38,7 +38,10 @@ func (r *remote) read(receive receiver) error {
 	for {
 		select {
 		case text := <-r.incoming:
-			eachMessage(text, func(_ []byte, message *jsonrpc.Message, err error) { receive(message, err) })
+			eachMessage(text, func(_ []byte, message *jsonrpc.Message, err error) {
+				r.redactError(message)
+				receive(message, err)
+			})
 		case <-r.ctx.Done():
 			return errors.New("is disconnected")
 		}
@@ -78,7 +81,7 @@ func (r *remote) deliverOutcome(ctx context.Context, request *jsonrpc.Message, r
 		result.answer = jsonrpc.NewError(request.ID, jsonrpc.CodeInternal, fmt.Sprintf("server %q: %v", r.upstream.label, result.err)).Raw
 	}
 	if ctx.Err() == nil {
-		r.deliver(r.redactError(result.answer))
+		r.deliver(result.answer)
 	}
 }
 
