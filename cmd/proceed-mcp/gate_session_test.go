@@ -97,6 +97,26 @@ func TestGateNeverRepeatsACallThatMayHaveRun(t *testing.T) {
 	}
 }
 
+func TestGateSaysWhetherAFailedCallMayHaveRun(t *testing.T) {
+	t.Parallel()
+	for want, fail := range map[string]func(http.ResponseWriter){
+		"HTTP 504 Gateway Timeout; the request may have been carried out": func(w http.ResponseWriter) { w.WriteHeader(http.StatusGatewayTimeout) },
+		"HTTP 413 Request Entity Too Large; split it":                     func(w http.ResponseWriter) { w.WriteHeader(http.StatusRequestEntityTooLarge) },
+		"; the request may have been carried out":                         func(http.ResponseWriter) { panic(http.ErrAbortHandler) },
+	} {
+		gate := remoteLineGate(t, &forgetfulServer{onCall: func(_ *forgetfulServer, w http.ResponseWriter) { fail(w) }})
+		gate.shakeHands("any")
+		wantText(t, gate.call("write", "{}")(), want)
+	}
+
+	r := rigtest.New(t)
+	r.Env = []string{fmt.Sprintf("PROCEED_GATE_URL=http://127.0.0.1:%d", r.Port)} // reserved, and nothing listens
+	gate := &lineClient{r: r, Process: r.Start("gate", "--remote", "--label", "far", "--require-approval", "never")}
+	if answer := gate.call("write", "{}")(); !strings.Contains(answer, "cannot be reached") || strings.Contains(answer, "carried out") {
+		t.Error(answer)
+	}
+}
+
 func TestGateNamesTheOlderTransport(t *testing.T) {
 	t.Parallel()
 	for _, server := range []http.Handler{

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"net/http"
 	"net/url"
 
+	"proceed-mcp/wire/mcp/jsonrpc"
 	"proceed-mcp/wire/mcp/servers"
 )
 
@@ -72,11 +74,18 @@ func (e *endpoint) send(ctx context.Context, method string, body []byte, header 
 	if refusal, ok := errors.AsType[servers.LoginError](err); ok {
 		return nil, refusal
 	}
-	if err != nil {
-		return nil, fmt.Errorf("no answer came: %s", Redact(withoutAddress(err).Error(), e.allSecrets()))
+	if err == nil {
+		return response, nil
 	}
-	return response, nil
+	reason := Redact(withoutAddress(err).Error(), e.allSecrets())
+	if failed, ok := errors.AsType[*net.OpError](err); ok && (failed.Op == "dial" || failed.Op == "proxyconnect") {
+		return nil, fmt.Errorf("it cannot be reached: %s", reason)
+	}
+	return nil, fmt.Errorf("%w: %s", errNoAnswer, reason)
 }
+
+// errNoAnswer means that the server may have got the request.
+var errNoAnswer = errors.New("no answer came")
 
 // withoutAddress drops the URL, whose path or query may hold a key.
 func withoutAddress(err error) error {
@@ -92,13 +101,20 @@ func deniesAccess(response *http.Response) bool {
 
 const checkAddress = "the person must check that server_url is a Streamable HTTP endpoint, and not one of the older HTTP+SSE transport"
 
-func statusError(response *http.Response) error {
+// mayHaveRun keeps a model from repeating a call that has had its effect.
+const mayHaveRun = "the request may have been carried out"
+
+func statusError(response *http.Response, message *jsonrpc.Message) error {
 	next := "try again later"
 	switch code := response.StatusCode; {
 	case deniesAccess(response):
 		next = "the person must check the headers of its connection"
 	case code/100 == 3:
 		next = "this redirect is not followed, so the person must put the final address in server_url"
+	case code == http.StatusRequestEntityTooLarge:
+		next = "split it into smaller calls"
+	case code >= http.StatusInternalServerError && message.Method == jsonrpc.CallTool:
+		next = mayHaveRun // a proxy that tires of a slow tool does not stop it
 	case code < http.StatusInternalServerError && code != http.StatusTooManyRequests:
 		next = checkAddress
 	}

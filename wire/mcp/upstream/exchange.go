@@ -33,6 +33,9 @@ func (r *remote) exchange(ctx context.Context, request *jsonrpc.Message, header 
 	streamCtx, cut := context.WithCancelCause(r.ctx)
 	defer context.AfterFunc(ctx, func() { cut(context.Cause(ctx)) })()
 	response, err := r.send(streamCtx, http.MethodPost, request.Raw, header, in)
+	if errors.Is(err, errNoAnswer) && request.Method == jsonrpc.CallTool {
+		err = fmt.Errorf("%w; %s", err, mayHaveRun)
+	}
 	if err != nil {
 		cut(nil)
 		return outcome{err: err}
@@ -63,7 +66,7 @@ func answered(text []byte, answer *jsonrpc.Message) outcome {
 	return outcome{answer: text, status: http.StatusOK, failure: answer.Error, fromHandler: true}
 }
 
-var errCutShort = errors.New("the connection ended before the answer; the request may have been carried out")
+var errCutShort = errors.New("the connection ended before the answer; " + mayHaveRun)
 
 // release reads the end of a response, so that its connection can carry the next request.
 func release(body io.ReadCloser, cut context.CancelCauseFunc) {
@@ -81,7 +84,7 @@ func refusal(response *http.Response, body []byte, request *jsonrpc.Message, nam
 		result.failure = failure
 	}
 	if jsonrpc.Member(failure, "code").Kind() != '0' || deniesAccess(response) {
-		result.err = statusError(response)
+		result.err = statusError(response, request)
 		return result
 	}
 	result.answer = jsonrpc.Object(

@@ -97,7 +97,7 @@ func (r *remote) notify(message *jsonrpc.Message, in *session) error {
 	}
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return statusError(response)
+		return statusError(response, message)
 	}
 	return nil
 }
