@@ -185,3 +185,12 @@ func TestHostedToolsNeverOffersALocalServerByURL(t *testing.T) {
 	response := hostedResponse("resp_1", functionItem("a", renamed, "PROCEED_STATE_DIR"), functionItem("b", "near__write", "by http"))
 	wantText(t, r.Feed(response, "hosted", "answer", "--servers", file).Stdout, `state"}`, "wrote by http")
 }
+
+func TestHostedToolsDoesNotSayThatAStoppedServerAnswered(t *testing.T) {
+	t.Parallel()
+	r := rigtest.New(t)
+	file := writeServers(r, fmt.Sprintf(`{"servers":[{"server_label":"near","server_url":"http://127.0.0.1:%d"}]}`, r.Port)) // nothing listens
+	if told := r.Run("hosted", "tools", "--servers", file).Stderr; !strings.Contains(told, "cannot be reached") || strings.Contains(told, "answered") {
+		t.Error(told)
+	}
+}

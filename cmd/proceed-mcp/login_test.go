@@ -382,3 +382,9 @@ func TestLoginRefusesWhatCannotWork(t *testing.T) {
 		}
 	}
 }
+
+func TestLoginToAServerThatWantsAnAPIKeySaysSo(t *testing.T) {
+	t.Parallel()
+	remote := startRemoteNotes(t, mcp.StreamableHTTPOptions{})
+	wantText(t, rigtest.New(t).Run("login", "--no-browser", "--url", remote.URL).Stderr, "if it takes an API key")
+}

@@ -93,10 +93,12 @@ func (s *SignIn) authorize(ctx context.Context, login *record, found *authority,
 		return err
 	}
 	defer callback.Close()
+	var reachedPage bool
 	config := &auth.AuthorizationCodeHandlerConfig{
 		RedirectURL: callback.address, Client: web, RequestRefreshToken: true, AcceptUnadvertisedIss: true,
 		ScopeFilter: func([]string) []string { return login.Scopes },
 		AuthorizationCodeFetcher: func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
+			reachedPage = true
 			return callback.await(ctx, args.URL, s.Person)
 		},
 		NewTokenSource: func(_ context.Context, used *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
@@ -119,7 +121,12 @@ func (s *SignIn) authorize(ctx context.Context, login *record, found *authority,
 	}
 	refused := respond(http.StatusUnauthorized, nil) //nolint:bodyclose // the handler closes it
 	refused.Header.Set("WWW-Authenticate", fmt.Sprintf("Bearer resource_metadata=%q", found.metadataURL))
-	return handler.Authorize(ctx, &http.Request{URL: resource}, refused)
+	err = handler.Authorize(ctx, &http.Request{URL: resource}, refused)
+	// Without metadata the SDK guesses where to register, and most such servers have no OAuth at all.
+	if err != nil && !reachedPage && found.AuthorizationEndpoint == "" {
+		return fmt.Errorf("it names no sign-in page; if it takes an API key, send that in a header instead: %w", err)
+	}
+	return err
 }
 
 // setRegistration picks how the client is registered: now, by its metadata's address, or beforehand.

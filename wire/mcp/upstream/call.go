@@ -41,8 +41,8 @@ func (u *Upstream) Call(ctx context.Context, method string, params jsontext.Valu
 
 func (u *Upstream) newID() string { return u.idPrefix + strconv.FormatInt(u.lastID.Add(1), 10) }
 
-// ErrAnswered marks an error that came as a JSON-RPC response.
-var ErrAnswered = errors.New("it answered with an error")
+// ErrAnswered marks an error that came as a JSON-RPC response: the server's own, or ours for a fault of HTTP.
+var ErrAnswered = errors.New("the request failed")
 
 func resultOf(response *jsonrpc.Message) (jsontext.Value, error) {
 	if response.Error.Kind() != '{' {
