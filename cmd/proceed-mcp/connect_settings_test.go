@@ -174,6 +174,32 @@ func TestDoctorNamesHooksThatStayedWithAnotherStateFolder(t *testing.T) {
 	wantText(t, clientCheck(r, "claude").Message, "uses the state folder "+former)
 }
 
+func TestDoctorNamesEntriesThatRunAnotherCopy(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" {
+		t.Skip("links need a privilege")
+	}
+	r := rigtest.New(t)
+	r.Init()
+	other, binary := filepath.Join(r.Dir, "proceed-mcp"), r.Binary
+	wantNamed := func(when string, want bool) {
+		t.Helper()
+		if message := clientCheck(r, "claude").Message; strings.Contains(message, "another copy of this program, "+other) != want {
+			t.Errorf("%s, doctor says: %s", when, message)
+		}
+	}
+	r.Check(os.Symlink(binary, other))
+	r.Binary = other
+	r.Succeed("connect", "claude", "--hook", "--write")
+	r.Binary = binary
+	wantNamed("of a link", false)
+	r.Check(os.Remove(other))
+	r.Check(os.WriteFile(other, []byte("an older release"), 0o700))
+	wantNamed("of another file", true)
+	r.Succeed("connect", "claude", "--hook", "--write")
+	wantNamed("after connecting again", false)
+}
+
 func TestConnectFollowsClaudeDesktopIntoItsPackage(t *testing.T) {
 	t.Parallel()
 	r := rigtest.New(t)

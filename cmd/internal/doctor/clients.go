@@ -61,6 +61,9 @@ func (e *examination) checkClient(status connect.Status) Check {
 	if other := slices.IndexFunc(status.StateDirs, func(dir string) bool { return dir != e.dir }); other >= 0 && len(status.Missing) == 0 {
 		found(CodeOK, "it uses the state folder %s; check that one with --state-dir", status.StateDirs[other])
 	}
+	if other := slices.IndexFunc(status.Programs, isAnotherCopy); other >= 0 {
+		found(CodeOK, "it runs another copy of this program, %s; upgrade that too, or connect it again with the same --hook and --gate", status.Programs[other])
+	}
 	// Not every server needs a gate, so these are no fault.
 	if len(status.Ungated) > 0 {
 		found(CodeOK, "servers that are not gated: %q; to gate them, run %s", status.Ungated, status.Command("--gate", "--write"))
@@ -73,6 +76,14 @@ func (e *examination) checkClient(status connect.Status) Check {
 	}
 	check.Message = strings.Join(findings, ". Also: ")
 	return check
+}
+
+// isAnotherCopy is false for a link to this program, and for a file that is missing.
+func isAnotherCopy(program string) bool {
+	running, _ := os.Executable()
+	runningFile, runningErr := os.Stat(running)
+	file, err := os.Stat(program)
+	return runningErr == nil && err == nil && !os.SameFile(file, runningFile)
 }
 
 func (e *examination) lacksOwner(id string) bool {

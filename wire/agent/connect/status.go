@@ -19,8 +19,8 @@ type Status struct {
 	Connected, Hooked, Guard, Follow bool
 	// Missing lists the paths in connect's entries that no longer exist, and MissingByHand those in the person's own.
 	Missing, MissingByHand []string
-	// StateDirs are the state folders that connect's entries name.
-	StateDirs []string
+	// Programs and StateDirs are the binaries and the state folders that connect's entries name.
+	Programs, StateDirs []string
 	// Owner is the one that they name, if any.
 	Owner string
 	// OwnersOf lists every owner that they name, by state folder.
@@ -137,6 +137,7 @@ func (s *Status) add(started *launch, command []string) {
 	}
 	s.Owner = cmp.Or(s.Owner, started.owner)
 	dir := filepath.FromSlash(started.stateDir)
+	addOnce(&s.Programs, filepath.FromSlash(started.program))
 	addOnce(&s.StateDirs, dir)
 	if started.owner != "" && !slices.Contains(s.OwnersOf[dir], started.owner) {
 		s.OwnersOf[dir] = append(s.OwnersOf[dir], started.owner)
