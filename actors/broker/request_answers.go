@@ -33,13 +33,16 @@ func (r *request) answer(act channel.Answered) channel.Reply {
 	counted := state.Decide(answer, r.directory.People, r.at)
 	r.announceEnd()
 	responds := answer.Verb == approval.Respond
+	repeatsReply := state.Origin == approval.FromTurn && state.Resolution() == approval.Responded && state.Outcome.Text == answer.Text
 	switch {
 	case counted && state.ReplyOnItsWay():
 		return channel.Reply{Ended: true} // the card will say whether it arrived
 	case counted:
 		return channel.Reply{Note: card.Outcome(state), Ended: !state.Pending()}
-	// Either the person or the chat has repeated it, so this must be true of both.
-	case state.Origin == approval.FromTurn && state.Resolution() == approval.Responded && state.Outcome.Text == answer.Text:
+	// Either the person or the chat has repeated it, so these two must be true of both.
+	case repeatsReply && state.ReplyGivenUp():
+		return channel.Reply{Messages: []card.Message{card.LostReply(state, !state.Started)}, Ended: true}
+	case repeatsReply:
 		return channel.Reply{Messages: []card.Message{card.Notice("That turn has had this reply already, so it is not passed on again.")}, Ended: true}
 	case state.Origin == approval.FromNotify:
 		return channel.Reply{Note: "That message takes no reply, so yours went nowhere."}
@@ -80,7 +83,8 @@ func (r *request) endAbandoned() {
 
 // loseReply tells whoever replied to a finished turn that the agent did not get it.
 func (r *request) loseReply(certain bool) {
-	r.state.GiveUpReply()
+	r.state.GiveUpReply(!certain)
+	r.out.tellLater(r.router, replyLost{r.snapshot()})
 	vote := r.state.Votes[0]
 	for _, to := range r.directory.RecipientsOf(vote.Person) {
 		if to.Channel == vote.Channel {

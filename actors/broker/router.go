@@ -97,6 +97,8 @@ func (r *router) Receive(self *runtime.Self, message any) {
 		r.notePending(m.request, m.facts)
 	case ended:
 		r.noteEnded(m)
+	case replyLost:
+		r.sessions.noteReplyLost(m.turn)
 	case idle:
 		// The route goes before the actor, so later mail starts a new one and none is lost.
 		if route := r.routes[m.id]; route != nil && route.actor == m.actor && route.sent == m.handled {

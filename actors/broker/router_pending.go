@@ -38,6 +38,8 @@ type (
 		grant   *approval.Grant
 		check   toolCheck
 	}
+	// replyLost follows the end of a turn whose reply was then given up.
+	replyLost struct{ turn *approval.Request }
 )
 
 func (r *router) noteOpened(request *approval.Request, rules *policy.Rules) {
@@ -74,9 +76,11 @@ func (r *router) notePending(request *approval.Request, facts pendingFacts) {
 
 func (r *router) noteEnded(end ended) {
 	request, outcome := end.request, end.request.Outcome
+	entry := r.pending[request.ID]
+	unattended := entry != nil && !entry.attended
 	delete(r.pending, request.ID)
 	delete(r.desks.requests, request.ID)
-	r.sessions.noteEnded(request, r.now)
+	r.sessions.noteEnded(request, unattended, r.now)
 	r.approvals.add(request, end.check, r.now)
 	r.countUses(outcome)
 	if end.grant != nil {

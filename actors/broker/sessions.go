@@ -29,6 +29,8 @@ type session struct {
 	// asks is who may see it: its owner's approvers once it has reported, and until then those whom it asked.
 	asks    approval.Quorum
 	heardAt approval.Instant
+	// answered is the request whose answer is the only sign that it works.
+	answered approval.ID
 }
 
 func keyOf(owner approval.Owner, of approval.Session) sessionKey {
@@ -53,7 +55,7 @@ func (s sessions) set(owner approval.Owner, of approval.Session, asks approval.Q
 		known.State, known.Since = state, now
 	}
 	of.Project = cmp.Or(of.Project, known.Project)
-	known.Session, known.heardAt = of, now
+	known.Session, known.heardAt, known.answered = of, now, approval.ID{}
 }
 
 func (s sessions) noteActivity(m reported, now approval.Instant) {
@@ -81,12 +83,23 @@ func (s sessions) notePending(request *pendingRequest, isNew bool, now approval.
 	}
 }
 
-// noteEnded takes an answer for a sign that the agent works again.
-func (s sessions) noteEnded(request *approval.Request, now approval.Instant) {
+// noteEnded takes an answer for a sign that the agent works again, unless it is to a question whose hook is gone.
+func (s sessions) noteEnded(request *approval.Request, unattended bool, now approval.Instant) {
 	outcome := request.Outcome
-	goesOn := request.Origin == approval.FromHook && (outcome.By != "" || outcome.Cause == approval.AnsweredAtDesk) || outcome.Resolution == approval.Responded
+	goesOn := outcome.By != "" && !unattended || outcome.Cause == approval.AnsweredAtDesk
+	if request.Origin == approval.FromTurn {
+		goesOn = outcome.Resolution == approval.Responded
+	}
 	if fromAgent(request) && goesOn {
 		s.set(request.Owner, request.Session, request.Quorum, approval.Working, now)
+		s[keyOf(request.Owner, request.Session)].answered = request.ID
+	}
+}
+
+// noteReplyLost takes back what noteEnded made of a reply, unless there has been news of the session since.
+func (s sessions) noteReplyLost(turn *approval.Request) {
+	if known := s[keyOf(turn.Owner, turn.Session)]; known != nil && known.answered == turn.ID {
+		known.State, known.Since = approval.Finished, turn.CreatedAt
 	}
 }
 

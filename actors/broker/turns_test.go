@@ -99,6 +99,31 @@ func TestAReplyThatTheAgentRefusesSaysSo(t *testing.T) {
 	card := s.card("Last words of one")
 	s.answered(s.fake.Person.Reply(card, "go on"), "Your reply did not arrive")
 	s.contains(s.closed(card), "did not arrive")
+	equal(s, "the session", s.state("one").State, approval.Finished)
+	s.contains(s.answered(s.fake.Person.Reply(card, "go on"), "reply").Text, "did not arrive")
+}
+
+func TestAReplyThatWasTakenJustBeforeARestartMayHaveArrived(t *testing.T) {
+	s := running(t, onRealTime)
+	taken, restarted := make(chan struct{}), make(chan struct{})
+	go func() {
+		_ = s.laptop.Follow(s.ctx, link.Turn{Session: session("one"), Message: "Last words", Lifetime: time.Hour}, func(string) error {
+			close(taken)
+			<-restarted
+			return nil
+		})
+	}()
+	card := s.card("Last words")
+	reply := s.fake.Person.Reply(card, "go on")
+	s.handled(reply)
+	receive(s, "the hook to take the reply", taken)
+	s.restart()
+	close(restarted)
+	s.settle()
+	s.clock.advance(briefDelay)
+	s.answered(reply, "Your reply may not have arrived")
+	s.contains(s.closed(card), "may not have arrived")
+	s.contains(s.answered(s.fake.Person.Reply(card, "go on"), "reply").Text, "may not have arrived")
 }
 
 func TestAFinishedTurnWaitsForAQuietMinute(t *testing.T) {
@@ -143,10 +168,12 @@ func TestALongLastMessageIsOneMaskedMessage(t *testing.T) {
 func TestAKilledSessionStopsShowingAsWaiting(t *testing.T) {
 	s := running(t)
 	client := s.connect("laptop")
-	s.promptAs(client, hookPrompt("git push", "push")).card()
+	card := s.promptAs(client, hookPrompt("git push", "push")).card()
 	s.answered(s.fake.Person.Say("/status"), "waiting for you")
 	client.Close()
 	s.eventually("the session to go", func() bool { return s.state("session-1").State == "" })
+	s.handled(s.tap(card, "Approve"))
+	equal(s, "the session after an answer that nobody waited for", s.state("session-1").State, "")
 }
 
 func TestANoticeEndsOnceAChatHasTakenIt(t *testing.T) {

@@ -32,8 +32,15 @@ func (r *Request) ReplyOnItsWay() bool {
 	return r.Origin == FromTurn && r.Resolution() == Responded && r.Delivery == DeliveryUnavailable
 }
 
-// GiveUpReply makes sure that a reply never reaches its agent from now on.
-func (r *Request) GiveUpReply() { r.Started, r.Delivery = true, DeliveryBlocked }
+// GiveUpReply makes sure that a reply never reaches its agent from now on. Started then says whether it may have already.
+func (r *Request) GiveUpReply(mayHaveArrived bool) {
+	r.Started, r.Delivery = mayHaveArrived, DeliveryBlocked
+}
+
+// ReplyGivenUp reports whether a reply to a finished turn is not known to have reached its agent, and never will be.
+func (r *Request) ReplyGivenUp() bool {
+	return r.Origin == FromTurn && r.Resolution() == Responded && r.Delivery == DeliveryBlocked
+}
 
 // DeliveryState is how far an outcome got on its way to the caller.
 type DeliveryState string

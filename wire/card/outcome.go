@@ -120,7 +120,9 @@ func capitalized(text string) string {
 // turnOutcome says what became of a finished turn.
 func turnOutcome(r *approval.Request) string {
 	switch resolution := r.Resolution(); {
-	case resolution == approval.Responded && r.Delivery == approval.DeliveryBlocked:
+	case r.ReplyGivenUp() && r.Started:
+		return "Your reply may not have arrived"
+	case r.ReplyGivenUp():
 		return "Your reply did not arrive"
 	case resolution == approval.Responded:
 		return "Replied"
