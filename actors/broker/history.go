@@ -8,7 +8,7 @@ import (
 )
 
 // readHistory answers the calls that read requests from disk.
-func readHistory(history *ledger.Ledger, audience *approval.Audience, call *link.Call) (reply link.Reply) {
+func readHistory(history *ledger.Ledger, audience *approval.Audience, heldAtDesk map[approval.ID]bool, call *link.Call) (reply link.Reply) {
 	var page []*approval.Request
 	var err error
 	switch call.Op {
@@ -23,7 +23,11 @@ func readHistory(history *ledger.Ledger, audience *approval.Audience, call *link
 		return link.Reply{Error: fault.From(err, fault.StorageFailure)}
 	}
 	for _, request := range page {
-		reply.Views = append(reply.Views, request.MaskedView(audience))
+		view := request.MaskedView(audience)
+		if request.Pending() {
+			view.Whereabouts = audience.Whereabouts(request, heldAtDesk[request.ID])
+		}
+		reply.Views = append(reply.Views, view)
 	}
 	if call.Op == link.OpShow {
 		reply.View, reply.Views = &reply.Views[0], nil

@@ -38,8 +38,8 @@ func (r *router) control(call controlCall) {
 		}
 	default:
 		// History is on disk, and reading it must not hold up the mail.
-		history, audience := r.ledger, &r.directory.Audience
-		r.self.Go(func() { call.from.reply(readHistory(history, audience, call.Call)) })
+		history, audience, held := r.ledger, &r.directory.Audience, r.desks.held()
+		r.self.Go(func() { call.from.reply(readHistory(history, audience, held, call.Call)) })
 		return
 	}
 	r.out.tell(call.from.addressed(reply))

@@ -27,6 +27,17 @@ func newDesks() desks {
 	return desks{byPerson: map[string]approval.Presence{}, requests: map[approval.ID]*pendingRequest{}}
 }
 
+// held is the set of requests whose cards wait.
+func (d *desks) held() map[approval.ID]bool {
+	held := map[approval.ID]bool{}
+	for id, request := range d.requests {
+		if request.heldAtDesk {
+			held[id] = true
+		}
+	}
+	return held
+}
+
 // personAtDesk names who sits at an agent whose questions go to these people. With several, that is unknown, and it is empty.
 func (r *router) personAtDesk(asked approval.Quorum) string {
 	if people := r.team.People.Asked(asked); len(people) == 1 {

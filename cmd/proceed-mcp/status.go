@@ -93,6 +93,7 @@ func writeStatusJSON(output *bufio.Writer, health *link.Health, each viewSource)
 	_, _ = output.WriteString(`,"requests":[`)
 	separator := "\n"
 	err := each(func(view *approval.View) error {
+		view.Whereabouts = nil
 		err := write(separator, view)
 		separator = ",\n"
 		return err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -71,11 +72,13 @@ func (s *statusText) health() {
 		s.row("Rules", "%s", card.Line(mistake.Error(), math.MaxInt))
 		s.row("", "fix: correct it; until then the last good rules hold, and the guard asks about everything")
 	}
-	if broker.Here {
+	if broker.Here && broker.Telegram.Paired {
 		s.row("Hooks", "prompt at your desk; send /away to get them in the chat")
+	} else if broker.Here {
+		s.row("Hooks", `prompt at your desk; send "away" to get them in the chat`) // Slack takes no slash
 	}
 	if broker.Grants > 0 {
-		s.row("Grants", "%d active; proceed-mcp grants, or /grants in the chat, lists and revokes them", broker.Grants)
+		s.row("Grants", "%d active; proceed-mcp grants lists and revokes them", broker.Grants)
 	}
 	if len(broker.Sessions) > 0 {
 		s.heading("Agents")
@@ -87,7 +90,7 @@ func (s *statusText) health() {
 
 func (s *statusText) brief(view *approval.View) error {
 	_, err := fmt.Fprintf(s.output, "  %s  %s  %s\n    | %s\n    next: %s\n",
-		view.ID, view.OwnerID, s.state(view), card.MaskedLine(view.Action, statusWidth), nextAction(view))
+		view.ID, view.OwnerID, s.state(view), card.MaskedLine(view.Action, statusWidth), s.nextAction(view))
 	return err
 }
 
@@ -114,7 +117,7 @@ func (s *statusText) full(view *approval.View) error {
 	}
 	s.row("Telegram", "%s", view.TelegramState)
 	s.row("Delivery", "%s", view.DeliveryState)
-	s.row("Next", "%s", nextAction(view))
+	s.row("Next", "%s", s.nextAction(view))
 	return nil
 }
 
@@ -155,17 +158,12 @@ func (s *statusText) decider(view *approval.View) string {
 	return names
 }
 
-func nextAction(view *approval.View) string {
-	pending := view.Resolution == approval.Pending
+func (s *statusText) nextAction(view *approval.View) string {
 	switch {
-	case pending && view.DeliveryError != nil, view.NeverArrived():
+	case view.Resolution == approval.Pending:
+		return s.whereToAnswer(view)
+	case view.NeverArrived():
 		return view.DeliveryError.Message
-	case pending && view.TelegramState == approval.TelegramSent:
-		return "answer it in Telegram"
-	case pending && view.TelegramState == approval.TelegramPending:
-		return "wait; it is on its way to Telegram"
-	case pending:
-		return "answer it in your chat, or in the broker's terminal"
 	case view.OwnerID == approval.BrokerOwner.ID:
 		return "nothing; proceed-mcp people lists who is paired"
 	case view.DeliveryState == approval.DeliveryConfirmed:
@@ -177,6 +175,33 @@ func nextAction(view *approval.View) string {
 	default:
 		return "the caller has not received this; it can repeat its call"
 	}
+}
+
+func (s *statusText) whereToAnswer(view *approval.View) string {
+	// An older broker does not tell.
+	switch where := cmp.Or(view.Whereabouts, &approval.Whereabouts{}); {
+	case where.AtDesk:
+		return "answer it at the desk; it has not been sent"
+	case view.DeliveryError != nil:
+		return view.DeliveryError.Message
+	case len(where.ShownIn) > 0:
+		return "answer it in " + s.channelTitles(where.ShownIn, " or ")
+	case len(where.BoundFor) > 0:
+		return "wait; it is on its way to " + s.channelTitles(where.BoundFor, " and ")
+	default:
+		return "answer it in your chat, or in the broker's terminal"
+	}
+}
+
+func (s *statusText) channelTitles(names []string, separator string) string {
+	titles := make([]string, len(names))
+	for i, name := range names {
+		channel := s.broker.Channel(name)
+		if titles[i] = channel.Title; channel.Console {
+			titles[i] = "the broker's terminal"
+		}
+	}
+	return strings.Join(titles, separator)
 }
 
 // roughDuration gives a duration in its largest unit.

@@ -53,6 +53,8 @@ type View struct {
 	Cause           Cause  `json:"cause,omitzero"`
 	// Details is only in the view of one request that status shows.
 	Details string `json:"details,omitzero"`
+	// Whereabouts is only in the view of a pending request that status reads, and is never printed as JSON.
+	Whereabouts *Whereabouts `json:"whereabouts,omitzero"`
 }
 
 // View shows what is stored.
