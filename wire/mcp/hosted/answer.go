@@ -35,6 +35,8 @@ type Answerer struct {
 	// OwnHistory says that the caller sends the whole history with each request.
 	OwnHistory bool
 	Warn       upstream.Warn
+
+	output io.Writer
 }
 
 // reply is one entry of "input" or of "tool_approvals".
@@ -50,13 +52,14 @@ type reply struct {
 
 // Serve writes one line for each value in input, until input or ctx ends.
 func (a *Answerer) Serve(ctx context.Context, input io.Reader, output io.Writer) error {
+	a.output = output
 	_, err := blocking.Call(ctx, func() (none struct{}, _ error) {
-		return none, a.answerAll(ctx, newValueReader(input, jsonrpc.MaxBytes), output)
+		return none, a.answerAll(ctx, newValueReader(input, jsonrpc.MaxBytes))
 	})
 	return err
 }
 
-func (a *Answerer) answerAll(ctx context.Context, input *valueReader, output io.Writer) error {
+func (a *Answerer) answerAll(ctx context.Context, input *valueReader) error {
 	for {
 		value, err := input.next()
 		if _, refused := errors.AsType[*fault.Error](err); errors.Is(err, io.EOF) {
@@ -80,7 +83,7 @@ func (a *Answerer) answerAll(ctx context.Context, input *valueReader, output io.
 		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return err
 		}
-		if err := jsonrpc.WriteLine(output, text); err != nil {
+		if err := jsonrpc.WriteLine(a.output, text); err != nil {
 			return fmt.Errorf("cannot write the answer: %w", err)
 		}
 	}
@@ -175,12 +178,19 @@ func (a *Answerer) permitLocal(ctx context.Context, t *turn, i *item) (server *c
 	}
 	request, err := a.request(t, i, &call, "A hosted agent asks. The call runs on your machine.")
 	if err == nil {
-		err = permit.Spend(ctx, a.Broker, request)
+		err = permit.Spend(ctx, a.Broker, request, a.checkReader)
 	}
 	if err == nil {
 		server, err = local.start(ctx) // it may have ended while the person thought
 	}
 	return server, call, err
+}
+
+// checkReader fails once nobody reads the output. This process outlives a loop that crashes, and must not take
+// the result from the loop's next run. Only a write shows that on every system, and JSON may start with a space.
+func (a *Answerer) checkReader() error {
+	_, err := io.WriteString(a.output, " ")
+	return err
 }
 
 func (a *Answerer) request(t *turn, i *item, call *permit.Call, where string) (permit.Request, error) {

@@ -56,8 +56,12 @@ func Obtain(ctx context.Context, broker Broker, request Request) error {
 }
 
 // Spend is Obtain for a keyed call that we run ourselves. It returns nil only once for a key, across all processes.
-func Spend(ctx context.Context, broker KeyedBroker, request Request) error {
+// If checkCaller fails, the approval is left for another process.
+func Spend(ctx context.Context, broker KeyedBroker, request Request, checkCaller func() error) error {
 	if err := Obtain(ctx, broker, request); err != nil {
+		return err
+	}
+	if err := checkCaller(); err != nil {
 		return err
 	}
 	first, err := broker.Start(ctx, request.Key)
