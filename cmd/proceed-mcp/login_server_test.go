@@ -42,6 +42,8 @@ type guardSettings struct {
 	versions     []string
 	expiresIn    int
 	tokensDown   bool
+	// likeGitHub refuses a dead refresh token with HTTP 200 and a code of its own.
+	likeGitHub bool
 	// beforeToken runs before a token is handed out.
 	beforeToken func()
 	// instead answers calls that have a good token.
@@ -170,6 +172,9 @@ func (g *guardedNotes) token(w http.ResponseWriter, request *http.Request) {
 	case grant == "client_credentials" && g.clientSecret != "":
 	case grant == "refresh_token" && g.refresh != "" && form("refresh_token") == g.refresh:
 		g.counts.refreshes++
+	case g.likeGitHub:
+		refuse(http.StatusOK, "bad_refresh_token")
+		return
 	default:
 		g.counts.reuses++
 		g.access, g.refresh = "", ""

@@ -218,6 +218,21 @@ func TestALoginOutlastsTroubleWithItsRenewal(t *testing.T) {
 	}
 }
 
+func TestAGateStartsWithALoginThatHasEnded(t *testing.T) {
+	t.Parallel()
+	for _, likeGitHub := range []bool{false, true} {
+		remote := startGuardedNotes(t, guardSettings{likeGitHub: likeGitHub}, mcp.StreamableHTTPOptions{})
+		r := rigtest.New(t)
+		file := guardedServers(r, remote.URL, "never")
+		signIn(t, r, "--servers", file)
+		remote.revoke()
+		client := r.Connect(r.Command("gate", "--servers", file), handshake)
+		wantText(t, callText(t, client, "write"), "its login has ended")
+		signIn(t, r, "--servers", file)
+		wantText(t, callText(t, client, "write"), "wrote")
+	}
+}
+
 func TestLoginTakesAPastedAddress(t *testing.T) {
 	t.Parallel()
 	remote := startGuardedNotes(t, guardSettings{}, mcp.StreamableHTTPOptions{})

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/oauth2"
@@ -61,17 +62,18 @@ func (r *record) fetchToken() error {
 }
 
 // endsLogin reports whether the authorization server refused for good, and was not merely in trouble.
+// The last code is GitHub's own for invalid_grant.
 func endsLogin(err error) bool {
 	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
 	return ok && refusal.Response.StatusCode < http.StatusInternalServerError &&
-		slices.Contains([]string{"invalid_grant", "invalid_client", "unauthorized_client"}, refusal.ErrorCode)
+		slices.Contains([]string{"invalid_grant", "invalid_client", "unauthorized_client", "bad_refresh_token"}, refusal.ErrorCode)
 }
 
 // describe words an error in one line without secrets. It leaves out the body of a refusal, which may echo anything.
 func describe(err error, secrets ...string) string {
 	text := err.Error()
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		text = fmt.Sprintf("the authorization server answered HTTP %d %s", refusal.Response.StatusCode, refusal.ErrorCode)
+		text = strings.TrimSpace(fmt.Sprintf("the authorization server answered HTTP %d %s", refusal.Response.StatusCode, refusal.ErrorCode))
 	} else if failure, ok := errors.AsType[*url.Error](err); ok {
 		text = "no answer came: " + failure.Err.Error()
 	}
