@@ -73,6 +73,20 @@ func TestGateOutlastsARestartHoweverTheServerSaysIt(t *testing.T) {
 	}
 }
 
+func TestGateDoesNotBlameTheAddressForALapsedSession(t *testing.T) {
+	t.Parallel()
+	for _, status := range []int{http.StatusNotFound, http.StatusBadRequest} {
+		server := &forgetfulServer{status: status}
+		gate := remoteLineGate(t, server)
+		gate.shakeHands("any")
+		gate.call("write", "{}")()
+		server.restart()
+		gate.r.Check(gate.Type(`{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}`))
+		wantText(t, gate.r.Expect(gate.Stderr, `did not take a notification.*\n`)[0], "forgotten the session")
+		wantText(t, gate.call("write", "{}")(), `"ran"`)
+	}
+}
+
 func TestGateNeverRepeatsACallThatMayHaveRun(t *testing.T) {
 	t.Parallel()
 	for name, server := range map[string]*forgetfulServer{

@@ -115,8 +115,11 @@ func statusError(response *http.Response, message *jsonrpc.Message) error {
 		next = "split it into smaller calls"
 	case code >= http.StatusInternalServerError && message.Method == jsonrpc.CallTool:
 		next = mayHaveRun // a proxy that tires of a slow tool does not stop it
-	case code < http.StatusInternalServerError && code != http.StatusTooManyRequests:
+	case code >= http.StatusInternalServerError || code == http.StatusTooManyRequests:
+	case message.IsRequest():
 		next = checkAddress
+	default:
+		next = "if it has forgotten the session, the next request starts a new one"
 	}
 	return fmt.Errorf("it answered HTTP %d %s; %s", response.StatusCode, http.StatusText(response.StatusCode), next)
 }
