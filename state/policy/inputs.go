@@ -31,7 +31,11 @@ func (p Place) ordinary() bool { return p.Inside && !p.Protected }
 func (p Place) ordinaryToRead() bool { return p.Inside && (!p.Protected || p.Readable) }
 
 // Secret is the name and the start of a file that a search should not print.
-type Secret struct{ Name, Text string }
+type Secret struct {
+	Name, Text string
+	// Hidden says that its name, or that of a folder on the way to it, starts with a dot.
+	Hidden bool
+}
 
 // Word is one word of a command, as the program would get it.
 type Word struct {

@@ -47,7 +47,8 @@ func (r *programRun) reader() {
 		if patterns = parsed.values(p.pattern); !parsed.has(p.pattern) && len(operands) > 0 {
 			patterns, operands = operands[:1], operands[1:]
 			// If an option was misread, this is a file after all.
-			if place := r.locate(r.Folders, patterns[0], true); place.Exists && !place.ordinary() && (!place.Folder || len(operands) == 0 || p.searches == "") {
+			certain := p.searches != "" && parsed.only(searchSwitches+" -E")
+			if place := r.locate(r.Folders, patterns[0], true); !certain && place.Exists && !place.ordinary() && (!place.Folder || len(operands) == 0 || p.searches == "") {
 				r.act.Strays = true
 			}
 		}

@@ -9,11 +9,18 @@ import (
 
 // search notes a search of whole folders that would print a line of a secret file.
 func (r *programRun) search(parsed arguments, patterns, folders []Word) {
-	if len(folders) == 0 {
-		folders = []Word{{Text: "."}}
-	}
 	if r.act.Strays || len(patterns) > 0 && parsed.hasExactly("-l -q --files-with-matches --files") {
 		return
+	}
+	if len(patterns) > 0 && r.lacksOption(parsed) {
+		// The option's value may have been taken for the pattern, and the pattern for a folder.
+		patterns = slices.Clone(patterns)
+		for len(folders) > 0 && !r.locate(r.Folders, folders[0], true).Exists {
+			patterns, folders = append(patterns, folders[0]), folders[1:]
+		}
+	}
+	if len(folders) == 0 {
+		folders = []Word{{Text: "."}}
 	}
 	includes := texts(parsed.values("--include -g --glob --iglob"))
 	narrowed := len(includes) > 0 && !slices.ContainsFunc(includes, func(glob string) bool { return strings.ContainsAny(glob, "!{/[") })
@@ -24,7 +31,7 @@ func (r *programRun) search(parsed arguments, patterns, folders []Word) {
 			continue
 		}
 		for _, secret := range r.files.Secrets(place.Path) {
-			if skipsHidden && strings.HasPrefix(secret.Name, ".") || narrowed && !slices.ContainsFunc(includes, func(glob string) bool {
+			if skipsHidden && secret.Hidden || narrowed && !slices.ContainsFunc(includes, func(glob string) bool {
 				matches, _ := path.Match(strings.ToLower(glob), strings.ToLower(secret.Name)) // Without brackets it is well formed.
 				return matches
 			}) {
@@ -37,6 +44,17 @@ func (r *programRun) search(parsed arguments, patterns, folders []Word) {
 			}
 		}
 	}
+}
+
+// searchSwitches take no value in grep or rg.
+const searchSwitches = "-r -n -i -v -w -x -c -o -l -q -h -H -I -F -P -s -a -u -U --recursive --line-number --ignore-case --hidden --no-ignore --no-heading"
+
+// lacksOption reports whether a search has an option that may take a value without the table's knowing.
+func (r *programRun) lacksOption(parsed arguments) bool {
+	return slices.ContainsFunc(parsed.options, func(o option) bool {
+		// In rg, -E takes an encoding.
+		return o.value.Text == "" && !listed(searchSwitches, o.name) && (o.name != "-E" || r.base == "rg")
+	})
 }
 
 // mayMatch tries a pattern as plain text, and as a basic and an extended regular expression.

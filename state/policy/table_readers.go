@@ -29,12 +29,12 @@ var readers = []program{
 	{kind: reader, names: "diff", syntax: syntax{text: "-x --exclude -I"}, searches: always, unsafe: "-l --paginate"},
 	{
 		kind: reader, names: "grep egrep fgrep", pattern: "-e --regexp -f --file",
-		syntax:   syntax{text: "-e --regexp -A -B -m --include --exclude --exclude-dir", valued: "-f --file"},
+		syntax:   syntax{text: searchOptions + " -d --directories --include --exclude --exclude-dir", valued: "-f --file"},
 		searches: "-r --recursive -d --directories", unsafe: "-R --dereference-recursive -S",
 	},
 	{
 		kind: reader, names: "rg", pattern: "-e --regexp -f --file --files",
-		syntax:   syntax{text: "-e --regexp -A -B -C -m -g --glob --iglob -t --type -T --type-not -r --replace", valued: "-f --file"},
+		syntax:   syntax{text: searchOptions + " -g --glob --iglob -t --type -T --type-not -r --replace -M -d --max-depth --color --sort", valued: "-f --file"},
 		searches: always, unsafe: "--pre --hostname-bin -L --follow -z --search-zip",
 	},
 	{
@@ -53,6 +53,9 @@ var readers = []program{
 }
 
 const (
+	// searchOptions take a value in both grep and rg.
+	searchOptions = "-e --regexp -A -B -C -m --after-context --before-context --context --max-count"
+
 	// findTests take one word that is not a path.
 	findTests = "-name -iname -path -ipath -wholename -regex -iregex -lname -type -xtype -size -perm -user -group -links " +
 		"-mtime -mmin -atime -amin -ctime -cmin -newermt -maxdepth -mindepth -printf -regextype"

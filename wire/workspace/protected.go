@@ -27,15 +27,19 @@ var (
 		".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".zshrc", ".zshenv", ".zprofile", ".zlogin", ".zlogout",
 		".cshrc", ".kshrc", "*profile.ps1", ".claude.json", ".mcp.json", "opencode.json", "opencode.jsonc", "claude_desktop_config.json", "managed-settings.json",
 	}
-	// protectedParts are parts of a path. One that ends in a slash is a whole name, and all that is below it.
-	protectedParts = []string{
-		"/.git/", "/.husky/", "/.githooks/", "/.config/git/",
+	// secretParts are parts of a path. One that ends in a slash is a whole name, and all that is below it.
+	secretParts = []string{
 		"/.ssh/", "/.aws/", "/.gnupg/", "/.kube/", "/.azure/", "/.docker/config.json/", "/.config/gcloud/", "/.config/gh/", "/.envs/",
-		"/.secrets/", "/.cargo/credentials", "/.gem/credentials", "/.m2/settings.xml/", "/.gradle/gradle.properties/", "/.gitlab/ci/",
+		"/.secrets/", "/.cargo/credentials", "/.gem/credentials", "/.m2/settings.xml/", "/.gradle/gradle.properties/",
+		"/.codex/auth.json/", "/.gemini/oauth",
+	}
+	// controlParts are parts of a path that decide what runs.
+	controlParts = []string{
+		"/.git/", "/.husky/", "/.githooks/", "/.config/git/", "/.gitlab/ci/",
 		"/.github/workflows/", "/.github/actions/", "/.github/hooks/", "/.gitea/workflows/", "/.forgejo/workflows/", "/.circleci/", "/.buildkite/", "/.woodpecker/",
 		"/.config/fish/", "/.config/systemd/", "/.config/autostart/", "/library/launchagents/",
-		"/.claude/settings", "/.claude/hooks/", "/.claude/plugins/", "/.codex/config", "/.codex/hooks", "/.codex/rules/", "/.codex/auth.json/",
-		"/.gemini/settings", "/.gemini/hooks/", "/.gemini/policies/", "/.gemini/extensions/", "/.gemini/oauth", "/.gemini/trusted",
+		"/.claude/settings", "/.claude/hooks/", "/.claude/plugins/", "/.codex/config", "/.codex/hooks", "/.codex/rules/",
+		"/.gemini/settings", "/.gemini/hooks/", "/.gemini/policies/", "/.gemini/extensions/", "/.gemini/trusted",
 		"/.cursor/hooks", "/.cursor/mcp.json/", "/.cursor/cli", "/.copilot/hooks/", "/.copilot/config", "/.copilot/settings", "/.copilot/mcp-config",
 		"/.opencode/plugin", "/.opencode/tool", "/.config/opencode/", "/.vscode/mcp.json/", "/.vscode/settings.json/", "/.vscode/tasks.json/",
 		"/.proceed-mcp/", "/.config/proceed-mcp/", "/.local/share/proceed-mcp-setup/",
@@ -55,6 +59,14 @@ func hasName(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return policy.Wildcard(pattern, name) })
 }
 
+func hasPart(parts []string, name string) bool {
+	if !strings.Contains(name, "/.") && !strings.Contains(name, "/library/") {
+		return false
+	}
+	name += "/"
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
+}
+
 // protection is how far a file is protected.
 type protection int
 
@@ -72,15 +84,10 @@ func (d *disk) protectionOf(name string) protection {
 	if base := path.Base(name); hasName(secretNames, base) || hasName(controlNames, base) {
 		return fromAnyUse
 	}
-	if !strings.Contains(name, "/.") && !strings.Contains(name, "/library/") {
-		return unprotected
-	}
-	name += "/"
-	inName := func(part string) bool { return strings.Contains(name, part) }
 	switch {
-	case slices.ContainsFunc(protectedParts, inName):
+	case hasPart(secretParts, name), hasPart(controlParts, name):
 		return fromAnyUse
-	case slices.ContainsFunc(instructionParts, inName):
+	case hasPart(instructionParts, name):
 		return fromChange
 	}
 	return unprotected

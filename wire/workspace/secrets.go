@@ -30,8 +30,8 @@ func (d *disk) Secrets(top string) []policy.Secret {
 			case e.IsDir() && !slices.Contains(dependencyFolders, lower):
 				queue = append(queue, name)
 			case hasName([]string{"*.example", "*.sample", "*.template"}, lower):
-			case e.Type().IsRegular() && (inState || hasName(secretNames, lower)):
-				secrets = append(secrets, policy.Secret{Name: e.Name(), Text: readStart(name, maxSecretBytes)})
+			case e.Type().IsRegular() && (inState || hasName(secretNames, lower) || hasPart(secretParts, strings.ToLower(name))):
+				secrets = append(secrets, policy.Secret{Name: e.Name(), Text: readStart(name, maxSecretBytes), Hidden: strings.Contains(name[len(top):], "/.")})
 			}
 		}
 	}
