@@ -110,7 +110,8 @@ func (r *programRun) runner(from int, s syntax, skip int) {
 		options, rest, _ = s.leading(options, rest[skip:])
 	}
 	parsed := arguments{options: options}
-	if end := slices.IndexFunc(rest, func(w Word) bool { return w.Text == "--" }); end >= 0 && listed("mise rtx aws-vault", r.base) {
+	// Dashes come before the program, but after the task in "mise run deploy -- --prod".
+	if end := slices.IndexFunc(rest, func(w Word) bool { return w.Text == "--" }); end >= 0 && listed("mise rtx aws-vault", r.base) && r.Words[from-1].Text != "run" {
 		rest = rest[end+1:]
 	}
 	own := r.Words[1 : len(r.Words)-len(rest)]

@@ -166,3 +166,9 @@ func TestTasksAndToolsOfOtherEcosystems(t *testing.T) {
 		}
 	}
 }
+
+func TestArgumentsAfterDashesDoNotHideATask(t *testing.T) {
+	f := newFixture(t)
+	f.wantOffer("risky", "mise run deploy -- --prod \n mise exec node@22 -- npm publish")
+	f.wantOffer("mise run test", "mise run test -- -run TestA")
+}
