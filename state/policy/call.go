@@ -66,11 +66,11 @@ type Act struct {
 	Text string `json:"text,omitzero"`
 	// Words are a command's program and arguments. A word whose value is unknown is as typed.
 	Words []string `json:"words,omitzero"`
-	// Folder is where a command runs, if that is outside the project.
+	// Folder is where a command runs, if that is outside the project or in another repository within it.
 	Folder string `json:"folder,omitzero"`
 	// File is a file that is changed.
 	File *File `json:"file,omitzero"`
-	// Host is a host that is contacted, with its port if the URL has one.
+	// Host is a host that is contacted, with its port if the URL has one. It is unknownHost if a variable hides it.
 	Host string `json:"host,omitzero"`
 	Tool *Tool  `json:"tool,omitzero"`
 
@@ -100,6 +100,10 @@ type File struct {
 	Named string `json:"named,omitzero"`
 	// Tree says that all below the path changes too.
 	Tree bool `json:"tree,omitzero"`
+	// Within is set if a part of the path is unknown. It is the folder that the known start names, spelled like Named, or else ".".
+	Within string `json:"within,omitzero"`
+	// Nested says that the path is in another repository within the project, such as a submodule.
+	Nested bool `json:"nested,omitzero"`
 }
 
 // Tool is a call of an MCP tool.
@@ -170,7 +174,7 @@ func (c *Call) Size() int {
 			count(act.Scope.Key, act.Scope.Words)
 		}
 		if act.File != nil {
-			count(act.File.Path, act.File.Relative, act.File.Named)
+			count(act.File.Path, act.File.Relative, act.File.Named, act.File.Within)
 		}
 		if act.Tool != nil {
 			count(act.Tool.Server, act.Tool.Name)

@@ -26,6 +26,17 @@ func hostOf(text string) string {
 	return strings.TrimSuffix(strings.Replace(host, ".:", ":", 1), ".")
 }
 
+// unknownHost stands for a host that a variable hides.
+const unknownHost = "$"
+
+// knownHost drops a port that is a variable, and returns unknownHost if the name itself holds one.
+func knownHost(host string) string {
+	if host, _, _ = strings.Cut(host, ":$"); host == "" || strings.ContainsAny(host, "$`") {
+		return unknownHost
+	}
+	return host
+}
+
 // Fetch judges a tool that gets a URL.
 func (j *Judge) Fetch(address string) {
 	act := Act{Text: address, Host: hostOf(strings.TrimSpace(address))}
@@ -52,9 +63,9 @@ func (r *programRun) fetcher() {
 	r.act.Strays = r.act.Strays || parsed.has(r.program.unsafe)
 	saved := parsed.values(r.program.output)
 	for _, operand := range parsed.operands {
-		if hostOf(operand.Text) == "" && strings.Contains(operand.Text, ".") {
-			if host := hostOf("http://" + operand.Text); host != "" {
-				r.add(Act{Text: r.Text, Host: host})
+		if hostOf(operand.Text) == "" && (strings.Contains(operand.Text, ".") || operand.Unknown) {
+			if host := hostOf("http://" + operand.Text); host != "" || operand.Unknown {
+				r.add(Act{Text: r.Text, Host: knownHost(host)})
 			}
 		}
 		if name, _, _ := strings.Cut(path.Base(operand.Text), "?"); parsed.has("--remote-name") || parsed.has("-O") != (r.base == "wget") {

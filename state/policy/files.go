@@ -69,6 +69,9 @@ func (j *Judge) change(c Command, file Word, follow bool) Act {
 	}
 	if place.Path != "" {
 		act.File = &place.File
+		if (act.Unclear || file.foundBelow || path.Base(file.Text) == foundFile) && !file.Temporary {
+			act.File.Within = j.knownStart(c.Folders, file)
+		}
 	}
 	switch name := path.Base(place.Path); {
 	case place.Protected:
@@ -81,4 +84,26 @@ func (j *Judge) change(c Command, file Word, follow bool) Act {
 		act.Open = true
 	}
 	return act
+}
+
+const (
+	// foundFile stands for the name of a file that a search finds.
+	foundFile = "{}"
+	// unknownMarks start the part of a path that is not known yet.
+	unknownMarks = "$`*?[{"
+)
+
+// knownStart is the folder that a path is in for certain, though its end is unknown. It is "." if that may be any.
+func (j *Judge) knownStart(folders []string, file Word) string {
+	known := file.Text
+	if end := strings.IndexAny(known, unknownMarks); end >= 0 {
+		known = known[:end]
+	} else if j.locate(folders, file, true).Folder {
+		known += "/"
+	}
+	if known, _ = path.Split(known); known == "" && file.Unknown {
+		return "."
+	}
+	place := j.locate(folders, Word{Text: known + "."}, true)
+	return cmp.Or(place.Relative, place.Path, ".")
 }

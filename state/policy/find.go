@@ -29,7 +29,7 @@ func (r *programRun) findFiles() {
 		r.checkPath(start)
 	}
 	// found gives one word for the results in each folder: a file in it if a test narrows the search, or else the whole folder.
-	name := "{}"
+	name := foundFile
 	found := func() []Word {
 		words := slices.Clone(starts[:min(len(starts), maxDepth)])
 		for i := range words {
@@ -75,7 +75,7 @@ func (r *programRun) findFiles() {
 			r.checkPath(args[i])
 		}
 	}
-	r.output.listing = found()[0]
+	r.output.listing = found()
 }
 
 // fdRuns judges the command that fd runs on what it finds.

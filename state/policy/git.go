@@ -29,7 +29,7 @@ func (r *programRun) git() {
 	r.reads = gitOnlyReads(subcommand, parsed, words)
 	r.checkGitArguments(s, parsed, rest)
 	if subcommand == "ls-files" && len(parsed.operands) == 0 && parsed.only("-z") {
-		r.output.listing = Word{Text: ".", foundBelow: true}
+		r.output.listing = []Word{{Text: ".", foundBelow: true}}
 	}
 	r.gitAlias(global.values("-c"), rest)
 	switch {

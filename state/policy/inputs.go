@@ -75,7 +75,7 @@ type Stream struct {
 	// Protected marks what may come from a protected file.
 	Protected bool
 	// listing stands for the files that the stream names, if those are known.
-	listing Word
+	listing []Word
 }
 
 // Command is one simple command.

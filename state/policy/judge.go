@@ -105,10 +105,10 @@ func (j *Judge) add(act Act) {
 	act.Folder = strings.ToValidUTF8(act.Folder, "?")
 	act.Host = strings.ToValidUTF8(act.Host, "?")
 	if act.File != nil {
-		for _, name := range []*string{&act.File.Path, &act.File.Relative, &act.File.Named} {
+		for _, name := range []*string{&act.File.Path, &act.File.Relative, &act.File.Named, &act.File.Within} {
 			*name = strings.ToValidUTF8(*name, "?")
 		}
-		size += 2*perAct + len(act.File.Path) + len(act.File.Relative) + len(act.File.Named)
+		size += 2*perAct + len(act.File.Path) + len(act.File.Relative) + len(act.File.Named) + len(act.File.Within)
 	}
 	if j.spend(size) {
 		act.Text = clip(act.Text, maxHeadline)

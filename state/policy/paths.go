@@ -9,12 +9,13 @@ func (r *programRun) mayUse(place Place) bool {
 
 // checkFolders notes a command that runs outside the project, or in a protected folder.
 func (r *programRun) checkFolders() {
-	if place := r.locate(r.Folders, Word{Text: "."}, true); !r.mayUse(place) {
+	place := r.locate(r.Folders, Word{Text: "."}, true)
+	if !r.mayUse(place) {
 		r.act.Strays = true
 		r.act.Unclear = r.act.Unclear || place.Path == "" && r.call.Project != ""
-		if !place.Inside {
-			r.act.Folder = place.Path
-		}
+	}
+	if !place.Inside || place.Nested {
+		r.act.Folder = place.Path
 	}
 }
 
@@ -43,6 +44,9 @@ func (r *programRun) checkPath(word Word) {
 func (r *programRun) checkWord(word Word) {
 	if word.Unknown {
 		r.checkPath(word)
+		if host := hostOf(word.Text); host != "" {
+			r.add(Act{Text: r.Text, Host: knownHost(host)})
+		}
 		return
 	}
 	if host := hostOf(word.Text); host != "" {

@@ -34,7 +34,7 @@ func (r *programRun) reader() {
 		r.fdRuns()
 	case "ls":
 		if len(parsed.operands) == 0 {
-			r.output.listing = Word{Text: "."}
+			r.output.listing = []Word{{Text: "."}}
 		}
 	}
 	operands := parsed.operands

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -75,11 +76,11 @@ func (r *rule) inProject(call *Call) bool {
 	if r.project == "" || matches(call.Project) || slices.ContainsFunc(call.Aliases, matches) {
 		return true
 	}
-	// A deny or ask rule also applies to an agent that acts on the project from outside it.
+	// A deny or ask rule also applies to an agent that acts on the project from a submodule, from a folder above it or from outside.
 	within := func(name string) bool { return name != "" && r.matchesPath(r.project+"/**", name, call.Home) }
-	return r.then != Allow && slices.ContainsFunc(call.Acts, func(act Act) bool {
-		return within(act.Folder) || act.File != nil && act.File.Relative == "" && within(act.File.Path)
-	})
+	return r.then != Allow && (within(call.Project) || slices.ContainsFunc(call.Acts, func(act Act) bool {
+		return within(act.Folder) || act.File != nil && (act.File.Relative == "" || act.File.Nested) && within(act.File.Path)
+	}))
 }
 
 // catches matches a deny or ask rule against a call, and returns the act that it caught.
@@ -93,7 +94,7 @@ func (r *rule) catches(call *Call, starts []programStart) (*Act, certainty) {
 	return act, found
 }
 
-func (r *rule) catchesAct(call *Call, starts []programStart) (*Act, certainty) {
+func (r *rule) catchesAct(call *Call, starts []programStart) (caught *Act, found certainty) {
 	switch {
 	case !r.hasSubject():
 		return nil, yes
@@ -101,12 +102,16 @@ func (r *rule) catchesAct(call *Call, starts []programStart) (*Act, certainty) {
 		return r.catchesCommand(starts, call.Home)
 	}
 	for i := range call.Acts {
-		if act := &call.Acts[i]; r.edit != "" && act.File != nil && r.catchesFile(act.File, call.Home) ||
-			r.fetch != "" && r.matchesHost(act.Host) || r.tool != "" && act.Tool != nil && r.matchesTool(act) {
+		act := &call.Acts[i]
+		edits := r.edit != "" && act.File != nil
+		switch {
+		case edits && r.catchesFile(act.File, call), r.fetch != "" && r.matchesHost(act.Host), r.tool != "" && act.Tool != nil && r.matchesTool(act):
 			return act, yes
+		case edits && r.mayCatchFile(act.File, call), r.fetch != "" && act.Host == unknownHost:
+			caught, found = act, maybe
 		}
 	}
-	return nil, no
+	return caught, found
 }
 
 // covers matches an allow rule against one act.
@@ -140,28 +145,57 @@ func isRooted(pattern string) bool {
 	return strings.HasPrefix(pattern, "/") || strings.HasPrefix(pattern, "~") || strings.Index(pattern, ":/") == 1
 }
 
-func (r *rule) catchesFile(file *File, home string) bool {
+func (r *rule) catchesFile(file *File, call *Call) bool {
+	names := []string{file.Relative, file.Named, file.Path}
+	if isRooted(r.edit) && file.Relative != "" && call.Project != "" {
+		// In a worktree, the file also goes by its path in the main checkout.
+		names = append(names, path.Join(call.Project, file.Relative))
+	}
+	if r.project != "" && (file.Relative == "" || file.Nested || !r.matchesPath(r.project, call.Project, call.Home)) {
+		// The rule's project is not the agent's.
+		for i, c := range file.Path {
+			if c == '/' && r.matchesPath(r.project, file.Path[:i], call.Home) {
+				names = append(names, file.Path[i+1:])
+			}
+		}
+	}
+	return slices.ContainsFunc(names, func(name string) bool { return r.catchesName(name, file.Tree, call.Home) })
+}
+
+func (r *rule) catchesName(name string, tree bool, home string) bool {
 	pattern := r.edit
 	if !strings.Contains(pattern, "/") {
 		// As in .gitignore, a bare name matches in any folder.
 		pattern = "**/" + pattern
 	}
+	if strings.HasPrefix(pattern, "**/") {
+		name = strings.TrimPrefix(name, "/")
+	}
+	if r.matchesPath(pattern+"/**", name, home) || r.matchesPath(pattern, name, home) {
+		return true
+	}
+	// Changing a whole folder changes the files in it that the pattern names.
 	base, _ := doublestar.SplitPattern(r.edit)
-	for _, name := range []string{file.Relative, file.Named, file.Path} {
-		if strings.HasPrefix(pattern, "**/") {
-			name = strings.TrimPrefix(name, "/")
-		}
-		if r.matchesPath(pattern+"/**", name, home) || r.matchesPath(pattern, name, home) {
+	for above := base; tree && above != "." && above != path.Dir(above); above = path.Dir(above) {
+		if name == "." || r.matchesPath(above, name, home) {
 			return true
-		}
-		// Changing a whole folder changes the files in it that the pattern names.
-		for above := base; file.Tree && above != "." && above != path.Dir(above); above = path.Dir(above) {
-			if name == "." || r.matchesPath(above, name, home) {
-				return true
-			}
 		}
 	}
 	return false
+}
+
+// mayCatchFile reports whether the unknown part of a path may lead to a file that the rule names.
+func (r *rule) mayCatchFile(file *File, call *Call) bool {
+	if file.Within == "" {
+		return false
+	}
+	if base, _ := doublestar.SplitPattern(r.edit); base != "." {
+		return r.catchesName(file.Within, true, call.Home)
+	}
+	// The rule names files in any folder, and catchesFile has tried what is known of this one's name.
+	name := path.Base(file.Path)
+	end := cmp.Or(path.Ext(name), name)
+	return !isRooted(file.Within) && (strings.ContainsAny(end, unknownMarks+")") || r.matches("*"+end, r.edit))
 }
 
 func (r *rule) matchesHost(host string) bool {

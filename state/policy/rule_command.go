@@ -11,7 +11,15 @@ func (r *rule) matchesArgument(pattern, word, home string) bool {
 	if pattern == "~" || strings.HasPrefix(pattern, "~/") {
 		pattern = home + pattern[1:]
 	}
-	return r.matchesWord(pattern, word) || r.then != Allow && strings.Contains(word, "/") && r.matchesWord(path.Clean(pattern), path.Clean(word))
+	if r.matchesWord(pattern, word) {
+		return true
+	}
+	if r.then == Allow || !strings.Contains(word, "/") {
+		return false
+	}
+	// Agents often give a file's whole path.
+	pattern, word = path.Clean(pattern), path.Clean(word)
+	return r.matchesWord(pattern, word) || strings.ContainsAny(pattern, "./") && r.matchesWord("*/"+pattern, word)
 }
 
 // coversCommand wants the rule's words at the very start of the command.
@@ -24,7 +32,7 @@ func (r *rule) coversCommand(act *Act, home string) bool {
 		return false
 	}
 	for i, pattern := range r.command {
-		if !r.matchesArgument(pattern, words[i], home) {
+		if !r.matchesArgument(pattern, words[i], home) && (i > 0 || !sameScript(pattern, words[0])) {
 			return false
 		}
 	}
@@ -42,6 +50,11 @@ func (r *rule) coversCommand(act *Act, home string) bool {
 	return !act.Strays || r.risky && act.Risk != "" || len(rest) == 0 && act.Folder == ""
 }
 
+// sameScript reports whether two paths differ only in a leading "./". Without a slash, a name is looked up on the PATH.
+func sameScript(a, b string) bool {
+	return (a == "./"+b || b == "./"+a) && strings.Index(a, "/") > 0 && strings.Index(b, "/") > 0
+}
+
 // programStart is a word of an act that may name a program.
 type programStart struct {
 	act     *Act
@@ -54,7 +67,7 @@ func programStarts(call *Call) (found []programStart) {
 	for i := range call.Acts {
 		act := &call.Acts[i]
 		for at, word := range act.Words[:min(len(act.Words), maxWrapperWords)] {
-			if at == 1 && !lookUp(found[len(found)-1].program).mayWrap() || at > 0 && matchesAny(readOnlyVerbs, word) {
+			if at == 1 && !lookUp(found[len(found)-1].program).mayWrap() && !listed("source .", act.Words[0]) || at > 0 && matchesAny(readOnlyVerbs, word) {
 				break
 			}
 			found = append(found, programStart{act, baseName(word), act.Words[at+1:]})
@@ -72,7 +85,7 @@ func (r *rule) catchesCommand(starts []programStart, home string) (caught *Act, 
 	name := baseName(r.command[0])
 	var p *program
 	for _, s := range starts {
-		named := Wildcard(name, s.program)
+		named := Wildcard(name, s.program) || isVersionOf(name, s.program)
 		if !named && (len(r.command) == 1 || len(s.args) != len(s.act.Words)-1 || !isUnknown(s.act, s.act.Words[0])) {
 			continue
 		}
@@ -95,6 +108,12 @@ func (r *rule) catchesCommand(starts []programStart, home string) (caught *Act, 
 	return caught, best
 }
 
+// isVersionOf reports whether a program is a known one with a version, as pip3 is of pip.
+func isVersionOf(name, program string) bool {
+	version, found := strings.CutPrefix(program, name)
+	return found && strings.Trim(version, "0123456789.") == "" && lookUp(program) != &unlistedProgram
+}
+
 func isUnknown(act *Act, word string) bool { return act.Unclear && strings.ContainsAny(word, "$`") }
 
 func (r *rule) catchesArguments(act *Act, p *program, args []string, home string) certainty {
@@ -102,7 +121,9 @@ func (r *rule) catchesArguments(act *Act, p *program, args []string, home string
 		if isOption(pattern) {
 			return hasOption(p, args, pattern)
 		}
-		return slices.ContainsFunc(args, func(word string) bool { return r.matchesArgument(pattern, word, home) })
+		return slices.ContainsFunc(args, func(word string) bool {
+			return r.matchesArgument(pattern, word, home) || r.matchesArgument(pattern, valueIn(p, word), home)
+		})
 	}
 	result := yes
 	rest, first := args, p.kind == unlisted || p.kind == subcommands || p.kind == versionControl
@@ -136,6 +157,17 @@ func (r *rule) catchesArguments(act *Act, p *program, args []string, home string
 		return no
 	}
 	return result
+}
+
+// valueIn finds "prod" in "--context=prod", and "main" in git's "HEAD:main". Any other word stays whole.
+func valueIn(p *program, word string) string {
+	if _, value, found := strings.Cut(word, "="); found && isOption(word) {
+		return value
+	}
+	if _, branch, found := strings.Cut(word, ":"); found && p.kind == versionControl && !strings.Contains(word, " ") {
+		return strings.TrimPrefix(branch, "refs/heads/")
+	}
+	return word
 }
 
 // hasOption finds "--force" in "--force=yes" and "--forc", and "-rf" in "-f -vr".

@@ -9,6 +9,14 @@ import (
 
 // search notes a search of whole folders that would print a line of a secret file.
 func (r *programRun) search(parsed arguments, patterns, folders []Word) {
+	if len(patterns) > 0 && len(folders) <= maxDepth && parsed.hasExactly("-l --files-with-matches") {
+		for _, found := range folders {
+			if found.foundBelow = r.locate(r.Folders, found, true).Folder; found.foundBelow {
+				found.Text += "/" + foundFile
+			}
+			r.output.listing = append(r.output.listing, Word{Text: found.Text, Unknown: found.Unknown, foundBelow: found.foundBelow})
+		}
+	}
 	if r.act.Strays || len(patterns) > 0 && parsed.hasExactly("-l -q --files-with-matches --files") {
 		return
 	}

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -78,28 +77,44 @@ func (r *programRun) remote(words []Word) {
 	r.act.Strays, r.act.Unclear = strays, unclear || slices.ContainsFunc(r.args, func(w Word) bool { return w.Unknown })
 }
 
-func (r *programRun) xargs(parsed arguments, words []Word) {
-	item := Word{Text: "$ITEM", Unknown: true, Fetched: r.Input.Fetched, foundBelow: true}
-	if r.Input.Local && r.Input.Text == "" {
-		item = Word{Text: "{}"}
-		if len(words) > 0 && r.programNamed(baseName(words[0].Text)).effect == removes {
-			item = cmp.Or(r.Input.listing, item)
+func (r *programRun) xargs(parsed arguments, command []Word) {
+	items := r.inputFiles(len(command) > 0 && r.programNamed(baseName(command[0].Text)).effect == removes)
+	marks := parsed.values("-I -J --replace")
+	var words []Word
+	for _, word := range command {
+		if len(marks) > 0 && word.Text == marks[0].Text {
+			words = append(words, items...)
+		} else {
+			words = append(words, word)
 		}
 	}
-	words = slices.Clone(words)
-	if marks := parsed.values("-I -J --replace"); len(marks) > 0 {
-		for i := range words {
-			if words[i].Text == marks[0].Text {
-				words[i] = item
-			}
-		}
-	} else if len(words) > 0 {
-		words = append(words, item)
+	if len(marks) == 0 && len(words) > 0 {
+		words = append(words, items...)
 	}
 	c := r.inner(words)
 	c.Input = Stream{}
 	r.encloseRun(c)
 	r.act.Unclear = true
+}
+
+// inputFiles stands for the files that the command's input names.
+func (r *programRun) inputFiles(toRemove bool) []Word {
+	listing, local := slices.Clone(r.Input.listing), r.Input.Local && r.Input.Text == ""
+	switch {
+	case len(listing) > 0 && toRemove && local:
+		return listing
+	case len(listing) > 0 && !toRemove:
+		// Unlike a removal, a change to all that is in a folder does not reach the folder.
+		for i, word := range listing {
+			if r.locate(r.Folders, word, true).Folder {
+				listing[i].Text += "/" + foundFile
+			}
+		}
+		return listing
+	case local:
+		return []Word{{Text: foundFile}}
+	}
+	return []Word{{Text: "$ITEM", Unknown: true, Fetched: r.Input.Fetched, foundBelow: true}}
 }
 
 // runner judges a command such as "uv run pytest", whose grant names both the runner and what it runs.

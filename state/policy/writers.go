@@ -106,7 +106,7 @@ func (r *programRun) treeRisk(tree Word, follow bool) Risk {
 	place := r.locate(r.Folders, tree, follow)
 	if tree.Unknown {
 		// "build/$name" is taken to be in build.
-		known, _ := path.Split(tree.Text[:max(strings.IndexAny(tree.Text, "$`*?[{"), 0)])
+		known, _ := path.Split(tree.Text[:max(strings.IndexAny(tree.Text, unknownMarks), 0)])
 		if place = r.locate(r.Folders, Word{Text: known + "."}, true); known == "" || place.Relative == "." {
 			return deletesUnknown
 		}

@@ -217,6 +217,10 @@ func (d *disk) locate(folder, name string, follow bool) policy.Place {
 	e := d.entry(resolved)
 	place := policy.Place{File: policy.File{Path: resolved}, Exists: e.exists, Folder: e.folder, Link: e.target != ""}
 	place.Relative, place.Inside = d.inProject(resolved)
+	if place.Inside {
+		found := d.repository(resolved)
+		place.Nested = found.common != d.common && len(found.root) > len(d.roots[0])
+	}
 	named := path.Clean(name)
 	protected := d.protectionOf(resolved)
 	if named != resolved {

@@ -61,6 +61,9 @@ func TestWorktreesAreOneProject(t *testing.T) {
 	if a := f.assess(f.Edit(topic+"/migrations/1.sql"), parseRules(t, `{"edit": "migrations/**", "then": "ask"}`)); a.Rule == "" {
 		t.Error("a rule's path is not relative to the worktree")
 	}
+	if a := f.assess(f.Edit(topic+"/migrations/1.sql"), parseRules(t, `{"edit": "~/code/app/migrations/**", "then": "ask"}`)); a.Rule == "" {
+		t.Error("a rule's whole path does not reach the worktree")
+	}
 
 	// A folder that only claims to be a worktree gets none of the project's grants.
 	claim, err := os.ReadFile(topic + "/.git")
