@@ -200,6 +200,7 @@ const (
 	setsUp
 	editsFile
 	ordinaryCommand
+	readsFurther
 	openEnded
 	risky
 )
@@ -210,6 +211,8 @@ func (a *Act) weight() weight {
 		return risky
 	case a.Open && (len(a.Words) == 0 && a.File == nil && a.Unclear || len(a.Words) > 0 && listed("cd pushd source .", a.Words[0])):
 		return setsUp
+	case a.Open && a.Reads:
+		return readsFurther
 	case a.Open:
 		return openEnded
 	case a.Scope == nil:

@@ -84,6 +84,8 @@ type Act struct {
 	// Strays marks an act that does more than its first words suggest: it leaves the project, names a
 	// protected file, or has an option that changes what runs. An allow rule must spell all of it.
 	Strays bool `json:"strays,omitzero"`
+	// Reads marks a command that seems only to read, even if it is Open.
+	Reads bool `json:"reads,omitzero"`
 	// Unclear marks an act whose words do not tell what it does. No allow rule for a command covers it.
 	Unclear bool `json:"unclear,omitzero"`
 	Risk    Risk `json:"risk,omitzero"`

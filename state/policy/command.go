@@ -54,6 +54,7 @@ func (j *Judge) run(c Command) *programRun {
 	switch {
 	case r.reads:
 		j.cover(&r.act, &reading)
+		r.act.Reads = true
 		r.output.Local = !r.act.Open && !r.output.Fetched
 	case !r.idle:
 		// A name that the card cannot show whole would grant more than it says.

@@ -172,3 +172,17 @@ func TestArgumentsAfterDashesDoNotHideATask(t *testing.T) {
 	f.wantOffer("risky", "mise run deploy -- --prod \n mise exec node@22 -- npm publish")
 	f.wantOffer("mise run test", "mise run test -- -run TestA")
 }
+
+func TestALookOutsideTheProjectIsNotTheHeadlineOfAChange(t *testing.T) {
+	f := newFixture(t)
+	for line, want := range map[string]string{
+		"cd ../out && git status && git push": "git push",
+		"ls -l ../out && rm ../out/secret":    "rm ../out/secret",
+		"cd ../out && echo start && make":     "make",
+		"go build && cat .env && go test":     "cat .env",
+	} {
+		if got := f.assess(f.Command(line), nil).Headline; got != want {
+			t.Errorf("%q: the headline is %q, want %q", line, got, want)
+		}
+	}
+}
