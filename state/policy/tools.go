@@ -55,6 +55,8 @@ func (r *programRun) checkSpecialCases(parsed arguments) {
 	switch r.base {
 	case "gh", "glab":
 		r.github(parsed)
+	case "apply_patch":
+		r.appliesPatch()
 	case "proceed-mcp":
 		if command := strings.Join(texts(parsed.operands[:min(2, len(parsed.operands))]), "/"); !matchesAny(ourHarmlessCommands, command+"/") && !isDryRun(parsed) {
 			r.markRisky(administers)

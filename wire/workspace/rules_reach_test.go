@@ -98,3 +98,12 @@ func TestACommandRuleKnowsOrdinarySpellings(t *testing.T) {
 		run.sh
 		../app/src/check.sh`)
 }
+
+func TestAPatchInACommandChangesItsFiles(t *testing.T) {
+	f := newFixture(t)
+	f.wantVerdict(parseRules(t, `{"edit": "src/**", "then": "deny"}`), "deny", `
+		apply_patch <<'EOF'⏎*** Begin Patch⏎*** Update File: a.txt⏎*** Move to: src/a.txt⏎*** End Patch⏎EOF
+		cd src && apply_patch '*** Begin Patch⏎*** Delete File: a.go⏎*** End Patch'`)
+	f.wantOffer("risky", "apply_patch <<'EOF'⏎*** Begin Patch⏎*** Add File: .env⏎+A=1⏎*** End Patch⏎EOF")
+	f.wantOffer("exact", "apply_patch <<'EOF'⏎*** Begin Patch⏎*** Add File: b.txt⏎+*** Add File: .env⏎*** End Patch⏎EOF")
+}

@@ -23,14 +23,12 @@ type patch struct {
 // patchStep is a directive such as "Update File: a.go" or "Move to: b.go".
 type patchStep struct{ directive, path string }
 
-// readPatch counts every line that looks like a directive, so that it misses none that a host would obey.
 func readPatch(input fields, member string) (p patch, ok bool) {
 	p.text, _ = input.takeText(member)
 	p.options = input.options()
 	for line := range strings.Lines(p.text) {
-		step, marked := strings.CutPrefix(strings.TrimSpace(line), "***")
-		if directive, path, named := strings.Cut(step, ":"); marked && named {
-			p.steps = append(p.steps, patchStep{strings.TrimSpace(directive), strings.TrimSpace(path)})
+		if directive, path, found := policy.PatchDirective(line); found {
+			p.steps = append(p.steps, patchStep{directive, path})
 		}
 	}
 	return p, len(p.steps) > 0
