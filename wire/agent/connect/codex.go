@@ -89,7 +89,7 @@ func codexTrust(search *obstacleSearch, config settingsFile) {
 
 func (s Setup) codexHooks() hookSet {
 	set := hookSet{
-		Promise: "Whatever Codex would prompt for now comes to you instead. Send /here to the bot to be prompted at the desk.",
+		Promise: "Whatever Codex would prompt for now comes to you instead. To be prompted at the desk, send the bot /here (on Slack, without the slash).",
 		Notes:   []string{"Trust the hooks when Codex offers to review them, or in /hooks. Until then Codex skips them."},
 	}
 	set.add(s.hookEntry(hook.Codex, "PermissionRequest", "", askFlags()...)).Handler.Status = "proceed-mcp: answer in the chat, or send /here to the bot to answer here"

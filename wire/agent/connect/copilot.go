@@ -37,7 +37,7 @@ func copilot(p places) client {
 }
 
 func (s Setup) copilotHooks() hookSet {
-	set := hookSet{Promise: "Every command, file change, fetch and MCP call now comes to you, unless Copilot CLI allows all. Send /here to the bot to be prompted at the desk."}
+	set := hookSet{Promise: "Every command, file change, fetch and MCP call now comes to you, unless Copilot CLI allows all. To be prompted at the desk, send the bot /here (on Slack, without the slash)."}
 	set.add(s.hookEntry(hook.Copilot, "permissionRequest", "", askFlags()...))
 	if s.Guard {
 		set.add(s.hookEntry(hook.Copilot, "preToolUse", "", askFlags("--guard")...))
