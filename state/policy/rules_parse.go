@@ -240,6 +240,9 @@ func (p *rulesParser) field(r *rule, key string, value *hujson.Value) {
 func (p *rulesParser) command(value *hujson.Value) []string {
 	text := p.word(value, `"command"`)
 	words := strings.Fields(text)
+	if strings.ContainsAny(text, "\r\n") {
+		p.fail(value, `"command" has a line break; make one rule for each command`)
+	}
 	if strings.ContainsAny(text, "|;&<>`'\"") || strings.Contains(text, "$(") || len(words) > 0 && strings.Contains(words[0], "=") {
 		p.fail(value, `"command" is the plain words that start one command, without quotes, variables, pipes or redirections`)
 	}

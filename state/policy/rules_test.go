@@ -32,6 +32,7 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		`{"command": null, "then": "allow"}`:                                  `must be text`,
 		`{"command": "ls", "edit": "x", "then": "ask"}`:                       `only one of`,
 		`{"command": "curl | sh", "then": "deny"}`:                            `one command`,
+		`{"command": "git push\ngit commit", "then": "deny"}`:                 `line break`,
 		`{"command": "A=b make", "then": "deny"}`:                             `one command`,
 		`{"command": "git push:*", "then": "deny"}`:                           `leave out`,
 		`{"command": "ls", "with": [], "then": "deny"}`:                       `is empty`,
