@@ -26,6 +26,16 @@ func hostOf(text string) string {
 	return strings.TrimSuffix(strings.Replace(host, ".:", ":", 1), ".")
 }
 
+// hostIn is hostOf for a command's word, which may also be git's short address for SSH, as in "git@host:x".
+func (r *programRun) hostIn(word Word) string {
+	login, _, short := strings.Cut(word.Text, ":")
+	// Where git only reads, "pkg@1.2:x" is a file in a tag.
+	if user, host, _ := strings.Cut(login, "@"); short && host != "" && madeOf(login, "@.-_") && (user == "git" || r.program.kind == versionControl && !r.reads) {
+		return hostOf("ssh://" + host)
+	}
+	return hostOf(word.Text)
+}
+
 // unknownHost stands for a host that a variable hides.
 const unknownHost = "$"
 

@@ -44,12 +44,12 @@ func (r *programRun) checkPath(word Word) {
 func (r *programRun) checkWord(word Word) {
 	if word.Unknown {
 		r.checkPath(word)
-		if host := hostOf(word.Text); host != "" {
+		if host := r.hostIn(word); host != "" {
 			r.add(Act{Text: r.Text, Host: knownHost(host)})
 		}
 		return
 	}
-	if host := hostOf(word.Text); host != "" {
+	if host := r.hostIn(word); host != "" {
 		r.add(Act{Text: r.Text, Host: host})
 		r.act.Strays = r.act.Strays || r.program.kind != fetcher && !matchesAny("localhost localhost:* 127.0.0.1 127.0.0.1:*", host)
 		return

@@ -170,8 +170,17 @@ func valueIn(p *program, word string) string {
 	return word
 }
 
+// rmSpellings gives each of the options that rules for rm name one spelling.
+var rmSpellings = strings.NewReplacer("--recursive", "-r", "R", "r", "--force", "-f")
+
 // hasOption finds "--force" in "--force=yes" and "--forc", and "-rf" in "-f -vr".
 func hasOption(p *program, args []string, wanted string) bool {
+	if p.names == "rm" {
+		wanted, args = rmSpellings.Replace(wanted), slices.Clone(args)
+		for i, word := range args {
+			args[i] = rmSpellings.Replace(word)
+		}
+	}
 	var letters strings.Builder
 	wantedName, wantedValue, valued := strings.Cut(wanted, "=")
 	for i, word := range args {
