@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // search notes a search of whole folders that would print a line of a secret file.
@@ -31,27 +33,41 @@ func (r *programRun) search(parsed arguments, patterns, folders []Word) {
 		folders = []Word{{Text: "."}}
 	}
 	includes := texts(parsed.values("--include -g --glob --iglob"))
-	narrowed := len(includes) > 0 && !slices.ContainsFunc(includes, func(glob string) bool { return strings.ContainsAny(glob, "!{/[") })
 	skipsHidden := r.base == "rg" && len(includes) == 0 && !parsed.has("--hidden -. -u --unrestricted")
-	for _, folder := range folders {
-		place := r.locate(r.Folders, folder, true)
-		if !place.Folder {
-			continue
-		}
-		for _, secret := range r.files.Secrets(place.Path) {
-			if skipsHidden && secret.Hidden || narrowed && !slices.ContainsFunc(includes, func(glob string) bool {
-				matches, _ := path.Match(strings.ToLower(glob), strings.ToLower(secret.Name)) // Without brackets it is well formed.
-				return matches
-			}) {
-				continue
-			}
-			if len(patterns) == 0 || parsed.has("-v --invert-match -f --file --passthru") || !r.spend(len(secret.Text)*len(patterns)) ||
-				slices.ContainsFunc(patterns, func(w Word) bool { return mayMatch(w.Text, secret.Text) }) {
-				r.act.Strays = true
-				return
-			}
-		}
+	if parsed.has("-v --invert-match -f --file --passthru") {
+		patterns = nil
 	}
+	r.act.Strays = slices.ContainsFunc(folders, func(folder Word) bool {
+		return r.printsSecret(r.locate(r.Folders, folder, true), texts(patterns), includes, skipsHidden)
+	})
+}
+
+// Search judges a host's own tool that prints matching lines. Such a tool may search hidden files too.
+func (j *Judge) Search(c Command, folder Word, pattern string, includes []string) {
+	if j.printsSecret(j.locate(c.Folders, folder, true), []string{pattern}, includes, false) {
+		j.add(Act{Text: c.Text, Strays: true, Open: true})
+	}
+}
+
+// printsSecret reports whether a search below a place may print from a secret file. Without patterns, it prints any line.
+func (j *Judge) printsSecret(place Place, patterns, includes []string, skipsHidden bool) bool {
+	return place.Folder && slices.ContainsFunc(j.files.Secrets(place.Path), func(secret Secret) bool {
+		if skipsHidden && secret.Hidden || len(includes) > 0 && !slices.ContainsFunc(includes, func(glob string) bool { return mayInclude(glob, secret.Name) }) {
+			return false
+		}
+		return len(patterns) == 0 || !j.spend(len(secret.Text)*len(patterns)) ||
+			slices.ContainsFunc(patterns, func(pattern string) bool { return mayMatch(pattern, secret.Text) })
+	})
+}
+
+// mayInclude reports whether a search's glob may take in a file of this name, in any folder.
+func mayInclude(glob, name string) bool {
+	// Searches differ in negations, brackets and lists of globs.
+	if strings.ContainsAny(glob, "![ ") || strings.Contains(glob, ",") && !strings.Contains(glob, "{") || strings.Count(glob, "{") > 1 {
+		return true
+	}
+	last := strings.ToLower(path.Base(glob))
+	return !doublestar.ValidatePattern(last) || doublestar.MatchUnvalidated(last, strings.ToLower(name))
 }
 
 // searchSwitches take no value in grep or rg.

@@ -79,16 +79,24 @@ func (w *Workspace) PowerShell(line string) *policy.Call {
 
 // Edit describes a tool that changes, makes or removes files.
 func (w *Workspace) Edit(paths ...string) *policy.Call {
-	return w.files("this edit of", paths, func(j *policy.Judge, c policy.Command, file policy.Word) { j.Write(c, file, policy.Stream{}) })
+	return w.files("this edit of", paths, paths, func(j *policy.Judge, c policy.Command, file policy.Word) { j.Write(c, file, policy.Stream{}) })
 }
 
-// Read describes a tool that reads files or searches folders.
+// Read describes a tool that reads files or lists folders.
 func (w *Workspace) Read(paths ...string) *policy.Call {
-	return w.files("this reading of", paths, func(j *policy.Judge, c policy.Command, file policy.Word) { j.Read(c, file) })
+	return w.files("this reading of", paths, paths, func(j *policy.Judge, c policy.Command, file policy.Word) { j.Read(c, file) })
 }
 
-func (w *Workspace) files(what string, paths []string, judge func(*policy.Judge, policy.Command, policy.Word)) *policy.Call {
-	return w.judge(what, strings.Join(paths, " "), paths, func(j *policy.Judge, _ *disk) {
+// Search describes a tool that prints the lines that match a pattern. Includes are globs that narrow it to some files.
+func (w *Workspace) Search(pattern string, includes []string, paths ...string) *policy.Call {
+	return w.files("this search of", paths, append([]string{pattern}, paths...), func(j *policy.Judge, c policy.Command, file policy.Word) {
+		j.Read(c, file)
+		j.Search(c, file, pattern, includes)
+	})
+}
+
+func (w *Workspace) files(what string, paths, key []string, judge func(*policy.Judge, policy.Command, policy.Word)) *policy.Call {
+	return w.judge(what, strings.Join(paths, " "), key, func(j *policy.Judge, _ *disk) {
 		if len(paths) == 0 {
 			j.GiveUp()
 		}

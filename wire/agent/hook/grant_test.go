@@ -2,6 +2,7 @@ package hook
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -102,5 +103,34 @@ func TestACommandsCardLeadsWithWhatMattersMost(t *testing.T) {
 		if prompt.Action != action || !strings.Contains(prompt.Action+prompt.Details, line) {
 			t.Errorf("%.40q gave %q", line, prompt.Action)
 		}
+	}
+}
+
+func TestTheGrantForReadingDoesNotCoverASearchThatPrintsASecret(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, ".env"), []byte("API_TOKEN=hunter2\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	scope := func(tool, input string) policy.Scope {
+		return offered(t, Claude, strings.Replace(call(folder, tool, input), preToolUse, permissionRequest, 1))[0]
+	}
+	for input, covered := range map[string]bool{
+		`{"pattern":"TOKEN","output_mode":"content"}`:            false,
+		`{"pattern":"api_.*=","glob":"**/*"}`:                    false,
+		`{"pattern":"TOKEN","glob":"*.{go,env}"}`:                false,
+		`{"pattern":"TOKEN","glob":"**/*.{ts,tsx}"}`:             true,
+		`{"pattern":"TOKEN","output_mode":"files_with_matches"}`: true,
+		`{"pattern":"TODO"}`:                                     true,
+	} {
+		if got := scope("Grep", input); (got.Kind == policy.ScopeRead) != covered {
+			t.Errorf("%s is offered %v", input, got)
+		}
+	}
+	if got := scope("Glob", `{"pattern":"*"}`); got.Kind != policy.ScopeRead {
+		t.Errorf("a list of names is offered %v", got)
+	}
+	if scope("Grep", `{"pattern":"API"}`) == scope("Grep", `{"pattern":"TOKEN"}`) {
+		t.Error("a grant for one search covers another")
 	}
 }

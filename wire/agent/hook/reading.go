@@ -18,7 +18,9 @@ type reading struct {
 	paths []string
 	// within are file patterns, which may reach further than the paths.
 	within []string
-	rest   fields
+	// pattern is set for a search that prints the lines that match it.
+	pattern string
+	rest    fields
 }
 
 func readFile(input fields, member string) act {
@@ -46,6 +48,10 @@ func readSearch(input fields, where, which string) act {
 	if search.within, ok = texts(input.take(which)); !ok {
 		return nil
 	}
+	// Input is now a copy, so the card still shows these members.
+	if mode, _ := input.takeText("output_mode"); mode != "files_with_matches" && mode != "count" {
+		search.pattern, _ = input.takeText("pattern")
+	}
 	return search
 }
 
@@ -69,6 +75,9 @@ func (r reading) calls(at place) []*policy.Call {
 			pattern = filepath.Join(r.paths[0], pattern)
 		}
 		paths = append(paths, pattern)
+	}
+	if r.pattern != "" {
+		return []*policy.Call{at.Search(r.pattern, r.within, paths...)}
 	}
 	return []*policy.Call{at.Read(paths...)}
 }
