@@ -48,6 +48,8 @@ func (r *programRun) gitChanges(subcommand string, parsed arguments, words []Wor
 		r.act.Open = r.act.Open || parsed.has("-D -M -C -f --force")
 	case "stash", "worktree", "submodule", "bisect", "lfs":
 		r.act.Open = r.act.Open || listed("remove foreach run", first) || subcommand == "lfs" && first == "push"
+		// As in checkout, -B moves a branch that exists.
+		r.act.Open = r.act.Open || subcommand == "worktree" && parsed.has("-B")
 		if listed("clear drop", first) || listed("remove deinit update", first) && parsed.has("-f --force") {
 			r.markRisky(discardsWork)
 		}

@@ -38,14 +38,14 @@ var tools = []program{
 	{
 		kind: subcommands, names: "npm pnpm yarn bun", groups: "run run-script workspace workspaces create init config cache", namedGroups: "workspace",
 		mayRunOthers: true, releases: true,
-		syntax: syntax{valued: "--prefix -C --dir --cwd", text: "--workspace --filter -F -t --grep"}, unsafe: "-g -e -p --print --registry --userconfig",
+		syntax: syntax{valued: "--prefix -C --dir --cwd", text: "--workspace --filter -F -t --grep"}, unsafe: "-g --location -e -p --print --registry --userconfig",
 	},
 	// This row only makes the programs known as arguments, as in "yarn prisma".
 	{kind: unlisted, names: "prisma drizzle-kit knex sequelize sequelize-cli typeorm serverless sls sst"},
 	{kind: subcommands, names: "deno", groups: "run task"},
 	{kind: subcommands, names: "vitest playwright cypress golangci-lint ruff biome pre-commit tox nox", syntax: syntax{text: "-t -g --grep -e"}},
 	{kind: subcommands, names: "turbo nx lerna", groups: "run", releases: true, syntax: syntax{text: "--filter -F --projects --exclude"}},
-	{kind: subcommands, names: "pip uv", groups: "pip tool python", syntax: syntax{valued: "--directory --project"}, unsafe: "--index-url -i --extra-index-url --system"},
+	{kind: subcommands, names: "pip uv", groups: "pip tool python", syntax: syntax{valued: "--directory --project"}, unsafe: "--index-url -i --extra-index-url --system --user --break-system-packages"},
 	{kind: subcommands, names: "mix", groups: "run do", harmless: "assets.deploy", unsafe: "-e"},
 	{kind: subcommands, names: "rails", groups: "generate g", harmless: "destroy"},
 	{kind: subcommands, names: "artisan", harmless: "vendor:publish"},
