@@ -41,7 +41,7 @@ func (copilot) identify(e *event) {
 	}
 	e.promptsOnRequest, e.unattended = true, sync.OnceValue(parentRunsOnePrompt)
 	e.automatic = e.kind == atPrompt && copilotAllowsAll(e)
-	e.waitNotice = copilotProgress("Waiting for your answer in the chat. Send /here to the bot to answer here instead.")
+	e.waitNotice = copilotProgress("Waiting for your answer in the chat. To answer here instead, send the bot /here (on Slack, without the slash).")
 	// After Ctrl+C, Copilot CLI goes on waiting for the hook.
 	e.watchDesk = watchLog(e.transcript, `{"type":"abort"`)
 }
