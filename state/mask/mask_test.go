@@ -64,7 +64,13 @@ var secrets = []string{
 	`echo ‹abc› | docker login -u me --password-stdin`, `ConvertTo-SecureString "‹abc›" -AsPlainText`,
 	`sed -i 's/^TOKEN=.*/TOKEN=‹abc123›/' .env`,
 
+	// Markdown, in which agents write their messages and plans.
+	"- **Password:** `‹Admin1234!›`", "**Database password**: ‹hunter22›\n", "- **API key**: ‹KEY›", "1. `API_TOKEN`: `‹KEY›`",
+	"**`DB_PASSWORD`:** \"‹swordfish›\"", "- **`client_secret`**: `‹KEY›` (staging)",
+	"**Password:** the one in `.env`", "- `token`: `string`, required", "**Secret:** `$SECRET`", "**Key:** `Ctrl+F12`", "**Token:** `reboot`",
+
 	// Files.
+	"environment:\n  DB_PASSWORD:\n    from_secret: db_password\n",
 	`{"password": "‹12345678›"}`, `PASSWORD='‹$ecretPw1›'`, `{"password": "‹P@ss word; x1›"}`, `password: ‹my_secret_pw›`, `api_key: ‹abcd›`,
 	`secret_key: ‹super.secret.value9›`, `DB_PASSWORD=‹#abc123›`, `DB_PASSWORD=‹ab›(‹Cd9›)`,
 	`{"password": "‹correct-horse-77›", "user": "app"}`, `{"clientSecret":"‹a\"b\\c›"}`, `{"Db:Password": "‹abc›"}`,

@@ -112,6 +112,7 @@ func namingOfEnd(name string) naming {
 		}
 	case 't':
 		switch {
+		case name == "from_secret": // Drone and Woodpecker: the value only names a secret
 		case hasSuffixFold(name, "secret"):
 			return passwordName
 		case hasSuffixFold(name, "pat") && len(lastPart(name)) == len("pat"):

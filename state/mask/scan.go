@@ -111,6 +111,8 @@ func (s *scanner) word(start, end int) int {
 		resume = s.loginToken(end)
 	case word == "ConvertTo-SecureString":
 		resume = s.secureString(end)
+	case endOfLabel(s.text, end) > 0:
+		resume = s.labelled(start, end)
 	case mayBeSecret(word) || isAssignmentSign(next) || is(next, blank) && isAssignmentSign(byteAt(s.text, skip(s.text, end, blank))):
 		resume = s.named(start, end, end)
 		fallthrough
