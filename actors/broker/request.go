@@ -24,6 +24,8 @@ type requestEnv struct {
 	quota  *quota
 	// lastNumber is the highest that a console has used.
 	lastNumber atomic.Uint64
+	// lastNumberAtStart is the highest that the console of an earlier broker has used.
+	lastNumberAtStart uint64
 }
 
 // request is the one writer of one request. Each message is a step: expire, apply the rules,

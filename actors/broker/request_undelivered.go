@@ -26,7 +26,9 @@ func (r *request) fallBackIfUndelivered() {
 func (r *request) explainIfUndelivered() {
 	outcome := r.state.Outcome
 	// A console that has stalled or ended may never have printed the number that it was given.
-	seen := len(r.state.Posts) > 0 || len(r.state.Votes) > 0 || r.state.Number != 0 && !r.directory.Hindrance(r.state).Lasting
+	// Trouble since a restart says nothing about what the console printed before it.
+	printed := r.state.Number != 0 && (r.state.Number <= r.lastNumberAtStart || !r.directory.Hindrance(r.state).Lasting)
+	seen := len(r.state.Posts) > 0 || len(r.state.Votes) > 0 || printed
 	if seen || outcome.By != "" || outcome.Cause == approval.AnsweredAtDesk {
 		return
 	}

@@ -76,7 +76,8 @@ func newRouter(options *Options, parent, journal runtime.Address, owners *owners
 		routes: map[approval.ID]*route{}, pending: map[approval.ID]*pendingRequest{},
 		approvals: earlierApprovals{}, desks: newDesks(), sessions: sessions{},
 	}
-	r.lastNumber.Store(options.Recovered.LastNumber)
+	r.lastNumberAtStart = options.Recovered.LastNumber
+	r.lastNumber.Store(r.lastNumberAtStart)
 	for _, spec := range options.Channels {
 		r.channels = append(r.channels, newChannelStatus(spec))
 	}

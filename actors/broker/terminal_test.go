@@ -103,3 +103,14 @@ func TestCallersAreToldWhenTheTerminalEnds(t *testing.T) {
 	asked.stands(approval.Pending)
 	s.contains(s.log.String(), "the terminal takes no more answers")
 }
+
+func TestAQuestionThatAnEarlierTerminalShowedHasArrived(t *testing.T) {
+	s := running(t, withoutToken, withTerminal)
+	asked := s.ask("Deploy v2")
+	s.shows("[1]")
+	s.terminal = false
+	s.restart()
+	if view := asked.withdraw(); view.NeverArrived() {
+		t.Errorf("it never arrived: %v", view.DeliveryError)
+	}
+}
