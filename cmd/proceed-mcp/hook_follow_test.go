@@ -153,6 +153,17 @@ func TestAReplyThatCannotReachItsAgentSaysSo(t *testing.T) {
 	}
 }
 
+func TestHistoryTellsOfALostReply(t *testing.T) {
+	t.Parallel()
+	r := rigtest.Paired(t)
+	standInForCodex(r, 1)
+	finishTurn(r, "codex", "session-0001", "All done")
+	sent := messageWith(r, "All done")
+	r.Fake.Person.Reply(sent, "Go on")
+	messageWith(r, "did not arrive")
+	wantText(t, r.Succeed("history", "show", sent.Text[strings.LastIndex(sent.Text, "req_"):]), "; the reply did not arrive")
+}
+
 func TestAHookHoldsTheDeskOnlyWhileThePersonIsAway(t *testing.T) {
 	t.Parallel()
 	for host, point := range sessionPoints() {

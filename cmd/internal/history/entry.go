@@ -45,6 +45,9 @@ type Entry struct {
 	Follows      approval.ID         `json:"follows,omitzero"`
 	Cause        approval.Cause      `json:"cause,omitzero"`
 	Undelivered  string              `json:"undelivered,omitzero"`
+
+	// lostReply says, for a person, that a reply to a finished turn was given up.
+	lostReply string
 }
 
 func newEntry(r *approval.Request) *Entry {
@@ -65,6 +68,11 @@ func newEntry(r *approval.Request) *Entry {
 		if outcome.Picked {
 			e.Choice = outcome.Text
 		}
+	}
+	if r.ReplyGivenUp() && r.Started {
+		e.lostReply = "the reply may not have arrived"
+	} else if r.ReplyGivenUp() {
+		e.lostReply = "the reply did not arrive"
 	}
 	if offer := r.Effect.FormerOffer; e.Granted != "" && offer != nil {
 		e.GrantCovers = offer.Covers

@@ -102,6 +102,9 @@ func (e *Entry) stateWords(now approval.Instant) string {
 	if e.Undelivered != "" {
 		words += "; the question never arrived"
 	}
+	if e.lostReply != "" {
+		words += "; " + e.lostReply
+	}
 	if e.Follows != (approval.ID{}) {
 		words += " (earlier check)"
 	}
