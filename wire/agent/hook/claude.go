@@ -86,7 +86,7 @@ func (claude) act(e *event) act {
 }
 
 func claudeFiles() editTools {
-	return editTools{path: "file_path", oldText: "old_string", newText: "new_string", content: "content", inert: []string{"replace_all"}}
+	return editTools{path: "file_path", oldText: "old_string", newText: "new_string", content: "content", everyMatch: "replace_all"}
 }
 
 // claudeTool reads the tools whose names other hosts use too.

@@ -59,16 +59,20 @@ func TestEachKindOfCallHasItsForm(t *testing.T) {
 			shown{"Run: git push", "dangerouslyDisableSandbox: true\ndescription: \"Push\\nIn /tmp\", timeout: 5", "", ""}},
 		"script": {"Bash", `{"command":"cd db\nrm -rf ."}`, shown{"Run a longer command: … rm -rf .", "", "cd db\nrm -rf .", approval.Command}},
 		"edit": {"Edit", `{"file_path":"a.go","old_string":"a\nb\nc","new_string":"a\nB\nc","replace_all":true}`,
-			shown{"Edit a.go (+1 -1 lines)", "replace_all: true", " a\n-b\n+B\n c", approval.Diff}},
+			shown{"Edit a.go (+1 -1 lines), at every match", "", " a\n-b\n+B\n c", approval.Diff}},
+		"edit of one match": {"Edit", `{"file_path":"a.go","old_string":"a","new_string":"b","replace_all":false}`,
+			shown{"Edit a.go (+1 -1 lines)", "", "-a\n+b", approval.Diff}},
+		"a switch that is text": {"Edit", `{"file_path":"a.go","old_string":"a","new_string":"b","replace_all":"true"}`,
+			shown{"Edit a.go (+1 -1 lines)", `replace_all: "true"`, "-a\n+b", approval.Diff}},
 		"edit that drops a line break": {"Edit", `{"file_path":"a.go","old_string":"a\n","new_string":"a"}`, shown{"Edit a.go (-1 line)", "", " a\n-", approval.Diff}},
 		"several edits": {"MultiEdit", `{"file_path":"a.go","edits":[{"old_string":"a","new_string":"b"},{"old_string":"c","new_string":"","replace_all":true}]}`,
-			shown{"Edit a.go (+1 -2 lines)", "", "@@ edit 1 @@\n-a\n+b\n@@ edit 2, replace_all: true @@\n-c", approval.Diff}},
+			shown{"Edit a.go (+1 -2 lines), at every match", "", "@@ edit 1 @@\n-a\n+b\n@@ edit 2, at every match @@\n-c", approval.Diff}},
 		"write": {"Write", `{"file_path":"a.txt","content":"one\n-two\n"}`, shown{"Write a.txt (+2 lines)", "", "+one\n+-two", approval.Diff}},
 		"cell":  {"NotebookEdit", `{"notebook_path":"a.ipynb","cell_id":"c1","new_source":"x = 1"}`, shown{"Edit a cell of a.ipynb (+1 line)", `cell_id: "c1"`, "+x = 1", approval.Diff}},
 		"patch": {"apply_patch", `{"command":"*** Begin Patch\n*** Delete File: a\n*** Add File: b\n+x\n*** End Patch"}`,
 			shown{"Delete a, Add b (+1 line)", "", "*** Begin Patch\n*** Delete File: a\n*** Add File: b\n+x\n*** End Patch", approval.Diff}},
 		"fetch":                     {"WebFetch", `{"url":"https://go.dev/doc","prompt":"Sum up"}`, shown{"Fetch https://go.dev/doc", `prompt: "Sum up"`, "", ""}},
-		"search":                    {"Grep", `{"pattern":"a\nb","path":"/etc"}`, shown{"Search /etc", "pattern:\n    a\n    b", "", ""}},
+		"search":                    {"Grep", `{"pattern":"a\nb","path":"/etc"}`, shown{"Search /etc for a…", "pattern:\n    a\n    b", "", ""}},
 		"plan":                      {"ExitPlanMode", `{"plan":"# Tidy\n\n1. Move"}`, shown{"Start on this plan: Tidy", "", "# Tidy\n\n1. Move", ""}},
 		"other tool":                {"mcp__db__drop", `{"id":12345678901234567890123,"to":"\u00e9"}`, shown{"Use drop on db", "", "{\n  \"id\": 12345678901234567890123,\n  \"to\": \"é\"\n}", approval.JSON}},
 		"known tool, unknown input": {"Bash", `{"command":["rm","x"]}`, shown{"Use Bash", "", "{\n  \"command\": [\n    \"rm\",\n    \"x\"\n  ]\n}", approval.JSON}},
@@ -117,7 +121,7 @@ func TestADiffGivesBackBothTexts(t *testing.T) {
 	text := rapid.StringMatching(`([ab +-]{0,2}\r?\n?){0,300}`)
 	for seed := range 300 {
 		before, after := text.Example(seed), text.Example(seed+1000)
-		diff := replacement{before, after}.diff()
+		diff := replacement{oldText: before, newText: after}.diff()
 		sides := map[byte]string{}
 		for line := range strings.Lines(diff) {
 			for _, side := range []byte("-+") {

@@ -3,6 +3,7 @@ package hook
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
@@ -19,6 +20,8 @@ type edit struct {
 	// diff is made only for a card, and of the tool's input alone.
 	// Reading the file would send the chat text that the agent never asked about.
 	diff func() string
+	// repeated means that the diff shows one match, and the tool changes every one.
+	repeated bool
 	options
 }
 
@@ -27,7 +30,9 @@ const writeVerb = "Write"
 // editTools names the members of a host's tools for files.
 type editTools struct {
 	path, oldText, newText, content string
-	inert                           []string
+	// everyMatch names the switch that replaces a text wherever it is found.
+	everyMatch string
+	inert      []string
 }
 
 func (t editTools) read(input fields, verb string, diff func() string) act {
@@ -35,7 +40,7 @@ func (t editTools) read(input fields, verb string, diff func() string) act {
 	if !ok {
 		return nil
 	}
-	return edit{verb, path, diff, input.options(t.inert...)}
+	return edit{verb: verb, path: path, diff: diff, options: input.options(t.inert...)}
 }
 
 // replace reads a tool that replaces one text, or each in a list of edits.
@@ -46,7 +51,7 @@ func (t editTools) replace(input fields) act {
 		if !ok {
 			return nil
 		}
-		return t.read(input, "Edit", change.diff)
+		return t.readReplacing(input, change.everyMatch, change.diff)
 	}
 	var edits []jsontext.Value
 	if json.Unmarshal(list, &edits) != nil {
@@ -59,18 +64,29 @@ func (t editTools) replace(input fields) act {
 		if changes[i], ok = t.takeReplacement(&rest); !ok {
 			return nil
 		}
-		headers[i] = fmt.Sprint("edit ", i+1)
+		if headers[i] = fmt.Sprint("edit ", i+1); changes[i].everyMatch {
+			headers[i] += ", at every match"
+		}
 		for _, member := range rest {
 			headers[i] += ", " + memberLine(member)
 		}
 	}
-	return t.read(input, "Edit", func() string {
+	return t.readReplacing(input, slices.ContainsFunc(changes, func(r replacement) bool { return r.everyMatch }), func() string {
 		var diff strings.Builder
 		for i, change := range changes {
 			fmt.Fprintf(&diff, "@@ %s @@\n%s", headers[i], change.diff())
 		}
 		return diff.String()
 	})
+}
+
+func (t editTools) readReplacing(input fields, repeated bool, diff func() string) act {
+	change, ok := t.read(input, "Edit", diff).(edit)
+	if !ok {
+		return nil
+	}
+	change.repeated = repeated
+	return change
 }
 
 // write reads a tool that gives a whole content.
@@ -96,7 +112,9 @@ func (e edit) draft(at place, _ string) draft {
 		e.verb, d.notes = "Overwrite", []string{fmt.Sprintf("Replaces all %d bytes that it holds now", old.Size())}
 	}
 	d.setAction(e.verb, at.show(e.path, &d))
-	d.action += countChanges(d.details)
+	if d.action += countChanges(d.details); e.repeated {
+		d.action += ", at every match"
+	}
 	d.notes = append(d.notes, e.lines()...)
 	return d
 }
@@ -116,12 +134,15 @@ func countChanges(diff string) string {
 	}
 }
 
-type replacement struct{ oldText, newText string }
+type replacement struct {
+	oldText, newText string
+	everyMatch       bool
+}
 
 func (t editTools) takeReplacement(input *fields) (replacement, bool) {
 	oldText, hasOld := input.takeText(t.oldText)
 	newText, hasNew := input.takeText(t.newText)
-	return replacement{oldText, newText}, hasOld && hasNew
+	return replacement{oldText, newText, t.everyMatch != "" && input.takeSwitch(t.everyMatch)}, hasOld && hasNew
 }
 
 // diff keeps every unchanged line, because the whole of the old text decides where an edit lands.

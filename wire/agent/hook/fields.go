@@ -69,6 +69,16 @@ func (f *fields) takeText(name string) (string, bool) {
 	return text, ok
 }
 
+// takeSwitch removes a member only if it is true or false, and reports whether it is true.
+func (f *fields) takeSwitch(name string) bool {
+	rest := *f
+	kind := rest.take(name).Kind()
+	if kind == 't' || kind == 'f' {
+		*f = rest
+	}
+	return kind == 't'
+}
+
 // lines indents a text of several lines, so that none can pass for another member.
 func (f *fields) lines() (lines []string) {
 	for _, member := range *f {

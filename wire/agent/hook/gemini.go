@@ -46,7 +46,7 @@ func (gemini) act(e *event) act {
 		return mcpCall{opaque{e.tool, e.input}, []toolName{{served.Server, served.Tool}}}
 	}
 	files := claudeFiles()
-	files.inert = []string{"instruction", "allow_multiple", "expected_replacements"}
+	files.everyMatch, files.inert = "allow_multiple", []string{"instruction", "expected_replacements"}
 	switch input := fieldsOf(e.input); e.tool {
 	case "run_shell_command":
 		return shellTool{systemShellIsPowerShell, "dir_path", []string{"is_background", "delay_ms", "wait_for_previous"}}.act(input)

@@ -54,7 +54,7 @@ func pluginMessage(e *event) <-chan string {
 
 func (opencode) act(e *event) act {
 	input := fieldsOf(e.input)
-	files := editTools{path: "filePath", oldText: "oldString", newText: "newString", content: "content", inert: []string{"replaceAll"}}
+	files := editTools{path: "filePath", oldText: "oldString", newText: "newString", content: "content", everyMatch: "replaceAll"}
 	// A prompt for something beside the tool, such as leaving the project, is one more option of the call.
 	if beside := e.member("also_asks"); beside != nil {
 		input = append(slices.Clip(input), jsonrpc.Field{Name: "also_asks", Value: beside})

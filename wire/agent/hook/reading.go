@@ -12,6 +12,9 @@ import (
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
 
+// maxSought is how much of a search's pattern the action shows. The notes have all of it.
+const maxSought = 60
+
 // reading reads or searches files.
 type reading struct {
 	verb  string
@@ -89,5 +92,8 @@ func (r reading) draft(at place, _ string) (d draft) {
 	}
 	d.setAction(r.verb, strings.Join(shown, ", "))
 	d.notes = append(d.notes, r.rest.lines()...)
+	if sought, _ := r.rest.takeText("pattern"); sought != "" {
+		d.action += " for " + heading(sought, maxSought)
+	}
 	return d
 }
