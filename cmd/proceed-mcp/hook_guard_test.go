@@ -174,6 +174,32 @@ func TestGuardJudgesEveryKindOfTool(t *testing.T) {
 	}
 }
 
+func TestGuardJudgesCodexsPatchOnce(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" {
+		t.Skip("its commands count as PowerShell")
+	}
+	r := rigtest.New(t)
+	r.Init()
+	saveHookRules(r, `{"edit":"**/db/**","then":"deny"}`)
+	const patch = "apply_patch <<'END'\n*** Begin Patch\n*** Add File: db/a\n+$(date)\n*** End Patch\nEND\n"
+	guard := func(line string) rig.Result {
+		return r.Feed(inShop(r, hookShell("PreToolUse", line)), "hook", "codex", "--guard")
+	}
+	// These come again as the patch tool.
+	for _, line := range []string{patch, "cd . && " + patch} {
+		wantSilence(t, guard(line))
+	}
+	for _, line := range []string{
+		patch + "go test", "date && " + patch, "cd .; " + patch, "cd $(pwd) && " + patch, "A=1 " + patch,
+		strings.Replace(patch, "<<'END'", "<<END", 1), strings.Replace(patch, "<<'END'", "<<'END' >out", 1),
+	} {
+		if result := guard(line); !strings.Contains(result.Stdout, "deny") {
+			t.Errorf("%q: %v", line, result)
+		}
+	}
+}
+
 func TestCodexsModelDoesNotChooseTheProject(t *testing.T) {
 	t.Parallel()
 	r := rigtest.New(t)

@@ -68,6 +68,18 @@ args = %s
 		d.finishTurn()
 		d.wantFile(".codex/config.toml", true)
 	})
+	d.step("a patch among other commands is judged as a command", func() {
+		d.prompt(shell("apply_patch <<'END'\n*** Begin Patch\n*** Add File: .env\n+A=1\n*** End Patch\nEND\ntouch patched"))
+		d.Tap(d.Card("Add File: .env"), "Approve")
+		d.finishTurn()
+		d.wantFile("patched", true)
+	})
+	d.step("a patch after cd asks once", func() {
+		d.prompt(plain("cd sub && apply_patch <<'END'\n*** Begin Patch\n*** Add File: .env\n+B=2\n*** End Patch\nEND"))
+		d.Tap(d.Card("+B=2"), "Approve")
+		d.finishTurn()
+		d.wantFile("sub/.env", true)
+	})
 	d.step("Esc at the desk withdraws the card", func() {
 		d.prompt(shell("touch interrupted"))
 		card := d.Card("touch interrupted")

@@ -13,7 +13,7 @@ func PatchDirective(line string) (directive, path string, ok bool) {
 	return strings.TrimSpace(directive), strings.TrimSpace(path), marked && named
 }
 
-// appliesPatch judges apply_patch as a command, which Codex takes in place of the tool.
+// appliesPatch judges apply_patch as a program, which is how Codex runs it in a longer line.
 func (r *programRun) appliesPatch() {
 	var files []Word
 	for _, patch := range slices.Concat(texts(r.args), []string{r.Input.Text}) {

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/state/home"
+	"proceed-mcp/wire/agent/shell"
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
 
@@ -83,6 +84,8 @@ func codexCommand(e *event, input fields) act {
 		return nil
 	}
 	c.folder = e.text("cwd")
+	// Codex takes such a line for its patch tool. Any other runs apply_patch as a program, with no second event.
+	e.comesAgain = e.kind == beforeTool && !c.powerShell && shell.OnlyFeeds(c.line, "apply_patch")
 	if description, _ := input.takeText("description"); strings.HasPrefix(strings.TrimSpace(description), "network-access") {
 		c.others = append(c.others, jsonrpc.Field{Name: "description", Value: c.inert.take("description")})
 		c.purpose, e.identity = description, []string{description, c.folder, c.line}

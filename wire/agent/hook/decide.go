@@ -60,7 +60,7 @@ func (t *toolCall) judge(ctx context.Context) (verdict, error) {
 	asked, isChoices := t.act.(choices)
 	ours := isMCP && call.isOurs()
 	switch {
-	case e.automatic, t.selective() && (ours || isChoices):
+	case e.automatic, t.selective() && (ours || isChoices || e.comesAgain):
 		return verdict{}, nil
 	case ours:
 		return verdict{decision: allow}, nil

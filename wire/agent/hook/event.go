@@ -58,6 +58,8 @@ type event struct {
 	unattended func() bool
 	// automatic means that the host goes on without the person: it wrote the prompt itself, or will not prompt at all.
 	automatic bool
+	// comesAgain means that the host turns the call into one of another tool, and runs the hook for that too.
+	comesAgain bool
 	// watchDesk, when set, starts to watch the desk.
 	watchDesk func() deskCheck
 	// signalsDesk means that the host signals the hook when the person acts at the desk.
