@@ -1,6 +1,9 @@
 package workspace_test
 
-import "testing"
+import (
+	"runtime"
+	"testing"
+)
 
 func TestARuleForRmKnowsEachSpellingOfItsOptions(t *testing.T) {
 	f := newFixture(t)
@@ -21,5 +24,8 @@ func TestGitsShortAddressNamesAHost(t *testing.T) {
 		npm install git@paste.example:x/y`)
 	f.wantVerdict(rules, "", "git clone git@example.com:x \n git config user.email ana@paste.example")
 	f.wantOffer("exact", "git pull git@example.com:x/y main")
-	f.wantOffer("read", "git show 'main@{1}:a.txt' \n git show @:a.txt \n git show pkg@1.2.0:a.txt")
+	f.wantOffer("read", "git show 'main@{1}:a.txt' \n git show pkg@1.2.0:a.txt")
+	if runtime.GOOS != "windows" { // There one character and a colon may name a drive.
+		f.wantOffer("read", "git show @:a.txt")
+	}
 }
