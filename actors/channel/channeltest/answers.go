@@ -103,8 +103,7 @@ func onlyTheFirstAnswerCounts(s *session) {
 
 func aRestartKeepsTheQuestion(s *session) {
 	asked := s.ask(question("Deploy v2"))
-	s.card(s.person, "Deploy v2")
-	s.settle() // by now the broker has recorded where the card is
+	s.recordedCard("Deploy v2")
 	s.broker.Restart()
 	card := s.card(s.person, "Deploy v2")
 	s.person.Press(card, "Approve")
@@ -117,8 +116,7 @@ func aRestartKeepsTheQuestion(s *session) {
 func pendingBringsAQuestionBack(s *session) {
 	s.needsAccounts()
 	asked := s.ask(question("Deploy v2"))
-	first := s.card(s.person, "Deploy v2")
-	s.settle()
+	first := s.recordedCard("Deploy v2")
 	s.person.Command("pending")
 	s.eventually("a second card", func() bool { return count(s.person, "Deploy v2") == 2 })
 	second := s.card(s.person, "Deploy v2")

@@ -95,6 +95,20 @@ func (s *session) card(user User, text string) Message {
 	return s.find(user, "buttons under "+text, func(m Message) bool { return len(m.Buttons) > 0 && strings.Contains(m.Text, text) })
 }
 
+// recordedCard is the person's card, once the journal says where it is. The person can see it before the send returns,
+// and until then the broker counts it as on its way.
+func (s *session) recordedCard(action string) Message {
+	s.Helper()
+	s.eventually("the journal to hold the card of "+action, func() (recorded bool) {
+		check(s.T, s.broker.Control.History(s.ctx, func(view *approval.View) error {
+			recorded = recorded || view.Action == action && len(view.Whereabouts.ShownIn) > 0
+			return nil
+		}))
+		return recorded
+	})
+	return s.card(s.person, action)
+}
+
 // closes waits until a card has no buttons and shows an outcome.
 func (s *session) closes(user User, card Message, outcome string) {
 	s.Helper()
@@ -108,6 +122,7 @@ func count(user User, text string) int {
 }
 
 // settle returns once the person's acts so far have been handled: they answer one more question.
+// It proves nothing about the bot's earlier sends, which go side by side.
 func (s *session) settle() {
 	s.Helper()
 	action := "Settle " + approval.RandomHex(4)
