@@ -8,6 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"proceed-mcp/cmd/internal/program"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
 	"proceed-mcp/wire/agent/connect"
@@ -97,7 +98,7 @@ func (c *connectCmd) plan(dir stateDir) (plan connect.Plan, err error) {
 			setup.GateNames = append(setup.GateNames, strings.TrimSpace(name))
 		}
 	}
-	if setup.Program, err = programPath(); err != nil {
+	if setup.Program, err = program.Path(); err != nil {
 		return plan, fault.New(fault.InvalidArgument, "cannot tell where this program is: %v; run it by its full path", err)
 	}
 	if c.Remove {

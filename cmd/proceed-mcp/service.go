@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"proceed-mcp/cmd/internal/brokerlink"
+	"proceed-mcp/cmd/internal/program"
 	"proceed-mcp/cmd/internal/service"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
@@ -38,11 +39,11 @@ func (*serviceInstallCmd) Run(ctx context.Context, dir stateDir, s *service.Serv
 	if len(places) == 0 {
 		return fault.New(fault.InvalidArgument, "no chat token is stored for %s, and a service does not get this shell's variables; run proceed-mcp setup", dir)
 	}
-	program, err := programPath()
+	path, err := program.Path()
 	if err != nil {
 		return err
 	}
-	backup, err := s.Install(ctx, program)
+	backup, err := s.Install(ctx, path)
 	printBackup(backup)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"proceed-mcp/cmd/internal/program"
 	"proceed-mcp/cmd/internal/setup"
 	"proceed-mcp/wire/agent/connect"
 )
@@ -23,13 +24,13 @@ func (*setupCmd) Help() string {
 }
 
 func (c *setupCmd) Run(ctx context.Context, dir stateDir) error {
-	program, err := programPath()
+	path, err := program.Path()
 	if err != nil {
 		return err
 	}
 	steps := setup.Setup{
 		Options:  setup.Options{TokenStdin: c.TokenStdin, Yes: c.Yes, Slack: c.Slack, NoKeychain: c.NoKeychain},
-		StateDir: string(dir), Program: program, Version: fullVersion(),
+		StateDir: string(dir), Program: path, Version: fullVersion(),
 		PrintInvitation: func(ctx context.Context, person string) error {
 			err := pairingOffer{person: person, telegramOnly: true}.print(ctx, dir, os.Stdout)
 			if err == nil && !isTerminal(os.Stdout) { // a terminal has been given the link
@@ -50,8 +51,8 @@ func (c *setupCmd) Run(ctx context.Context, dir stateDir) error {
 
 // foundClients lists the clients that are on this machine.
 func foundClients() []connect.Status {
-	program, _ := programPath() // It only helps to recognise entries.
-	return slices.DeleteFunc(connect.Setup{Program: program}.Survey(), func(status connect.Status) bool { return !status.Found })
+	path, _ := program.Path() // It only helps to recognise entries.
+	return slices.DeleteFunc(connect.Setup{Program: path}.Survey(), func(status connect.Status) bool { return !status.Found })
 }
 
 // connectClient writes a client's files. A new client gets its hooks, and a connected one keeps its options.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"proceed-mcp/cmd/internal/program"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/wire/agent/connect"
 )
@@ -79,11 +80,9 @@ func (e *examination) checkClient(status connect.Status) Check {
 }
 
 // isAnotherCopy is false for a link to this program, and for a file that is missing.
-func isAnotherCopy(program string) bool {
-	running, _ := os.Executable()
-	runningFile, runningErr := os.Stat(running)
-	file, err := os.Stat(program)
-	return runningErr == nil && err == nil && !os.SameFile(file, runningFile)
+func isAnotherCopy(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil && !program.IsAt(path)
 }
 
 func (e *examination) lacksOwner(id string) bool {

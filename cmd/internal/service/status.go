@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 
+	"proceed-mcp/cmd/internal/program"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/tokens"
@@ -89,19 +89,12 @@ func upgradeAdvice(stateDir string) string {
 		return "stop that broker, then run proceed-mcp setup, or serve"
 	}
 	m, _ := s.installed()
-	switch program := s.receipt(m).Program; {
-	case program == "":
+	switch path := s.receipt(m).Program; {
+	case path == "":
 		return fmt.Sprintf("check that %s starts this program, and run proceed-mcp service restart", m.file())
-	case !isThisProgram(program):
-		return fmt.Sprintf("the service starts %s; use that program, or run proceed-mcp setup to have it start this one", program)
+	case !program.IsAt(path):
+		return fmt.Sprintf("the service starts %s; use that program, or run proceed-mcp setup to have it start this one", path)
 	default:
 		return "run proceed-mcp service restart"
 	}
-}
-
-func isThisProgram(path string) bool {
-	running, _ := os.Executable()
-	runningFile, _ := os.Stat(running)
-	file, _ := os.Stat(path)
-	return os.SameFile(runningFile, file)
 }
