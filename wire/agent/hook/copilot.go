@@ -95,7 +95,7 @@ func copilotTool(e *event, input fields) act {
 			if at := strings.Index(diff, "\n@@"); at >= 0 {
 				diff = diff[at+1:]
 			}
-			return claudeFiles().read(input, "Edit", func() string { return diff })
+			return claudeFiles().read(input, edit{verb: "Edit", diff: func() string { return diff }})
 		}
 		return files.replace(input)
 	case "create", "Write":

@@ -95,7 +95,7 @@ func (cursor) act(e *event) act {
 	case "Write":
 		return files.write(input, writeVerb)
 	case "Delete":
-		return files.read(input, "Delete", func() string { return "" })
+		return files.read(input, edit{verb: "Delete", diff: func() string { return "" }})
 	case "Read":
 		return readFile(input, files.path)
 	default:

@@ -35,12 +35,14 @@ type editTools struct {
 	inert      []string
 }
 
-func (t editTools) read(input fields, verb string, diff func() string) act {
+// read completes a change with its path and the rest of the input.
+func (t editTools) read(input fields, change edit) act {
 	path, ok := input.takeText(t.path)
 	if !ok {
 		return nil
 	}
-	return edit{verb: verb, path: path, diff: diff, options: input.options(t.inert...)}
+	change.path, change.options = path, input.options(t.inert...)
+	return change
 }
 
 // replace reads a tool that replaces one text, or each in a list of edits.
@@ -51,7 +53,7 @@ func (t editTools) replace(input fields) act {
 		if !ok {
 			return nil
 		}
-		return t.readReplacing(input, change.everyMatch, change.diff)
+		return t.read(input, edit{verb: "Edit", diff: change.diff, repeated: change.everyMatch})
 	}
 	var edits []jsontext.Value
 	if json.Unmarshal(list, &edits) != nil {
@@ -71,22 +73,14 @@ func (t editTools) replace(input fields) act {
 			headers[i] += ", " + memberLine(member)
 		}
 	}
-	return t.readReplacing(input, slices.ContainsFunc(changes, func(r replacement) bool { return r.everyMatch }), func() string {
+	repeated := slices.ContainsFunc(changes, func(r replacement) bool { return r.everyMatch })
+	return t.read(input, edit{verb: "Edit", repeated: repeated, diff: func() string {
 		var diff strings.Builder
 		for i, change := range changes {
 			fmt.Fprintf(&diff, "@@ %s @@\n%s", headers[i], change.diff())
 		}
 		return diff.String()
-	})
-}
-
-func (t editTools) readReplacing(input fields, repeated bool, diff func() string) act {
-	change, ok := t.read(input, "Edit", diff).(edit)
-	if !ok {
-		return nil
-	}
-	change.repeated = repeated
-	return change
+	}})
 }
 
 // write reads a tool that gives a whole content.
@@ -95,13 +89,13 @@ func (t editTools) write(input fields, verb string) act {
 	if !ok {
 		return nil
 	}
-	return t.read(input, verb, func() string {
+	return t.read(input, edit{verb: verb, diff: func() string {
 		var diff strings.Builder
 		if content != "" {
 			mark(&diff, '+', strings.Split(strings.TrimSuffix(content, "\n"), "\n"))
 		}
 		return diff.String()
-	})
+	}})
 }
 
 func (e edit) calls(at place) []*policy.Call { return []*policy.Call{e.distinguish(at.Edit(e.path))} }
