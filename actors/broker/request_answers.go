@@ -41,7 +41,7 @@ func (r *request) answer(act channel.Answered) channel.Reply {
 		return channel.Reply{Note: card.Outcome(state), Ended: !state.Pending()}
 	// Either the person or the chat has repeated it, so these two must be true of both.
 	case repeatsReply && state.ReplyGivenUp():
-		return channel.Reply{Messages: []card.Message{card.LostReply(state, !state.Started)}, Ended: true}
+		return channel.Reply{Messages: []card.Message{card.LostReply(state, !state.ReplyInDoubt())}, Ended: true}
 	case repeatsReply:
 		return channel.Reply{Messages: []card.Message{card.Notice("That turn has had this reply already, so it is not passed on again.")}, Ended: true}
 	case state.Origin == approval.FromNotify:

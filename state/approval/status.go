@@ -32,10 +32,13 @@ func (r *Request) ReplyOnItsWay() bool {
 	return r.Origin == FromTurn && r.Resolution() == Responded && r.Delivery == DeliveryUnavailable
 }
 
-// GiveUpReply makes sure that a reply never reaches its agent from now on. Started then says whether it may have already.
+// GiveUpReply makes sure that a reply never reaches its agent from now on.
 func (r *Request) GiveUpReply(mayHaveArrived bool) {
 	r.Started, r.Delivery = mayHaveArrived, DeliveryBlocked
 }
+
+// ReplyInDoubt reports whether a reply was given up after its agent may have taken it.
+func (r *Request) ReplyInDoubt() bool { return r.ReplyGivenUp() && r.Started }
 
 // ReplyGivenUp reports whether a reply to a finished turn is not known to have reached its agent, and never will be.
 func (r *Request) ReplyGivenUp() bool {

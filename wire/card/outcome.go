@@ -120,7 +120,7 @@ func capitalized(text string) string {
 // turnOutcome says what became of a finished turn.
 func turnOutcome(r *approval.Request) string {
 	switch resolution := r.Resolution(); {
-	case r.ReplyGivenUp() && r.Started:
+	case r.ReplyInDoubt():
 		return "Your reply may not have arrived"
 	case r.ReplyGivenUp():
 		return "Your reply did not arrive"

@@ -69,7 +69,7 @@ func newEntry(r *approval.Request) *Entry {
 			e.Choice = outcome.Text
 		}
 	}
-	if r.ReplyGivenUp() && r.Started {
+	if r.ReplyInDoubt() {
 		e.lostReply = "the reply may not have arrived"
 	} else if r.ReplyGivenUp() {
 		e.lostReply = "the reply did not arrive"
