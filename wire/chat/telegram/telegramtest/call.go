@@ -70,10 +70,15 @@ func (s *Server) Count(method string) int {
 }
 
 // Refusals lists the calls that earned a 400 by what they held, with no Fault applied.
-// It leaves out edits that changed nothing, which do no harm.
+// It leaves out two that a bot cannot avoid, and that do no harm: an edit that changed nothing,
+// and a late or second answer to a real tap, which comes again if the bot stopped before confirming it.
 func (s *Server) Refusals() []Call {
-	return slices.DeleteFunc(s.Calls(""), func(c Call) bool {
-		return c.Injected || c.Status != http.StatusBadRequest || strings.Contains(c.Description, "not modified")
+	calls := s.Calls("")
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.DeleteFunc(calls, func(c Call) bool {
+		staleToast := s.queries[c.Params["callback_query_id"]] != nil && strings.Contains(c.Description, "too old")
+		return c.Injected || c.Status != http.StatusBadRequest || staleToast || strings.Contains(c.Description, "not modified")
 	})
 }
 

@@ -150,6 +150,10 @@ func TestATapIsAnsweredOnceAndSoon(t *testing.T) {
 	b.refused(toast(first, "again"), 400, "query is too old")
 	b.pass(16 * time.Second)
 	b.refused(toast(second, "late"), 400, "query is too old")
+	b.refused(toast(Update{QueryID: "1"}, "unasked"), 400, "query is too old")
+	if refused := b.Refusals(); len(refused) != 2 || refused[1].Params["text"] != "unasked" {
+		t.Errorf("want only the long answer and the one to no tap, got %+v", refused)
+	}
 }
 
 func TestTheBotLibrarySpeaksMultipartToIt(t *testing.T) {
