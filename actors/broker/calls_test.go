@@ -96,7 +96,6 @@ func TestDeliveryStateFollowsTheOutcomeToItsCaller(t *testing.T) {
 
 func TestTelegramStateFollowsTheQuestionToTheChat(t *testing.T) {
 	s := running(t)
-	s.awaitTelegram(link.ChannelOK)
 	lift := s.fake.Fail("sendMessage", telegramtest.BadGateway())
 	asked := s.ask("Deploy v2")
 	s.awaitTimer(firstSlowRetry)

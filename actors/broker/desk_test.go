@@ -117,7 +117,6 @@ func TestTheDeskNeverStandsInForThoseWhomARuleNames(t *testing.T) {
 
 func TestAPromptThatCannotBeDeliveredGoesBackToTheDesk(t *testing.T) {
 	s := running(t)
-	s.awaitTelegram(link.ChannelOK)
 	s.fake.Fail("sendMessage", telegramtest.BadGateway())
 	asked := s.promptAtDesk("Deploy v2", link.DeskFallback)
 	s.awaitTelegram(link.ChannelOffline)
@@ -127,7 +126,6 @@ func TestAPromptThatCannotBeDeliveredGoesBackToTheDesk(t *testing.T) {
 
 func TestAQuestionThatNeverArrivedSaysSo(t *testing.T) {
 	s := running(t)
-	s.awaitTelegram(link.ChannelOK) // connecting would cut a retry's wait short
 	s.fake.Fail("sendMessage", telegramtest.BadGateway())
 	asked := s.ask("Deploy v2")
 	s.awaitTimer(firstSlowRetry)

@@ -107,6 +107,8 @@ func running(t *testing.T, prepare ...func(*fixture)) *fixture {
 		change(s)
 	}
 	s.start()
+	// The first good poll retries every failed send at once, which must not fall in the middle of a test.
+	s.eventually("the first poll", func() bool { return s.health().Telegram.State != link.ChannelConnecting })
 	return s
 }
 

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"proceed-mcp/state/approval"
-	"proceed-mcp/wire/link"
 )
 
 const tapAgain = "please tap again"
@@ -63,7 +62,6 @@ func TestOneNoticeFollowsAGapInPolling(t *testing.T) {
 
 func TestNoNoticeWithoutAGapThatCouldLoseATap(t *testing.T) {
 	s := running(t)
-	s.awaitTelegram(link.ChannelOK)
 	s.clock.jump(time.Hour)
 	equal(s, "after a gap with nothing open", s.notices(), 0)
 

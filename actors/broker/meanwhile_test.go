@@ -56,7 +56,6 @@ func TestARemovedPersonGetsNoCardThatWasStillQueued(t *testing.T) {
 	removal := s.unpair("raj")
 	mine, anas := s.cardOf(telegramtest.PersonID, "Remove raj"), s.cardOf(anaID, "Remove raj")
 	s.cardOf(rajID, "Remove raj")
-	s.awaitTelegram(link.ChannelOK)
 	lift := s.fake.Fail("sendMessage", telegramtest.BadGateway())
 	s.askPeople("A secret plan", 1, "ana", "raj")
 	s.awaitTimer(firstSlowRetry)

@@ -309,7 +309,6 @@ func TestAQuestionWithdrawnInTheQueueIsNeverSent(t *testing.T) {
 func TestAPromptOutlastsARunOfFaults(t *testing.T) {
 	s := running(t)
 	card := s.ask("Deploy v2").card()
-	s.awaitTelegram(link.ChannelOK)
 	lift := s.fake.Fail("sendMessage", telegramtest.BadGateway())
 	s.tap(card, "Respond")
 	s.awaitTimer(firstSlowRetry)
