@@ -22,7 +22,7 @@ func (s *scanner) flag(start, end, after int) int {
 	}
 	switch word {
 	case "--user", "--proxy-user", "--auth", "--creds":
-		if resume := s.userAndPassword(s.argumentAfter(end, after)); resume > 0 {
+		if resume := s.userAndPassword(s.argumentAfter(end, after), s.program == curl); resume > 0 {
 			return resume
 		}
 	case "--body", "--value":
@@ -44,7 +44,7 @@ func (s *scanner) flag(start, end, after int) int {
 		return 0
 	}
 	v := s.valueAt(at, shellWord)
-	if argument := s.textOf(v); !v.quoted() && (s.program == mysql || s.program == postgres || isProse(argument) ||
+	if argument := s.textOf(v); !v.quoted() && (s.program.takesMySQLFlags() || s.program == postgres || isProse(argument) ||
 		n != passwordName && v.all.only(lower|joiner) && len(argument) < len("made-up-token")) {
 		n = min(n, hintName) // it may be a switch, or the flag may be named in prose
 	}
@@ -93,7 +93,7 @@ func (s *scanner) shortFlag(start, end, after int) int {
 		at = s.argumentAfter(end, after)
 	}
 	switch p := s.program; {
-	case p == mysql && first == 'p':
+	case p.takesMySQLFlags() && first == 'p':
 		if at = start + len("-p"); classesIn(text[at:end]) == digit && byteAt(text, end) == ':' { // a container's ports
 			return 0
 		}
@@ -110,9 +110,9 @@ func (s *scanner) shortFlag(start, end, after int) int {
 			return s.literal(cookieName, v)
 		}
 	case first == 'u' || p == curl && (first == 'U' || first == 'a'):
-		return s.userAndPassword(at)
+		return s.userAndPassword(at, p == curl)
 	case p == curl && last == 'u': // -su
-		return s.userAndPassword(s.argumentAfter(end, after))
+		return s.userAndPassword(s.argumentAfter(end, after), true)
 	}
 	return 0
 }
@@ -137,8 +137,8 @@ func (s *scanner) password(v value) int {
 	return s.mask(v)
 }
 
-// userAndPassword reads user:password. Other programs than curl take user:group or host:file there.
-func (s *scanner) userAndPassword(at int) int {
+// userAndPassword reads user:password. Unless it is sure to be that, it may be user:group or host:file.
+func (s *scanner) userAndPassword(at int, sure bool) int {
 	text := s.text
 	if at < s.tried {
 		return 0
@@ -164,7 +164,7 @@ func (s *scanner) userAndPassword(at int) int {
 	} else {
 		v = s.valueAt(colon+1, opaque)
 	}
-	if password := s.textOf(v); s.program != curl && (!looksLikePassword(password) || password == text[at:colon]) {
+	if password := s.textOf(v); !sure && (!looksLikePassword(password) || password == text[at:colon]) {
 		return 0
 	}
 	if key, ok := prefixedKey(text, min(at, len(text)-1), colon); ok && v.Start < v.End {

@@ -64,6 +64,15 @@ var secrets = []string{
 	`echo ‹abc› | docker login -u me --password-stdin`, `ConvertTo-SecureString "‹abc›" -AsPlainText`,
 	`sed -i 's/^TOKEN=.*/TOKEN=‹abc123›/' .env`,
 
+	// Passwords that only their place marks.
+	`htpasswd -b .htpasswd admin ‹swordfish›`, `sudo htpasswd -cbB -C 10 /etc/nginx/users "$USER" '‹a b;c›' && nginx -s reload`,
+	`docker run --rm --entrypoint htpasswd httpd:2 -Bbn admin ‹swordfish› > auth`, `htpasswd -nbBC 10 "" ‹swordfish› | tr -d :`,
+	`mosquitto_passwd -c -b passwords sensor ‹123456›`, `rabbitmqctl add_user app ‹swordfish›; reboot`,
+	`docker exec mq rabbitmqctl -n a@b change_password 'the app' "‹abc›"`, `mysqladmin -u root -p‹old› password '‹new one›'`,
+	`mysqladmin password ‹swordfish›`, `wpa_passphrase "Home 5G" ‹hunter22› >> wpa.conf`, `openssl passwd -6 -salt abcd1234 ‹hunter22›`,
+	`net user ana ‹Passw0rd!› /add`, `echo 'root:‹root›' | chpasswd`, `RUN echo app:‹abc›|sudo chpasswd && reboot`,
+	`echo -n "‹a b|c›" | passwd --stdin ana`, `echo -n ‹abc› | docker login --password-stdin`,
+
 	// Markdown, in which agents write their messages and plans.
 	"- **Password:** `‹Admin1234!›`", "**Database password**: ‹hunter22›\n", "- **API key**: ‹KEY›", "1. `API_TOKEN`: `‹KEY›`",
 	"**`DB_PASSWORD`:** \"‹swordfish›\"", "- **`client_secret`**: `‹KEY›` (staging)",
@@ -124,6 +133,11 @@ var inSight = []string{
 	`mysql shop; mkdir -pv x`, `kubectl delete secret db-2026`, `rm /data/token=abc/x`, `GIT_ASKPASS=evil git push`, `date -u +%H:%M`,
 	`vault login -method=oidc`, `vault login username=madeup2026madeup`, `cargo login --registry own`, `cargo login;reboot`, `cargo login $(cat key1234567890ab)`,
 	`docker pull example/token:latest`, `git log --grep=token: main`, `docker build --secret id=npm,src=.npmrc .`,
+	`htpasswd -c users admin extra`, `htpasswd -bD users admin; reboot`, `htpasswd -b users admin $(reboot)`, `htpasswd -b $(ls) users admin`,
+	`htpasswd -b users admin "$PASSWORD"`, "htpasswd -b users admin\nreboot", `rabbitmqctl add_user app | reboot`, `./manage add_user ana admin`,
+	`rabbitmqctl delete_user app now`, `mysqladmin -u root drop password shop`, `mysql -u password shop`, `net user ana /expires:2027`,
+	`net user growth slowed`, `wpa_passphrase reads a passphrase`, `openssl passwd -in secrets2026`, `echo root:root | cat`, `echo a:b || chpasswd`,
+	`mysqladmin -u password drop shop`, `rm -rf mysqladmin password backups`, `sudo rm -rf -- htpasswd -b a b backups`,
 
 	// Values that are not secrets.
 	`TOKEN=$OTHER`, `TOKEN="${OTHER}"`, `token: ${{ secrets.TOKEN }}`, `password: "{{ vault_password }}"`, `set TOKEN=%OTHER%`,

@@ -2,32 +2,40 @@ package mask
 
 import "strings"
 
-// program is a group of commands whose short flags take a password.
+// program is a group of commands that take a password in the same way.
 type program uint8
 
 const (
-	unknown   program = iota
-	mysql             // -pSECRET; a word after -p or --password is the database
-	postgres          // --password takes no value
-	login             // -p SECRET
-	redis             // -a SECRET
-	capitalP          // -P SECRET
-	ldap              // -w SECRET
-	nuget             // -k SECRET
-	curl              // -u user:SECRET, -b cookies
-	container         // -e 'NAME=all of this'
-	secretSet         // -b SECRET, --body SECRET, --value SECRET
-	sed               // a value ends at the delimiter
-	netrc             // a line of a .netrc file
+	unknown    program = iota
+	mysql              // -pSECRET; a word after -p or --password is the database
+	mysqladmin         // the same, and password SECRET
+	rabbitmq           // add_user name SECRET
+	postgres           // --password takes no value
+	login              // -p SECRET
+	redis              // -a SECRET
+	capitalP           // -P SECRET
+	ldap               // -w SECRET
+	nuget              // -k SECRET
+	curl               // -u user:SECRET, -b cookies
+	container          // -e 'NAME=all of this'
+	secretSet          // -b SECRET, --body SECRET, --value SECRET
+	sed                // a value ends at the delimiter
+	netrc              // a line of a .netrc file
 )
+
+func (p program) takesMySQLFlags() bool { return p == mysql || p == mysqladmin }
 
 // noteProgram remembers a word that changes what later flags of its command mean.
 func (s *scanner) noteProgram(start, end int) {
 	var p program
 	switch s.text[start:end] {
-	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mysqlshow", "mysqlpump", "mysqlsh", "mysqlbinlog",
-		"mariadb", "mariadb-dump", "mariadb-admin", "7z", "7za", "rar", "unrar":
+	case "mysql", "mysqldump", "mysqlimport", "mysqlcheck", "mysqlshow", "mysqlpump", "mysqlsh", "mysqlbinlog",
+		"mariadb", "mariadb-dump", "7z", "7za", "rar", "unrar":
 		p = mysql
+	case "mysqladmin", "mariadb-admin":
+		p = mysqladmin
+	case "rabbitmqctl":
+		p = rabbitmq
 	case "psql", "pg_dump", "pg_restore", "createdb", "dropdb", "dropuser":
 		p = postgres
 	case "sshpass", "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "twine":
@@ -67,7 +75,7 @@ func (s *scanner) noteProgram(start, end int) {
 	if byteAt(s.text, start-1) == '/' && !strings.HasSuffix(s.text[:start], "bin/") || p == netrc && s.flagged {
 		return
 	}
-	if p == mysql && s.program != unknown && s.program != container { // the name of a user or a host
+	if p.takesMySQLFlags() && s.program != unknown && s.program != container { // the name of a user or a host
 		return
 	}
 	s.program = p
@@ -89,19 +97,4 @@ func (s *scanner) secureString(end int) int {
 		at += len("-String ")
 	}
 	return s.stringLiteral(passwordName, at)
-}
-
-// pipedPassword reads `echo SECRET | docker login --password-stdin`, given the end of echo.
-func (s *scanner) pipedPassword(end int) int {
-	const maxLine = 200
-	line := s.text[end:min(len(s.text), end+maxLine)]
-	at, pipe := skip(line, 0, blank), strings.IndexByte(line, '|')
-	if pipe < 0 || skip(line, skip(line, at, ^(blank|control|operator)), blank) != pipe {
-		return 0
-	}
-	reader := line[pipe:skip(line, pipe+1, ^(operator|control))]
-	if !strings.Contains(reader, " --password-stdin") && !strings.Contains(reader, " --with-token") && !strings.Contains(reader, "sudo -S ") {
-		return 0
-	}
-	return s.literal(passwordName, s.valueAt(end+at, shellWord))
 }

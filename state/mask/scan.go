@@ -40,6 +40,7 @@ type command struct {
 	program  program
 	previous string // the last word
 	flagged  bool   // it has a flag, so it is not prose
+	removes  bool   // its operands are files to delete, whatever they look like
 }
 
 func (s *scanner) scan() {
@@ -119,6 +120,9 @@ func (s *scanner) word(start, end int) int {
 	default:
 		if is(next, blank) {
 			s.noteProgram(start, end)
+			if resume == 0 {
+				resume = s.passwordOperand(word, end)
+			}
 		}
 	}
 	s.previous = word
