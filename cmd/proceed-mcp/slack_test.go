@@ -100,7 +100,7 @@ func TestSlackCommandsNeedNoSlash(t *testing.T) {
 	r.SlackSay(me, "yes", "That answered nothing")
 	ask := r.Start("ask", "Deploy v2")
 	first := r.SlackCard(me, "Deploy v2")
-	// A card that is still on its way is not sent again. A click proves that it has arrived.
+	awaitStatusText(r, "answer it in Slack") // a card whose send has not returned is not sent again
 	r.SlackText(me, r.Click(me, first, "Respond").TS, "approves nothing")
 	r.SlackSay(me, "status", "Open questions: 1")
 	again := r.SlackSay(me, "pending", "Deploy v2")

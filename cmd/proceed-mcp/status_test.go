@@ -62,6 +62,7 @@ func TestRetrySendsAPendingQuestionAgainAndNeverReopensOne(t *testing.T) {
 	prepared := client.Prepare()
 	call := client.Ask(prepared.Question("Deploy"))
 	first := r.Card("Deploy")
+	awaitStatusText(r, "answer it in Telegram") // a card whose send has not returned is not sent again
 	r.Succeed("retry", prepared.ID.String())
 	second := r.Message(func(m telegramtest.Message) bool { return m.IsCard() && m.ID != first.ID })
 	r.Tap(second, "Reject")
