@@ -15,8 +15,8 @@ import (
 
 const (
 	activityHeader = "Proceed-Activity"
-	// reportTimeout is short, because the agent waits for its hook.
-	reportTimeout = 100 * time.Millisecond
+	// reportTimeout outlasts a busy machine's pauses. Only a frozen broker with a full queue makes a report wait for it.
+	reportTimeout = time.Second
 )
 
 // ActivityKind is what happened in an agent's session.
@@ -49,7 +49,7 @@ func (e *Endpoint) Report(activity Activity) {
 	}
 	defer socket.Close()
 	sealed := base64.StdEncoding.EncodeToString(e.Secret.activityCipher().Seal(nil, nil, plain, nil))
-	_ = socket.SetDeadline(time.Now().Add(reportTimeout))
+	// This fits in a new socket's buffer, so it never waits.
 	_, _ = fmt.Fprintf(socket, "GET /link HTTP/1.1\r\nHost: %s\r\n%s: %s\r\n%s: %s\r\n\r\n", Address(e.Port), ownerHeader, e.Owner, activityHeader, sealed)
 }
 
