@@ -102,7 +102,7 @@ func TestAReusedClientRequestIDNeverGetsAnOldApproval(t *testing.T) {
 		r.Closed(card)
 	}
 
-	polling := r.MCP("--max-wait", "50ms")
+	polling := r.MCP("--max-wait", "1ns") // it ends before the broker can reply, as any wait may on a slow disk
 	first := polling.Ask(question).Answer()
 	for first.Error != nil { // a loaded machine may not record the question within the wait
 		first = polling.Ask(question).Answer()

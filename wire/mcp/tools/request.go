@@ -70,15 +70,30 @@ func (a *Adapter) await(ctx context.Context, wait *link.Wait, maxWait time.Durat
 	// Brief, because maxWait is set just inside the client's own timeout.
 	brief, cancel := context.WithTimeout(ctx, lastLook)
 	defer cancel()
+	if wait.View == nil {
+		return a.awaitFirstReply(brief, wait)
+	}
 	if view, err := a.Client.Look(brief, wait.Ticket); err == nil && view.Resolution != approval.Pending {
 		return a.Client.Await(ctx, wait)
 	} else if err == nil {
 		wait.View = view
 	}
-	if wait.View == nil {
-		return fault.New(fault.BrokerUnavailable, "the broker has not confirmed the question yet; do not act, and repeat this call")
-	}
 	return errStillPending
+}
+
+// awaitFirstReply asks again. A look would not do, since the ticket may belong to another question.
+func (a *Adapter) awaitFirstReply(ctx context.Context, wait *link.Wait) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	wait.Recorded = func(*approval.View) { cancel() }
+	switch err := a.Client.Await(ctx, wait); {
+	case err == nil || !errors.Is(err, ctx.Err()):
+		return err
+	case wait.View == nil:
+		return fault.New(fault.BrokerUnavailable, "the broker has not confirmed the question yet; do not act, and repeat this call")
+	default:
+		return errStillPending
+	}
 }
 
 func progress(ctx context.Context, c call) func(string) {
