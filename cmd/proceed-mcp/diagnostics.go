@@ -13,16 +13,20 @@ import (
 
 const (
 	diagnosticsBytes = 1 << 20
-	// stderrTimeout is how long stderr may refuse a write before its reader counts as stalled.
-	stderrTimeout = 100 * time.Millisecond
+	// orderTimeout is how long text waits to stay in order with stdout.
+	orderTimeout = 100 * time.Millisecond
+	// lossTimeout is how long text waits where it would otherwise be lost. It outlasts a busy machine's pauses.
+	lossTimeout = 750 * time.Millisecond
 )
 
 // diagnostics is the only way to stderr. A reader that has stopped or gone can neither hold the process nor end it.
 var diagnostics diagnosticsWriter
 
 type diagnosticsWriter struct {
-	used, stalled atomic.Bool
-	droppedBytes  atomic.Int64
+	used atomic.Bool
+	// behind is set once orderTimeout has passed in vain, and stalled once lossTimeout has.
+	behind, stalled atomic.Bool
+	droppedBytes    atomic.Int64
 }
 
 var stderrBacklog = sync.OnceValue(func() backlog.Writer {
@@ -36,16 +40,23 @@ func warn(format string, args ...any) {
 }
 
 // Write waits for a reader that keeps up, so that text stays in order with stdout and a burst loses nothing.
-// After one timeout it waits no more until the reader has caught up.
+// It runs into each timeout only once, until the reader has caught up.
 func (d *diagnosticsWriter) Write(text []byte) (int, error) {
-	if stderrBacklog().Bytes() == 0 {
+	if waiting := stderrBacklog().Bytes(); waiting == 0 {
+		d.behind.Store(false)
 		d.stalled.Store(false)
+	} else if waiting+len(text) > diagnosticsBytes {
+		awaitStderr(lossTimeout, &d.stalled)
 	}
 	d.add(text)
-	if !d.stalled.Load() && !stderrBacklog().Flush(stderrTimeout) {
-		d.stalled.Store(true)
-	}
+	awaitStderr(orderTimeout, &d.behind)
 	return len(text), nil
+}
+
+func awaitStderr(timeout time.Duration, timedOut *atomic.Bool) {
+	if !timedOut.Load() && !stderrBacklog().Flush(timeout) {
+		timedOut.Store(true)
+	}
 }
 
 // add never waits. Text that finds the backlog full is dropped, and the next that fits says so.
@@ -63,6 +74,6 @@ func (d *diagnosticsWriter) add(text []byte) {
 // flush gives the last diagnostics a moment before the process exits.
 func (d *diagnosticsWriter) flush() {
 	if d.used.Load() {
-		stderrBacklog().Flush(2 * stderrTimeout)
+		awaitStderr(lossTimeout, &d.stalled)
 	}
 }
