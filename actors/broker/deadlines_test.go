@@ -1,6 +1,7 @@
 package broker_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -35,13 +36,16 @@ func TestATapAfterTheDeadlineIsToldExpiredEverywhere(t *testing.T) {
 }
 
 func TestAfterASleepPollingResumesAndOverdueQuestionsExpire(t *testing.T) {
-	s := running(t, func(s *fixture) { s.fake.FailOnce("getUpdates", telegramtest.Hang()) })
+	s := running(t)
+	s.fake.FailOnce("getUpdates", telegramtest.Hang())
 	long := question("Deploy v3")
 	long.LifetimeMillis = (24 * time.Hour).Milliseconds()
 	overdue, open := s.ask("Deploy v2"), s.askAs(s.laptop, long)
 	card := overdue.card()
 	open.card()
-	s.check(s.fake.WaitCount(s.ctx, "getUpdates", 1))
+	s.eventually("a poll to hang", func() bool {
+		return slices.ContainsFunc(s.fake.Calls("getUpdates"), func(call telegramtest.Call) bool { return call.Injected })
+	})
 	s.clock.jump(8 * time.Hour)
 	s.clock.advance(briefDelay)
 	overdue.resolves(approval.Expired)

@@ -127,6 +127,7 @@ func TestAGrantIsOnDiskWithItsApprovalAndCountsItsUses(t *testing.T) {
 	for range 2 {
 		equal(s, "the grant that is named", s.promptAs(s.laptop, later).resolves(approval.Approved).Grants[0], id)
 	}
+	s.settle() // a use is counted after its caller has the outcome
 	s.restart()
 	s.contains(s.answered(s.fake.Person.Say("/grants"), "the same command").Text, "Until revoked · made by me · used 2 times")
 	later.Call.Project = "/srv/other"

@@ -272,6 +272,7 @@ func TestADamagedCredentialRefusesOnlyItsOwner(t *testing.T) {
 	r.Succeed("owner", "add", "ci")
 	waiting := r.Start("ask", "Deploy v1", "--owner", "ci")
 	card := r.Card("Deploy v1")
+	r.Expect(waiting.Stderr, "asked as") // only a caller that has heard this outlasts a long gap
 	r.Broker().Kill()
 	path := filepath.Join(r.StateDir, "credentials", "owner.ci.token")
 	sound := r.Files()[path]
