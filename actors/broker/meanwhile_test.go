@@ -55,6 +55,7 @@ func TestARemovedPersonGetsNoCardThatWasStillQueued(t *testing.T) {
 	s := running(t, onRealTime, threePeople)
 	removal := s.unpair("raj")
 	mine, anas := s.cardOf(telegramtest.PersonID, "Remove raj"), s.cardOf(anaID, "Remove raj")
+	s.cardOf(anasOtherID, "Remove raj")
 	s.cardOf(rajID, "Remove raj")
 	lift := s.fake.Fail("sendMessage", telegramtest.BadGateway())
 	s.askPeople("A secret plan", 1, "ana", "raj")
