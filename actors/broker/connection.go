@@ -50,9 +50,7 @@ type leaving struct {
 func (c *connection) Receive(self *runtime.Self, message any) {
 	switch m := message.(type) {
 	case runtime.Started, ownersChanged:
-		if !c.owners.has(c.peer.owner) {
-			c.conn.Close()
-		}
+		c.closeIfRemoved()
 	case admitted:
 		c.begin(self.PID, m)
 	case *link.Reply:
@@ -75,6 +73,14 @@ func (c *connection) Receive(self *runtime.Self, message any) {
 	default:
 		panic(runtime.Unknown(message))
 	}
+}
+
+func (c *connection) closeIfRemoved() bool {
+	removed := !c.owners.has(c.peer.owner)
+	if removed {
+		c.conn.Close()
+	}
+	return removed
 }
 
 func (c *connection) begin(self runtime.PID, entry admitted) {
@@ -117,7 +123,8 @@ func (c *connection) reloadOwners(from caller) {
 
 func (c *connection) answer(reply *link.Reply) {
 	open, ok := c.open[reply.Seq]
-	if !ok {
+	// A reply can overtake the word that its owner was removed.
+	if !ok || c.closeIfRemoved() {
 		return
 	}
 	if open.waitsOn == nil || reply.Error != nil || reply.Here {

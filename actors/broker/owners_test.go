@@ -30,10 +30,7 @@ func TestARemovedOwnerLosesEverythingAndAReAddedOneInheritsNothing(t *testing.T)
 				s.eventually("the credential to be refused", func() bool {
 					return fault.Is(errorOf(removed.Look(s.ctx, asked.wait.Ticket)), fault.AuthRequired)
 				})
-				// The outcome and the end of the connection race.
-				if receive(s, "the wait to end", asked.done); !fault.Is(asked.err, fault.AuthRequired) {
-					asked.resolves(approval.Cancelled)
-				}
+				asked.fails(fault.AuthRequired)
 				equal(s, "grants", s.health().Grants, 0)
 				bystander.stands(approval.Pending)
 
