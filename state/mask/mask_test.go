@@ -69,7 +69,7 @@ var secrets = []string{
 	`docker run --rm --entrypoint htpasswd httpd:2 -Bbn admin ‹swordfish› > auth`, `htpasswd -nbBC 10 "" ‹swordfish› | tr -d :`,
 	`mosquitto_passwd -c -b passwords sensor ‹123456›`, `rabbitmqctl add_user app ‹swordfish›; reboot`,
 	`docker exec mq rabbitmqctl -n a@b change_password 'the app' "‹abc›"`, `mysqladmin -u root -p‹old› password '‹new one›'`,
-	`mysqladmin password ‹swordfish›`, `wpa_passphrase "Home 5G" ‹hunter22› >> wpa.conf`, `openssl passwd -6 -salt abcd1234 ‹hunter22›`,
+	`mysqladmin password ‹swordfish›`, `mysqladmin password -p‹old› -u root`, `wpa_passphrase "Home 5G" ‹hunter22› >> wpa.conf`, `openssl passwd -6 -salt abcd1234 ‹hunter22›`,
 	`net user ana ‹Passw0rd!› /add`, `echo 'root:‹root›' | chpasswd`, `RUN echo app:‹abc›|sudo chpasswd && reboot`,
 	`echo -n "‹a b|c›" | passwd --stdin ana`, `echo -n ‹abc› | docker login --password-stdin`,
 

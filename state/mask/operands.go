@@ -22,8 +22,9 @@ func (s *scanner) passwordOperand(word string, end int) int {
 		}
 	case "password":
 		// After these, the word is the name of a database, a user or a host.
-		if s.program == mysqladmin && !slices.Contains([]string{"create", "drop", "-u", "--user", "-h", "--host"}, s.previous) {
-			return s.password(s.operand(end, 1))
+		isName := slices.Contains([]string{"create", "drop", "-u", "--user", "-h", "--host"}, s.previous)
+		if at := skip(s.text, end, blank); s.program == mysqladmin && !isName && byteAt(s.text, at) != '-' {
+			return s.password(s.valueAt(at, shellWord))
 		}
 	case "htpasswd", "mosquitto_passwd":
 		if s.previous == "--entrypoint" { // the image's name comes before its arguments
@@ -81,6 +82,7 @@ func (s *scanner) findOperand(from, number int) (at int, flags string) {
 			if !strings.HasPrefix(word, "--") {
 				flags += word[1:]
 			}
+			// These flags take a value: openssl's by name, and a cost, a hash or a count of rounds.
 			isValue = word == "-salt" || word == "-in" || oneOf(word[len(word)-1], "CHI")
 		case number == 1:
 			return at, flags
