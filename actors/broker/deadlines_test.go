@@ -1,7 +1,6 @@
 package broker_test
 
 import (
-	"slices"
 	"testing"
 	"time"
 
@@ -43,9 +42,7 @@ func TestAfterASleepPollingResumesAndOverdueQuestionsExpire(t *testing.T) {
 	overdue, open := s.ask("Deploy v2"), s.askAs(s.laptop, long)
 	card := overdue.card()
 	open.card()
-	s.eventually("a poll to hang", func() bool {
-		return slices.ContainsFunc(s.fake.Calls("getUpdates"), func(call telegramtest.Call) bool { return call.Injected })
-	})
+	s.eventually("a poll to hang", func() bool { return s.fake.CountFaulted("getUpdates") > 0 })
 	s.clock.jump(8 * time.Hour)
 	s.clock.advance(briefDelay)
 	overdue.resolves(approval.Expired)

@@ -2,7 +2,6 @@ package broker_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -164,7 +163,7 @@ func TestThePollerRestartsAHundredTimes(t *testing.T) {
 	s.awaitTelegram(link.ChannelOffline)
 	s.eventually("a hundred failed polls", func() bool {
 		s.clock.pass(0, 30*time.Second)
-		return len(slices.DeleteFunc(s.fake.Calls("getUpdates"), func(call telegramtest.Call) bool { return !call.Injected })) == 100
+		return s.fake.CountFaulted("getUpdates") == 100
 	})
 	s.tap(card, "Approve")
 	s.eventually("the outcome", func() bool {

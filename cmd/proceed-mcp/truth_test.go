@@ -259,7 +259,7 @@ func TestOneRejectionOfTheTokenPasses(t *testing.T) {
 			r.Tap(card, "Approve")
 			wantAsked(t, r.Wait(asked), 0, "approved\n")
 			r.Closed(card)
-			if !slices.ContainsFunc(r.Fake.Calls(method), func(call telegramtest.Call) bool { return call.Injected }) {
+			if r.Fake.CountFaulted(method) == 0 {
 				t.Error("no call met the fault")
 			}
 		})

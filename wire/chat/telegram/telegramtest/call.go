@@ -69,6 +69,11 @@ func (s *Server) Count(method string) int {
 	return s.counts[method]
 }
 
+// CountFaulted counts the calls to a method that met a Fault.
+func (s *Server) CountFaulted(method string) int {
+	return len(slices.DeleteFunc(s.Calls(method), func(c Call) bool { return !c.Injected }))
+}
+
 // Refusals lists the calls that earned a 400 by what they held, with no Fault applied.
 // It leaves out two that a bot cannot avoid, and that do no harm: an edit that changed nothing,
 // and a late or second answer to a real tap, which comes again if the bot stopped before confirming it.
