@@ -5,7 +5,7 @@ export PATH := justfile_directory() / ".tools/bin" + ":" + env("PATH")
 # A cache shared between checkouts reports findings under another's paths, where no exclusion matches.
 export GOLANGCI_LINT_CACHE := justfile_directory() / ".tools/lint-cache"
 
-version := `sed -n 's/^const release = "\(.*\)"$/\1/p' cmd/proceed-mcp/version.go`
+version := `sed -n 's/^const release = "\(.*\)"$/\1/p' cmd/internal/cli/version.go`
 
 # The commit of the last release.
 released := "b8d5d18"
@@ -28,7 +28,7 @@ race: (test "-race" "-timeout" "30m")
 # Run the tests against clients and servers from npm.
 test-npm:
     npm ci --prefix .ci/npm
-    go test -tags npm -timeout 20m ./cmd/proceed-mcp ./wire/chat/slack
+    go test -tags npm -timeout 20m ./cmd/e2e/ask ./cmd/e2e/gate ./wire/chat/slack
 
 # Check formatting, go.mod, the linters and the direction of imports.
 lint:
@@ -55,23 +55,23 @@ check-release: release
 # Run the broker's models over many seeds, then kill it a thousand times under load.
 soak:
     go test -run Model -timeout 60m ./actors/broker -rapid.seed 1000 -rapid.checks 400
-    go test -tags soak -run Soak -timeout 60m -v ./cmd/proceed-mcp
+    go test -tags soak -run Soak -timeout 60m -v ./cmd/e2e/soak
 
 # Upgrade a state folder, and waiting clients, of the last release. Needs the git history.
 upgrade:
     rm -rf .tools/released && mkdir -p .tools/released && git archive {{ released }} | tar -x -C .tools/released
     cd .tools/released && go build -buildvcs=false ./cmd/proceed-mcp
-    PROCEED_RELEASED_BINARY="$PWD/.tools/released/proceed-mcp" go test -tags upgrade -run Upgrade -count 1 -v ./cmd/proceed-mcp
+    PROCEED_RELEASED_BINARY="$PWD/.tools/released/proceed-mcp" go test -tags upgrade -run Upgrade -count 1 -v ./cmd/e2e/upkeep
 
 # Drive real coding agents against stand-ins for their models.
 interop:
     npm ci --prefix .ci/npm
-    go test -tags interop -run Interop -timeout 30m -v ./cmd/proceed-mcp
+    go test -tags interop -run Interop -timeout 30m -v ./cmd/e2e/interop
 
 # Run the official MCP conformance suite's client scenarios through the gate. Needs Node.js 22.
 conformance:
     npm ci --prefix .ci/conformance
-    go test -tags conformance -run '^TestConformance$' -count 1 -timeout 30m -v ./cmd/proceed-mcp
+    go test -tags conformance -run '^TestConformance$' -count 1 -timeout 30m -v ./cmd/e2e/gate
 
 # Run setup and the service under a real systemd user manager and gnome-keyring. Needs root.
 test-service *args:

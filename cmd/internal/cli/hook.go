@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/agent/hook"
+	"proceed-mcp/wire/blocking"
+	"proceed-mcp/wire/link"
+)
+
+// exitWake is the code at which Claude Code reads a background hook's stderr.
+const exitWake exitCode = 2
+
+type hookCmd struct {
+	Host    hook.Host `arg:"" enum:"claude,codex,gemini,cursor,copilot,opencode" help:"The agent that runs the hook: one of ${enum}."`
+	Guard   bool      `help:"Ask only about risky acts and what an ask rule matches, and refuse what a deny rule matches."`
+	Changes bool      `help:"Ask about commands, edits and fetches, but not about reading in the project. For gemini, which has no event for its prompts."`
+	Follow  bool      `help:"At the end of a turn, send the agent's last message and wait for a reply."`
+	Expires lifetime  `placeholder:"D" help:"Stop waiting after this long. Keep it at least 5s under the agent's timeout for the hook. The default is 590s, but 50s for gemini and 20s for cursor and copilot."`
+	ownerFlag
+}
+
+func (c *hookCmd) Run(dir stateDir) error {
+	if c.Changes && c.Host != hook.Gemini {
+		return hookMisuse([]string{"hook", string(c.Host)}, errors.New("--changes is for gemini only"))
+	}
+	if isTerminal(os.Stdin) {
+		return fault.New(fault.InvalidArgument, "hook is run by the agent, with an event on standard input; set that up with proceed-mcp connect %s --hook --write", c.Host)
+	}
+	// Listening for signals starts two threads. Until the hook waits for the broker, it has no question to withdraw.
+	ctx, interrupt := context.WithCancel(context.Background())
+	defer interrupt()
+	listenForSignals := func() { context.AfterFunc(untilInterrupted(), interrupt) }
+
+	deadline := time.Now().Add(cmp.Or(time.Duration(c.Expires), c.Host.DefaultLifetime()))
+	var client *link.Client
+	defer func() { closeBy(client, deadline.Add(hook.Overrun)) }()
+	return answerHook(ctx, hook.Hook{
+		Host: c.Host, Guard: c.Guard, Changes: c.Changes, Follow: c.Follow, StateDir: string(dir), Deadline: deadline, BeforeWait: listenForSignals,
+		Connect: sync.OnceValues(func() (_ hook.Broker, err error) {
+			client, err = c.client(dir)
+			return client, err
+		}),
+	})
+}
+
+// closeBy stops waiting for a broker that reads nothing, since a host takes the verdict only when the hook has exited.
+func closeBy(client *link.Client, latest time.Time) {
+	if client == nil {
+		return
+	}
+	ctx, cancel := context.WithDeadline(context.Background(), latest)
+	defer cancel()
+	_, _ = blocking.Call(ctx, func() (none struct{}, _ error) {
+		client.Close()
+		return none, nil
+	})
+}
+
+// hookMisuse answers a hook whose command line is wrong, since not every host stops at a usage error.
+// It still reads the event, which decides what is safe to answer.
+func hookMisuse(args []string, cause error) error {
+	cause = fault.New(fault.InvalidArgument, "the hook's command line is wrong: %v; see proceed-mcp hook --help", cause)
+	afterCommand := args[slices.Index(args, "hook")+1:]
+	at := slices.IndexFunc(afterCommand, func(arg string) bool { return hook.Host(arg).Known() })
+	if at < 0 || isTerminal(os.Stdin) {
+		return cause // Exit 2 with a message, which keeps the tool from running unasked on every host.
+	}
+	const eventTimeout = 5 * time.Second
+	return answerHook(context.Background(), hook.Hook{
+		Host: hook.Host(afterCommand[at]), Deadline: time.Now().Add(eventTimeout),
+		Connect: func() (hook.Broker, error) { return nil, cause },
+	})
+}
+
+// answerHook exits 0 after a fault too: hosts read the verdict only then.
+func answerHook(ctx context.Context, h hook.Hook) error {
+	h.Streams = hook.Streams{In: os.Stdin, Out: os.Stdout, Err: &diagnostics}
+	switch err := h.Answer(ctx); {
+	case errors.Is(err, hook.ErrWake):
+		return exitWake
+	case err != nil:
+		warn("%v", err)
+	}
+	return nil
+}

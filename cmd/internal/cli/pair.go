@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/skip2/go-qrcode"
+
+	"proceed-mcp/wire/card"
+	"proceed-mcp/wire/link"
+)
+
+type pairCmd struct {
+	Name string `placeholder:"NAME" help:"Who the code is for: a further person, or one who adds an account. The first person is me unless named."`
+}
+
+func (c *pairCmd) Run(ctx context.Context, dir stateDir) error {
+	return pairingOffer{person: c.Name}.print(ctx, dir, os.Stdout)
+}
+
+type pairingOffer struct {
+	// person is empty for the first.
+	person string
+	// telegramOnly leaves out Slack's steps. Setup waits for one chat at a time, and a code works once.
+	telegramOnly bool
+}
+
+// print makes a code. It adds the link and its QR code when stdout is a terminal.
+func (o pairingOffer) print(ctx context.Context, dir stateDir, output io.Writer) error {
+	client, err := controlClient(dir)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	invitation, err := client.Pair(ctx, o.person)
+	if err != nil {
+		return err
+	}
+	health, err := client.Health(ctx)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(health.Channels, func(chat link.ChannelHealth) bool { return chat.Bot != "" }) {
+		for _, chat := range channelsInUse(health) {
+			if !chat.Console {
+				warn("the code works once the broker reaches %s: %s", chat.Title, chat.Message)
+			}
+		}
+	}
+	text := fmt.Sprintf("Pairing code: %s\nExpires at: %s\n", invitation.Code, invitation.ExpiresAt)
+	if invitation.Approvals > 0 {
+		text += fmt.Sprintf("It is for %s, and needs %s from the people who are paired.\n", invitation.Person, card.Count(invitation.Approvals, "approval"))
+	}
+	if !o.telegramOnly && slices.Contains(channelsInUse(health), health.Channel("slack")) {
+		text += "In Slack, send this to the app as a direct message: pair " + invitation.Code + "\n"
+	}
+	if isTerminal(os.Stdout) {
+		if slices.Contains(channelsInUse(health), health.Telegram) {
+			text += pairingSteps(health.Telegram.Bot, invitation.Code)
+		}
+		text += "The code lasts five minutes; proceed-mcp pair makes a new one.\n"
+	}
+	_, err = io.WriteString(output, text)
+	return err
+}
+
+func pairingSteps(bot, code string) string {
+	address := "https://t.me/" + bot + "?start=" + code
+	picture, err := qrcode.New(address, qrcode.Low)
+	if bot == "" || err != nil {
+		return "\nSend your bot: /pair " + code + "\n"
+	}
+	var steps strings.Builder
+	steps.WriteString("\nScan this or open the link, then press Start:\n\n")
+	for line := range strings.Lines(picture.ToSmallString(false)) {
+		// White on black, so that it scans on a light theme too.
+		steps.WriteString("\x1b[97;40m" + strings.TrimSuffix(line, "\n") + "\x1b[0m\n")
+	}
+	return steps.String() + "\n" + address + "\n"
+}

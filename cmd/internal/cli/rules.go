@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"proceed-mcp/state/fault"
+	"proceed-mcp/state/home"
+	"proceed-mcp/state/mask"
+	"proceed-mcp/state/policy"
+	"proceed-mcp/wire/agent/shell"
+	"proceed-mcp/wire/card"
+	"proceed-mcp/wire/workspace"
+)
+
+type rulesCmd struct {
+	Check   rulesCheckCmd   `cmd:"" help:"Check rules.json in the state folder."`
+	Explain rulesExplainCmd `cmd:"" help:"Say what would happen to a command in this folder, and why. It is not run."`
+}
+
+func readRules(dir stateDir) (*policy.Rules, error) {
+	rules, err := workspace.LoadRules(string(dir))
+	if err != nil {
+		return nil, fault.New(fault.InvalidArgument, "%s", card.Escape(err.Error()))
+	}
+	return rules, nil
+}
+
+type rulesCheckCmd struct{}
+
+func (*rulesCheckCmd) Run(dir stateDir) error {
+	rules, err := readRules(dir)
+	if err != nil {
+		return err
+	}
+	path := card.Escape(filepath.Join(string(dir), workspace.RulesFile))
+	if rules.Len() == 0 {
+		fmt.Printf("There are no rules. They are optional, and go in %s.\n", path)
+	} else {
+		fmt.Printf("%s has %s and no mistakes.\n", path, card.Count(rules.Len(), "rule"))
+	}
+	if people := rules.People(); len(people) > 0 {
+		fmt.Printf("Approvers, who must be paired: %s.\n", card.Escape(strings.Join(people, ", ")))
+	}
+	for _, name := range rules.Idle() {
+		fmt.Printf("The rule on %s has no effect: an action alone is never allowed.\n", card.Escape(name))
+	}
+	// The rules can be checked before there is a state folder.
+	if state, err := home.Open(string(dir)); err == nil {
+		owners, err := state.OwnerIDs()
+		if err != nil {
+			return err
+		}
+		for _, name := range rules.Ownerless(owners) {
+			fmt.Printf("The rule on %s has no effect: no owner has that name. See proceed-mcp owner list.\n", card.Escape(name))
+		}
+	}
+	return nil
+}
+
+type rulesExplainCmd struct {
+	ownerFlag
+	Command []string `arg:"" passthrough:"partial" help:"The command, after --. Quote a line that has pipes or lists."`
+}
+
+// line takes one word for a whole line, and puts back the quotes that the person's shell took from several.
+func (c *rulesExplainCmd) line() string {
+	words := slices.Clone(c.Command)
+	if words[0] == "--" {
+		words = words[1:]
+	}
+	for i, word := range words {
+		if len(words) > 1 && (word == "" || strings.ContainsAny(word, " \t\n'\"")) {
+			words[i] = shell.Quote(word, false)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func (c *rulesExplainCmd) Run(dir stateDir) error {
+	line := c.line()
+	if strings.TrimSpace(line) == "" {
+		return fault.New(fault.InvalidArgument, "there is no command to explain; try: proceed-mcp rules explain -- git push")
+	}
+	rules, err := readRules(dir)
+	if err != nil {
+		return err
+	}
+	folder, err := os.Getwd()
+	if err != nil {
+		return fault.New(fault.InvalidArgument, "cannot find the current folder, because %v; change to the project first", err)
+	}
+	// The rules can be tried before there is a state folder.
+	owner := cmp.Or(c.Owner, home.DefaultOwner)
+	if client, err := c.client(dir); err == nil {
+		owner = client.Owner()
+	}
+	query := policy.Query{Owner: owner, Action: "Run: " + line, Call: workspace.Open(folder, string(dir)).Command(line)}
+	assessment := policy.Assess(query, rules)
+	say := func(label, text string) {
+		fmt.Printf("%-9s%s\n", label, strings.ReplaceAll(card.Escape(mask.Text(text)), "\n", " "))
+	}
+	say("Project", cmp.Or(query.Call.Project, "none, since this is the home folder or a root"))
+	say("Verdict", verdictWords(&assessment))
+	if assessment.Reason != "" {
+		say("Reason", assessment.Reason)
+	}
+	if assessment.Approvals > 1 || len(assessment.Approvers) > 0 {
+		say("Needs", fmt.Sprintf("%d of: %s", max(assessment.Approvals, 1), cmp.Or(strings.Join(assessment.Approvers, ", "), "the people who are paired")))
+	}
+	say("Guard", guardWords(&assessment))
+	if assessment.Verdict == policy.Ask {
+		say("Grant", cmp.Or(policy.Describe(assessment.Scopes), "none can cover it"))
+	}
+	if assessment.Rule != "" && assessment.Verdict != policy.Allow {
+		return nil
+	}
+	if query.Call.Opaque {
+		say("Parts", "not all of the line can be followed, so no allow rule covers it")
+		return nil
+	}
+	label := "Parts"
+	for _, part := range policy.Explain(query, rules) {
+		say(label, part.Text)
+		say("", "  "+part.Cover)
+		label = ""
+	}
+	return nil
+}
+
+func verdictWords(a *policy.Assessment) string {
+	switch {
+	case a.Verdict == policy.Deny:
+		return "deny, by the rule on " + a.Rule
+	case a.Verdict == policy.Allow:
+		return "allow, by the rule on " + a.Rule
+	case a.Rule != "":
+		return "ask every time, by the rule on " + a.Rule
+	case a.Risk != "":
+		return "ask every time, since it is risky: it " + a.Risk
+	}
+	return "ask, unless you have made the grant below"
+}
+
+func guardWords(a *policy.Assessment) string {
+	switch {
+	case a.Verdict == policy.Deny:
+		return "refuses it"
+	case a.StopsGuard():
+		return "stops it and asks you"
+	}
+	return "leaves it to the agent's own permissions"
+}
