@@ -10,6 +10,7 @@ import (
 
 	"proceed-mcp/wire/agent/hook"
 	"proceed-mcp/wire/mcp/maxwait"
+	"proceed-mcp/wire/settings"
 )
 
 func claude(p places) client {
@@ -25,11 +26,11 @@ func claude(p places) client {
 		withoutHook: "Claude Code asks at the desk before it uses these tools, until you allow mcp__proceed in /permissions.",
 
 		serverFiles: []string{filepath.Join(cmp.Or(moved, p.home), ".claude.json")},
-		format:      parseJSON,
+		format:      settings.JSON,
 		serversKey:  "mcpServers",
 		otherLists:  claudeProjects,
 		addTools: func(s Setup) edit {
-			return setTools(slices.Concat([]setting{stdio()}, s.toolsCommand(), []setting{timeoutMillis()}), "mcpServers")
+			return setTools(slices.Concat([]settings.Setting{stdio()}, s.toolsCommand(), []settings.Setting{timeoutMillis()}), "mcpServers")
 		},
 		dialect:     dialect,
 		projectFile: p.inProject(".mcp.json"),
@@ -41,11 +42,11 @@ func claude(p places) client {
 }
 
 // claudeProjects finds the servers of single projects, which is where "claude mcp add" puts them by default.
-func claudeProjects(root table) (lists []serverList) {
-	projects := root.table("projects")
-	for _, folder := range projects.keys() {
+func claudeProjects(root settings.Table) (lists []serverList) {
+	projects := root.Table("projects")
+	for _, folder := range projects.Keys() {
 		// Most projects have only history, which is not worth parsing.
-		if text := string(projects.spelling(folder)); strings.Contains(text, `"command"`) || strings.Contains(text, `"url"`) {
+		if text := string(projects.Raw(folder)); strings.Contains(text, `"command"`) || strings.Contains(text, `"url"`) {
 			lists = append(lists, serverList{"projects", folder, "mcpServers"})
 		}
 	}
@@ -55,12 +56,12 @@ func claudeProjects(root table) (lists []serverList) {
 func claudeObstacles(search *obstacleSearch, p places) {
 	system := bySystem("/etc/claude-code", "/Library/Application Support/ClaudeCode", `C:\Program Files\ClaudeCode`)
 	dropIns, _ := filepath.Glob(filepath.Join(system, "managed-settings.d", "*.json"))
-	managed := settingsFiles(parseJSON, append(dropIns, filepath.Join(system, "managed-settings.json"))...)
+	managed := settingsFiles(settings.JSON, append(dropIns, filepath.Join(system, "managed-settings.json"))...)
 	for _, file := range managed {
 		search.setting(NoHooks, file, "allowManagedHooksOnly", true)
 		search.setting(NoHooks, file, "strictPluginOnlyCustomization", true, "hooks")
 	}
-	own := settingsFiles(parseJSON, search.hookFile, p.inProject(".claude", "settings.json"), p.inProject(".claude", "settings.local.json"))
+	own := settingsFiles(settings.JSON, search.hookFile, p.inProject(".claude", "settings.json"), p.inProject(".claude", "settings.local.json"))
 	switches := []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"}
 	for _, file := range append(managed, own...) {
 		search.setting(NoHooks, file, "disableAllHooks", true)
@@ -83,7 +84,7 @@ func (s Setup) claudeHooks() hookSet {
 	}
 	s.addSession(&set, hook.Claude, "Stop", "UserPromptSubmit", "StopFailure", "SessionEnd").AsyncRewake = true
 	if s.Follow {
-		set.Env = []setting{{name: "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", value: "0", suggested: true}}
+		set.Env = []settings.Setting{{Name: "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", Value: "0", Suggested: true}}
 		set.Notes = []string{"CLAUDE_CODE_STOP_HOOK_BLOCK_CAP=0 lifts the limit of 8 replies in a row, and does so for your other Stop hooks too."}
 	}
 	return set

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"proceed-mcp/wire/settings"
 )
 
 func claudeDesktop(p places) client {
@@ -16,7 +18,7 @@ func claudeDesktop(p places) client {
 
 		serverFiles: files[:1],
 		unreadFiles: files[1:],
-		format:      parseJSON,
+		format:      settings.JSON,
 		serversKey:  "mcpServers",
 		addTools:    func(s Setup) edit { return setTools(s.toolsCommand(maxWait(time.Minute)...), "mcpServers") },
 		dialect:     commonDialect(fixedTimeout(time.Minute)),

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/settings"
 )
 
 // client is all that is particular to one program that uses MCP servers. Each has a file of its own.
@@ -23,10 +24,10 @@ type client struct {
 	serverFiles []string
 	// unreadFiles are ones that this install ignores, but that connect may have written before.
 	unreadFiles []string
-	format      format
+	format      settings.Format
 	// serversKey holds the servers, and otherLists finds further tables of them.
 	serversKey string
-	otherLists func(root table) []serverList
+	otherLists func(root settings.Table) []serverList
 	// addTools sets the entry of the five tools.
 	addTools func(s Setup) edit
 	dialect  dialect
@@ -42,7 +43,7 @@ type client struct {
 	leftovers []File
 }
 
-// dialect is how a client spells a server.
+// dialect is how a client writes a server.
 type dialect struct {
 	// commandList means that command is a list, which holds the arguments too.
 	commandList bool
@@ -73,7 +74,7 @@ func fixedTimeout(limit time.Duration) func(server) time.Duration {
 // timeoutKey reads a server's own timeout.
 func timeoutKey(key string, unit, otherwise time.Duration) func(server) time.Duration {
 	return func(s server) time.Duration {
-		if count := numberOf(s.entry, key); count > 0 {
+		if count := settings.Number(s.entry, key); count > 0 {
 			return time.Duration(min(count*float64(unit), float64(callTimeout)))
 		}
 		return otherwise

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"proceed-mcp/wire/agent/hook"
+	"proceed-mcp/wire/settings"
 )
 
 func codex(p places) client {
@@ -21,13 +22,13 @@ func codex(p places) client {
 		restart: "Restart Codex.",
 
 		serverFiles: []string{filepath.Join(folder, "config.toml")},
-		format:      parseTOML,
+		format:      settings.TOML,
 		serversKey:  "mcp_servers",
 		addTools: func(s Setup) edit {
 			return setTools(append(s.toolsCommand(),
-				setting{name: "tool_timeout_sec", value: int64(callTimeout.Seconds())},
+				settings.Setting{Name: "tool_timeout_sec", Value: int64(callTimeout.Seconds())},
 				// Otherwise the person has to be at the desk to let the agent ask them on the phone.
-				setting{name: "default_tools_approval_mode", value: "approve", suggested: true}), "mcp_servers")
+				settings.Setting{Name: "default_tools_approval_mode", Value: "approve", Suggested: true}), "mcp_servers")
 		},
 		dialect:     dialect,
 		projectFile: p.inProject(".codex", "config.toml"),
@@ -40,12 +41,12 @@ func codex(p places) client {
 
 func codexObstacles(search *obstacleSearch) {
 	system := bySystem("/etc/codex", "/etc/codex", `C:\ProgramData\OpenAI\Codex`)
-	files := settingsFiles(parseTOML, search.serverFiles[0], search.projectFile,
+	files := settingsFiles(settings.TOML, search.serverFiles[0], search.projectFile,
 		filepath.Join(system, "config.toml"), filepath.Join(system, "managed_config.toml"), filepath.Join(system, "requirements.toml"))
 	for _, file := range files {
 		layers := []settingsFile{file}
-		if profile := textOf(file.root, "profile"); profile != "" {
-			layers = append(layers, settingsFile{tableAt(file.root, "profiles", profile), "the profile " + quote(profile) + " of " + file.path})
+		if profile := settings.Text(file.root, "profile"); profile != "" {
+			layers = append(layers, settingsFile{settings.TableAt(file.root, "profiles", profile), "the profile " + quote(profile) + " of " + file.path})
 		}
 		for _, layer := range layers {
 			search.setting(NoHooks, layer, "features.hooks", false)
@@ -53,7 +54,7 @@ func codexObstacles(search *obstacleSearch) {
 			search.setting(NoHooks, layer, "allow_managed_hooks_only", true)
 			search.setting(NoPrompts, layer, "approval_policy", "never")
 			search.setting(NoPrompts, layer, "approval_policy.granular.sandbox_approval", false)
-			if textOf(layer.root, "approval_policy") != "untrusted" {
+			if settings.Text(layer.root, "approval_policy") != "untrusted" {
 				search.setting(NoPrompts, layer, "sandbox_mode", "danger-full-access")
 			}
 		}
@@ -64,11 +65,11 @@ func codexObstacles(search *obstacleSearch) {
 // codexTrust reads what Codex keeps about each hook, under a key like /path/hooks.json:pre_tool_use:0:0.
 func codexTrust(search *obstacleSearch, config settingsFile) {
 	resolved, _ := filepath.EvalSymlinks(search.hookFile)
-	hooks, _ := readTable(search.hookFile, parseJSON)
-	states, untrusted := tableAt(config.root, "hooks", "state"), false
+	hooks, _ := settings.Read(search.hookFile, settings.JSON)
+	states, untrusted := settings.TableAt(config.root, "hooks", "state"), false
 	for _, placed := range search.setup.placedHandlers(hooks, search.layout) {
 		trusted := false
-		for _, key := range states.keys() {
+		for _, key := range states.Keys() {
 			place, ours := strings.CutPrefix(key, search.hookFile)
 			if !ours {
 				place = strings.TrimPrefix(key, resolved)
@@ -76,7 +77,7 @@ func codexTrust(search *obstacleSearch, config settingsFile) {
 			if !strings.EqualFold(strings.ReplaceAll(place, "_", ""), fmt.Sprintf(":%s:%d:%d", placed.event, placed.groupAt, placed.handlerAt)) {
 				continue
 			}
-			if trusted = trusted || states.table(key).has("trusted_hash"); states.table(key).value("enabled") == false {
+			if trusted = trusted || states.Table(key).Has("trusted_hash"); states.Table(key).Value("enabled") == false {
 				search.report(NoHooks, "enabled = false under hooks.state."+quote(key)+" in "+config.path)
 			}
 		}

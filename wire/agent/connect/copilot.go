@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"proceed-mcp/wire/agent/hook"
+	"proceed-mcp/wire/settings"
 )
 
 func copilot(p places) client {
@@ -17,10 +18,10 @@ func copilot(p places) client {
 		restart: "Restart Copilot CLI.",
 
 		serverFiles: []string{filepath.Join(folder, "mcp-config.json")},
-		format:      parseJSON,
+		format:      settings.JSON,
 		serversKey:  "mcpServers",
 		addTools: func(s Setup) edit {
-			return setTools(slices.Concat([]setting{stdio()}, s.toolsCommand(), []setting{{name: "tools", value: []string{"*"}, suggested: true}, timeoutMillis()}), "mcpServers")
+			return setTools(slices.Concat([]settings.Setting{stdio()}, s.toolsCommand(), []settings.Setting{{Name: "tools", Value: []string{"*"}, Suggested: true}, timeoutMillis()}), "mcpServers")
 		},
 		dialect:     commonDialect(timeoutKey("timeout", time.Millisecond, 3*time.Minute), "oauthClientId", "oauthGrantType", "oidc"),
 		projectFile: p.inProject(".mcp.json"),
@@ -28,7 +29,7 @@ func copilot(p places) client {
 		hookFile: filepath.Join(folder, "hooks", "proceed.json"),
 		layout:   hookLayout{host: hook.Copilot, flat: true},
 		obstacles: func(search *obstacleSearch) {
-			for _, file := range settingsFiles(parseJSON, search.hookFile, filepath.Join(folder, "settings.json"), filepath.Join(folder, "config.json"),
+			for _, file := range settingsFiles(settings.JSON, search.hookFile, filepath.Join(folder, "settings.json"), filepath.Join(folder, "config.json"),
 				p.inProject(".github", "copilot", "settings.json"), p.inProject(".github", "copilot", "settings.local.json")) {
 				search.setting(NoHooks, file, "disableAllHooks", true)
 			}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"proceed-mcp/wire/agent/hook"
+	"proceed-mcp/wire/settings"
 )
 
 func cursor(p places) client {
@@ -17,7 +18,7 @@ func cursor(p places) client {
 		restart: "Restart Cursor.",
 
 		serverFiles: []string{filepath.Join(folder, "mcp.json")},
-		format:      parseJSON,
+		format:      settings.JSON,
 		serversKey:  "mcpServers",
 		addTools:    func(s Setup) edit { return setTools(s.toolsCommand(maxWait(time.Minute)...), "mcpServers") },
 		dialect:     dialect,
@@ -32,8 +33,8 @@ func cursor(p places) client {
 // cursorObstacles looks for hooks of a higher rank. Cursor's documentation once let their answer win, and now lets any denial win.
 func cursorObstacles(search *obstacleSearch, p places) {
 	system := bySystem("/etc/cursor", "/Library/Application Support/Cursor", `C:\ProgramData\Cursor`)
-	for _, file := range settingsFiles(parseJSON, filepath.Join(system, "hooks.json"), p.inProject(".cursor", "hooks.json")) {
-		if slices.ContainsFunc([]string{"preToolUse", "beforeShellExecution", "beforeMCPExecution"}, file.root.table("hooks").has) {
+	for _, file := range settingsFiles(settings.JSON, filepath.Join(system, "hooks.json"), p.inProject(".cursor", "hooks.json")) {
+		if slices.ContainsFunc([]string{"preToolUse", "beforeShellExecution", "beforeMCPExecution"}, file.root.Table("hooks").Has) {
 			search.add(Obstacle{Caution, "the hooks in " + file.path + " outrank yours, and an older Cursor lets them allow what you reject; keep Cursor up to date"})
 		}
 	}

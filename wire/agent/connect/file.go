@@ -3,10 +3,11 @@ package connect
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"proceed-mcp/wire/settings"
 )
 
 // File is one of a client's files, and our part of it.
@@ -22,40 +23,20 @@ type File struct {
 	allOurs func(text []byte) bool
 }
 
-func editedFile(path string, format format, edits ...edit) File {
+func editedFile(path string, format settings.Format, edits ...edit) File {
 	return File{Path: path, merge: func(text []byte, newline string) (_ []byte, notes notes, _ error) {
 		parsed, err := format(text, newline)
 		if err != nil {
 			return nil, nil, err
 		}
 		for _, edit := range edits {
-			if err := edit(parsed.root(), &notes); err != nil {
+			if err := edit(parsed.Root(), &notes); err != nil {
 				return nil, nil, err
 			}
 		}
-		merged, err := packChecked(parsed, format)
+		merged, err := settings.Pack(parsed, format)
 		return merged, notes, err
 	}}
-}
-
-// packChecked parses its own result, so that a mistake in an edit never breaks the person's file.
-func packChecked(edited document, format format) ([]byte, error) {
-	text, err := edited.pack()
-	if err != nil {
-		return nil, err
-	}
-	if _, err := format(text, "\n"); err != nil {
-		return nil, fmt.Errorf("the result would not be valid (%w)", err)
-	}
-	return text, nil
-}
-
-func parseSaved(saved []byte, format format) (document, error) {
-	text, err := decode(saved)
-	if err != nil {
-		return nil, err
-	}
-	return format(text, newlineOf(text))
 }
 
 // Snippet is the file as it would be with nothing else in it. An optional file has none.
@@ -119,33 +100,23 @@ func (f File) Merge() (change Change, err error) {
 }
 
 func (f File) add(change *Change) error {
-	text, err := decode(change.before)
+	text, err := settings.Decode(change.before)
 	if err != nil {
 		return err
 	}
-	merged, notes, err := f.merge(text, newlineOf(text))
+	merged, notes, err := f.merge(text, settings.Newline(text))
 	if err == nil {
-		change.after, change.Notes, change.Needed = keepMark(change.before, merged), notes, !bytes.Equal(merged, text)
+		change.after, change.Notes, change.Needed = settings.KeepMark(change.before, merged), notes, !bytes.Equal(merged, text)
 	}
 	return err
-}
-
-func readTable(path string, format format) (table, error) {
-	saved, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return jsonNode{}, nil
-	}
-	var parsed document
-	if err == nil {
-		parsed, err = parseSaved(saved, format)
-	}
-	if err != nil {
-		return jsonNode{}, err
-	}
-	return parsed.root(), nil
 }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// mentionsUs guesses whether a file that cannot be parsed has an entry of ours. Dropping zero bytes makes UTF-16 searchable.
+func mentionsUs(saved []byte) bool {
+	return bytes.Contains(bytes.ReplaceAll(saved, []byte{0}, nil), []byte("--state-dir"))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/wire/settings"
 )
 
 // A gated server keeps its entry, and the entry holds all that it takes to undo that.
@@ -15,9 +16,9 @@ import (
 
 const remoteFlag = "--remote"
 
-// gateServers gates the servers that were asked for, and mends the paths of those that are gated already.
+// gateServers gates the servers that were asked for, and repairs the paths of those that are gated already.
 func (s Setup) gateServers(c client) edit {
-	return func(root table, notes *notes) error {
+	return func(root settings.Table, notes *notes) error {
 		asked := map[string]bool{}
 		for _, name := range s.GateNames {
 			asked[name] = true
@@ -82,12 +83,12 @@ func (l *launch) isRemote() bool { return len(l.words) > 3 && l.words[len(l.word
 // whyUngatable is empty for a server that the gate can stand in front of.
 func (d dialect) whyUngatable(server server) string {
 	entry := server.entry
-	_, argsAreText := listOf(entry, "args")
-	_, commandIsList := entry.value("command").([]any)
-	_, listIsText := listOf(entry, "command")
-	command := textOf(entry, "command")
+	_, argsAreText := settings.List(entry, "args")
+	_, commandIsList := entry.Value("command").([]any)
+	_, listIsText := settings.List(entry, "command")
+	command := settings.Text(entry, "command")
 	for _, key := range d.ungatableKeys {
-		if value := entry.value(key); !isEmpty(value) && value != false {
+		if value := entry.Value(key); !settings.IsEmpty(value) && value != false {
 			return "the gate cannot do what its " + quote(key) + " does"
 		}
 	}
@@ -137,33 +138,33 @@ func (s Setup) regate(c client, server server, old *launch, flags []string, note
 }
 
 // ungate gives a server back the entry that it had, with the person's later changes. The original may be missing.
-func (d dialect) ungate(entry, original table, started *launch) (lost bool, err error) {
+func (d dialect) ungate(entry, original settings.Table, started *launch) (lost bool, err error) {
 	if started.isRemote() {
 		return d.ungateRemote(entry, original)
 	}
 	err = d.replaceFront(entry, len(wordsOf(entry))-len(started.rest)+1, nil)
-	return false, cmp.Or(err, prune(entry, original, "args"), respell(entry, original, "command"), respell(entry, original, "args"))
+	return false, cmp.Or(err, settings.Prune(entry, original, "args"), settings.KeepFormat(entry, original, "command"), settings.KeepFormat(entry, original, "args"))
 }
 
 // replaceFront replaces the first words of a server's command line.
-func (d dialect) replaceFront(entry table, count int, front []string) error {
+func (d dialect) replaceFront(entry settings.Table, count int, front []string) error {
 	words := wordsOf(entry)
 	wanted, key := slices.Concat(front, words[count:]), "command"
 	if !d.commandList {
-		if err := entry.apply(setting{name: "command", value: wanted[0]}); err != nil {
+		if err := entry.Set(settings.Setting{Name: "command", Value: wanted[0]}); err != nil {
 			return err
 		}
 		words, wanted, key = words[1:], wanted[1:], "args"
 	}
-	if spelling, ok := keepingTail(entry, key, words, wanted); ok {
-		return entry.apply(setting{name: key, value: spelling})
+	if raw, ok := keepingTail(entry, key, words, wanted); ok {
+		return entry.Set(settings.Setting{Name: key, Value: raw})
 	}
-	return entry.apply(setting{name: key, value: wanted})
+	return entry.Set(settings.Setting{Name: key, Value: wanted})
 }
 
-// keepingTail spells the wanted list so that the elements that it ends in keep their lines and comments.
+// keepingTail formats the wanted list so that the elements that it ends in keep their lines and comments.
 // That works if the elements before them are on the list's first line, as connect writes them.
-func keepingTail(entry table, key string, old, wanted []string) (_ spelled, ok bool) {
+func keepingTail(entry settings.Table, key string, old, wanted []string) (_ settings.Raw, ok bool) {
 	shared := 0
 	for shared < min(len(old), len(wanted)) && old[len(old)-1-shared] == wanted[len(wanted)-1-shared] {
 		shared++
@@ -172,14 +173,14 @@ func keepingTail(entry table, key string, old, wanted []string) (_ spelled, ok b
 		if len(list) == shared {
 			return "["
 		}
-		return strings.TrimSuffix(string(entry.spell(list[:len(list)-shared])), "]") + ","
+		return strings.TrimSuffix(string(entry.FormatList(list[:len(list)-shared])), "]") + ","
 	}
-	tail, ok := strings.CutPrefix(string(entry.spelling(key)), opening(old))
+	tail, ok := strings.CutPrefix(string(entry.Raw(key)), opening(old))
 	if len(old) > shared {
 		tail = strings.TrimPrefix(tail, " ")
 	}
 	if len(wanted) > shared && !strings.HasPrefix(strings.TrimPrefix(tail, "\r"), "\n") {
 		tail = " " + tail
 	}
-	return spelled(opening(wanted) + tail), ok && shared > 0
+	return settings.Raw(opening(wanted) + tail), ok && shared > 0
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"proceed-mcp/wire/agent/hook"
+	"proceed-mcp/wire/settings"
 )
 
 func geminiFolder() string {
@@ -15,21 +16,21 @@ func geminiFolder() string {
 }
 
 func gemini(p places) client {
-	settings := filepath.Join(geminiFolder(), "settings.json")
+	file := filepath.Join(geminiFolder(), "settings.json")
 	return client{
 		name: "gemini", title: "Gemini CLI", folder: geminiFolder(), program: "gemini",
 		restart: "Restart Gemini CLI, in a folder that it trusts.",
 
-		serverFiles: []string{settings},
-		format:      parseJSON,
+		serverFiles: []string{file},
+		format:      settings.JSON,
 		serversKey:  "mcpServers",
 		addTools: func(s Setup) edit {
-			return setTools(append(s.toolsCommand(), timeoutMillis(), setting{name: "trust", value: true, suggested: true}), "mcpServers")
+			return setTools(append(s.toolsCommand(), timeoutMillis(), settings.Setting{Name: "trust", Value: true, Suggested: true}), "mcpServers")
 		},
 		dialect:     commonDialect(timeoutKey("timeout", time.Millisecond, 10*time.Minute), "oauth", "authProviderType"),
 		projectFile: p.inProject(".gemini", "settings.json"),
 
-		hookFile:  settings,
+		hookFile:  file,
 		layout:    hookLayout{host: hook.Gemini, retired: []hookEntry{retiredEntry("BeforeTool", "^(run_shell_command|write_file|replace)$")}},
 		obstacles: geminiObstacles,
 		leftovers: []File{{Path: filepath.Join(geminiFolder(), "policies", "proceed.toml"), Optional: true, undo: removeGeminiPolicy}},
@@ -39,7 +40,7 @@ func gemini(p places) client {
 func geminiObstacles(search *obstacleSearch) {
 	system := bySystem("/etc/gemini-cli", "/Library/Application Support/GeminiCli", `C:\ProgramData\gemini-cli`)
 	managed := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(system, "settings.json"))
-	for _, file := range settingsFiles(parseJSON, managed, search.hookFile, search.projectFile) {
+	for _, file := range settingsFiles(settings.JSON, managed, search.hookFile, search.projectFile) {
 		search.setting(NoHooks, file, "hooksConfig.enabled", false)
 		search.setting(NoHooks, file, "hooksConfig.disabled", hook.ServerName)
 	}
@@ -47,9 +48,9 @@ func geminiObstacles(search *obstacleSearch) {
 
 // removeGeminiPolicy is for the policy that connect told the person to save. Without the hook, it lets commands run unasked.
 func removeGeminiPolicy(change *Change) error {
-	printed, _ := parseTOML([]byte(geminiPolicy), "\n")
-	saved, err := parseSaved(change.before, parseTOML)
-	if err != nil || !summarize(saved).equal(summarize(printed)) {
+	printed, _ := settings.TOML([]byte(geminiPolicy), "\n")
+	saved, err := settings.Parse(change.before, settings.TOML)
+	if err != nil || !settings.Summarize(saved).Equal(settings.Summarize(printed)) {
 		change.Notes.add("Warning: it is not the policy that connect printed, so it stays. Without the hook, it may let commands run unasked.")
 		return nil
 	}

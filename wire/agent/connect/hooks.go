@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"proceed-mcp/wire/agent/hook"
+	"proceed-mcp/wire/settings"
 )
 
 // hookSet is all that --hook adds to one host.
 type hookSet struct {
 	Entries []hookEntry
 	// Env goes into the env object of Claude Code's settings.
-	Env []setting
+	Env []settings.Setting
 	// Plugin is the whole text of OpenCode's plugin.
 	Plugin string
 	// Promise says which prompts now come to the person. It is left out where a setting defeats it.

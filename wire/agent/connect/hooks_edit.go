@@ -3,6 +3,8 @@ package connect
 import (
 	"cmp"
 	"slices"
+
+	"proceed-mcp/wire/settings"
 )
 
 type hookGroup struct {
@@ -12,25 +14,25 @@ type hookGroup struct {
 
 // setHooks makes the file hold the wanted entries, and no others of connect's. What the person changed stays.
 func (s Setup) setHooks(layout hookLayout) edit {
-	return func(root table, notes *notes) error {
+	return func(root settings.Table, notes *notes) error {
 		wanted, known := s.hooks(layout.host), s.everyEntry(layout)
-		dropped, err := s.dropHandlers(root, jsonNode{}, layout, func(old placedHandler) bool {
+		dropped, err := s.dropHandlers(root, settings.JSONNode{}, layout, func(old placedHandler) bool {
 			return slices.ContainsFunc(known, old.is) && !slices.ContainsFunc(wanted.Entries, old.is)
 		})
 		if dropped {
-			err = cmp.Or(err, s.unsetHookEnv(root, jsonNode{}, layout, wanted.Env))
+			err = cmp.Or(err, s.unsetHookEnv(root, settings.JSONNode{}, layout, wanted.Env))
 		}
 		if layout.flat {
-			err = cmp.Or(err, root.apply(setting{name: "version", value: 1, suggested: true}))
+			err = cmp.Or(err, root.Set(settings.Setting{Name: "version", Value: 1, Suggested: true}))
 		}
 		for _, entry := range wanted.Entries {
 			err = cmp.Or(err, s.setHook(root, notes, layout, entry))
 		}
-		return cmp.Or(err, s.mendMoved(root, notes, layout, wanted.Entries), setEnv(root, wanted.Env))
+		return cmp.Or(err, s.repairMoved(root, notes, layout, wanted.Entries), setEnv(root, wanted.Env))
 	}
 }
 
-func (s Setup) setHook(root table, notes *notes, layout hookLayout, entry hookEntry) error {
+func (s Setup) setHook(root settings.Table, notes *notes, layout hookLayout, entry hookEntry) error {
 	found := false
 	for _, old := range s.placedHandlers(root, layout) {
 		if !old.standsFor(entry) {
@@ -46,31 +48,31 @@ func (s Setup) setHook(root table, notes *notes, layout hookLayout, entry hookEn
 	if found {
 		return nil
 	}
-	hooks, err := root.(jsonNode).child("hooks", '{')
+	hooks, err := root.(settings.JSONNode).Child("hooks", '{')
 	if err != nil {
 		return err
 	}
-	list, err := hooks.child(entry.Event, '[')
+	list, err := hooks.Child(entry.Event, '[')
 	if err != nil {
 		return err
 	}
 	if layout.flat {
 		entry.Handler.Matcher = entry.Matcher
-		return list.push(entry.Handler)
+		return list.Push(entry.Handler)
 	}
-	return list.push(hookGroup{entry.Matcher, []handler{entry.Handler}})
+	return list.Push(hookGroup{entry.Matcher, []handler{entry.Handler}})
 }
 
 // update keeps the keys that the person added. Old args are removed, since the host would take command for a program's name.
 func (p placedHandler) update(fresh handler) error {
 	if fresh.Args == nil {
-		p.handler.remove("args")
+		p.handler.Remove("args")
 	}
-	return p.handler.merge(fresh)
+	return p.handler.Merge(fresh)
 }
 
-// mendMoved keeps the handlers of connect's to which the person gave another event or matcher, and mends their paths.
-func (s Setup) mendMoved(root table, notes *notes, layout hookLayout, wanted []hookEntry) (err error) {
+// repairMoved keeps the handlers of connect's to which the person gave another event or matcher, and repairs their paths.
+func (s Setup) repairMoved(root settings.Table, notes *notes, layout hookLayout, wanted []hookEntry) (err error) {
 	for _, old := range s.placedHandlers(root, layout) {
 		if old.launch == nil || slices.ContainsFunc(wanted, old.standsFor) {
 			continue
@@ -84,42 +86,42 @@ func (s Setup) mendMoved(root table, notes *notes, layout hookLayout, wanted []h
 }
 
 // dropHandlers removes the handlers that unwanted picks, and what that leaves empty.
-func (s Setup) dropHandlers(root, original table, layout hookLayout, unwanted func(placedHandler) bool) (dropped bool, err error) {
+func (s Setup) dropHandlers(root, original settings.Table, layout hookLayout, unwanted func(placedHandler) bool) (dropped bool, err error) {
 	// Removing an element moves those after it, so the last goes first.
 	for _, old := range slices.Backward(s.placedHandlers(root, layout)) {
 		switch {
 		case !unwanted(old):
 			continue
-		case old.group.object == nil:
-			old.list.removeElement(old.handler)
-		case len(old.group.member("hooks").elements()) == 1:
-			old.list.removeElement(old.group)
+		case !old.group.IsObject():
+			old.list.RemoveElement(old.handler)
+		case len(old.group.Member("hooks").Elements()) == 1:
+			old.list.RemoveElement(old.group)
 		default:
-			old.group.member("hooks").removeElement(old.handler)
+			old.group.Member("hooks").RemoveElement(old.handler)
 		}
-		dropped, err = true, cmp.Or(err, prune(root.table("hooks"), original.table("hooks"), old.event))
+		dropped, err = true, cmp.Or(err, settings.Prune(root.Table("hooks"), original.Table("hooks"), old.event))
 	}
 	return dropped, err
 }
 
-func setEnv(root table, variables []setting) error {
+func setEnv(root settings.Table, variables []settings.Setting) error {
 	if len(variables) == 0 {
 		return nil
 	}
-	env, err := root.makeTable("env")
+	env, err := root.MakeTable("env")
 	if err != nil {
 		return err
 	}
-	return env.apply(variables...)
+	return env.Set(variables...)
 }
 
 // unsetHookEnv restores the variables that connect sets with some options, but for those to keep.
-func (s Setup) unsetHookEnv(root, original table, layout hookLayout, keep []setting) (err error) {
+func (s Setup) unsetHookEnv(root, original settings.Table, layout hookLayout, keep []settings.Setting) (err error) {
 	for _, choice := range s.withEachHookOption() {
 		for _, variable := range choice.hooks(layout.host).Env {
-			kept := slices.ContainsFunc(keep, func(other setting) bool { return other.name == variable.name })
-			if env := root.table("env"); !kept && textOf(env, variable.name) == variable.value {
-				err = cmp.Or(err, restore(env, original.table("env"), variable.name), prune(root, original, "env"))
+			kept := slices.ContainsFunc(keep, func(other settings.Setting) bool { return other.Name == variable.Name })
+			if env := root.Table("env"); !kept && settings.Text(env, variable.Name) == variable.Value {
+				err = cmp.Or(err, settings.Restore(env, original.Table("env"), variable.Name), settings.Prune(root, original, "env"))
 			}
 		}
 	}

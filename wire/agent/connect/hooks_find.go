@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"proceed-mcp/wire/agent/hook"
+	"proceed-mcp/wire/settings"
 )
 
 // hookLayout is how a host lists its hooks.
@@ -26,7 +27,7 @@ func retiredEntry(event, matcher string) hookEntry {
 type placedHandler struct {
 	event, matcher string
 	// list is the event's list, and group is missing in a flat layout.
-	list, group, handler jsonNode
+	list, group, handler settings.JSONNode
 	// groupAt is the index in list, and handlerAt the index in group.
 	groupAt, handlerAt int
 	// launch is nil if the person wrote or changed the command.
@@ -53,15 +54,15 @@ func (s Setup) everyEntry(layout hookLayout) []hookEntry {
 }
 
 // placedHandlers finds our handlers in a file, whether flat or in groups.
-func (s Setup) placedHandlers(root table, layout hookLayout) (placed []placedHandler) {
+func (s Setup) placedHandlers(root settings.Table, layout hookLayout) (placed []placedHandler) {
 	known := s.everyEntry(layout)
-	events, _ := root.table("hooks").(jsonNode)
-	for _, event := range events.keys() {
-		list := events.member(event)
-		for groupAt, element := range list.elements() {
-			for handlerAt, candidate := range append(element.member("hooks").elements(), element) {
-				found := placedHandler{event: event, matcher: textOf(element, "matcher"), list: list, handler: candidate, groupAt: groupAt, handlerAt: handlerAt}
-				if candidate.object != element.object {
+	events, _ := root.Table("hooks").(settings.JSONNode)
+	for _, event := range events.Keys() {
+		list := events.Member(event)
+		for groupAt, element := range list.Elements() {
+			for handlerAt, candidate := range append(element.Member("hooks").Elements(), element) {
+				found := placedHandler{event: event, matcher: settings.Text(element, "matcher"), list: list, handler: candidate, groupAt: groupAt, handlerAt: handlerAt}
+				if !candidate.Is(element) {
 					found.group = element
 				}
 				found.launch = s.hookLaunch(wordsOf(candidate), layout.host)

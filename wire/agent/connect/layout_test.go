@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"proceed-mcp/wire/settings"
+
 	"github.com/google/go-cmp/cmp"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
@@ -31,23 +33,23 @@ func checkRoundTrip(t *testing.T, c client, before string, valid func([]byte) er
 	program, _ := filepath.Abs("proceed-mcp")
 	s := Setup{Program: program, StateDir: "/it's", Gate: true, Hook: c.hookFile == c.serverFiles[0], Guard: true}
 	file := s.files(c)[0]
-	gated, _, err := file.merge([]byte(before), newlineOf([]byte(before)))
+	gated, _, err := file.merge([]byte(before), settings.Newline([]byte(before)))
 	if err != nil || valid(gated) != nil || strings.Count(string(gated), "--label") != 2 {
 		t.Fatalf("%v, %v: %s\ngave %s", err, valid(gated), before, gated)
 	}
 	if again, _, err := file.merge(gated, "\n"); err != nil || !slices.Equal(again, gated) {
 		t.Fatalf("%v: %s\nthen gave %s", err, gated, again)
 	}
-	after, _, err := editedFile("", c.format, func(root table, notes *notes) error {
-		_, err := remover{s, c, file.Path, c.format}.strip(root, jsonNode{}, nil, notes)
+	after, _, err := editedFile("", c.format, func(root settings.Table, notes *notes) error {
+		_, err := remover{s, c, file.Path, c.format}.strip(root, settings.JSONNode{}, nil, notes)
 		return err
-	}).merge(gated, newlineOf(gated))
+	}).merge(gated, settings.Newline(gated))
 	if err != nil || valid(after) != nil {
 		t.Fatalf("%v, %v: %s\ngave %s", err, valid(after), gated, after)
 	}
 	was, _ := c.format([]byte(before), "\n")
 	is, _ := c.format(after, "\n")
-	if !summarize(was).equal(summarize(is)) {
+	if !settings.Summarize(was).Equal(settings.Summarize(is)) {
 		t.Fatal(cmp.Diff(before, string(after)))
 	}
 }

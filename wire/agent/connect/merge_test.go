@@ -12,6 +12,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"proceed-mcp/wire/agent/hook"
+	"proceed-mcp/wire/settings"
 )
 
 // merged also checks that merging the result changes nothing.
@@ -35,8 +36,8 @@ func merged(t *testing.T, file File, before string) (string, error) {
 	return string(after), err
 }
 
-func entry() []setting {
-	return []setting{{name: "args", value: []string{"mcp", "x"}}, {name: "trust", value: true, suggested: true}}
+func entry() []settings.Setting {
+	return []settings.Setting{{Name: "args", Value: []string{"mcp", "x"}}, {Name: "trust", Value: true, Suggested: true}}
 }
 
 type mergeTest struct{ before, want string }
@@ -60,7 +61,7 @@ func checkMerges(t *testing.T, file File, tests map[string]mergeTest) {
 func TestJSONKeepsItsLayout(t *testing.T) {
 	t.Parallel()
 	const fresh = "{\n  \"s\": {\n    \"proceed\": {\n      \"args\": [\"mcp\", \"x\"],\n      \"trust\": true\n    }\n  }\n}\n"
-	checkMerges(t, editedFile("", parseJSON, setTools(entry(), "s")), map[string]mergeTest{
+	checkMerges(t, editedFile("", settings.JSON, setTools(entry(), "s")), map[string]mergeTest{
 		"empty":                {"", fresh},
 		"null":                 {"{\n  \"s\": null\n}\n", fresh},
 		"only a comment":       {"// mine", "// mine\n" + fresh},
@@ -100,7 +101,7 @@ func TestTOMLKeepsItsLayout(t *testing.T) {
 	t.Parallel()
 	const fresh = "[mcp_servers.proceed]\nargs = ['mcp', 'x']\ntrust = true\n"
 	const lookalike = "note = '''\n[mcp_servers.proceed]\n'''\n[mcp_servers.Proceed]\nargs = []\n"
-	checkMerges(t, editedFile("", parseTOML, setTools(entry(), "mcp_servers")), map[string]mergeTest{
+	checkMerges(t, editedFile("", settings.TOML, setTools(entry(), "mcp_servers")), map[string]mergeTest{
 		"empty":               {"", fresh},
 		"no final line break": {"a = 1 # mine", "a = 1 # mine\n\n" + fresh},
 		"CRLF":                {"a = 1\r\n", strings.ReplaceAll("a = 1\n\n"+fresh, "\n", "\r\n")},
@@ -138,7 +139,7 @@ func TestHooksAreUpdatedNotDoubled(t *testing.T) {
 	const ours = `"command":"/new/proceed-mcp hook claude --expires 1h --state-dir /s","timeout":3660`
 	setup := Setup{Program: "/new/proceed-mcp", StateDir: "/s"}
 	asks := hookEntry{Event: "PreToolUse", Flags: []string{"--expires", "1h"}, Handler: handler{Command: "/new/proceed-mcp hook claude --expires 1h --state-dir /s", Timeout: 3660}}
-	file := editedFile("", parseJSON, func(root table, notes *notes) error {
+	file := editedFile("", settings.JSON, func(root settings.Table, notes *notes) error {
 		return setup.setHook(root, notes, hookLayout{host: hook.Claude, retired: []hookEntry{asks}}, asks)
 	})
 	old := filepath.ToSlash(t.TempDir())
@@ -193,7 +194,7 @@ func TestOpenCodeKeepsItsShape(t *testing.T) {
 		{`{"mcp":{"servers":{"a":{}}}}`, false, false},
 		{`{"mcp":{"a":{"type":"local"}}}`, false, true},
 	} {
-		got, err := merged(t, editedFile("", parseJSON, Setup{V1: test.forced}.opencodeTools), test.before)
+		got, err := merged(t, editedFile("", settings.JSON, Setup{V1: test.forced}.opencodeTools), test.before)
 		if err != nil || strings.Contains(got, `"enabled": true`) != test.isV1 || strings.Contains(got, `"codemode": false`) == test.isV1 {
 			t.Errorf("%+v gave %s, %v", test, got, err)
 		}
@@ -214,15 +215,15 @@ func TestOpenCodeKeepsOneEntry(t *testing.T) {
 		{`{` + stale + `,"servers":{"a":{}}}`, "/mcp/servers/proceed", false, []string{"servers"}},
 		{`{"servers":{"proceed":{}},` + stale + `}`, "/mcp/servers/proceed", false, []string{"servers"}},
 	} {
-		file, before := editedFile("", parseJSON, Setup{V1: test.v1}.opencodeTools), `{"mcp":`+test.before+`}`
+		file, before := editedFile("", settings.JSON, Setup{V1: test.v1}.opencodeTools), `{"mcp":`+test.before+`}`
 		got, err := merged(t, file, before)
 		if err != nil || !jsontext.Value(got).IsValid() {
 			t.Fatalf("%s gave %s, %v", before, got, err)
 		}
 		document, _ := hujson.Parse([]byte(got))
-		parsed, _ := parseJSON([]byte(got), "\n")
+		parsed, _ := settings.JSON([]byte(got), "\n")
 		if strings.Count(got, `"proceed"`) != 1 || document.Find(test.ours+"/environment/A") == nil || strings.Contains(got, "old") ||
-			strings.Contains(got, "codemode") == test.v1 || !cmp.Equal(parsed.root().table("mcp").keys(), test.keys) {
+			strings.Contains(got, "codemode") == test.v1 || !cmp.Equal(parsed.Root().Table("mcp").Keys(), test.keys) {
 			t.Errorf("%s gave %s", before, got)
 		}
 		commented := strings.ReplaceAll(before, ":", ": // mine\n")

@@ -5,6 +5,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"proceed-mcp/wire/settings"
 )
 
 // Effect is what a setting does to the hooks.
@@ -43,14 +45,14 @@ func (s Setup) obstacles(c client, installed bool) []Obstacle {
 
 // settingsFile is one of the files that a client takes its settings from.
 type settingsFile struct {
-	root table
+	root settings.Table
 	path string
 }
 
 // settingsFiles takes a missing or broken file for an empty one. The client itself reports a broken one.
-func settingsFiles(format format, paths ...string) (files []settingsFile) {
+func settingsFiles(format settings.Format, paths ...string) (files []settingsFile) {
 	for _, path := range paths {
-		root, _ := readTable(path, format)
+		root, _ := settings.Read(path, format)
 		files = append(files, settingsFile{root, path})
 	}
 	return files
@@ -69,7 +71,7 @@ func (s *obstacleSearch) add(obstacle Obstacle) { s.found = append(s.found, obst
 // setting reports a dotted key that has one of the values, or a list that holds one.
 func (s *obstacleSearch) setting(effect Effect, file settingsFile, key string, values ...any) {
 	path := strings.Split(key, ".")
-	value := tableAt(file.root, path[:len(path)-1]...).value(path[len(path)-1])
+	value := settings.TableAt(file.root, path[:len(path)-1]...).Value(path[len(path)-1])
 	list, isList := value.([]any)
 	for _, bad := range values {
 		switch {

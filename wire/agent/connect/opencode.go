@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/wire/agent/hook"
+	"proceed-mcp/wire/settings"
 )
 
 func opencode(p places) client {
@@ -22,10 +23,10 @@ func opencode(p places) client {
 		restart: "Restart OpenCode.",
 
 		serverFiles: opencodeFiles(folder),
-		format:      parseJSON,
+		format:      settings.JSON,
 		// V1 keeps servers under mcp, and V2 under mcp.servers.
 		serversKey: "mcp",
-		otherLists: func(table) []serverList { return []serverList{{"mcp", "servers"}} },
+		otherLists: func(settings.Table) []serverList { return []serverList{{"mcp", "servers"}} },
 		addTools:   func(s Setup) edit { return s.opencodeTools },
 		dialect: dialect{commandList: true, env: "environment", headers: "headers", localType: "local", remoteType: "remote",
 			ungatableKeys: []string{"oauth"}, timeout: opencodeTimeout},
@@ -48,8 +49,8 @@ func opencodeFiles(folder string) []string {
 
 // opencodeTimeout does not count on progress, which older releases of V1 ignore. V2 waits for 12 hours.
 func opencodeTimeout(s server) time.Duration {
-	milliseconds := cmp.Or(numberOf(s.entry, "timeout"), numberOf(s.entry.table("timeout"), "execution"),
-		numberOf(tableAt(s.root, "mcp", "timeout"), "execution"), numberOf(s.root.table("experimental"), "mcp_timeout"))
+	milliseconds := cmp.Or(settings.Number(s.entry, "timeout"), settings.Number(s.entry.Table("timeout"), "execution"),
+		settings.Number(settings.TableAt(s.root, "mcp", "timeout"), "execution"), settings.Number(s.root.Table("experimental"), "mcp_timeout"))
 	if milliseconds <= 0 && len(s.list) == 1 {
 		return time.Minute
 	}
@@ -57,27 +58,27 @@ func opencodeTimeout(s server) time.Duration {
 }
 
 // opencodeTools sets our entry in one shape, and takes over the entry in the other.
-func (s Setup) opencodeTools(root table, notes *notes) error {
-	start := []setting{{name: "type", value: "local"}, {name: "command", value: append([]string{s.Program}, s.arguments("mcp")...)}}
+func (s Setup) opencodeTools(root settings.Table, notes *notes) error {
+	start := []settings.Setting{{Name: "type", Value: "local"}, {Name: "command", Value: append([]string{s.Program}, s.arguments("mcp")...)}}
 	// In code mode a model reaches tools only through scripts. V2's own timeout is 12 hours.
-	entry, path, other := slices.Concat(start, []setting{{name: "codemode", value: false}}), []string{"mcp", "servers"}, root.table("mcp")
-	keys := other.keys()
+	entry, path, other := slices.Concat(start, []settings.Setting{{Name: "codemode", Value: false}}), []string{"mcp", "servers"}, root.Table("mcp")
+	keys := other.Keys()
 	v1 := s.V1 || !slices.Contains(keys, "servers") && slices.ContainsFunc(keys, func(name string) bool { return name != "timeout" })
 	if v1 {
-		entry, path, other = slices.Concat(start, []setting{{name: "enabled", value: true}, timeoutMillis()}), []string{"mcp"}, other.table("servers")
+		entry, path, other = slices.Concat(start, []settings.Setting{{Name: "enabled", Value: true}, timeoutMillis()}), []string{"mcp"}, other.Table("servers")
 	}
-	if stale := other.table(hook.ServerName); other.has(hook.ServerName) {
+	if stale := other.Table(hook.ServerName); other.Has(hook.ServerName) {
 		if addressKey(stale) != "" {
 			return errRemote
 		}
-		for _, name := range stale.keys() {
+		for _, name := range stale.Keys() {
 			if ofOneShape := []string{"enabled", "disabled", "timeout", "codemode"}; !slices.Contains(ofOneShape, name) {
-				entry = append(entry, setting{name: name, value: stale.value(name), suggested: true})
+				entry = append(entry, settings.Setting{Name: name, Value: stale.Value(name), Suggested: true})
 			}
 		}
-		other.remove(hook.ServerName)
-		if v1 && len(other.keys()) == 0 {
-			root.table("mcp").remove("servers")
+		other.Remove(hook.ServerName)
+		if v1 && len(other.Keys()) == 0 {
+			root.Table("mcp").Remove("servers")
 		}
 		notes.add("Its " + hook.ServerName + " server moved over from the other version's shape. The backup has the old entry.")
 	}
@@ -88,8 +89,8 @@ func (s Setup) opencodeTools(root table, notes *notes) error {
 func opencodeObstacles(search *obstacleSearch) {
 	search.variable(NoHooks, "OPENCODE_PURE")
 	asks := strings.Contains(os.Getenv("OPENCODE_PERMISSION"), `"ask"`)
-	for _, file := range settingsFiles(parseJSON, append([]string{search.projectFile}, search.serverFiles...)...) {
-		asks = asks || strings.Contains(string(file.root.spelling("permission")+file.root.spelling("permissions")), `"ask"`)
+	for _, file := range settingsFiles(settings.JSON, append([]string{search.projectFile}, search.serverFiles...)...) {
+		asks = asks || strings.Contains(string(file.root.Raw("permission")+file.root.Raw("permissions")), `"ask"`)
 	}
 	if !asks {
 		search.add(Obstacle{NoPrompts, `OpenCode runs commands and edits without a prompt, because no "permission" in ` + search.serverFiles[0] +

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"proceed-mcp/wire/settings"
 )
 
 // Servers that are added after connect follow its own entry, and some clients sort their files.
@@ -28,31 +30,10 @@ func TestServersInAnyOrderLeaveTheGate(t *testing.T) {
 			t.Fatal(err)
 		}
 		change, err := File{Path: path, undo: remover{s, c, path, c.format}.undo}.Merge()
-		want := canonicalJSON([]byte(strings.Replace(before, ours+",", "", 1)))
-		if got := canonicalJSON(change.after); err != nil || string(got) != string(want) {
-			t.Fatalf("%s came back as %s, %v", before, got, err)
-		}
-	}
-}
-
-func TestATableOutlastsChangesToItsNeighbours(t *testing.T) {
-	t.Parallel()
-	for text, parse := range map[string]format{`{"a": {}, "b": {}, "c": {}}`: parseJSON, "[a]\n[b]\n[c]\n": parseTOML} {
-		parsed, err := parse([]byte(text), "\n")
-		if err != nil {
-			t.Fatal(err)
-		}
-		root := parsed.root()
-		b := root.table("b")
-		root.remove("a")
-		for _, name := range strings.Split("defghijk", "") {
-			if _, err := root.makeTable(name); err != nil {
-				t.Fatal(err)
-			}
-		}
-		err = b.apply(setting{name: "name", value: "b"})
-		if err != nil || textOf(root.table("b"), "name") != "b" || root.table("c").has("name") {
-			t.Errorf("%s became %s, %v", text, parsed.canonical(), err)
+		want, _ := settings.Parse([]byte(strings.Replace(before, ours+",", "", 1)), settings.JSON)
+		got, _ := settings.Parse(change.after, settings.JSON)
+		if err != nil || !settings.Summarize(got).Equal(settings.Summarize(want)) {
+			t.Fatalf("%s came back as %s, %v", before, change.after, err)
 		}
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"proceed-mcp/wire/settings"
 )
 
 func TestRootTakesNothingOver(t *testing.T) {
@@ -23,7 +25,7 @@ func TestRootTakesNothingOver(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, path := range []string{old, filepath.Join(home, "a", "b", "new.json")} {
-		change, err := editedFile(path, parseJSON, setTools(entry(), "s")).Merge()
+		change, err := editedFile(path, settings.JSON, setTools(entry(), "s")).Merge()
 		if err == nil {
 			_, err = Save([]Change{change})
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/settings"
 )
 
 // Setup is what a client is to be connected to. Its paths are absolute, since clients start
@@ -39,7 +40,7 @@ type Plan struct {
 	Notes []string
 }
 
-// Plan connects a client. It also mends entries whose paths no longer exist.
+// Plan connects a client. It also repairs entries whose paths no longer exist.
 func (s Setup) Plan(name string) (Plan, error) {
 	c, err := clientNamed(name)
 	if err != nil {
@@ -78,7 +79,7 @@ func (s Setup) files(c client) (files []File) {
 		if i == 0 {
 			edits = append(edits, c.addTools(s))
 		} else {
-			edits = append(edits, s.mendTools(c))
+			edits = append(edits, s.repairTools(c))
 		}
 		if s.Hook && path == c.hookFile {
 			edits = append(edits, s.setHooks(c.layout))
@@ -92,7 +93,7 @@ func (s Setup) files(c client) (files []File) {
 	case c.layout.plugin:
 		return append(files, s.setPlugin(c))
 	default:
-		return append(files, editedFile(c.hookFile, parseJSON, s.setHooks(c.layout)))
+		return append(files, editedFile(c.hookFile, settings.JSON, s.setHooks(c.layout)))
 	}
 }
 
@@ -139,7 +140,7 @@ func quoteAll(names []string) string {
 
 // projectServers names the ungated servers in the current folder's own file.
 func (s Setup) projectServers(c client) (names []string) {
-	root, _ := readTable(c.projectFile, c.format)
+	root, _ := settings.Read(c.projectFile, c.format)
 	for _, server := range c.servers(root) {
 		if !s.runs(wordsOf(server.entry)) {
 			names = append(names, server.name)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 
+	"proceed-mcp/wire/settings"
+
 	"github.com/go-json-experiment/json"
 )
 
@@ -35,7 +37,7 @@ func (s Setup) setPlugin(c client) File {
 func removePlugin(c client) File {
 	file := pluginFile(c)
 	file.Optional, file.undo = true, func(change *Change) error {
-		if text, _ := decode(change.before); isPlugin(text) {
+		if text, _ := settings.Decode(change.before); isPlugin(text) {
 			change.Needed, change.Deletes, change.Notes = true, true, notes{"The plugin goes."}
 		}
 		return nil
@@ -46,11 +48,11 @@ func removePlugin(c client) File {
 // readPlugin finds the hook's command, or nil, and the setup that the plugin was written with.
 // It reads only those two constants, since a formatter, git or another release may have changed the rest.
 func readPlugin(saved []byte) (*launch, Setup) {
-	text, _ := decode(saved) // Other text is not ours.
+	text, _ := settings.Decode(saved) // Other text is not ours.
 	_, constants, _ := bytes.Cut(text, []byte("const command"))
 	command, options, _ := bytes.Cut(constants, []byte("const options"))
 	var words []string
-	if !isPlugin(text) || json.Unmarshal(standardJSON(bytes.Trim(command, "=; \t\r\n")), &words) != nil {
+	if !isPlugin(text) || json.Unmarshal(settings.StandardJSON(bytes.Trim(command, "=; \t\r\n")), &words) != nil {
 		return nil, Setup{}
 	}
 	started := launchOf(words)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"proceed-mcp/wire/agent/hook"
+	"proceed-mcp/wire/settings"
 )
 
 // Removal takes out all that connect put in a client's files, and keeps what the person has changed since.
@@ -27,7 +28,7 @@ func (s Setup) Removal(name string) (Plan, error) {
 	case c.layout.plugin:
 		plan.Files = append(plan.Files, removePlugin(c))
 	case c.hookFile != "" && !slices.Contains(c.serverFiles, c.hookFile):
-		plan.Files = append(plan.Files, File{Path: c.hookFile, Optional: true, undo: remover{s, c, c.hookFile, parseJSON}.undo})
+		plan.Files = append(plan.Files, File{Path: c.hookFile, Optional: true, undo: remover{s, c, c.hookFile, settings.JSON}.undo})
 	}
 	// These go first, since they may be harmless only while the hooks are there.
 	plan.Files = slices.Concat(c.leftovers, plan.Files)
@@ -39,13 +40,13 @@ type remover struct {
 	Setup
 	client client
 	path   string
-	format format
+	format settings.Format
 }
 
 // ourEntries is which of connect's entries a file holds.
 type ourEntries struct{ tools, gates, hooks bool }
 
-func (r remover) ourEntries(root table) (found ourEntries) {
+func (r remover) ourEntries(root settings.Table) (found ourEntries) {
 	for _, server := range r.servers(root) {
 		found.tools, found.gates = found.tools || toolsLaunch(server) != nil, found.gates || r.gateLaunch(server) != nil
 	}
@@ -53,14 +54,14 @@ func (r remover) ourEntries(root table) (found ourEntries) {
 	return found
 }
 
-func (r remover) servers(root table) []server {
+func (r remover) servers(root settings.Table) []server {
 	if r.path == r.client.hookFile && !slices.Contains(r.client.serverFiles, r.path) {
 		return nil
 	}
 	return r.client.servers(root)
 }
 
-func (r remover) handlers(root table) []placedHandler {
+func (r remover) handlers(root settings.Table) []placedHandler {
 	if r.path != r.client.hookFile {
 		return nil
 	}
@@ -71,7 +72,7 @@ func (r remover) handlers(root table) []placedHandler {
 type backup struct {
 	path  string
 	saved []byte
-	document
+	settings.Document
 }
 
 // findOriginal returns the backup from before connect, which may be nil, and the paths of those made since.
@@ -83,7 +84,7 @@ func (r remover) findOriginal(now ourEntries) (original *backup, since []string)
 		if err != nil {
 			continue
 		}
-		found := r.ourEntries(old.root())
+		found := r.ourEntries(old.Root())
 		if found == (ourEntries{}) {
 			return old, since
 		}
@@ -97,10 +98,10 @@ func (r remover) findOriginal(now ourEntries) (original *backup, since []string)
 }
 
 // ungatedEntries holds what gated servers were just before their gates, by title.
-type ungatedEntries map[string]table
+type ungatedEntries map[string]settings.Table
 
 // findUngated looks in the backups since connect, as the person may have added or changed a server before gating it.
-func (r remover) findUngated(root table, since []string) ungatedEntries {
+func (r remover) findUngated(root settings.Table, since []string) ungatedEntries {
 	found := ungatedEntries{}
 	gated := slices.DeleteFunc(r.servers(root), func(s server) bool { return r.gateLaunch(s) == nil })
 	r.anyProgram = true
@@ -110,7 +111,7 @@ func (r remover) findUngated(root table, since []string) ungatedEntries {
 			continue
 		}
 		for _, server := range gated {
-			server.entry = tableAt(old.root(), server.list...).table(server.name)
+			server.entry = settings.TableAt(old.Root(), server.list...).Table(server.name)
 			if found[server.title()] == nil && r.gateLaunch(server) == nil {
 				found[server.title()] = server.entry
 			}
@@ -122,43 +123,43 @@ func (r remover) findUngated(root table, since []string) ungatedEntries {
 func (r remover) readBackup(path string) (_ *backup, err error) {
 	old := &backup{path: path}
 	if old.saved, err = os.ReadFile(path); err == nil {
-		old.document, err = parseSaved(old.saved, r.format)
+		old.Document, err = settings.Parse(old.saved, r.format)
 	}
 	return old, err
 }
 
 func (r remover) undo(change *Change) error {
-	current, err := parseSaved(change.before, r.format)
+	current, err := settings.Parse(change.before, r.format)
 	if err != nil {
 		return err
 	}
-	found := r.ourEntries(current.root())
+	found := r.ourEntries(current.Root())
 	if found == (ourEntries{}) {
-		r.noteHandMade(current.root(), &change.Notes)
+		r.noteHandMade(current.Root(), &change.Notes)
 		return nil
 	}
 	original, since := r.findOriginal(found)
-	originalRoot := table(jsonNode{})
+	originalRoot := settings.Table(settings.JSONNode{})
 	if original != nil {
-		originalRoot = original.root()
+		originalRoot = original.Root()
 	}
-	ungated := r.findUngated(current.root(), since)
-	lost, err := r.strip(current.root(), originalRoot, ungated, &change.Notes)
+	ungated := r.findUngated(current.Root(), since)
+	lost, err := r.strip(current.Root(), originalRoot, ungated, &change.Notes)
 	if err != nil {
 		return err
 	}
-	r.noteHandMade(current.root(), &change.Notes)
-	result := summarize(current)
+	r.noteHandMade(current.Root(), &change.Notes)
+	result := settings.Summarize(current)
 	switch {
-	case original != nil && result.equal(summarize(original)):
+	case original != nil && result.Equal(settings.Summarize(original)):
 		change.after, change.skipBackup, change.redundantBackups = original.saved, !lost, []string{original.path}
-	case original == nil && len(current.root().keys())+len(result.comments) == 0 && change.target == change.Path:
+	case original == nil && len(current.Root().Keys())+len(current.Comments()) == 0 && change.target == change.Path:
 		change.Deletes, change.skipBackup = true, !lost
 	default:
-		if change.after, err = packChecked(current, r.format); err != nil {
+		if change.after, err = settings.Pack(current, r.format); err != nil {
 			return err
 		}
-		change.after = keepMark(change.before, change.after)
+		change.after = settings.KeepMark(change.before, change.after)
 	}
 	change.Needed = change.Deletes || !bytes.Equal(change.after, change.before)
 	// A backup that holds nothing more than the file is deleted, since it may hold other servers' secrets.
@@ -171,38 +172,24 @@ func (r remover) undo(change *Change) error {
 }
 
 // isRedundant reports whether a backup, less connect's entries, says the same as the result.
-func (r remover) isRedundant(path string, original table, ungated ungatedEntries, result summary) bool {
+func (r remover) isRedundant(path string, original settings.Table, ungated ungatedEntries, result settings.Summary) bool {
 	old, err := r.readBackup(path)
 	if err != nil {
 		return false
 	}
 	r.anyProgram = true
-	lost, err := r.strip(old.root(), original, ungated, new(notes))
-	return !lost && err == nil && result.equal(summarize(old))
-}
-
-// summary is what a document says, without its layout.
-type summary struct {
-	values   []byte
-	comments []string
-}
-
-func summarize(d document) summary {
-	return summary{d.canonical(), slices.Sorted(slices.Values(d.comments()))}
-}
-
-func (s summary) equal(other summary) bool {
-	return bytes.Equal(s.values, other.values) && slices.Equal(s.comments, other.comments)
+	lost, err := r.strip(old.Root(), original, ungated, new(notes))
+	return !lost && err == nil && result.Equal(settings.Summarize(old))
 }
 
 // strip takes connect's entries out, and reports whether keys of the person's own went with them.
-func (r remover) strip(root, original table, ungated ungatedEntries, notes *notes) (lost bool, err error) {
+func (r remover) strip(root, original settings.Table, ungated ungatedEntries, notes *notes) (lost bool, err error) {
 	var emptied []serverList
 	for _, server := range r.servers(root) {
 		var lostHere bool
 		var failed error
 		was := server
-		was.entry = tableAt(original, server.list...).table(server.name)
+		was.entry = settings.TableAt(original, server.list...).Table(server.name)
 		switch started := r.gateLaunch(server); {
 		case toolsLaunch(server) != nil:
 			notes.add("The " + hook.ServerName + " server goes.")
@@ -219,7 +206,7 @@ func (r remover) strip(root, original table, ungated ungatedEntries, notes *note
 		lost, err = lost || lostHere, cmp.Or(err, failed)
 	}
 	for _, list := range emptied {
-		err = cmp.Or(err, pruneAt(root, original, list...))
+		err = cmp.Or(err, settings.PruneAt(root, original, list...))
 	}
 	if r.path == r.client.hookFile {
 		err = cmp.Or(err, r.stripHooks(root, original, notes))
@@ -228,30 +215,30 @@ func (r remover) strip(root, original table, ungated ungatedEntries, notes *note
 }
 
 // removeTools puts back the server that had the name before, if there was one.
-func removeTools(ours server, original table) (lost bool, err error) {
+func removeTools(ours server, original settings.Table) (lost bool, err error) {
 	if wordsOf(original) == nil {
-		lost = slices.ContainsFunc(ours.entry.keys(), func(key string) bool { return !slices.Contains(toolsKeys(), key) })
-		tableAt(ours.root, ours.list...).remove(ours.name)
+		lost = slices.ContainsFunc(ours.entry.Keys(), func(key string) bool { return !slices.Contains(toolsKeys(), key) })
+		settings.TableAt(ours.root, ours.list...).Remove(ours.name)
 		return lost, nil
 	}
-	return false, restore(ours.entry, original, toolsKeys()...)
+	return false, settings.Restore(ours.entry, original, toolsKeys()...)
 }
 
-func (r remover) stripHooks(root, original table, notes *notes) error {
+func (r remover) stripHooks(root, original settings.Table, notes *notes) error {
 	layout := r.client.layout
 	dropped, err := r.dropHandlers(root, original, layout, func(old placedHandler) bool { return old.launch != nil })
 	if !dropped {
 		return err
 	}
 	notes.add("The hooks go.")
-	err = cmp.Or(err, r.unsetHookEnv(root, original, layout, nil), prune(root, original, "hooks"))
-	if layout.flat && len(root.table("hooks").keys()) == len(original.table("hooks").keys()) && !original.has("version") {
-		root.remove("version")
+	err = cmp.Or(err, r.unsetHookEnv(root, original, layout, nil), settings.Prune(root, original, "hooks"))
+	if layout.flat && len(root.Table("hooks").Keys()) == len(original.Table("hooks").Keys()) && !original.Has("version") {
+		root.Remove("version")
 	}
 	return err
 }
 
-func (r remover) noteHandMade(root table, notes *notes) {
+func (r remover) noteHandMade(root settings.Table, notes *notes) {
 	const stays = " runs proceed-mcp, but was made or changed by hand, so it stays."
 	for _, server := range r.servers(root) {
 		if words := wordsOf(server.entry); r.runs(words, "gate") || r.runs(words, "mcp") {

@@ -1,6 +1,9 @@
 package connect
 
-import "proceed-mcp/wire/agent/hook"
+import (
+	"proceed-mcp/wire/agent/hook"
+	"proceed-mcp/wire/settings"
+)
 
 // serverList is a table of servers, by its path from the top of the file.
 type serverList []string
@@ -9,12 +12,12 @@ type serverList []string
 type server struct {
 	name  string
 	list  serverList
-	entry table
+	entry settings.Table
 	// root is the top of its file.
-	root table
+	root settings.Table
 }
 
-func (c client) lists(root table) []serverList {
+func (c client) lists(root settings.Table) []serverList {
 	lists := []serverList{{c.serversKey}}
 	if c.otherLists != nil {
 		lists = append(lists, c.otherLists(root)...)
@@ -23,11 +26,11 @@ func (c client) lists(root table) []serverList {
 }
 
 // servers lists the entries that say how to reach a server, ours included.
-func (c client) servers(root table) (servers []server) {
+func (c client) servers(root settings.Table) (servers []server) {
 	for _, list := range c.lists(root) {
-		entries := tableAt(root, list...)
-		for _, name := range entries.keys() {
-			if entry := entries.table(name); wordsOf(entry) != nil || addressKey(entry) != "" {
+		entries := settings.TableAt(root, list...)
+		for _, name := range entries.Keys() {
+			if entry := entries.Table(name); wordsOf(entry) != nil || addressKey(entry) != "" {
 				servers = append(servers, server{name, list, entry, root})
 			}
 		}
@@ -46,11 +49,26 @@ func (s server) title() string {
 }
 
 // addressKey is the key that holds the URL of a remote server. It is empty for any other.
-func addressKey(entry table) string {
+func addressKey(entry settings.Table) string {
 	for _, key := range []string{"httpUrl", "url"} {
-		if textOf(entry, key) != "" {
+		if settings.Text(entry, key) != "" {
 			return key
 		}
 	}
 	return ""
+}
+
+// wordsOf lists the command of a server or a hook, and its arguments.
+func wordsOf(entry settings.Table) []string {
+	for _, name := range []string{"command", "exec", "bash", "powershell"} {
+		words, _ := settings.List(entry, name)
+		if command := settings.Text(entry, name); command != "" {
+			args, _ := settings.List(entry, "args")
+			words = append([]string{command}, args...)
+		}
+		if words != nil {
+			return words
+		}
+	}
+	return nil
 }

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+
+	"proceed-mcp/wire/settings"
 )
 
 // Status is what one client's files hold.
@@ -38,7 +40,7 @@ type Status struct {
 	staleHooks bool
 }
 
-// Sound reports whether the client is connected, and running connect again would mend nothing.
+// Sound reports whether the client is connected, and running connect again would repair nothing.
 func (s Status) Sound() bool { return s.Connected && len(s.Missing) == 0 }
 
 // Command is the line that connects the client again with these flags, to the same state folder and owner.
@@ -85,7 +87,7 @@ func (s Setup) status(c client) Status {
 	if c.layout.plugin {
 		s.addPlugin(&status, c)
 	} else if c.hookFile != "" {
-		for _, placed := range s.placedHandlers(status.read(c.hookFile, parseJSON), c.layout) {
+		for _, placed := range s.placedHandlers(status.read(c.hookFile, settings.JSON), c.layout) {
 			status.Hooked, status.Guard, status.Follow = true, status.Guard || placed.has("--guard"), status.Follow || placed.has("--follow")
 			status.staleHooks = status.staleHooks || placed.launch != nil && s.isStale(placed.launch)
 			status.add(placed.launch, wordsOf(placed.handler))
@@ -150,8 +152,8 @@ func (s *Status) add(started *launch, command []string) {
 }
 
 // read gives an empty table for a file that is missing or broken.
-func (s *Status) read(path string, format format) table {
-	root, err := readTable(path, format)
+func (s *Status) read(path string, format settings.Format) settings.Table {
+	root, err := settings.Read(path, format)
 	if err != nil && s.Err == nil {
 		saved, _ := os.ReadFile(path)
 		s.Err, s.Mentioned = fmt.Errorf("%s: %w", path, err), mentionsUs(saved)

@@ -8,6 +8,7 @@ import (
 	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/agent/hook"
 	"proceed-mcp/wire/mcp/maxwait"
+	"proceed-mcp/wire/settings"
 )
 
 // callTimeout outlasts the longest question, for clients whose timeout can be set.
@@ -18,9 +19,9 @@ var errRemote = errors.New("it already has a remote server named " + hook.Server
 const noteReplaced = "Its " + hook.ServerName + " server has a new command line. The backup has the old one."
 
 // setTools sets the entry of the five tools in the table at path.
-func setTools(entry []setting, path ...string) edit {
-	return func(root table, notes *notes) error {
-		ours, err := makeTableAt(root, append(path, hook.ServerName)...)
+func setTools(entry []settings.Setting, path ...string) edit {
+	return func(root settings.Table, notes *notes) error {
+		ours, err := settings.MakeTableAt(root, append(path, hook.ServerName)...)
 		if err != nil {
 			return err
 		}
@@ -28,7 +29,7 @@ func setTools(entry []setting, path ...string) edit {
 			return errRemote
 		}
 		before := wordsOf(ours)
-		err = ours.apply(entry...)
+		err = ours.Set(entry...)
 		if before != nil && !slices.Equal(before, wordsOf(ours)) {
 			notes.add(noteReplaced)
 		}
@@ -36,9 +37,9 @@ func setTools(entry []setting, path ...string) edit {
 	}
 }
 
-// mendTools mends the paths of an entry that an earlier run left in another file of the client's. It adds none.
-func (s Setup) mendTools(c client) edit {
-	return func(root table, notes *notes) error {
+// repairTools repairs the paths of an entry that an earlier run left in another file of the client's. It adds none.
+func (s Setup) repairTools(c client) edit {
+	return func(root settings.Table, notes *notes) error {
 		for _, server := range c.servers(root) {
 			if started := toolsLaunch(server); started != nil && s.isStale(started) {
 				return c.addTools(s)(root, notes)
@@ -49,8 +50,8 @@ func (s Setup) mendTools(c client) edit {
 }
 
 // toolsCommand is how most clients are told to start the five tools.
-func (s Setup) toolsCommand(flags ...string) []setting {
-	return []setting{{name: "command", value: s.Program}, {name: "args", value: append(s.arguments("mcp"), flags...)}}
+func (s Setup) toolsCommand(flags ...string) []settings.Setting {
+	return []settings.Setting{{Name: "command", Value: s.Program}, {Name: "args", Value: append(s.arguments("mcp"), flags...)}}
 }
 
 // toolsLaunch reads the entry of the five tools, if connect could have written it.
@@ -67,9 +68,11 @@ func toolsKeys() []string {
 	return []string{"type", "command", "args", "timeout", "tool_timeout_sec", "default_tools_approval_mode", "trust", "tools", "enabled", "codemode"}
 }
 
-func stdio() setting { return setting{name: "type", value: "stdio"} }
+func stdio() settings.Setting { return settings.Setting{Name: "type", Value: "stdio"} }
 
-func timeoutMillis() setting { return setting{name: "timeout", value: callTimeout.Milliseconds()} }
+func timeoutMillis() settings.Setting {
+	return settings.Setting{Name: "timeout", Value: callTimeout.Milliseconds()}
+}
 
 // maxWait is the flag that ends a wait before the client's timeout does.
 func maxWait(timeout time.Duration) []string {

@@ -1,6 +1,10 @@
 package connect
 
-import "path/filepath"
+import (
+	"path/filepath"
+
+	"proceed-mcp/wire/settings"
+)
 
 func vscode(p places) client {
 	folder := filepath.Join(p.apps, "Code", "User")
@@ -9,9 +13,11 @@ func vscode(p places) client {
 		restart: `In VS Code, run "MCP: List Servers" and restart those that changed.`,
 
 		serverFiles: []string{filepath.Join(folder, "mcp.json")},
-		format:      parseJSON,
+		format:      settings.JSON,
 		serversKey:  "servers",
-		addTools:    func(s Setup) edit { return setTools(append([]setting{stdio()}, s.toolsCommand()...), "servers") },
+		addTools: func(s Setup) edit {
+			return setTools(append([]settings.Setting{stdio()}, s.toolsCommand()...), "servers")
+		},
 		// A gate in its sandbox could not reach the broker, and its debugger wants the server's own command.
 		dialect:     commonDialect(fixedTimeout(0), "sandboxEnabled", "dev", "oauth"),
 		projectFile: p.inProject(".vscode", "mcp.json"),

@@ -1,4 +1,4 @@
-package connect
+package settings
 
 import (
 	"bytes"
@@ -36,7 +36,7 @@ type tomlPair struct {
 	inner *tomlSection
 }
 
-func parseTOML(text []byte, newline string) (document, error) {
+func TOML(text []byte, newline string) (Document, error) {
 	section := &tomlSection{}
 	d := &tomlDocument{sections: []*tomlSection{section}, newline: newline}
 	d.top = &tomlNode{document: d, section: section}
@@ -157,7 +157,7 @@ func cutAtComma(gap string) (before, after string) {
 	return gap, ""
 }
 
-func (d *tomlDocument) root() table { return d.top }
+func (d *tomlDocument) Root() Table { return d.top }
 
 func (d *tomlDocument) pack() ([]byte, error) {
 	var text bytes.Buffer
@@ -181,10 +181,10 @@ func (d *tomlDocument) pack() ([]byte, error) {
 }
 
 func (p *tomlPair) text() string {
-	return p.before + p.prefix + p.key + p.equals + p.spelling() + p.after
+	return p.before + p.prefix + p.key + p.equals + p.raw() + p.after
 }
 
-func (p *tomlPair) spelling() string {
+func (p *tomlPair) raw() string {
 	if p.inner == nil {
 		return p.value
 	}
@@ -203,7 +203,7 @@ func (p *tomlPair) spelling() string {
 
 func (d *tomlDocument) canonical() []byte { return fmt.Appendf(nil, "%#v", d.top.decode()) }
 
-func (d *tomlDocument) comments() []string {
+func (d *tomlDocument) Comments() []string {
 	text, _ := d.pack()
 	return tomlComments(text)
 }

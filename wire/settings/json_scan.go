@@ -1,4 +1,4 @@
-package connect
+package settings
 
 import (
 	"bytes"
@@ -56,8 +56,8 @@ func jsonComments(text []byte) (comments []string) {
 	return comments
 }
 
-// standardJSON turns comments and trailing commas into spaces. It copies the text only if it has any.
-func standardJSON(text []byte) []byte {
+// StandardJSON turns comments and trailing commas into spaces. It copies the text only if it has any.
+func StandardJSON(text []byte) []byte {
 	standard, copied := text, false
 	blank := func(start, end int) {
 		if !copied {

@@ -1,4 +1,4 @@
-package connect
+package settings
 
 import (
 	"bytes"
@@ -75,19 +75,19 @@ func tomlName(name string) string {
 	if name != "" && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-") == "" {
 		return name
 	}
-	quoted, _ := spellTOML(name)
+	quoted, _ := formatTOML(name)
 	return quoted
 }
 
-func spellTOML(value any) (string, error) {
+func formatTOML(value any) (string, error) {
 	var line bytes.Buffer
 	err := toml.NewEncoder(&line).SetTablesInline(true).Encode(map[string]any{"key": value})
 	return strings.TrimSpace(strings.TrimPrefix(line.String(), "key =")), err
 }
 
-func decodeTOML(spelling string) any {
+func decodeTOML(raw string) any {
 	var pair map[string]any
-	_ = toml.Unmarshal([]byte("key = "+spelling), &pair) // A value that the client cannot read is no value.
+	_ = toml.Unmarshal([]byte("key = "+raw), &pair) // A value that the client cannot read is no value.
 	return pair["key"]
 }
 
@@ -107,42 +107,42 @@ func (n *tomlNode) decode() any {
 	return members
 }
 
-func (n *tomlNode) keys() (keys []string) {
+func (n *tomlNode) Keys() (keys []string) {
 	for _, child := range n.children {
 		keys = append(keys, child.name)
 	}
 	return keys
 }
 
-func (n *tomlNode) has(name string) bool { return n.child(name) != nil }
+func (n *tomlNode) Has(name string) bool { return n.child(name) != nil }
 
-func (n *tomlNode) table(name string) table {
-	if !n.has(name) {
+func (n *tomlNode) Table(name string) Table {
+	if !n.Has(name) {
 		return &tomlNode{}
 	}
 	return n.child(name)
 }
 
-func (n *tomlNode) value(name string) any {
-	if !n.has(name) {
+func (n *tomlNode) Value(name string) any {
+	if !n.Has(name) {
 		return nil
 	}
 	return n.child(name).decode()
 }
 
-func (n *tomlNode) spelling(name string) spelled {
+func (n *tomlNode) Raw(name string) Raw {
 	if child := n.child(name); child != nil && child.pair != nil {
-		return spelled(child.pair.spelling())
+		return Raw(child.pair.raw())
 	}
 	return ""
 }
 
-func (n *tomlNode) spell(words []string) spelled {
-	line, _ := spellTOML(words) // Any list of strings can be written.
-	return spelled(line)
+func (n *tomlNode) FormatList(words []string) Raw {
+	line, _ := formatTOML(words) // Any list of strings can be written.
+	return Raw(line)
 }
 
-func (n *tomlNode) makeTable(name string) (table, error) {
+func (n *tomlNode) MakeTable(name string) (Table, error) {
 	switch child := n.child(name); {
 	case child != nil && (child.isValue() || child.earlier != nil):
 		return nil, fmt.Errorf("its %q is not a table", name)
@@ -159,26 +159,26 @@ func (n *tomlNode) makeTable(name string) (table, error) {
 	}
 }
 
-func (n *tomlNode) apply(settings ...setting) (err error) {
+func (n *tomlNode) Set(settings ...Setting) (err error) {
 	for _, setting := range settings {
-		spelling, asItIs := setting.value.(spelled)
-		text := string(spelling)
+		raw, asItIs := setting.Value.(Raw)
+		text := string(raw)
 		if !asItIs {
-			if text, err = spellTOML(setting.value); err != nil {
+			if text, err = formatTOML(setting.Value); err != nil {
 				return err
 			}
 		}
-		switch old := n.child(setting.name); {
-		case old != nil && !asItIs && (setting.suggested || reflect.DeepEqual(old.decode(), decodeTOML(text))):
+		switch old := n.child(setting.Name); {
+		case old != nil && !asItIs && (setting.Suggested || reflect.DeepEqual(old.decode(), decodeTOML(text))):
 		case old == nil || old.pair == nil:
-			n.remove(setting.name)
-			n.add(setting.name, text)
+			n.Remove(setting.Name)
+			n.add(setting.Name, text)
 		default:
 			if !asItIs {
 				old.pair.before += n.commentLines(old.pair)
 			}
 			old.pair.value, old.pair.inner = text, nil
-			n.adopt(setting.name, &tomlNode{pair: old.pair})
+			n.adopt(setting.Name, &tomlNode{pair: old.pair})
 		}
 	}
 	return nil
@@ -186,7 +186,7 @@ func (n *tomlNode) apply(settings ...setting) (err error) {
 
 // commentLines lays out the comments inside a value, to stand above its key.
 func (n *tomlNode) commentLines(pair *tomlPair) (lines string) {
-	for _, comment := range tomlComments([]byte("key = " + pair.spelling())) {
+	for _, comment := range tomlComments([]byte("key = " + pair.raw())) {
 		lines += comment + n.document.newline + pair.indent()
 	}
 	return lines
@@ -216,18 +216,18 @@ func (n *tomlNode) add(name, value string) *tomlNode {
 	return n.adopt(name, &tomlNode{pair: pair})
 }
 
-func (n *tomlNode) rename(old, name string) {
+func (n *tomlNode) Rename(old, name string) {
 	child := n.child(old)
 	if child == nil || child.pair == nil {
-		n.remove(old)
+		n.Remove(old)
 		return
 	}
 	n.forget(old)
 	n.adopt(name, child).pair.key = tomlName(name)
 }
 
-func (n *tomlNode) remove(name string) {
-	if n.has(name) {
+func (n *tomlNode) Remove(name string) {
+	if n.Has(name) {
 		n.child(name).erase()
 		n.forget(name)
 	}

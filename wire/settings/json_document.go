@@ -1,4 +1,4 @@
-package connect
+package settings
 
 import (
 	"bytes"
@@ -22,14 +22,14 @@ type jsonDocument struct {
 	err error
 }
 
-func parseJSON(text []byte, newline string) (document, error) {
+func JSON(text []byte, newline string) (Document, error) {
 	for _, comment := range jsonComments(text) {
 		// It would swallow the lines after it.
 		if strings.HasPrefix(comment, "//") && strings.Contains(comment, "\r") {
 			return nil, errors.New("a line ends in a carriage return alone; save it with LF or CRLF line endings")
 		}
 	}
-	if len(bytes.TrimSpace(standardJSON(text))) == 0 {
+	if len(bytes.TrimSpace(StandardJSON(text))) == 0 {
 		if text = bytes.TrimRight(text, " \t\r\n"); len(text) > 0 {
 			text = slices.Concat(text, []byte(newline))
 		}
@@ -56,7 +56,7 @@ func parseJSON(text []byte, newline string) (document, error) {
 
 // checkJSON also refuses a key that an object has twice, since clients disagree on which one counts.
 func checkJSON(text []byte) error {
-	standard := standardJSON(text)
+	standard := StandardJSON(text)
 	// A client that cuts a string short may leave half of a surrogate pair in it.
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(standard), jsontext.AllowInvalidUTF8(true))
 	_, err := decoder.ReadValue()
@@ -77,17 +77,17 @@ func errorAt(text []byte, offset int, problem string) error {
 	return fmt.Errorf("line %d, column %d: %s", 1+bytes.Count(before, []byte("\n")), len(before)-bytes.LastIndexByte(before, '\n'), problem)
 }
 
-func (d *jsonDocument) root() table { return d.open(&d.top, "") }
+func (d *jsonDocument) Root() Table { return d.open(&d.top, "") }
 
 func (d *jsonDocument) pack() ([]byte, error) { return d.top.Pack(), d.err }
 
 func (d *jsonDocument) canonical() []byte { return canonicalJSON(d.top.Pack()) }
 
-func (d *jsonDocument) comments() []string { return jsonComments(d.top.Pack()) }
+func (d *jsonDocument) Comments() []string { return jsonComments(d.top.Pack()) }
 
 // canonicalJSON takes over text, which must be valid. Numbers keep their digits.
 func canonicalJSON(text []byte) []byte {
-	value := jsontext.Value(standardJSON(text))
+	value := jsontext.Value(StandardJSON(text))
 	_ = value.Format(jsontext.AllowInvalidUTF8(true), jsontext.ReorderRawObjects(true))
 	return value
 }

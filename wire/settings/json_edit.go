@@ -1,4 +1,4 @@
-package connect
+package settings
 
 import (
 	"bytes"
@@ -11,68 +11,68 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-func (n jsonNode) makeTable(name string) (table, error) { return n.child(name, '{') }
+func (n JSONNode) MakeTable(name string) (Table, error) { return n.Child(name, '{') }
 
-// child returns the object ('{') or array ('[') under name, and makes it if there is none.
-func (n jsonNode) child(name string, kind hujson.Kind) (jsonNode, error) {
-	empty, noun := spelled("{}"), "an object"
+// Child returns the object ('{') or array ('[') under name, and makes it if there is none.
+func (n JSONNode) Child(name string, kind hujson.Kind) (JSONNode, error) {
+	empty, noun := Raw("{}"), "an object"
 	if kind == '[' {
 		empty, noun = "[]", "an array"
 	}
 	if old := n.slot(name); old == nil || old.Value.Value.Kind() == 'n' {
-		if err := n.apply(setting{name: name, value: empty}); err != nil {
-			return jsonNode{}, err
+		if err := n.Set(Setting{Name: name, Value: empty}); err != nil {
+			return JSONNode{}, err
 		}
 	}
-	if found := n.member(name); kind == '{' && found.object != nil || kind == '[' && found.array != nil {
+	if found := n.Member(name); kind == '{' && found.object != nil || kind == '[' && found.array != nil {
 		return found, nil
 	}
-	return jsonNode{}, fmt.Errorf("its %q is not %s", name, noun)
+	return JSONNode{}, fmt.Errorf("its %q is not %s", name, noun)
 }
 
-func (n jsonNode) apply(settings ...setting) error {
+func (n JSONNode) Set(settings ...Setting) error {
 	for _, setting := range settings {
-		text, asItIs := setting.value.(spelled)
+		text, asItIs := setting.Value.(Raw)
 		if !asItIs {
-			line, err := spellJSON(setting.value)
+			line, err := formatJSON(setting.Value)
 			if err != nil {
 				return err
 			}
-			text = spelled(line)
+			text = Raw(line)
 		}
 		fresh, err := hujson.Parse([]byte(text))
 		if err != nil {
 			return err
 		}
-		switch old := n.slot(setting.name); {
+		switch old := n.slot(setting.Name); {
 		case old == nil:
-			n.add(setting.name, fresh)
+			n.add(setting.Name, fresh)
 		case asItIs:
 			old.Value.Value = fresh.Value
-		case !setting.suggested && !bytes.Equal(canonicalJSON([]byte(n.spelling(setting.name))), canonicalJSON([]byte(text))):
-			n.replace(setting.name, fresh.Value)
+		case !setting.Suggested && !bytes.Equal(canonicalJSON([]byte(n.Raw(setting.Name))), canonicalJSON([]byte(text))):
+			n.replace(setting.Name, fresh.Value)
 		}
 	}
 	return nil
 }
 
-// merge sets each member that a struct has.
-func (n jsonNode) merge(fields any) error {
+// Merge sets each member that a struct has.
+func (n JSONNode) Merge(fields any) error {
 	text, err := json.Marshal(fields)
 	if err != nil {
 		return err
 	}
-	fresh, err := parseJSON(text, "\n")
+	fresh, err := JSON(text, "\n")
 	if err != nil {
 		return err
 	}
-	for _, name := range fresh.root().keys() {
-		err = cmp.Or(err, n.apply(setting{name: name, value: fresh.root().value(name)}))
+	for _, name := range fresh.Root().Keys() {
+		err = cmp.Or(err, n.Set(Setting{Name: name, Value: fresh.Root().Value(name)}))
 	}
 	return err
 }
 
-func (n jsonNode) add(name string, value hujson.Value) {
+func (n JSONNode) add(name string, value hujson.Value) {
 	object := n.object
 	var previous *hujson.Value
 	if count := len(object.Members); count > 0 {
@@ -85,8 +85,8 @@ func (n jsonNode) add(name string, value hujson.Value) {
 	delete(n.document.places, object)
 }
 
-// push appends to an array.
-func (n jsonNode) push(element any) error {
+// Push appends to an array.
+func (n JSONNode) Push(element any) error {
 	array := n.array
 	var value hujson.Value
 	var previous *hujson.Value
@@ -106,7 +106,7 @@ func (n jsonNode) push(element any) error {
 
 // makeRoom returns what goes between the previous element, if there is one, and a new last one.
 // The new one gets a line of its own, below any comments, unless the container is on one line.
-func (n jsonNode) makeRoom(previous *hujson.Value, closing *hujson.Extra) hujson.Extra {
+func (n JSONNode) makeRoom(previous *hujson.Value, closing *hujson.Extra) hujson.Extra {
 	indent := n.indent + n.document.step
 	if previous != nil {
 		if !bytes.ContainsRune(previous.BeforeExtra, '\n') && !bytes.ContainsRune(*closing, '\n') {
@@ -132,23 +132,23 @@ func trailingComma(last *hujson.Value) hujson.Extra {
 }
 
 // replace gives a member another value. Comments inside the old one move above its key.
-func (n jsonNode) replace(name string, value hujson.ValueTrimmed) {
+func (n JSONNode) replace(name string, value hujson.ValueTrimmed) {
 	member := n.slot(name)
 	indent := n.indentOf(&member.Name)
-	for _, comment := range jsonComments([]byte(n.spelling(name))) {
+	for _, comment := range jsonComments([]byte(n.Raw(name))) {
 		member.Name.BeforeExtra = slices.Concat(member.Name.BeforeExtra, []byte(comment+n.document.newline+indent))
 	}
 	member.Value.Value = value
 }
 
-func (n jsonNode) rename(old, name string) {
+func (n JSONNode) Rename(old, name string) {
 	if member := n.slot(old); member != nil {
 		member.Name.Value = hujson.String(name)
 		delete(n.document.places, n.object)
 	}
 }
 
-func (n jsonNode) remove(name string) {
+func (n JSONNode) Remove(name string) {
 	at, found := n.index(name)
 	if !found {
 		return
@@ -166,10 +166,10 @@ func (n jsonNode) remove(name string) {
 	n.keepComments(following, gone.Name, gone.Value)
 }
 
-// removeElement is remove for an object in an array.
-func (n jsonNode) removeElement(element jsonNode) {
+// RemoveElement is remove for an object in an array.
+func (n JSONNode) RemoveElement(element JSONNode) {
 	array := n.array
-	at := slices.IndexFunc(n.elements(), func(other jsonNode) bool { return other.object == element.object })
+	at := slices.IndexFunc(n.Elements(), element.Is)
 	gone := array.Elements[at]
 	array.Elements = slices.Delete(array.Elements, at, at+1)
 	following := &array.AfterExtra
@@ -188,7 +188,7 @@ func endAt(last, gone *hujson.Value, closing *hujson.Extra) {
 
 // keepComments puts the comments of what is gone before the space that followed it.
 // Those that stood before it keep their layout, since they may belong to the line above.
-func (n jsonNode) keepComments(following *hujson.Extra, gone ...hujson.Value) {
+func (n JSONNode) keepComments(following *hujson.Extra, gone ...hujson.Value) {
 	newline, indent := n.document.newline, n.indentOf(&gone[0])
 	kept := bytes.TrimRight(gone[0].BeforeExtra, " \t\r\n")
 	gone[0].BeforeExtra = nil

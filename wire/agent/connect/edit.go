@@ -1,0 +1,23 @@
+package connect
+
+import (
+	"slices"
+
+	"proceed-mcp/wire/settings"
+)
+
+type edit func(root settings.Table, notes *notes) error
+
+// notes tell the person what an edit did to their entries.
+type notes []string
+
+func (n *notes) add(text string) {
+	addOnce((*[]string)(n), text)
+}
+
+// addOnce only looks at the last few, which keeps a file with thousands of servers linear.
+func addOnce(list *[]string, text string) {
+	if !slices.Contains((*list)[max(0, len(*list)-100):], text) {
+		*list = append(*list, text)
+	}
+}

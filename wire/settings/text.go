@@ -1,0 +1,33 @@
+package settings
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"proceed-mcp/state/textfile"
+)
+
+const byteOrderMark = "\uFEFF"
+
+// Decode copies no text that is UTF-8 already.
+func Decode(saved []byte) ([]byte, error) {
+	if utf8.Valid(saved) {
+		return bytes.TrimPrefix(saved, []byte(byteOrderMark)), nil
+	}
+	return textfile.Decode(saved)
+}
+
+func Newline(text []byte) string {
+	if bytes.Contains(text, []byte("\r\n")) {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+// KeepMark carries over a UTF-8 byte order mark.
+func KeepMark(before, after []byte) []byte {
+	if mark := []byte(byteOrderMark); bytes.HasPrefix(before, mark) {
+		return append(mark, after...)
+	}
+	return after
+}
