@@ -19,6 +19,9 @@ type options struct {
 	GuardPeer []string `sep:"none" help:"A command line that judges git status, to compare the guard with. It gets the hook's event on stdin." placeholder:"COMMAND"`
 	Binary    string   `help:"Measure this binary instead of building one." type:"existingfile"`
 	Calls     string   `help:"The calls that taps replays: JSON lines with run, cwd, tool, and command, file_path or url." type:"existingfile" placeholder:"FILE"`
+	Projects  string   `help:"A folder that holds the files of each project that the calls name." type:"existingdir" placeholder:"DIR"`
+	Habit     []string `help:"Replay only for these habits." enum:"session,first,lasting,guard"`
+	Show      bool     `help:"Print each card that taps counts."`
 	Scale     float64  `help:"Multiply every count by this." default:"1"`
 	Upstream  bool     `hidden:"" help:"Be the MCP server behind the gate."`
 	Floor     bool     `hidden:"" help:"Be the least that an approval server can be."`
