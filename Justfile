@@ -7,8 +7,8 @@ export GOLANGCI_LINT_CACHE := justfile_directory() / ".tools/lint-cache"
 
 version := `sed -n 's/^const release = "\(.*\)"$/\1/p' cmd/internal/cli/version.go`
 
-# The commit of the last release.
-released := "b8d5d18"
+# The commits of the releases.
+releases := "b8d5d18 2fbfb17"
 
 [private]
 default:
@@ -57,11 +57,13 @@ soak:
     go test -run Model -timeout 60m ./actors/broker -rapid.seed 1000 -rapid.checks 400
     go test -tags soak -run Soak -timeout 60m -v ./cmd/e2e/soak
 
-# Upgrade a state folder, and waiting clients, of the last release. Needs the git history.
+# Upgrade a state folder of each release, and waiting clients of the last. Needs the git history.
 upgrade:
-    rm -rf .tools/released && mkdir -p .tools/released && git archive {{ released }} | tar -x -C .tools/released
-    cd .tools/released && go build -buildvcs=false ./cmd/proceed-mcp
-    PROCEED_RELEASED_BINARY="$PWD/.tools/released/proceed-mcp" go test -tags upgrade -run Upgrade -count 1 -v ./cmd/e2e/upkeep
+    for commit in {{ releases }}; do \
+        folder=.tools/releases/$commit; rm -rf $folder; mkdir -p $folder; \
+        git archive $commit | tar -x -C $folder; go build -C $folder -buildvcs=false ./cmd/proceed-mcp; \
+    done
+    PROCEED_RELEASES="$PWD/.tools/releases" go test -tags upgrade -run Upgrade -count 1 -v ./cmd/e2e/upkeep
 
 # Drive real coding agents against stand-ins for their models.
 interop:

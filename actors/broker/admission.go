@@ -42,7 +42,7 @@ func (a *admission) report(from peer, activity link.Activity) {
 }
 
 // serve reads a proven connection until it ends.
-func (a *admission) serve(from peer, conn *link.BrokerConn, outdated bool) {
+func (a *admission) serve(from peer, conn *link.BrokerConn) {
 	// The control credential is not counted, so that status works on a full broker.
 	if !from.isControl() {
 		if err := a.quota.connections.take(from.owner, 0); err != nil {
@@ -70,7 +70,7 @@ func (a *admission) serve(from peer, conn *link.BrokerConn, outdated bool) {
 		}
 		if call.Op == link.OpLeave {
 			actor.Tell(leaving{call.Seq, call.Received})
-		} else if entry, err := a.admit(from, call, outdated); err != nil {
+		} else if entry, err := a.admit(from, call); err != nil {
 			conn.Send(&link.Reply{Seq: call.Seq, Error: fault.From(err, fault.InvalidArgument)})
 		} else {
 			actor.Tell(entry)
@@ -91,7 +91,7 @@ func receive(conn *link.BrokerConn, reading *sync.Mutex) (*link.Call, error) {
 	return conn.Receive()
 }
 
-func (a *admission) admit(from peer, call *link.Call, outdated bool) (admitted, error) {
+func (a *admission) admit(from peer, call *link.Call) (admitted, error) {
 	if err := call.Validate(from.isControl()); err != nil {
 		return admitted{}, err
 	}
@@ -110,7 +110,7 @@ func (a *admission) admit(from peer, call *link.Call, outdated bool) (admitted, 
 		return admitted{}, err
 	}
 	if call.Question != nil {
-		entry.ask = a.assess(from, call, outdated)
+		entry.ask = a.assess(from, call)
 	}
 	return entry, nil
 }

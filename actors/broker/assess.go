@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"proceed-mcp/state/approval"
-	"proceed-mcp/state/fault"
 	"proceed-mcp/state/mask"
 	"proceed-mcp/state/policy"
 	"proceed-mcp/wire/link"
@@ -18,25 +17,19 @@ type assessed struct {
 	effect   approval.Effect
 	// quorum is what the rules demand.
 	quorum approval.Quorum
-	// refusal, when set, lets the call rejoin its request but not create one.
-	refusal *fault.Error
 }
 
-var errOutdated = fault.New(fault.BrokerUnavailable, "this program is an older version of proceed-mcp than the broker, and cannot have its calls checked against the rules; the person who approves needs to restart the agent, or upgrade proceed-mcp where it runs (an agent must ask them)")
-
-func (a *admission) assess(from peer, call *link.Call, outdated bool) *assessed {
+func (a *admission) assess(from peer, call *link.Call) *assessed {
 	question := call.Question
 	ask := &assessed{screened: approval.Screen(*question, call.Capability)}
 	if question.Origin.IsMessage() || question.Origin == approval.FromPeople {
 		return ask
 	}
-	rules, mistake := a.rules.Current()
-	if ask.rules = rules; mistake != nil {
-		a.router.Tell(rulesChecked{mistake})
+	rules, err := a.rules.Current()
+	if err != nil {
+		a.router.Tell(rulesChecked{err})
 	}
-	if outdated && question.Origin.Captured() && rules.Len() > 0 {
-		ask.refusal = errOutdated
-	}
+	ask.rules = rules
 	found := policy.Assess(policy.Query{Owner: from.owner.ID, Action: question.Action, Call: call.ToolCall}, rules)
 	if call.DeniedBy != "" && found.Verdict != policy.Deny {
 		found = policy.Assessment{Verdict: policy.Deny, Rule: call.DeniedBy, Risk: found.Risk}

@@ -79,11 +79,11 @@ func Start(options Options) (*Broker, error) {
 	return b, nil
 }
 
-// openRules refuses a mistake, since a broker that starts has no good rules to keep.
+// openRules refuses an error in the file, since a broker that starts has no good rules to keep.
 func openRules(stateDir string) (*workspace.RulesReader, error) {
 	rules := workspace.NewRulesReader(stateDir)
-	if _, mistake := rules.Current(); mistake != nil {
-		return nil, fault.New(fault.InvalidArgument, "%v; correct it, and check it with proceed-mcp rules check", mistake)
+	if _, err := rules.Current(); err != nil {
+		return nil, fault.New(fault.InvalidArgument, "%v; correct it, and check it with proceed-mcp rules check", err)
 	}
 	return rules, nil
 }

@@ -27,7 +27,6 @@ type channelStatus struct {
 	starts int
 	// blocked lists paired accounts only.
 	blocked []string
-	gap     gap
 }
 
 func newChannelStatus(spec channel.Spec) *channelStatus {
@@ -49,6 +48,11 @@ func (c *channelStatus) state() link.ChannelState {
 	return c.health.State
 }
 
+// unblock makes a new list, since directories share the last one.
+func (c *channelStatus) unblock(matches func(account string) bool) {
+	c.blocked = slices.DeleteFunc(slices.Clone(c.blocked), matches)
+}
+
 func (c *channelStatus) paired(people approval.People) bool {
 	return slices.ContainsFunc(people, func(person approval.Person) bool {
 		return slices.ContainsFunc(person.Accounts, func(account approval.Account) bool { return account.Channel == c.spec.Name })
@@ -68,7 +72,8 @@ func newDirectory(people approval.People, channels []*channelStatus) *directory 
 		entry.BlockedTrouble.Lasting = true
 		if state := c.health.State; state != link.ChannelOK && state != link.ChannelConnecting {
 			entry.Trouble = c.spec.Describe(state)
-			if entry.Trouble.Lasting = c.health.Lasting; c.paired(people) && d.note == allIsWell {
+			entry.Trouble.Lasting = c.health.Lasting
+			if c.paired(people) && d.note == allIsWell {
 				d.note = "Waiting for an answer, but " + entry.Trouble.Advice() + "."
 			}
 		}

@@ -253,7 +253,8 @@ func (r *request) announceEnd() {
 	// First, so that a grant exists before its caller can ask again.
 	r.out.tell(r.router, end)
 	reply := r.finalReply()
-	if r.tellWaiters(reply); reply.Here || reply.Error != nil {
+	r.tellWaiters(reply)
+	if reply.Here || reply.Error != nil {
 		clear(r.waiters)
 	}
 	r.withdraw()

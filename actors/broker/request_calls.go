@@ -108,7 +108,8 @@ func (r *request) create(call *ownerCall, reserved *approval.Request) (link.Repl
 	r.state, r.open, r.judged, r.rules = asked, true, true, call.ask.rules
 	r.out.record(ledger.Asked(asked))
 	r.sends.connection, r.sends.heldAtDesk, r.check = call.connection, plan.heldAtDesk, checkOf(call.ToolCall)
-	if r.announceEnd(); asked.Pending() {
+	r.announceEnd()
+	if asked.Pending() {
 		r.out.tell(r.router, opened{r.snapshot(), r.rules})
 	}
 	if asked.Desk == approval.DeskLeft {

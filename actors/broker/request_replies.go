@@ -14,7 +14,8 @@ func (r *request) tellWaiters(reply link.Reply) {
 // waitingReply is the reply to an ask of a pending request. With an obstacle it is the last.
 func (r *request) waitingReply() link.Reply {
 	reply := link.Reply{View: r.view(), RemainingMillis: r.state.ExpiresAt.Sub(r.at).Milliseconds()}
-	if reply.Error = r.directory.Obstacle(r.state); reply.Error == nil {
+	reply.Error = r.directory.Obstacle(r.state)
+	if reply.Error == nil {
 		reply.Waiting = r.directory.note
 	}
 	return reply
@@ -35,7 +36,8 @@ func (r *request) finalReply() link.Reply {
 func (r *request) view() *approval.View {
 	view := r.directory.View(r.state)
 	if !r.state.Pending() && !r.state.Delivered() && len(r.waiters) > 0 {
-		if view.DeliveryState = approval.DeliveryPending; !view.NeverArrived() {
+		view.DeliveryState = approval.DeliveryPending
+		if !view.NeverArrived() {
 			view.DeliveryError = nil
 		}
 	}

@@ -42,7 +42,8 @@ type (
 
 func (r *request) changeDirectory(next *directory) {
 	last := r.directory
-	if r.directory = next; last == nil || last == next || !r.asked() {
+	r.directory = next
+	if last == nil || last == next || !r.asked() {
 		return
 	}
 	r.state.Quorum.NoteRemovals(next.People)

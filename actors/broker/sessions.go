@@ -17,7 +17,15 @@ const (
 )
 
 // sessions remembers what each agent's session last did. It is never stored.
-type sessions map[sessionKey]*session
+type sessions struct {
+	*step
+	pending pendingRequests
+	known   map[sessionKey]*session
+}
+
+func newSessions(s *step, pending pendingRequests) *sessions {
+	return &sessions{step: s, pending: pending, known: map[sessionKey]*session{}}
+}
 
 type sessionKey struct {
 	owner     approval.Owner
@@ -42,15 +50,15 @@ func fromAgent(request *approval.Request) bool {
 	return request.Session.ID != "" && (request.Origin == approval.FromHook || request.Origin == approval.FromTurn)
 }
 
-func (s sessions) set(owner approval.Owner, of approval.Session, asks approval.Quorum, state approval.SessionState, now approval.Instant) {
+func (s *sessions) set(owner approval.Owner, of approval.Session, asks approval.Quorum, state approval.SessionState, now approval.Instant) {
 	key := keyOf(owner, of)
-	if s[key] == nil && len(s) >= maxSessions {
-		delete(s, slices.MinFunc(slices.Collect(maps.Keys(s)), func(a, b sessionKey) int { return cmp.Compare(s[a].heardAt, s[b].heardAt) }))
+	if s.known[key] == nil && len(s.known) >= maxSessions {
+		delete(s.known, slices.MinFunc(slices.Collect(maps.Keys(s.known)), func(a, b sessionKey) int { return cmp.Compare(s.known[a].heardAt, s.known[b].heardAt) }))
 	}
-	if s[key] == nil {
-		s[key] = &session{SessionStatus: approval.SessionStatus{Owner: owner.ID}, asks: asks}
+	if s.known[key] == nil {
+		s.known[key] = &session{SessionStatus: approval.SessionStatus{Owner: owner.ID}, asks: asks}
 	}
-	known := s[key]
+	known := s.known[key]
 	if known.State != state {
 		known.State, known.Since = state, now
 	}
@@ -58,69 +66,69 @@ func (s sessions) set(owner approval.Owner, of approval.Session, asks approval.Q
 	known.Session, known.heardAt, known.answered = of, now, approval.ID{}
 }
 
-func (s sessions) noteActivity(m reported, now approval.Instant) {
+func (s *sessions) noteActivity(m reported) {
 	of, asks, state := m.activity.Session, approval.Quorum{People: m.from.approvers}, approval.Working
 	key := keyOf(m.from.owner, of)
 	if of.ID == "" || m.activity.Kind == link.Ended {
-		delete(s, key)
+		delete(s.known, key)
 		return
 	}
 	if m.activity.Kind == link.Finished {
 		state = approval.Finished
 	}
-	s.set(m.from.owner, of, asks, state, now)
-	s[key].asks = asks
+	s.set(m.from.owner, of, asks, state, s.now)
+	s.known[key].asks = asks
 }
 
 // notePending lets only a new turn finish its session. Later news of that turn can arrive after the agent has gone on.
-func (s sessions) notePending(request *pendingRequest, isNew bool, now approval.Instant) {
+func (s *sessions) notePending(request *pendingRequest, isNew bool) {
 	switch {
 	case !fromAgent(request.Request), request.Origin == approval.FromTurn && !isNew:
 	case request.Origin == approval.FromTurn:
-		s.set(request.Owner, request.Session, request.Quorum, approval.Finished, min(now, request.CreatedAt))
+		s.set(request.Owner, request.Session, request.Quorum, approval.Finished, min(s.now, request.CreatedAt))
 	case !request.attended:
-		delete(s, keyOf(request.Owner, request.Session)) // its hook is gone, and most likely the agent too
+		delete(s.known, keyOf(request.Owner, request.Session)) // its hook is gone, and most likely the agent too
 	}
 }
 
 // noteEnded takes an answer for a sign that the agent works again, unless it is to a question whose hook is gone.
-func (s sessions) noteEnded(request *approval.Request, unattended bool, now approval.Instant) {
+func (s *sessions) noteEnded(request *approval.Request, unattended bool) {
 	outcome := request.Outcome
 	goesOn := outcome.By != "" && !unattended || outcome.Cause == approval.AnsweredAtDesk
 	if request.Origin == approval.FromTurn {
 		goesOn = outcome.Resolution == approval.Responded
 	}
 	if fromAgent(request) && goesOn {
-		s.set(request.Owner, request.Session, request.Quorum, approval.Working, now)
-		s[keyOf(request.Owner, request.Session)].answered = request.ID
+		s.set(request.Owner, request.Session, request.Quorum, approval.Working, s.now)
+		s.known[keyOf(request.Owner, request.Session)].answered = request.ID
 	}
 }
 
 // noteReplyLost takes back what noteEnded made of a reply, unless there has been news of the session since.
-func (s sessions) noteReplyLost(turn *approval.Request) {
-	if known := s[keyOf(turn.Owner, turn.Session)]; known != nil && known.answered == turn.ID {
+func (s *sessions) noteReplyLost(turn *approval.Request) {
+	if known := s.known[keyOf(turn.Owner, turn.Session)]; known != nil && known.answered == turn.ID {
 		known.State, known.Since = approval.Finished, turn.CreatedAt
 	}
 }
 
-func (s sessions) dropSilent(now approval.Instant) {
-	maps.DeleteFunc(s, func(_ sessionKey, known *session) bool { return now.Sub(known.heardAt) > sessionSilence })
+func (s *sessions) dropSilent() {
+	maps.DeleteFunc(s.known, func(_ sessionKey, known *session) bool { return s.now.Sub(known.heardAt) > sessionSilence })
 }
 
-func (s sessions) dropRemoved(owners *owners) {
-	maps.DeleteFunc(s, func(key sessionKey, _ *session) bool { return !owners.has(key.owner) })
+func (s *sessions) dropRemoved(ownerExists func(approval.Owner) bool) {
+	maps.DeleteFunc(s.known, func(key sessionKey, _ *session) bool { return !ownerExists(key.owner) })
 }
 
-// sessionsOf lists the sessions that a person may see, or all for an empty name. The latest change comes first.
-func (r *router) sessionsOf(person string) []approval.SessionStatus {
-	visible := func(asks approval.Quorum) bool { return person == "" || r.team.People.Asks(asks, person) }
+// list gives the sessions that a person may see, or all for an empty name. The latest change comes first.
+func (s *sessions) list(person string) []approval.SessionStatus {
+	visible := func(asks approval.Quorum) bool { return person == "" || s.people().Asks(asks, person) }
 	found := map[sessionKey]approval.SessionStatus{}
-	for key, known := range r.sessions {
+	for key, known := range s.known {
 		if visible(known.asks) {
 			found[key] = known.SessionStatus
 		}
 	}
-	for _, request := range r.pending {
+	for _, request := range s.pending {
 		if !request.attended || !fromAgent(request.Request) || !visible(request.Quorum) {
 			continue
 		}

@@ -67,7 +67,12 @@ func (s *supervisor) start(self *runtime.Self) {
 	s.options, s.connections = Options{}, map[runtime.Address]runtime.PID{} // what was recovered must not stay in memory
 	writer := &journalWriter{ledger: options.Ledger, intact: options.Intact, fail: s.fail, closed: s.closed}
 	s.journal = self.Spawn(func() runtime.Actor { return writer }, runtime.Fatal)
-	router := newRouter(&options, self.PID, s.journal, s.owners, s.quota, s.rules)
+	requests := &requestEnv{
+		treeAddresses: s.treeAddresses, clock: options.Clock, ledger: options.Ledger, owners: s.owners, quota: s.quota,
+		lastNumberAtStart: options.Recovered.LastNumber,
+	}
+	requests.lastNumber.Store(requests.lastNumberAtStart)
+	router := newRouter(&options, self.PID, requests, s.rules)
 	s.router = self.Spawn(func() runtime.Actor { return router }, runtime.Fatal)
 
 	env, tokens := channel.Env{Broker: s.router, Clock: options.Clock, Log: options.Log}, tokensOf(options.Channels)

@@ -22,7 +22,7 @@ type Effect struct {
 	// Scopes are the grant on offer. Coverable means that grants for all of them answer the question.
 	Scopes    []policy.Scope `json:"scopes,omitempty"`
 	Coverable bool           `json:"coverable,omitzero"`
-	// FormerOffer is the one-hour grant that a card from journal version 1 offers. Its button only approves.
+	// FormerOffer is the one-hour grant that a request of journal version 1 offered. Only the history reads it.
 	FormerOffer *FormerOffer `json:"former_offer,omitzero"`
 }
 

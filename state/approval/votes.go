@@ -61,9 +61,6 @@ func (r *Request) offersGrant() bool {
 func (r *Request) Decide(answer Answer, people People, now Instant) bool {
 	r.Expire(now)
 	r.ApplyTeam(people, now)
-	if answer.Verb == Allow && r.Effect.FormerOffer != nil {
-		answer.Verb = Approve
-	}
 	if !r.Pending() || !people.Asks(r.Quorum, answer.Person) || !r.Offers(answer.Verb) {
 		return false
 	}

@@ -170,7 +170,7 @@ func everyKind() *story {
 	s.commit()
 
 	deploy.Decide(approval.Answer{Verb: approval.Choose, Person: "me", Channel: "telegram", Choice: 1}, nil, dawn+10)
-	push.Decide(approval.Answer{Verb: approval.Allow, Person: "me", Channel: "terminal"}, nil, dawn+11)
+	push.Decide(approval.Answer{Verb: approval.Approve, Person: "me", Channel: "terminal"}, nil, dawn+11)
 	push.Outcome.Granted = approval.ForAnHour
 	push.Start(dawn + 12)
 	s.update(deploy)

@@ -16,10 +16,8 @@ import (
 )
 
 const (
-	// An older broker would ignore a demand for several approvals, so it must refuse this protocol.
+	// The protocol changes only by additions, so that a call which waits through an upgrade is answered.
 	protocol = "proceed-link/2"
-	// formerProtocol is a subset. The broker takes it, so that questions which wait during an upgrade are answered.
-	formerProtocol = "proceed-link/1"
 
 	ownerHeader   = "Proceed-Owner"
 	hintHeader    = "Proceed-Hint"
@@ -84,7 +82,7 @@ func (e *Endpoint) handshake(socket net.Conn) (*Conn[Reply, Call], error) {
 		return nil, err
 	}
 	// Derived while the broker derives its own.
-	config, err := e.Secret.tlsConfig(protocol, clientSide, brokerSide)
+	config, err := e.Secret.tlsConfig(clientSide, brokerSide)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +93,6 @@ func (e *Endpoint) handshake(socket net.Conn) (*Conn[Reply, Call], error) {
 	if err := secured.HandshakeContext(context.Background()); err != nil {
 		return nil, err
 	}
-	learnMessageTypes() // while the broker checks this side's proof
 	conn := newConn[Reply, Call](secured)
 	greeting, err := conn.Receive()
 	if err != nil {

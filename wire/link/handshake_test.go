@@ -44,7 +44,7 @@ func acceptorFor(secret Secret, admitted *atomic.Int32) *Acceptor[string] {
 			}
 			return owner, secret, nil
 		},
-		Serve: func(_ string, conn *BrokerConn, _ bool) {
+		Serve: func(_ string, conn *BrokerConn) {
 			admitted.Add(1)
 			approveAll(conn)
 		},
@@ -107,7 +107,7 @@ func TestAnOverheardHintOpensNothing(t *testing.T) {
 	if err := readUpgrade(socket); err != nil {
 		t.Fatal(err)
 	}
-	config, _ := wrongSecret.tlsConfig(protocol, clientSide, brokerSide)
+	config, _ := wrongSecret.tlsConfig(clientSide, brokerSide)
 	config.VerifyConnection = nil
 	if _, err := newConn[Reply, Call](tls.Client(socket, config)).Receive(); err == nil || admitted.Load() != 0 {
 		t.Error("the broker greeted a client that lacks the key")
@@ -128,7 +128,7 @@ func TestAnImpostorLearnsNothingAndApprovesNothing(t *testing.T) {
 	withKey := func(secret Secret, side string) func(net.Conn) {
 		return func(socket net.Conn) {
 			upgraded(socket)
-			config, _ := secret.tlsConfig(protocol, side, clientSide)
+			config, _ := secret.tlsConfig(side, clientSide)
 			config.VerifyConnection = nil
 			approveAll(newConn[Call, Reply](tls.Server(socket, config)))
 		}
@@ -180,7 +180,7 @@ func TestBrowsersAndStrangersAreRefused(t *testing.T) {
 		"an empty origin":    {func(r *http.Request) { r.Header.Set("Origin", "") }, http.StatusForbidden},
 		"a rebound host":     {func(r *http.Request) { r.Host = "127.0.0.1.example.invalid" }, http.StatusForbidden},
 		"no credential":      {func(r *http.Request) { r.Header = http.Header{} }, http.StatusUnauthorized},
-		"another version":    {func(r *http.Request) { r.Header.Set("Upgrade", "proceed-link/0") }, http.StatusUnauthorized},
+		"another version":    {func(r *http.Request) { r.Header.Set("Upgrade", "proceed-link/1") }, http.StatusUnauthorized},
 	} {
 		request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+Address(port)+"/link", nil)
 		request.Header = http.Header{"Connection": {"Upgrade"}, "Upgrade": {protocol}, ownerHeader: {"laptop"}, hintHeader: {rightSecret.hint()}}

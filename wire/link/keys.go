@@ -1,9 +1,7 @@
 package link
 
 import (
-	"crypto"
 	"crypto/ecdsa"
-	"crypto/ed25519"
 	"crypto/elliptic"
 	"crypto/hmac"
 	"crypto/rand"
@@ -38,23 +36,16 @@ const (
 )
 
 // key is on P-256, whose tables are built in. A new process takes over a millisecond to compute those of Ed25519.
-func (s *Secret) key(version, side string) (crypto.Signer, error) {
-	if version == formerProtocol {
-		seed := s.derive(side)
-		return ed25519.NewKeyFromSeed(seed[:]), nil
-	}
+func (s *Secret) key(side string) (*ecdsa.PrivateKey, error) {
 	scalar := s.derive("p256/" + side)
 	scalar[0] &= 0x7f // keeps it below the curve's order
 	return ecdsa.ParseRawPrivateKey(elliptic.P256(), scalar[:])
 }
 
-// publicKey is what every public key of the standard library can do.
-type publicKey interface{ Equal(crypto.PublicKey) bool }
-
 // tlsConfig proves that this side holds the secret, and accepts only a peer that does too.
-func (s *Secret) tlsConfig(version, side, peerSide string) (*tls.Config, error) {
-	own, ownErr := s.key(version, side)
-	peer, peerErr := s.key(version, peerSide)
+func (s *Secret) tlsConfig(side, peerSide string) (*tls.Config, error) {
+	own, ownErr := s.key(side)
+	peer, peerErr := s.key(peerSide)
 	if err := errors.Join(ownErr, peerErr); err != nil {
 		return nil, err
 	}
@@ -63,10 +54,6 @@ func (s *Secret) tlsConfig(version, side, peerSide string) (*tls.Config, error) 
 	if err != nil {
 		return nil, err
 	}
-	exchange := tls.CurveP256 // the faster one, with its tables
-	if version == formerProtocol {
-		exchange = tls.X25519
-	}
 	return &tls.Config{
 		MinVersion:   tls.VersionTLS13,
 		Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: own}},
@@ -74,12 +61,12 @@ func (s *Secret) tlsConfig(version, side, peerSide string) (*tls.Config, error) 
 		// No authority takes part: VerifyConnection pins the peer's key instead.
 		InsecureSkipVerify: true,
 		VerifyConnection: func(state tls.ConnectionState) error {
-			if key, ok := state.PeerCertificates[0].PublicKey.(publicKey); !ok || !key.Equal(peer.Public()) {
+			if !peer.PublicKey.Equal(state.PeerCertificates[0].PublicKey) {
 				return errors.New("the peer does not hold the credential")
 			}
 			return nil
 		},
-		CurvePreferences:            []tls.CurveID{exchange},
+		CurvePreferences:            []tls.CurveID{tls.CurveP256},
 		SessionTicketsDisabled:      true,
 		DynamicRecordSizingDisabled: true,
 	}, nil

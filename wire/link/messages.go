@@ -4,8 +4,6 @@
 package link
 
 import (
-	"github.com/go-json-experiment/json"
-
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/policy"
@@ -97,12 +95,6 @@ type Reply struct {
 	Invitation *Invitation      `json:"invitation,omitzero"`
 	Grants     []approval.Grant `json:"grants,omitempty"`
 	Revoked    int              `json:"revoked,omitzero"`
-}
-
-// learnMessageTypes has the JSON library reflect on an ask and its reply, which takes a new process half a millisecond.
-func learnMessageTypes() {
-	_, _ = json.Marshal(&Call{Question: &approval.Question{}, ToolCall: &policy.Call{Acts: []policy.Act{{}}}})
-	_ = json.Unmarshal([]byte(`{"view":{}}`), &Reply{})
 }
 
 // Overview names the requests that status lists.

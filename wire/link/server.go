@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 	"time"
 
 	"proceed-mcp/state/fault"
@@ -27,12 +26,9 @@ type Acceptor[Peer any] struct {
 	// It gives ErrCredential for an owner that does not exist. Any other error is the broker's own trouble.
 	Lookup func(owner string) (Peer, Secret, error)
 	// Serve runs a proven connection until it ends. It first calls Greet or Refuse.
-	Serve func(peer Peer, conn *BrokerConn, outdated bool)
+	Serve func(peer Peer, conn *BrokerConn)
 	// Report takes what Endpoint.Report sent.
 	Report func(Peer, Activity)
-
-	// configs spares each hook the wait for the broker's certificate.
-	configs sync.Map // of configKey to *tls.Config
 }
 
 // Greet tells a proven client that it may call.
@@ -74,7 +70,7 @@ func (a *Acceptor[Peer]) ServeHTTP(writer http.ResponseWriter, request *http.Req
 		return
 	}
 	upgrade := request.Header.Get("Upgrade")
-	if upgrade != protocol && upgrade != formerProtocol {
+	if upgrade != protocol {
 		if strings.HasPrefix(upgrade, "proceed-link/") {
 			writer.Header().Set(refusalHeader, refusedVersion)
 		}
@@ -97,22 +93,22 @@ func (a *Acceptor[Peer]) ServeHTTP(writer http.ResponseWriter, request *http.Req
 		return
 	}
 	proveBy, _ := request.Context().Value(proveByKey{}).(time.Time)
-	conn, err := a.prove(socket, configKey{upgrade, secret}, proveBy)
+	conn, err := prove(socket, secret, proveBy)
 	if err != nil {
 		_ = socket.Close()
 		return
 	}
-	a.Serve(peer, conn, upgrade == formerProtocol)
+	a.Serve(peer, conn)
 }
 
-func (a *Acceptor[Peer]) prove(socket net.Conn, key configKey, deadline time.Time) (*BrokerConn, error) {
+func prove(socket net.Conn, secret Secret, deadline time.Time) (*BrokerConn, error) {
 	if err := socket.SetDeadline(deadline); err != nil {
 		return nil, err
 	}
 	if _, err := io.WriteString(socket, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: "+protocol+"\r\n\r\n"); err != nil {
 		return nil, err
 	}
-	config, err := a.config(key)
+	config, err := secret.tlsConfig(brokerSide, clientSide)
 	if err != nil {
 		return nil, err
 	}
@@ -121,20 +117,4 @@ func (a *Acceptor[Peer]) prove(socket net.Conn, key configKey, deadline time.Tim
 		return nil, err
 	}
 	return newConn[Call, Reply](secured), socket.SetDeadline(time.Time{})
-}
-
-type configKey struct {
-	version string
-	secret  Secret
-}
-
-func (a *Acceptor[Peer]) config(key configKey) (*tls.Config, error) {
-	if known, ok := a.configs.Load(key); ok {
-		return known.(*tls.Config), nil
-	}
-	config, err := key.secret.tlsConfig(key.version, brokerSide, clientSide)
-	if err == nil {
-		a.configs.Store(key, config)
-	}
-	return config, err
 }

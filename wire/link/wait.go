@@ -111,7 +111,8 @@ func (w *Wait) take(reply *Reply) error {
 		if w.View == nil && w.Recorded != nil && reply.Waiting != "" {
 			w.Recorded(reply.View)
 		}
-		if w.View = reply.View; reply.Picked > 0 && reply.Picked <= len(w.Choices) {
+		w.View = reply.View
+		if reply.Picked > 0 && reply.Picked <= len(w.Choices) {
 			w.View.Choice, w.View.ResponseText = &w.Choices[reply.Picked-1], &w.Choices[reply.Picked-1]
 		}
 		reported := approval.At(time.Now()) + approval.Instant(reply.RemainingMillis)

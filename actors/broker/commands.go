@@ -21,64 +21,68 @@ const helpText = `Tap Approve or Reject on a question. To answer in words, tap R
 /away sends their prompts to this chat
 /respond <request id> <text> answers in words`
 
+// commands takes what people do in a channel: it passes answers to their requests, and runs the rest.
+type commands struct {
+	*concerns
+	tokens chatTokens
+}
+
 // identify names the person behind an act, or is empty for a stranger. An act also proves that the account has not blocked the bot.
-func (r *router) identify(from channel.Sender) string {
-	r.noteBlocked(from.Channel, from.Account, false)
-	return r.directory.Person(r.directory.recipient(from))
+func (c *commands) identify(from channel.Sender) string {
+	c.channels.noteBlocked(from.Channel, from.Account, false)
+	return c.directory.Person(c.directory.recipient(from))
 }
 
-func (r *router) reply(to channel.Sender, reply channel.Reply) {
+func (c *commands) reply(to channel.Sender, reply channel.Reply) {
 	reply.Act = to.Act
-	r.out.tell(to.ReplyTo, reply)
+	c.out.tell(to.ReplyTo, reply)
 }
 
-func (r *router) passAnswer(act channel.Answered) {
-	switch person := r.identify(act.From); {
+func (c *commands) passAnswer(act channel.Answered) {
+	switch person := c.identify(act.From); {
 	case person == "":
-		r.reply(act.From, r.refuseStranger(act.From, act.Answer.Text == ""))
-	case r.tokens.areIn(act.Answer.Text):
-		r.reply(act.From, channel.Reply{Note: "That text contains the bot's token, so it was not passed on. Answer again without it."})
+		c.reply(act.From, c.team.refuseStranger(act.From, act.Answer.Text == ""))
+	case c.tokens.areIn(act.Answer.Text):
+		c.reply(act.From, channel.Reply{Note: "That text contains the bot's token, so it was not passed on. Answer again without it."})
 	default:
 		act.Answer.Person, act.Answer.Channel = person, act.From.Channel
-		r.tell(act.Request, act)
-		if !r.channel(act.From.Channel).spec.Console {
-			r.noteAnswerInChat(person)
+		c.tell(act.Request, act)
+		if !c.directory.Channel(act.From.Channel).Console {
+			c.presence.noteAnswerInChat(person)
 		}
 	}
 }
 
-func (r *router) takeCommand(command channel.Command) {
-	person := r.identify(command.From)
+func (c *commands) take(command channel.Command) {
+	person := c.identify(command.From)
 	if person == "" || command.Name == channel.PairInGroup {
-		r.reply(command.From, r.takeStrangersCommand(command))
+		c.reply(command.From, c.team.takeStrangersCommand(command))
 		return
 	}
-	r.reply(command.From, r.runCommand(command, person))
+	c.reply(command.From, c.run(command, person))
 }
 
-func (r *router) runCommand(command channel.Command, person string) channel.Reply {
+func (c *commands) run(command channel.Command, person string) channel.Reply {
 	note := func(text string) channel.Reply { return channel.Reply{Note: text} }
 	switch command.Name {
 	case channel.Pending:
-		return note(r.showPending(r.directory.recipient(command.From), person))
+		return note(c.showPending(c.directory.recipient(command.From), person))
 	case channel.Status:
-		return channel.Reply{Messages: []card.Message{card.Sessions(r.sessionsOf(person), len(r.questionsOf(person)), r.now)}}
+		return channel.Reply{Messages: []card.Message{card.Sessions(c.sessions.list(person), len(c.pending.questionsOf(person, c.people())), c.now)}}
 	case channel.Grants:
-		r.endLapsedGrants()
-		own := slices.DeleteFunc(r.grants.List(), func(grant approval.Grant) bool { return grant.Maker(r.team.People) != person })
-		return channel.Reply{Messages: card.GrantPages(own, r.team.People, r.now)}
+		return channel.Reply{Messages: card.GrantPages(c.grants.list(person), c.people(), c.now)}
 	case channel.Revoke:
-		if r.revoke(&command.Grant, person) == 0 {
+		if c.grants.revoke(&command.Grant, person) == 0 {
 			return note("That grant has already ended.")
 		}
 		return note("Revoked.")
 	case channel.RevokeAll:
-		return note(fmt.Sprintf("Grants revoked: %d.", r.revoke(nil, person)))
+		return note(fmt.Sprintf("Grants revoked: %d.", c.grants.revoke(nil, person)))
 	case channel.Here:
-		r.holdDesk(person, true)
+		c.presence.holdDesk(person, true)
 		return note("You are here: coding agents that can prompt at your desk will do so. /away brings their prompts back to this chat.")
 	case channel.Away:
-		r.holdDesk(person, false)
+		c.presence.holdDesk(person, false)
 		return note("You are away: coding agents' prompts come to this chat.")
 	case channel.Help:
 		return note(helpText)
@@ -96,10 +100,10 @@ func (r *router) runCommand(command channel.Command, person string) channel.Repl
 }
 
 // showPending sends a person's open questions again. It returns a note if there are none, or too many.
-func (r *router) showPending(to approval.Recipient, person string) string {
-	ids := slices.DeleteFunc(r.questionsOf(person), func(id approval.ID) bool { return r.now >= r.pending[id].ExpiresAt })
+func (c *commands) showPending(to approval.Recipient, person string) string {
+	ids := slices.DeleteFunc(c.pending.questionsOf(person, c.people()), func(id approval.ID) bool { return c.now >= c.pending[id].ExpiresAt })
 	for _, id := range ids[:min(len(ids), maxShownAgain)] {
-		r.tell(id, retry{to: to})
+		c.tell(id, retry{to: to})
 	}
 	switch {
 	case len(ids) == 0:

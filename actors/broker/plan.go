@@ -17,14 +17,17 @@ type plan struct {
 	leftToDesk, heldAtDesk bool
 }
 
-func (r *router) withPlan(id approval.ID, call ownerCall) ownerCall {
+// planner adds to an ask what only the router knows: who must answer, which grants apply, and where the person is.
+type planner struct{ *concerns }
+
+func (c planner) withPlan(id approval.ID, call ownerCall) ownerCall {
 	if call.Question.Origin == approval.FromPeople {
-		return r.withRemovalPlan(call)
+		return c.team.withRemovalPlan(call)
 	}
 	question, ask := call.Question, call.ask
-	p := &plan{terms: approval.Terms{Session: call.AgentSession(), Effect: ask.effect}, refusal: ask.refusal}
+	p := &plan{terms: approval.Terms{Session: call.AgentSession(), Effect: ask.effect}}
 	call.plan = p
-	quorum, err := r.team.People.Quorum(ask.quorum, approval.Quorum{People: question.Approvers, Approvals: question.Approvals}, call.peer.approvers)
+	quorum, err := c.people().Quorum(ask.quorum, approval.Quorum{People: question.Approvers, Approvals: question.Approvals}, call.peer.approvers)
 	// A script acts on a choice, which one person makes. An agent's own question leads to no act.
 	if err == nil && quorum.Needed() > 1 && len(question.Choices) > 0 && question.Origin != approval.FromHook {
 		err = fault.New(fault.InvalidArgument, "a rule needs %d approvals for this, and a choice approves nothing; ask without choices", quorum.Needed())
@@ -33,18 +36,18 @@ func (r *router) withPlan(id approval.ID, call ownerCall) ownerCall {
 		p.refusal = fault.From(err, fault.InvalidArgument)
 	}
 	p.terms.Quorum = quorum
-	if waiting := r.pending[id]; waiting != nil {
-		p.grants = r.grants.Cover(waiting.Owner, &waiting.Terms, r.team.People, r.now)
+	if waiting := c.pending[id]; waiting != nil {
+		p.grants = c.grants.cover(waiting.Owner, &waiting.Terms)
 		return call
 	}
-	p.grants = r.grants.Cover(call.peer.owner, &p.terms, r.team.People, r.now)
-	p.earlier = r.approvals.take(call.peer.owner, call.ToolCall, ask.effect.Coverable, r.now)
-	if p.earlier != nil && !r.grants.AllCount(p.earlier.Outcome.Grants, quorum, r.team.People, r.now) {
+	p.grants = c.grants.cover(call.peer.owner, &p.terms)
+	p.earlier = c.earlier.take(call.peer.owner, call.ToolCall, ask.effect.Coverable, c.now)
+	if p.earlier != nil && !c.grants.set.AllCount(p.earlier.Outcome.Grants, quorum, c.people(), c.now) {
 		p.earlier = nil
 	}
 	// A prompt at the desk would let one person, whoever sits there, stand in for those whom a rule names.
 	if len(ask.quorum.People) == 0 && quorum.Needed() == 1 {
-		r.planDesk(p, call.Desk)
+		c.presence.planDesk(p, call.Desk)
 	}
 	return call
 }

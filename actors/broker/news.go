@@ -1,0 +1,82 @@
+package broker
+
+import (
+	"proceed-mcp/state/approval"
+	"proceed-mcp/state/policy"
+)
+
+// A request's news for the router follows the record of what it reports. This file hands it to each concern.
+type (
+	opened struct {
+		request *approval.Request
+		// rules are those that judged it.
+		rules *policy.Rules
+	}
+	stillPending struct {
+		request *approval.Request
+		facts   pendingFacts
+	}
+	ended struct {
+		request *approval.Request
+		grant   *approval.Grant
+		check   toolCheck
+	}
+	// replyLost follows the end of a turn whose reply was then given up.
+	replyLost struct{ turn *approval.Request }
+)
+
+func (c *concerns) noteOpened(m opened) {
+	request := m.request
+	if request.Origin == approval.FromTurn {
+		c.presence.endTurns(keyOf(request.Owner, request.Session), "")
+	}
+	if !request.Origin.IsMessage() {
+		c.log.Info("asked", "request", request.ID, "owner", request.Owner.ID, "through", request.Origin)
+	}
+	c.team.noteOpened(request)
+	// A grant may have been made while the question was on its way to disk.
+	c.grants.useOn(request, m.rules)
+}
+
+func (c *concerns) notePending(m stillPending) {
+	entry, isNew := c.pending.update(m, c.now)
+	c.sessions.notePending(entry, isNew)
+	c.presence.notePending(entry)
+}
+
+func (c *concerns) noteEnded(m ended) {
+	request := m.request
+	entry := c.pending[request.ID]
+	delete(c.pending, request.ID)
+	c.presence.noteEnded(request)
+	c.sessions.noteEnded(request, entry != nil && !entry.attended)
+	c.earlier.add(request, m.check, c.now)
+	c.grants.countUses(request.Outcome)
+	if m.grant != nil {
+		c.grants.add(*m.grant)
+		c.rules.afterReading(func(rules *policy.Rules, _ error) any { return grantAdded{rules} })
+	}
+	c.team.noteEnded(request)
+	if !request.Origin.IsMessage() {
+		c.logOutcome(request)
+	}
+}
+
+func (c *concerns) logOutcome(request *approval.Request) {
+	outcome := request.Outcome
+	attributes := []any{"request", request.ID, "owner", request.Owner.ID}
+	if outcome.By != "" {
+		attributes = append(attributes, "by", outcome.By)
+	}
+	if outcome.Undelivered != "" {
+		attributes = append(attributes, "undelivered", outcome.Undelivered)
+	}
+	c.log.Info(string(outcome.Resolution), attributes...)
+}
+
+func (c *concerns) followTeamChange(change approval.Change) {
+	c.channels.setPeople(c.team.People)
+	c.grants.adoptConsoleGrants()
+	c.grants.endLapsed()
+	c.presence.forget(change.Leave)
+}
