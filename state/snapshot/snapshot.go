@@ -1,0 +1,2 @@
+// Package snapshot keeps copies of files that an act is about to destroy.
+package snapshot
