@@ -74,6 +74,25 @@ linters:
           deny:
             - { pkg: proceed-mcp/actors/broker, desc: a channel reaches the broker only by messages }
             - { pkg: proceed-mcp/state/ledger, desc: only the broker writes the journal }
+        # An agent is known by its own package, and by the one list.
+        agent-list:
+          files: ["$all", "!$test", "!${config-path}/wire/agent/**"]
+          list-mode: lax
+          allow: [proceed-mcp/wire/agent/agents, proceed-mcp/wire/agent/connect, proceed-mcp/wire/agent/hook, proceed-mcp/wire/agent/shell]
+          deny:
+            - { pkg: proceed-mcp/wire/agent/, desc: reach an agent through package agents }
+        agent-engines:
+          files: ["${config-path}/wire/agent/*.go", "${config-path}/wire/agent/hook/**", "${config-path}/wire/agent/connect/**", "${config-path}/wire/settings/**", "!$test"]
+          list-mode: lax
+          allow: [proceed-mcp/wire/agent/shell]
+          deny:
+            - { pkg: proceed-mcp/wire/agent/, desc: this code serves every agent }
+        agents:
+          files: ["${config-path}/wire/agent/**", "!$test"]
+          deny:
+            - { pkg: proceed-mcp/wire/agent/hook, desc: an agent describes what happened and the hook decides }
+            - { pkg: github.com/modelcontextprotocol/go-sdk, desc: a hook needs no MCP library }
+            - { pkg: proceed-mcp/wire/mcp/tools, desc: a hook needs no MCP library; use package names }
         pure:
           files: ["${config-path}/state/approval/**", "${config-path}/state/policy/**", "${config-path}/state/mask/**", "!$test"]
           deny:

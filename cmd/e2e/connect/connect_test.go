@@ -168,7 +168,7 @@ func TestConnectRefusesWhatCannotWork(t *testing.T) {
 	r.Succeed("owner", "add", "a")
 	r.Succeed("owner", "add", "b")
 	for command, cause := range map[string]string{
-		"vscode --hook --owner a": "no permission hook", "codex --v1 --owner a": "opencode only", "claude": "--owner", "claude --owner c": "no owner c",
+		"vscode --hook --owner a": "no permission hook", "codex --v1 --owner a": "leave out --v1", "claude": "--owner", "claude --owner c": "no owner c",
 	} {
 		if result := r.Run(strings.Fields("connect --write " + command)...); result.Code != 2 || !strings.Contains(result.Stderr, cause) || len(homeFiles(r)) > 0 {
 			t.Errorf("%s: %v", command, result)

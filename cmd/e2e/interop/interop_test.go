@@ -14,7 +14,7 @@ import (
 
 	"proceed-mcp/cmd/e2e/e2etest"
 	"proceed-mcp/wire/chat/telegram/telegramtest"
-	"proceed-mcp/wire/mcp/tools"
+	"proceed-mcp/wire/mcp/names"
 )
 
 // These tests run real agents in a terminal, after connect --write. They need npm, git, tmux and user namespaces.
@@ -37,7 +37,7 @@ func (d *desk) usesTheTools(call toolCall) {
 		d.Respond(d.Card("Ship the shop"), "After lunch")
 		d.finishTurn()
 		d.wantHeard("After lunch")
-		for _, name := range tools.Names() {
+		for _, name := range names.Tools() {
 			d.wantHeard(name + `"`)
 		}
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/agent/agents"
 )
 
 type globalFlags struct {
@@ -44,10 +45,12 @@ func run(args []string) error {
 }
 
 func newParser(global *globalFlags, first string) *kong.Kong {
+	clients, hosts := agents.Names()
 	return kong.Must(global, append(commands(first),
 		kong.Name("proceed-mcp"),
 		kong.Description("Lets an AI agent ask you before it acts. You answer in Telegram, in Slack or in a terminal."),
 		kong.Vars{"version": "proceed-mcp " + fullVersion()},
+		kong.Vars{"clients": strings.Join(clients, ", "), "hosts": strings.Join(hosts, ", ")},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.BindToProvider(untilInterrupted),
 	)...)

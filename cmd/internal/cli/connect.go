@@ -11,14 +11,15 @@ import (
 	"proceed-mcp/cmd/internal/program"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
+	"proceed-mcp/wire/agent/agents"
 	"proceed-mcp/wire/agent/connect"
 )
 
 type connectCmd struct {
-	Client string   `arg:"" enum:"claude,claude-desktop,codex,gemini,cursor,copilot,opencode,vscode" help:"One of ${enum}."`
+	Client string   `arg:"" enum:"${clients}" help:"One of ${enum}."`
 	Names  []string `arg:"" optional:"" name:"name" help:"After --gate: only these servers, as a,b."`
 
-	Hook         bool     `help:"Also send its permission prompts to you (all but claude-desktop and vscode)."`
+	Hook         bool     `help:"Also send its permission prompts to you (for ${hosts})."`
 	NoGuard      bool     `help:"With --hook: leave out the guard, which asks about risky acts in every mode."`
 	Follow       bool     `help:"With --hook: send you the agent's last message when it stops, and pass on your reply."`
 	Gate         gateFlag `help:"Also put its other MCP servers behind the gate: all, or those named next."`
@@ -101,8 +102,12 @@ func (c *connectCmd) plan(dir stateDir) (plan connect.Plan, err error) {
 	if setup.Program, err = program.Path(); err != nil {
 		return plan, fault.New(fault.InvalidArgument, "cannot tell where this program is: %v; run it by its full path", err)
 	}
+	client, err := connect.Locate(agents.Named(c.Client))
+	if err != nil {
+		return plan, err
+	}
 	if c.Remove {
-		return setup.Removal(c.Client)
+		return setup.Removal(client), nil
 	}
 	vacant := home.Vacant(string(dir))
 	if !vacant {
@@ -110,7 +115,7 @@ func (c *connectCmd) plan(dir stateDir) (plan connect.Plan, err error) {
 			return plan, err
 		}
 	}
-	if plan, err = setup.Plan(c.Client); vacant {
+	if plan, err = setup.Plan(client); vacant {
 		plan.Notes = append(plan.Notes, "There is no broker yet. Start one with: proceed-mcp setup")
 	}
 	return plan, err

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/agent"
+	"proceed-mcp/wire/agent/agents"
 	"proceed-mcp/wire/agent/hook"
 	"proceed-mcp/wire/blocking"
 	"proceed-mcp/wire/link"
@@ -19,17 +21,18 @@ import (
 const exitWake exitCode = 2
 
 type hookCmd struct {
-	Host    hook.Host `arg:"" enum:"claude,codex,gemini,cursor,copilot,opencode" help:"The agent that runs the hook: one of ${enum}."`
-	Guard   bool      `help:"Ask only about risky acts and what an ask rule matches, and refuse what a deny rule matches."`
-	Changes bool      `help:"Ask about commands, edits and fetches, but not about reading in the project. For gemini, which has no event for its prompts."`
-	Follow  bool      `help:"At the end of a turn, send the agent's last message and wait for a reply."`
-	Expires lifetime  `placeholder:"D" help:"Stop waiting after this long. Keep it at least 5s under the agent's timeout for the hook. The default is 590s, but 50s for gemini and 20s for cursor and copilot."`
+	Host    string   `arg:"" enum:"${hosts}" help:"The agent that runs the hook: one of ${enum}."`
+	Guard   bool     `help:"Ask only about risky acts and what an ask rule matches, and refuse what a deny rule matches."`
+	Changes bool     `help:"Ask about commands, edits and fetches, but not about reading in the project. For an agent that has no event for its prompts."`
+	Follow  bool     `help:"At the end of a turn, send the agent's last message and wait for a reply."`
+	Expires lifetime `placeholder:"D" help:"Stop waiting after this long. Keep it at least 5s under the agent's timeout for the hook. The default is 10s under the agent's default."`
 	ownerFlag
 }
 
 func (c *hookCmd) Run(dir stateDir) error {
-	if c.Changes && c.Host != hook.Gemini {
-		return hookMisuse([]string{"hook", string(c.Host)}, errors.New("--changes is for gemini only"))
+	host := agents.Host(c.Host)
+	if _, marksChanges := host.(agent.ChangeMarker); c.Changes && !marksChanges {
+		return hookMisuse([]string{"hook", c.Host}, errors.New("--changes does not apply to "+c.Host))
 	}
 	if isTerminal(os.Stdin) {
 		return fault.New(fault.InvalidArgument, "hook is run by the agent, with an event on standard input; set that up with proceed-mcp connect %s --hook --write", c.Host)
@@ -39,11 +42,11 @@ func (c *hookCmd) Run(dir stateDir) error {
 	defer interrupt()
 	listenForSignals := func() { context.AfterFunc(untilInterrupted(), interrupt) }
 
-	deadline := time.Now().Add(cmp.Or(time.Duration(c.Expires), c.Host.DefaultLifetime()))
+	deadline := time.Now().Add(cmp.Or(time.Duration(c.Expires), hook.DefaultLifetime(host)))
 	var client *link.Client
 	defer func() { closeBy(client, deadline.Add(hook.Overrun)) }()
 	return answerHook(ctx, hook.Hook{
-		Host: c.Host, Guard: c.Guard, Changes: c.Changes, Follow: c.Follow, StateDir: string(dir), Deadline: deadline, BeforeWait: listenForSignals,
+		Host: host, Guard: c.Guard, Changes: c.Changes, Follow: c.Follow, StateDir: string(dir), Deadline: deadline, BeforeWait: listenForSignals,
 		Connect: sync.OnceValues(func() (_ hook.Broker, err error) {
 			client, err = c.client(dir)
 			return client, err
@@ -69,20 +72,20 @@ func closeBy(client *link.Client, latest time.Time) {
 func hookMisuse(args []string, cause error) error {
 	cause = fault.New(fault.InvalidArgument, "the hook's command line is wrong: %v; see proceed-mcp hook --help", cause)
 	afterCommand := args[slices.Index(args, "hook")+1:]
-	at := slices.IndexFunc(afterCommand, func(arg string) bool { return hook.Host(arg).Known() })
+	at := slices.IndexFunc(afterCommand, func(arg string) bool { return agents.Host(arg) != nil })
 	if at < 0 || isTerminal(os.Stdin) {
 		return cause // Exit 2 with a message, which keeps the tool from running unasked on every host.
 	}
 	const eventTimeout = 5 * time.Second
 	return answerHook(context.Background(), hook.Hook{
-		Host: hook.Host(afterCommand[at]), Deadline: time.Now().Add(eventTimeout),
+		Host: agents.Host(afterCommand[at]), Deadline: time.Now().Add(eventTimeout),
 		Connect: func() (hook.Broker, error) { return nil, cause },
 	})
 }
 
 // answerHook exits 0 after a fault too: hosts read the verdict only then.
 func answerHook(ctx context.Context, h hook.Hook) error {
-	h.Streams = hook.Streams{In: os.Stdin, Out: os.Stdout, Err: &diagnostics}
+	h.Streams = agent.Streams{In: os.Stdin, Out: os.Stdout, Err: &diagnostics}
 	switch err := h.Answer(ctx); {
 	case errors.Is(err, hook.ErrWake):
 		return exitWake

@@ -9,6 +9,7 @@ import (
 
 	"proceed-mcp/cmd/internal/program"
 	"proceed-mcp/cmd/internal/setup"
+	"proceed-mcp/wire/agent/agents"
 	"proceed-mcp/wire/agent/connect"
 )
 
@@ -52,7 +53,8 @@ func (c *setupCmd) Run(ctx context.Context, dir stateDir) error {
 // foundClients lists the clients that are on this machine.
 func foundClients() []connect.Status {
 	path, _ := program.Path() // It only helps to recognise entries.
-	return slices.DeleteFunc(connect.Setup{Program: path}.Survey(), func(status connect.Status) bool { return !status.Found })
+	statuses := connect.Setup{Program: path}.Survey(agents.Clients())
+	return slices.DeleteFunc(statuses, func(status connect.Status) bool { return !status.Found })
 }
 
 // connectClient writes a client's files. A new client gets its hooks, and a connected one keeps its options.

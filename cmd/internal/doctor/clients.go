@@ -8,6 +8,7 @@ import (
 
 	"proceed-mcp/cmd/internal/program"
 	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/agent/agents"
 	"proceed-mcp/wire/agent/connect"
 )
 
@@ -21,7 +22,7 @@ const (
 // checkClients has one check for each client that is connected, or whose file is too broken to tell.
 func (e *examination) checkClients() (checks []Check) {
 	program, _ := os.Executable() // It only helps to recognise entries.
-	for _, status := range (connect.Setup{Program: program, StateDir: e.dir}).Survey() {
+	for _, status := range (connect.Setup{Program: program, StateDir: e.dir}).Survey(agents.Clients()) {
 		if status.Connected || status.Err != nil && status.Mentioned {
 			checks = append(checks, e.checkClient(status).named(status.Name))
 		}
@@ -37,9 +38,9 @@ func (e *examination) checkClient(status connect.Status) Check {
 		}
 	}
 	if status.Err != nil {
-		found(CodeClientUnreadable, "a file of %s is broken, %v; mend it", status.Title, status.Err)
+		found(CodeClientUnreadable, "a file of %s is broken, %v; fix it", status.Title, status.Err)
 	}
-	// Another check reports this folder, and connect cannot mend it.
+	// Another check reports this folder, and connect cannot repair it.
 	if status.Missing = slices.DeleteFunc(status.Missing, func(path string) bool { return path == e.dir }); len(status.Missing) > 0 {
 		found(CodePathMissing, "its entries name %s, which no longer exists, so they ask nobody; run %s", strings.Join(status.Missing, " and "), status.Command("--write"))
 	}

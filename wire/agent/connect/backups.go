@@ -44,7 +44,7 @@ func backupsOf(path string) (paths []string) {
 // nextBackup never names an earlier backup.
 func nextBackup(path string) string {
 	number := append(backupNumbers(path), 0)[0] + 1
-	for exists(backupName(path, number)) {
+	for Exists(backupName(path, number)) {
 		number++
 	}
 	return backupName(path, number)

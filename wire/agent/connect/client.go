@@ -4,102 +4,128 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"time"
 
 	"proceed-mcp/state/fault"
 	"proceed-mcp/wire/settings"
 )
 
-// client is all that is particular to one program that uses MCP servers. Each has a file of its own.
-type client struct {
-	name, title string
-	// folder exists once the client has run, and program is its command.
-	folder, program string
-	// restart tells the person how to make it read its files again.
-	restart string
-	// withoutHook is a note for a person who connects only the five tools.
-	withoutHook string
-
-	// serverFiles list its MCP servers. The five tools go in the first.
-	serverFiles []string
-	// unreadFiles are ones that this install ignores, but that connect may have written before.
-	unreadFiles []string
-	format      settings.Format
-	// serversKey holds the servers, and otherLists finds further tables of them.
-	serversKey string
-	otherLists func(root settings.Table) []serverList
-	// addTools sets the entry of the five tools.
-	addTools func(s Setup) edit
-	dialect  dialect
-	// projectFile lists servers inside a project. It is shared with other people, so connect only reads it.
-	projectFile string
-
-	// hookFile is empty if the client has no hooks.
-	hookFile string
-	layout   hookLayout
-	// obstacles looks for the settings that defeat its hooks.
-	obstacles func(search *obstacleSearch)
-	// leftovers are further files that --remove looks at.
-	leftovers []File
+// App is a program that uses MCP servers.
+type App interface {
+	// Client describes its settings, given the folders of this machine.
+	Client(Places) Client
 }
 
-// dialect is how a client writes a server.
-type dialect struct {
-	// commandList means that command is a list, which holds the arguments too.
-	commandList bool
-	// splitsCommand means that command may be a whole command line.
-	splitsCommand bool
-	env, headers  string
-	// localType and remoteType are the values of type, in entries that have one.
-	localType, remoteType string
-	// exactType means that a server of remoteType never falls back to SSE.
-	exactType bool
-	// ungatableKeys make the client do something for a server that the gate cannot do.
-	ungatableKeys []string
-	// namesVariables means that headers name their variables in keys of their own, as in Codex.
-	namesVariables bool
-	// timeout is how long the client waits for a call to a server, or 0 if it has no limit.
-	timeout func(server server) time.Duration
+// Client is all that is particular to the settings of one App.
+type Client struct {
+	Name, Title string
+	// Folder exists once the client has run, and Program is its command.
+	Folder, Program string
+	// Desktop means that its files are below Places.Apps.
+	Desktop bool
+	// Restart tells the person how to make it read its files again.
+	Restart string
+	// WithoutHook is a note for a person who connects only the five tools.
+	WithoutHook string
+
+	// ServerFiles list its MCP servers. The five tools go in the first.
+	ServerFiles []string
+	// UnreadFiles are ones that this install ignores, but that connect may have written before.
+	UnreadFiles []string
+	Format      settings.Format
+	// ServersKey holds the servers, and OtherLists finds further tables of them.
+	ServersKey string
+	OtherLists func(root settings.Table) []ServerList
+	// AddTools sets the entry of the five tools.
+	AddTools func(s Setup) Edit
+	Dialect  Dialect
+	// HasV1 means that its servers have an older shape too, which Setup.V1 forces.
+	HasV1 bool
+	// ProjectFile lists servers inside a project. It is shared with other people, so connect only reads it.
+	ProjectFile string
+
+	// HookFile is empty if the client has no hooks.
+	HookFile string
+	// Hooks fills in what --hook adds.
+	Hooks func(set *HookSet)
+	// FlatHooks means that a handler holds its matcher, and that the file wants a version. Otherwise a group holds it.
+	FlatHooks bool
+	// AdaptHandler, if set, rewrites the usual handler, which runs these words, as the client wants it.
+	AdaptHandler func(run *Handler, words []string)
+	// Plugin is the source of a client that has no list of hooks, and HookFile is then all ours. See plugin.go.
+	Plugin string
+	// Obstacles looks for the settings that defeat its hooks.
+	Obstacles func(search *ObstacleSearch)
+	// Leftovers are further files that --remove looks at.
+	Leftovers []Leftover
 }
 
-// commonDialect is the shape that most clients took over from Claude Desktop.
-func commonDialect(timeout func(server) time.Duration, ungatableKeys ...string) dialect {
-	return dialect{env: "env", headers: "headers", localType: "stdio", remoteType: "http", timeout: timeout, ungatableKeys: ungatableKeys}
+// Dialect is how a client writes a server.
+type Dialect struct {
+	// CommandList means that command is a list, which holds the arguments too.
+	CommandList bool
+	// SplitsCommand means that command may be a whole command line.
+	SplitsCommand bool
+	Env, Headers  string
+	// LocalType and RemoteType are the values of type, in entries that have one.
+	LocalType, RemoteType string
+	// ExactType means that a server of RemoteType never falls back to SSE.
+	ExactType bool
+	// UngatableKeys make the client do something for a server that the gate cannot do.
+	UngatableKeys []string
+	// Variables is set for a client that has no references such as ${TOKEN}, and names variables in keys of their own.
+	Variables *VariableKeys
+	// Timeout is how long the client waits for a call to a server, or 0 if it has no limit.
+	Timeout func(server Server) time.Duration
 }
 
-func fixedTimeout(limit time.Duration) func(server) time.Duration {
-	return func(server) time.Duration { return limit }
+// VariableKeys are the keys of an entry that name environment variables.
+type VariableKeys struct {
+	// Bearer names the variable with a token, Headers maps headers to theirs, and Inherited lists those that a command gets.
+	Bearer, Headers, Inherited string
 }
 
-// timeoutKey reads a server's own timeout.
-func timeoutKey(key string, unit, otherwise time.Duration) func(server) time.Duration {
-	return func(s server) time.Duration {
-		if count := settings.Number(s.entry, key); count > 0 {
-			return time.Duration(min(count*float64(unit), float64(callTimeout)))
+// CommonDialect is the shape that most clients took over from Claude Desktop.
+func CommonDialect(timeout func(Server) time.Duration, ungatableKeys ...string) Dialect {
+	return Dialect{Env: "env", Headers: "headers", LocalType: "stdio", RemoteType: "http", Timeout: timeout, UngatableKeys: ungatableKeys}
+}
+
+func FixedTimeout(limit time.Duration) func(Server) time.Duration {
+	return func(Server) time.Duration { return limit }
+}
+
+// TimeoutKey reads a server's own timeout.
+func TimeoutKey(key string, unit, otherwise time.Duration) func(Server) time.Duration {
+	return func(s Server) time.Duration {
+		if count := settings.Number(s.Entry, key); count > 0 {
+			return time.Duration(min(count*float64(unit), float64(CallTimeout)))
 		}
 		return otherwise
 	}
 }
 
-// places are the folders from which clients find their files.
-type places struct {
-	home string
-	// apps holds the settings of desktop applications.
-	apps string
+// Places are the folders from which clients find their files.
+type Places struct {
+	Home string
+	// Apps holds the settings of desktop applications.
+	Apps string
+	// noApps says why Apps is unknown, if it is.
+	noApps error
 	// project is the current folder, or empty if that is the home folder.
 	project string
 }
 
-// inProject is empty if there is no project.
-func (p places) inProject(path ...string) string {
+// InProject is empty if there is no project.
+func (p Places) InProject(path ...string) string {
 	if p.project == "" {
 		return ""
 	}
 	return filepath.Join(p.project, filepath.Join(path...))
 }
 
-// bySystem picks the folder in which an administrator puts a client's settings.
-func bySystem(linux, macOS, windows string) string {
+// BySystem picks the folder in which an administrator puts a client's settings.
+func BySystem(linux, macOS, windows string) string {
 	switch runtime.GOOS {
 	case "darwin":
 		return macOS
@@ -110,33 +136,33 @@ func bySystem(linux, macOS, windows string) string {
 	}
 }
 
-// clients follows the same environment variables as each client to find its user-level files.
-// With an error, it lacks the clients whose folders are unknown.
-func clients() ([]client, error) {
-	var p places
-	var err error
-	if p.home, err = os.UserHomeDir(); err != nil {
-		return nil, err
+// findPlaces follows the same environment variables as the clients do.
+func findPlaces() (p Places, err error) {
+	if p.Home, err = os.UserHomeDir(); err != nil {
+		return p, err
 	}
-	if folder, _ := os.Getwd(); folder != p.home {
+	if folder, _ := os.Getwd(); folder != p.Home {
 		p.project = folder
 	}
-	all := []client{claude(p), codex(p), gemini(p), copilot(p), opencode(p), cursor(p)}
-	if p.apps, err = os.UserConfigDir(); err != nil {
-		return all, err
-	}
-	return append(all, claudeDesktop(p), vscode(p)), nil
+	p.Apps, p.noApps = os.UserConfigDir()
+	return p, nil
 }
 
-func clientNamed(name string) (client, error) {
-	all, err := clients()
-	for _, c := range all {
-		if c.name == name {
-			return c, nil
-		}
+// Locate finds where an app keeps its user-level files on this machine.
+func Locate(app App) (Client, error) {
+	p, err := findPlaces()
+	c := app.Client(p)
+	if err == nil && c.Desktop {
+		err = p.noApps
 	}
 	if err != nil {
-		return client{}, fault.New(fault.InvalidArgument, "cannot tell where %s keeps its settings: %v; set it and run this again", name, err)
+		return c, fault.New(fault.InvalidArgument, "cannot tell where %s keeps its settings: %v; set it and run this again", c.Name, err)
 	}
-	return client{}, fault.New(fault.InvalidArgument, "%q is not a known client; see proceed-mcp connect --help", name)
+	return c, nil
+}
+
+// ExistingFirst moves the first file that exists to the front.
+func ExistingFirst(files ...string) []string {
+	at := max(0, slices.IndexFunc(files, Exists))
+	return slices.Concat(files[at:], files[:at])
 }

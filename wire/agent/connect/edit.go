@@ -6,12 +6,12 @@ import (
 	"proceed-mcp/wire/settings"
 )
 
-type edit func(root settings.Table, notes *notes) error
+type Edit func(root settings.Table, notes *Notes) error
 
-// notes tell the person what an edit did to their entries.
-type notes []string
+// Notes tell the person what an edit did to their entries.
+type Notes []string
 
-func (n *notes) add(text string) {
+func (n *Notes) Add(text string) {
 	addOnce((*[]string)(n), text)
 }
 

@@ -17,14 +17,14 @@ type File struct {
 	Optional bool
 
 	// A file has merge to add our part, or undo to take it out.
-	merge func(text []byte, newline string) ([]byte, notes, error)
+	merge func(text []byte, newline string) ([]byte, Notes, error)
 	undo  func(change *Change) error
 	// allOurs reports whether a text needs no backup. It may be nil.
 	allOurs func(text []byte) bool
 }
 
-func editedFile(path string, format settings.Format, edits ...edit) File {
-	return File{Path: path, merge: func(text []byte, newline string) (_ []byte, notes notes, _ error) {
+func editedFile(path string, format settings.Format, edits ...Edit) File {
+	return File{Path: path, merge: func(text []byte, newline string) (_ []byte, notes Notes, _ error) {
 		parsed, err := format(text, newline)
 		if err != nil {
 			return nil, nil, err
@@ -54,7 +54,7 @@ type Change struct {
 	// Needed is false if the file is as it should be, and Deletes means that nothing would be left in it.
 	Needed, Deletes bool
 	// Notes tell the person what becomes of their entries.
-	Notes notes
+	Notes Notes
 
 	// target is where Path leads, so that a link into a dotfiles folder stays a link.
 	target        string
@@ -90,7 +90,7 @@ func (f File) Merge() (change Change, err error) {
 		err = f.add(&change)
 	}
 	if err != nil && f.Optional && !mentionsUs(change.before) {
-		return Change{Path: f.Path, Notes: notes{"It cannot be read: " + err.Error()}}, nil
+		return Change{Path: f.Path, Notes: Notes{"It cannot be read: " + err.Error()}}, nil
 	}
 	// A rename would replace a read-only file too, although the person has protected it.
 	if info, missing := os.Stat(change.target); change.Needed && missing == nil && info.Mode()&0o200 == 0 {
@@ -111,7 +111,7 @@ func (f File) add(change *Change) error {
 	return err
 }
 
-func exists(path string) bool {
+func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }

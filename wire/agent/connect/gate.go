@@ -17,15 +17,15 @@ import (
 const remoteFlag = "--remote"
 
 // gateServers gates the servers that were asked for, and repairs the paths of those that are gated already.
-func (s Setup) gateServers(c client) edit {
-	return func(root settings.Table, notes *notes) error {
+func (s Setup) gateServers(c Client) Edit {
+	return func(root settings.Table, notes *Notes) error {
 		asked := map[string]bool{}
 		for _, name := range s.GateNames {
 			asked[name] = true
 		}
 		for _, server := range c.servers(root) {
 			var err error
-			started, words := s.gateLaunch(server), wordsOf(server.entry)
+			started, words := s.gateLaunch(server), wordsOf(server.Entry)
 			switch wanted := s.Gate && (len(asked) == 0 || asked[server.name]); {
 			case server.isTools():
 			case started != nil && wanted:
@@ -34,7 +34,7 @@ func (s Setup) gateServers(c client) edit {
 				err = s.regate(c, server, started, started.words, notes)
 			case !wanted:
 			case s.runs(words, "gate"):
-				notes.add(server.title() + " has a gate that was made or changed by hand, so it stays as it is.")
+				notes.Add(server.title() + " has a gate that was made or changed by hand, so it stays as it is.")
 			case !s.runs(words, "mcp"):
 				err = s.gate(c, server, notes)
 			}
@@ -47,12 +47,12 @@ func (s Setup) gateServers(c client) edit {
 }
 
 // gateFlags labels the gate with the server's name, by which a hook and the gate recognise one call.
-func (s Setup) gateFlags(c client, server server, remote bool) []string {
+func (s Setup) gateFlags(c Client, server Server, remote bool) []string {
 	flags := []string{"gate", "--label", server.name}
 	if s.PassReadOnly {
 		flags = append(flags, "--pass-read-only")
 	}
-	flags = append(flags, maxWait(c.dialect.timeout(server))...)
+	flags = append(flags, MaxWait(c.Dialect.Timeout(server))...)
 	if remote {
 		flags = append(flags, remoteFlag)
 	}
@@ -60,8 +60,8 @@ func (s Setup) gateFlags(c client, server server, remote bool) []string {
 }
 
 // gateLaunch reads a gate that connect could have written. It is nil for one with other flags, which the person wrote.
-func (s Setup) gateLaunch(server server) *launch {
-	started := launchOf(wordsOf(server.entry))
+func (s Setup) gateLaunch(server Server) *launch {
+	started := launchOf(wordsOf(server.Entry))
 	if started == nil || !s.isProgram(started.program) || len(started.words) < 3 || started.words[0] != "gate" || started.words[1] != "--label" {
 		return nil
 	}
@@ -81,25 +81,25 @@ func (s Setup) gateLaunch(server server) *launch {
 func (l *launch) isRemote() bool { return len(l.words) > 3 && l.words[len(l.words)-1] == remoteFlag }
 
 // whyUngatable is empty for a server that the gate can stand in front of.
-func (d dialect) whyUngatable(server server) string {
-	entry := server.entry
+func (d Dialect) whyUngatable(server Server) string {
+	entry := server.Entry
 	_, argsAreText := settings.List(entry, "args")
 	_, commandIsList := entry.Value("command").([]any)
 	_, listIsText := settings.List(entry, "command")
 	command := settings.Text(entry, "command")
-	for _, key := range d.ungatableKeys {
+	for _, key := range d.UngatableKeys {
 		if value := entry.Value(key); !settings.IsEmpty(value) && value != false {
-			return "the gate cannot do what its " + quote(key) + " does"
+			return "the gate cannot do what its " + Quote(key) + " does"
 		}
 	}
 	switch {
 	case approval.ValidateLabel(server.name) != nil || server.name == "" || strings.HasPrefix(server.name, "-"):
 		return "its name cannot be a gate's label"
-	case addressKey(entry) != "":
+	case AddressKey(entry) != "":
 		return d.whyUnreachable(entry)
-	case !argsAreText || commandIsList != d.commandList || commandIsList && !listIsText:
+	case !argsAreText || commandIsList != d.CommandList || commandIsList && !listIsText:
 		return "its command and arguments are not in the form that the client documents"
-	case d.splitsCommand && strings.Contains(command, " ") && !isOnDisk(command):
+	case d.SplitsCommand && strings.Contains(command, " ") && !isOnDisk(command):
 		return `its command is a whole command line; put the arguments in "args"`
 	default:
 		return ""
@@ -111,34 +111,34 @@ func isOnDisk(command string) bool {
 	return err == nil
 }
 
-func (s Setup) gate(c client, server server, notes *notes) error {
-	if why := c.dialect.whyUngatable(server); why != "" {
-		notes.add(server.title() + " is not gated: " + why + ".")
+func (s Setup) gate(c Client, server Server, notes *Notes) error {
+	if why := c.Dialect.whyUngatable(server); why != "" {
+		notes.Add(server.title() + " is not gated: " + why + ".")
 		return nil
 	}
-	remote := addressKey(server.entry) != ""
-	gate := append([]string{s.Program}, s.arguments(s.gateFlags(c, server, remote)...)...)
+	remote := AddressKey(server.Entry) != ""
+	gate := append([]string{s.Program}, s.Arguments(s.gateFlags(c, server, remote)...)...)
 	if remote {
-		notes.add(server.title() + " goes behind the gate: " + commandLine(gate, false) + ", with its address and headers in " + quote(c.dialect.env) + c.dialect.loginAdvice(s, server.entry))
-		return c.dialect.gateRemote(server.entry, gate)
+		notes.Add(server.title() + " goes behind the gate: " + CommandLine(gate, false) + ", with its address and headers in " + Quote(c.Dialect.Env) + c.Dialect.loginAdvice(s, server.Entry))
+		return c.Dialect.gateRemote(server.Entry, gate)
 	}
-	notes.add(server.title() + " goes behind the gate: " + commandLine(gate, false) + " -- <its command>")
-	return c.dialect.replaceFront(server.entry, 0, append(gate, "--"))
+	notes.Add(server.title() + " goes behind the gate: " + CommandLine(gate, false) + " -- <its command>")
+	return c.Dialect.replaceFront(server.Entry, 0, append(gate, "--"))
 }
 
-func (s Setup) regate(c client, server server, old *launch, flags []string, notes *notes) error {
-	words := wordsOf(server.entry)
-	front, gate := words[:len(words)-len(old.rest)], append([]string{s.Program}, s.arguments(flags...)...)
+func (s Setup) regate(c Client, server Server, old *launch, flags []string, notes *Notes) error {
+	words := wordsOf(server.Entry)
+	front, gate := words[:len(words)-len(old.rest)], append([]string{s.Program}, s.Arguments(flags...)...)
 	if slices.Equal(front, gate) {
-		notes.add(server.title() + " is behind the gate already.")
+		notes.Add(server.title() + " is behind the gate already.")
 		return nil
 	}
-	notes.add(server.title() + " stays behind the gate, now as: " + commandLine(gate, false))
-	return c.dialect.replaceFront(server.entry, len(front), gate)
+	notes.Add(server.title() + " stays behind the gate, now as: " + CommandLine(gate, false))
+	return c.Dialect.replaceFront(server.Entry, len(front), gate)
 }
 
 // ungate gives a server back the entry that it had, with the person's later changes. The original may be missing.
-func (d dialect) ungate(entry, original settings.Table, started *launch) (lost bool, err error) {
+func (d Dialect) ungate(entry, original settings.Table, started *launch) (lost bool, err error) {
 	if started.isRemote() {
 		return d.ungateRemote(entry, original)
 	}
@@ -147,10 +147,10 @@ func (d dialect) ungate(entry, original settings.Table, started *launch) (lost b
 }
 
 // replaceFront replaces the first words of a server's command line.
-func (d dialect) replaceFront(entry settings.Table, count int, front []string) error {
+func (d Dialect) replaceFront(entry settings.Table, count int, front []string) error {
 	words := wordsOf(entry)
 	wanted, key := slices.Concat(front, words[count:]), "command"
-	if !d.commandList {
+	if !d.CommandList {
 		if err := entry.Set(settings.Setting{Name: "command", Value: wanted[0]}); err != nil {
 			return err
 		}

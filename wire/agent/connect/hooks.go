@@ -3,17 +3,17 @@ package connect
 import (
 	"slices"
 
-	"proceed-mcp/wire/agent/hook"
 	"proceed-mcp/wire/settings"
 )
 
-// hookSet is all that --hook adds to one host.
-type hookSet struct {
-	Entries []hookEntry
-	// Env goes into the env object of Claude Code's settings.
+// HookSet is all that --hook adds to one host.
+type HookSet struct {
+	Setup
+	client  Client
+	entries []hookEntry
+
+	// Env goes into the env object of the hooks' file.
 	Env []settings.Setting
-	// Plugin is the whole text of OpenCode's plugin.
-	Plugin string
 	// Promise says which prompts now come to the person. It is left out where a setting defeats it.
 	Promise string
 	// Notes tell the person what to expect, and what is left to do.
@@ -25,30 +25,19 @@ type hookEntry struct {
 	Event, Matcher string
 	// Flags are the words between the host's name and --state-dir.
 	Flags   []string
-	Handler handler
+	Handler Handler
 }
 
 func askFlags(selection ...string) []string { return append(selection, "--expires", "1h") }
 
 func followFlags() []string { return []string{"--follow", "--expires", "12h"} }
 
-const waitsInChat = "proceed-mcp: if this waits, answer in the chat, or press Esc"
+// WaitsInChat is a status line for a hook that may wait.
+const WaitsInChat = "proceed-mcp: if this waits, answer in the chat, or press Esc"
 
-func (s Setup) hooks(host hook.Host) (set hookSet) {
-	switch host {
-	case hook.Claude:
-		set = s.claudeHooks()
-	case hook.Codex:
-		set = s.codexHooks()
-	case hook.Gemini:
-		set = s.geminiHooks()
-	case hook.Cursor:
-		set = s.cursorHooks()
-	case hook.Copilot:
-		set = s.copilotHooks()
-	case hook.OpenCode:
-		set = s.opencodeHooks()
-	}
+func (s Setup) hooks(c Client) HookSet {
+	set := HookSet{Setup: s, client: c}
+	c.Hooks(&set)
 	if s.Guard {
 		set.Notes = slices.Insert(set.Notes, 0, "In every mode, the guard asks you before a risky act such as a force-push.")
 	}
@@ -58,20 +47,26 @@ func (s Setup) hooks(host hook.Host) (set hookSet) {
 	return set
 }
 
-func (set *hookSet) add(entry hookEntry) *hookEntry {
-	set.Entries = append(set.Entries, entry)
-	return &set.Entries[len(set.Entries)-1]
+// Add ties the hook to an event, and returns its handler for the caller to adjust at once.
+func (set *HookSet) Add(event, matcher string, flags ...string) *Handler {
+	set.entries = append(set.entries, set.hookEntry(set.client, event, matcher, flags...))
+	return &set.entries[len(set.entries)-1].Handler
 }
 
-// addSession adds entries for the end of a turn, and for the other events that tell where the person is.
+// Ask is Add for an event at which the hook may wait for the person.
+func (set *HookSet) Ask(event, matcher string, selection ...string) *Handler {
+	return set.Add(event, matcher, askFlags(selection...)...)
+}
+
+// AddSession adds entries for the end of a turn, and for the other events that tell where the person is.
 // It returns the handler that waits for a reply, for the caller to adjust. Without --follow that is a dummy.
-func (s Setup) addSession(set *hookSet, host hook.Host, turnEnd string, others ...string) *handler {
+func (set *HookSet) AddSession(turnEnd string, others ...string) *Handler {
 	for _, event := range others {
-		set.add(s.hookEntry(host, event, ""))
+		set.Add(event, "")
 	}
-	if !s.Follow {
-		set.add(s.hookEntry(host, turnEnd, ""))
-		return &handler{}
+	if !set.Follow {
+		set.Add(turnEnd, "")
+		return &Handler{}
 	}
-	return &set.add(s.hookEntry(host, turnEnd, "", followFlags()...)).Handler
+	return set.Add(turnEnd, "", followFlags()...)
 }

@@ -4,12 +4,10 @@ import (
 	"runtime"
 	"slices"
 	"time"
-
-	"proceed-mcp/wire/agent/hook"
 )
 
-// handler is one element of a host's list of hooks.
-type handler struct {
+// Handler is one element of a host's list of hooks.
+type Handler struct {
 	Type    string `json:"type,omitzero"`
 	Name    string `json:"name,omitzero"`
 	Command string `json:"command,omitzero"`
@@ -25,40 +23,24 @@ type handler struct {
 	LoopLimit   int      `json:"loop_limit,omitzero"`
 }
 
-func (s Setup) hookWords(host hook.Host, flags ...string) []string {
-	return slices.Concat([]string{s.Program}, s.arguments(append([]string{"hook", string(host)}, flags...)...))
+func (s Setup) hookWords(c Client, flags ...string) []string {
+	return slices.Concat([]string{s.Program}, s.Arguments(append([]string{"hook", c.Name}, flags...)...))
 }
 
-// presenceTimeout is for a hook that only tells the broker what the session does. Codex allows some of its events no more.
+// presenceTimeout is for a hook that only tells the broker what the session does. Some events are allowed no more.
 const presenceTimeout = 3 * time.Second
 
 // hookEntry gives the host a timeout past the hook's own, since a host goes on without a hook that times out.
-func (s Setup) hookEntry(host hook.Host, event, matcher string, flags ...string) hookEntry {
+func (s Setup) hookEntry(c Client, event, matcher string, flags ...string) hookEntry {
 	timeout := presenceTimeout
 	if at := slices.Index(flags, "--expires"); at >= 0 {
 		expires, _ := time.ParseDuration(flags[at+1]) // The flags are ones that connect writes.
 		timeout = expires + time.Minute
 	}
-	run := newHandler(host, s.hookWords(host, flags...), timeout, runtime.GOOS == "windows")
-	return hookEntry{Event: event, Matcher: matcher, Flags: flags, Handler: run}
-}
-
-func newHandler(host hook.Host, words []string, timeout time.Duration, windows bool) handler {
-	run := handler{Type: "command", Command: commandLine(words, windows), Timeout: int64(timeout.Seconds())}
-	switch host {
-	case hook.Claude:
-		// On Windows its shell is Git Bash, or else PowerShell. Cursor and VS Code load these entries too and
-		// know no args, so the line stays whole wherever both shells read it alike.
-		if run.Command != commandLine(words, false) {
-			run.Command, run.Args = words[0], words[1:]
-		}
-	case hook.Gemini:
-		run.Name, run.Timeout = hook.ServerName, timeout.Milliseconds()
-	case hook.Cursor:
-		run.Type = ""
-	case hook.Copilot:
-		// It could start the program without a shell, but would then not show that the hook waits.
-		run.Timeout, run.TimeoutSec = 0, run.Timeout
+	words := s.hookWords(c, flags...)
+	run := Handler{Type: "command", Command: CommandLine(words, runtime.GOOS == "windows"), Timeout: int64(timeout.Seconds())}
+	if c.AdaptHandler != nil {
+		c.AdaptHandler(&run, words)
 	}
-	return run
+	return hookEntry{Event: event, Matcher: matcher, Flags: flags, Handler: run}
 }

@@ -4,24 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"proceed-mcp/wire/agent/hook"
 	"proceed-mcp/wire/settings"
 )
-
-// hookLayout is how a host lists its hooks.
-type hookLayout struct {
-	host hook.Host
-	// flat hosts keep the matcher in the handler, and want a version. The others put handlers in a group that has the matcher.
-	flat bool
-	// plugin hosts have no list: the whole file is ours.
-	plugin bool
-	// retired are entries that an earlier release wrote, and this one does not.
-	retired []hookEntry
-}
-
-func retiredEntry(event, matcher string) hookEntry {
-	return hookEntry{Event: event, Matcher: matcher, Flags: []string{"--expires", "1h"}}
-}
 
 // placedHandler is a handler in a host's file that runs our hook.
 type placedHandler struct {
@@ -44,18 +28,17 @@ func (s Setup) withEachHookOption() (choices []Setup) {
 	return choices
 }
 
-// everyEntry lists what connect writes for the host with any flags, and what it used to write.
-func (s Setup) everyEntry(layout hookLayout) []hookEntry {
-	entries := slices.Clone(layout.retired)
+// everyEntry lists what connect writes for the host with any flags.
+func (s Setup) everyEntry(c Client) (entries []hookEntry) {
 	for _, choice := range s.withEachHookOption() {
-		entries = append(entries, choice.hooks(layout.host).Entries...)
+		entries = append(entries, choice.hooks(c).entries...)
 	}
 	return entries
 }
 
 // placedHandlers finds our handlers in a file, whether flat or in groups.
-func (s Setup) placedHandlers(root settings.Table, layout hookLayout) (placed []placedHandler) {
-	known := s.everyEntry(layout)
+func (s Setup) placedHandlers(root settings.Table, c Client) (placed []placedHandler) {
+	known := s.everyEntry(c)
 	events, _ := root.Table("hooks").(settings.JSONNode)
 	for _, event := range events.Keys() {
 		list := events.Member(event)
@@ -65,11 +48,11 @@ func (s Setup) placedHandlers(root settings.Table, layout hookLayout) (placed []
 				if !candidate.Is(element) {
 					found.group = element
 				}
-				found.launch = s.hookLaunch(wordsOf(candidate), layout.host)
+				found.launch = s.hookLaunch(wordsOf(candidate), c)
 				if found.launch != nil && !slices.ContainsFunc(known, found.hasFlagsOf) {
 					found.launch = nil
 				}
-				if found.launch != nil || s.runs(wordsOf(candidate), "hook", string(layout.host)) {
+				if found.launch != nil || s.runs(wordsOf(candidate), "hook", c.Name) {
 					placed = append(placed, found)
 				}
 			}
@@ -96,12 +79,12 @@ func (p placedHandler) standsFor(entry hookEntry) bool {
 }
 
 // hookLaunch reads a command that is our hook and nothing else.
-func (s Setup) hookLaunch(command []string, host hook.Host) *launch {
+func (s Setup) hookLaunch(command []string, c Client) *launch {
 	if len(command) == 1 && strings.Contains(command[0], " --state-dir ") {
 		command = shellWords(command[0])
 	}
 	started := launchOf(command)
-	if started == nil || !s.isProgram(started.program) || len(started.rest) > 0 || !slices.Equal(command[1:3], []string{"hook", string(host)}) {
+	if started == nil || !s.isProgram(started.program) || len(started.rest) > 0 || !slices.Equal(command[1:3], []string{"hook", c.Name}) {
 		return nil
 	}
 	return started

@@ -4,37 +4,27 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
-
-	"proceed-mcp/wire/agent/hook"
 )
 
-func TestClaudeCodesEntryOnWindowsSuitsEitherShell(t *testing.T) {
-	t.Parallel()
-	plain := newHandler(hook.Claude, []string{"C:/bin/proceed-mcp.exe", "hook", "C:/My State"}, time.Minute, true)
-	if plain.Command != "C:/bin/proceed-mcp.exe hook 'C:/My State'" || plain.Args != nil {
-		t.Errorf("%+v", plain)
-	}
-	for _, words := range [][]string{{"C:/Program Files/proceed-mcp.exe", "hook"}, {"C:/bin/proceed-mcp.exe", "C:/O'Neil"}} {
-		if run := newHandler(hook.Claude, words, time.Minute, true); run.Command != words[0] || !slices.Equal(run.Args, words[1:]) {
-			t.Errorf("%+v", run)
-		}
-	}
-}
+// Clients are the real ones, by name.
+var Clients = map[string]Client{}
 
 func TestEveryHostGetsTheEntriesOfItsOptions(t *testing.T) {
 	t.Parallel()
-	for _, host := range []hook.Host{hook.Claude, hook.Codex, hook.Gemini, hook.Cursor, hook.Copilot, hook.OpenCode} {
+	for host, c := range Clients {
+		if c.HookFile == "" {
+			continue
+		}
 		for _, options := range []Setup{{}, {Guard: true}, {Follow: true}, {Guard: true, Follow: true}} {
-			set := options.hooks(host)
-			flags := set.Plugin
-			for _, entry := range set.Entries {
+			set := options.hooks(c)
+			flags := options.pluginText(c)
+			for _, entry := range set.entries {
 				flags += strings.Join(entry.Flags, " ")
 				// Such an entry would keep Claude Code's question dialog from opening.
 				if entry.Event == "PreToolUse" && !slices.Contains(entry.Flags, "--guard") {
 					t.Errorf("%s has %+v", host, entry)
 				}
-				if host == hook.Gemini && entry.Matcher != "" {
+				if host == "gemini" && entry.Matcher != "" {
 					t.Errorf("Gemini CLI's entry sees only %s", entry.Matcher)
 				}
 			}

@@ -19,8 +19,8 @@ type launch struct {
 	words, rest              []string
 }
 
-// arguments adds the state folder and the owner to a command of ours.
-func (s Setup) arguments(command ...string) []string {
+// Arguments adds the state folder and the owner to a command of ours.
+func (s Setup) Arguments(command ...string) []string {
 	command = append(slices.Clip(command), "--state-dir", s.StateDir)
 	if s.Owner != "" {
 		command = append(command, "--owner", s.Owner)
@@ -73,7 +73,7 @@ func (s Setup) runs(command []string, words ...string) bool {
 // baseName takes both separators, since a hook's command on Windows may have either.
 func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
 
-func commandLine(words []string, powerShell bool) string {
+func CommandLine(words []string, powerShell bool) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = shell.Quote(filepath.ToSlash(word), powerShell)
@@ -84,7 +84,7 @@ func commandLine(words []string, powerShell bool) string {
 	return strings.Join(quoted, " ")
 }
 
-// shellWords undoes commandLine. Any other command gives nothing.
+// shellWords undoes CommandLine. Any other command gives nothing.
 func shellWords(command string) (words []string) {
 	firstWord := regexp.MustCompile(`^(?:[\w./:-]+|'(?:'\\''|''|[^'])*')(?: |$)`)
 	for rest := strings.TrimPrefix(command, "& "); rest != ""; {
@@ -103,5 +103,5 @@ func shellWords(command string) (words []string) {
 
 // isStale reports whether a path of the command is gone, and ours is another.
 func (s Setup) isStale(started *launch) bool {
-	return started.program != s.Program && !exists(started.program) || started.stateDir != s.StateDir && !exists(started.stateDir)
+	return started.program != s.Program && !Exists(started.program) || started.stateDir != s.StateDir && !Exists(started.stateDir)
 }

@@ -28,10 +28,10 @@ func layOut(random *rand.Rand, template string, gaps ...string) string {
 }
 
 // checkRoundTrip connects and removes with no backup to lean on. The values and comments must come back.
-func checkRoundTrip(t *testing.T, c client, before string, valid func([]byte) error) {
+func checkRoundTrip(t *testing.T, c Client, before string, valid func([]byte) error) {
 	t.Helper()
 	program, _ := filepath.Abs("proceed-mcp")
-	s := Setup{Program: program, StateDir: "/it's", Gate: true, Hook: c.hookFile == c.serverFiles[0], Guard: true}
+	s := Setup{Program: program, StateDir: "/it's", Gate: true, Hook: c.HookFile == c.ServerFiles[0], Guard: true}
 	file := s.files(c)[0]
 	gated, _, err := file.merge([]byte(before), settings.Newline([]byte(before)))
 	if err != nil || valid(gated) != nil || strings.Count(string(gated), "--label") != 2 {
@@ -40,15 +40,15 @@ func checkRoundTrip(t *testing.T, c client, before string, valid func([]byte) er
 	if again, _, err := file.merge(gated, "\n"); err != nil || !slices.Equal(again, gated) {
 		t.Fatalf("%v: %s\nthen gave %s", err, gated, again)
 	}
-	after, _, err := editedFile("", c.format, func(root settings.Table, notes *notes) error {
-		_, err := remover{s, c, file.Path, c.format}.strip(root, settings.JSONNode{}, nil, notes)
+	after, _, err := editedFile("", c.Format, func(root settings.Table, notes *Notes) error {
+		_, err := remover{s, c, file.Path, c.Format}.strip(root, settings.JSONNode{}, nil, notes)
 		return err
 	}).merge(gated, settings.Newline(gated))
 	if err != nil || valid(after) != nil {
 		t.Fatalf("%v, %v: %s\ngave %s", err, valid(after), gated, after)
 	}
-	was, _ := c.format([]byte(before), "\n")
-	is, _ := c.format(after, "\n")
+	was, _ := c.Format([]byte(before), "\n")
+	is, _ := c.Format(after, "\n")
 	if !settings.Summarize(was).Equal(settings.Summarize(is)) {
 		t.Fatal(cmp.Diff(before, string(after)))
 	}
@@ -61,7 +61,7 @@ func TestAnyLayoutOfJSONComesBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 100 {
 		before := layOut(random, template, "", "", "", " ", "\n", "\n\t", " // N, ] \"\n", "/* N } */")
-		checkRoundTrip(t, gemini(places{}), before, func(text []byte) error {
+		checkRoundTrip(t, Clients["gemini"], before, func(text []byte) error {
 			_, err := hujson.Parse(slices.Concat(text, []byte("\n")))
 			return err
 		})
@@ -80,7 +80,7 @@ func TestAnyLayoutOfTOMLComesBack(t *testing.T) {
 	} {
 		for range 50 {
 			before := layOut(random, template, "", "", "", " ", "\n", " # N, ]\n", "\n  ")
-			checkRoundTrip(t, codex(places{}), before, func(text []byte) error { return toml.Unmarshal(text, new(map[string]any)) })
+			checkRoundTrip(t, Clients["codex"], before, func(text []byte) error { return toml.Unmarshal(text, new(map[string]any)) })
 		}
 	}
 }

@@ -7,11 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
-	"github.com/tailscale/hujson"
 
-	"proceed-mcp/wire/agent/hook"
 	"proceed-mcp/wire/settings"
 )
 
@@ -61,7 +58,7 @@ func checkMerges(t *testing.T, file File, tests map[string]mergeTest) {
 func TestJSONKeepsItsLayout(t *testing.T) {
 	t.Parallel()
 	const fresh = "{\n  \"s\": {\n    \"proceed\": {\n      \"args\": [\"mcp\", \"x\"],\n      \"trust\": true\n    }\n  }\n}\n"
-	checkMerges(t, editedFile("", settings.JSON, setTools(entry(), "s")), map[string]mergeTest{
+	checkMerges(t, editedFile("", settings.JSON, SetTools(entry(), "s")), map[string]mergeTest{
 		"empty":                {"", fresh},
 		"null":                 {"{\n  \"s\": null\n}\n", fresh},
 		"only a comment":       {"// mine", "// mine\n" + fresh},
@@ -101,7 +98,7 @@ func TestTOMLKeepsItsLayout(t *testing.T) {
 	t.Parallel()
 	const fresh = "[mcp_servers.proceed]\nargs = ['mcp', 'x']\ntrust = true\n"
 	const lookalike = "note = '''\n[mcp_servers.proceed]\n'''\n[mcp_servers.Proceed]\nargs = []\n"
-	checkMerges(t, editedFile("", settings.TOML, setTools(entry(), "mcp_servers")), map[string]mergeTest{
+	checkMerges(t, editedFile("", settings.TOML, SetTools(entry(), "mcp_servers")), map[string]mergeTest{
 		"empty":               {"", fresh},
 		"no final line break": {"a = 1 # mine", "a = 1 # mine\n\n" + fresh},
 		"CRLF":                {"a = 1\r\n", strings.ReplaceAll("a = 1\n\n"+fresh, "\n", "\r\n")},
@@ -138,9 +135,9 @@ func TestHooksAreUpdatedNotDoubled(t *testing.T) {
 	t.Parallel()
 	const ours = `"command":"/new/proceed-mcp hook claude --expires 1h --state-dir /s","timeout":3660`
 	setup := Setup{Program: "/new/proceed-mcp", StateDir: "/s"}
-	asks := hookEntry{Event: "PreToolUse", Flags: []string{"--expires", "1h"}, Handler: handler{Command: "/new/proceed-mcp hook claude --expires 1h --state-dir /s", Timeout: 3660}}
-	file := editedFile("", settings.JSON, func(root settings.Table, notes *notes) error {
-		return setup.setHook(root, notes, hookLayout{host: hook.Claude, retired: []hookEntry{asks}}, asks)
+	asks := hookEntry{Event: "PreToolUse", Flags: []string{"--expires", "1h"}, Handler: Handler{Command: "/new/proceed-mcp hook claude --expires 1h --state-dir /s", Timeout: 3660}}
+	file := editedFile("", settings.JSON, func(root settings.Table, notes *Notes) error {
+		return setup.setHook(root, notes, Clients["claude"], asks)
 	})
 	old := filepath.ToSlash(t.TempDir())
 	within := func(groups string) string { return `{"hooks":{"PreToolUse":[` + groups + `]}}` }
@@ -174,61 +171,10 @@ func TestHooksAreUpdatedNotDoubled(t *testing.T) {
 func TestCommandLinesQuoteForTheirShell(t *testing.T) {
 	t.Parallel()
 	words := []string{"C:/it's here/p.exe", "hook", "$HOME"}
-	if got := commandLine(words, false); got != `'C:/it'\''s here/p.exe' hook '$HOME'` {
+	if got := CommandLine(words, false); got != `'C:/it'\''s here/p.exe' hook '$HOME'` {
 		t.Error(got)
 	}
-	if got := commandLine(words, true); got != `& 'C:/it''s here/p.exe' hook '$HOME'` {
+	if got := CommandLine(words, true); got != `& 'C:/it''s here/p.exe' hook '$HOME'` {
 		t.Error(got)
-	}
-}
-
-func TestOpenCodeKeepsItsShape(t *testing.T) {
-	t.Parallel()
-	for _, test := range []struct {
-		before       string
-		forced, isV1 bool
-	}{
-		{"", false, false},
-		{"", true, true},
-		{`{"mcp":{"timeout":{"execution":1}}}`, false, false},
-		{`{"mcp":{"servers":{"a":{}}}}`, false, false},
-		{`{"mcp":{"a":{"type":"local"}}}`, false, true},
-	} {
-		got, err := merged(t, editedFile("", settings.JSON, Setup{V1: test.forced}.opencodeTools), test.before)
-		if err != nil || strings.Contains(got, `"enabled": true`) != test.isV1 || strings.Contains(got, `"codemode": false`) == test.isV1 {
-			t.Errorf("%+v gave %s, %v", test, got, err)
-		}
-	}
-}
-
-func TestOpenCodeKeepsOneEntry(t *testing.T) {
-	t.Parallel()
-	const stale = `"proceed":{"command":["old"],"environment":{"A":"b"},"enabled":true,"codemode":false}`
-	for _, test := range []struct {
-		before, ours string
-		v1           bool
-		keys         []string
-	}{
-		{`{"servers":{` + stale + `}}`, "/mcp/proceed", true, []string{"proceed"}},
-		{`{"servers":{"a":{} ,` + stale + `}}`, "/mcp/proceed", true, []string{"servers", "proceed"}},
-		{`{"proceed":{},"servers":{` + stale + `}}`, "/mcp/proceed", true, []string{"proceed"}},
-		{`{` + stale + `,"servers":{"a":{}}}`, "/mcp/servers/proceed", false, []string{"servers"}},
-		{`{"servers":{"proceed":{}},` + stale + `}`, "/mcp/servers/proceed", false, []string{"servers"}},
-	} {
-		file, before := editedFile("", settings.JSON, Setup{V1: test.v1}.opencodeTools), `{"mcp":`+test.before+`}`
-		got, err := merged(t, file, before)
-		if err != nil || !jsontext.Value(got).IsValid() {
-			t.Fatalf("%s gave %s, %v", before, got, err)
-		}
-		document, _ := hujson.Parse([]byte(got))
-		parsed, _ := settings.JSON([]byte(got), "\n")
-		if strings.Count(got, `"proceed"`) != 1 || document.Find(test.ours+"/environment/A") == nil || strings.Contains(got, "old") ||
-			strings.Contains(got, "codemode") == test.v1 || !cmp.Equal(parsed.Root().Table("mcp").Keys(), test.keys) {
-			t.Errorf("%s gave %s", before, got)
-		}
-		commented := strings.ReplaceAll(before, ":", ": // mine\n")
-		if got, err := merged(t, file, commented); err != nil || strings.Count(got, "// mine") != strings.Count(before, ":") {
-			t.Errorf("%s gave %s, %v", commented, got, err)
-		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 func TestServersInAnyOrderLeaveTheGate(t *testing.T) {
 	t.Parallel()
 	program := filepath.Join(t.TempDir(), "proceed-mcp")
-	s, c := Setup{Program: program, StateDir: t.TempDir(), Gate: true}, gemini(places{})
+	s, c := Setup{Program: program, StateDir: t.TempDir(), Gate: true}, Clients["gemini"]
 	const ours = `"proceed": {}`
 	entries := []string{ours, `"a": {"command": "a", "args": ["1"]}`, `"b": {"url": "https://b.example"}`, `"c": {"command": "c"}`}
 	random := rand.New(rand.NewPCG(1, 2))
@@ -29,7 +29,7 @@ func TestServersInAnyOrderLeaveTheGate(t *testing.T) {
 		if err := os.WriteFile(path, gated, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		change, err := File{Path: path, undo: remover{s, c, path, c.format}.undo}.Merge()
+		change, err := File{Path: path, undo: remover{s, c, path, c.Format}.undo}.Merge()
 		want, _ := settings.Parse([]byte(strings.Replace(before, ours+",", "", 1)), settings.JSON)
 		got, _ := settings.Parse(change.after, settings.JSON)
 		if err != nil || !settings.Summarize(got).Equal(settings.Summarize(want)) {

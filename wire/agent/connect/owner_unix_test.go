@@ -25,7 +25,7 @@ func TestRootTakesNothingOver(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, path := range []string{old, filepath.Join(home, "a", "b", "new.json")} {
-		change, err := editedFile(path, settings.JSON, setTools(entry(), "s")).Merge()
+		change, err := editedFile(path, settings.JSON, SetTools(entry(), "s")).Merge()
 		if err == nil {
 			_, err = Save([]Change{change})
 		}

@@ -1,7 +1,7 @@
 // Package connect puts the five tools, the hooks and the gate into each client's own files, and takes them out again.
 //
 // Setup.Plan and Setup.Removal list the files to change. File.Merge works out one change, and Save makes them all.
-// Setup.Survey reads what the files hold.
+// Setup.Survey reads what the files hold. It names no client: each describes itself as a Client.
 package connect
 
 import (
@@ -25,7 +25,7 @@ type Setup struct {
 	// Gate puts the servers in GateNames behind the gate, or all of them if it is empty.
 	Gate, PassReadOnly bool
 	GateNames          []string
-	// V1 forces OpenCode's older shape.
+	// V1 forces the older shape of a client that has two.
 	V1 bool
 
 	// formerProgram is the program that the client's files name now.
@@ -41,11 +41,7 @@ type Plan struct {
 }
 
 // Plan connects a client. It also repairs entries whose paths no longer exist.
-func (s Setup) Plan(name string) (Plan, error) {
-	c, err := clientNamed(name)
-	if err != nil {
-		return Plan{}, err
-	}
+func (s Setup) Plan(c Client) (Plan, error) {
 	status := s.status(c)
 	if err := s.check(c, status); err != nil {
 		return Plan{}, err
@@ -57,66 +53,66 @@ func (s Setup) Plan(name string) (Plan, error) {
 	return Plan{Files: s.files(c), Notes: s.notes(c, status)}, nil
 }
 
-func (s Setup) check(c client, status Status) error {
+func (s Setup) check(c Client, status Status) error {
 	switch {
-	case s.Hook && c.hookFile == "":
-		return fault.New(fault.InvalidArgument, "%s has no permission hook; leave out --hook, and use --gate to enforce approval on its other MCP servers", c.name)
-	case s.V1 && c.name != "opencode":
-		return fault.New(fault.InvalidArgument, "--v1 is for opencode only; leave it out")
+	case s.Hook && c.HookFile == "":
+		return fault.New(fault.InvalidArgument, "%s has no permission hook; leave out --hook, and use --gate to enforce approval on its other MCP servers", c.Name)
+	case s.V1 && !c.HasV1:
+		return fault.New(fault.InvalidArgument, "%s has only one shape for its servers; leave out --v1", c.Name)
 	}
 	for _, name := range s.GateNames {
 		// A file that cannot be read is reported when it is merged.
 		if !slices.Contains(status.servers, name) && status.Err == nil {
-			return fault.New(fault.InvalidArgument, "%s has no server %q to gate; it has %s", c.title, name, cmp.Or(quoteAll(status.servers), "none"))
+			return fault.New(fault.InvalidArgument, "%s has no server %q to gate; it has %s", c.Title, name, cmp.Or(quoteAll(status.servers), "none"))
 		}
 	}
 	return nil
 }
 
-func (s Setup) files(c client) (files []File) {
-	for i, path := range c.serverFiles {
-		edits := []edit{s.gateServers(c)}
+func (s Setup) files(c Client) (files []File) {
+	for i, path := range c.ServerFiles {
+		edits := []Edit{s.gateServers(c)}
 		if i == 0 {
-			edits = append(edits, c.addTools(s))
+			edits = append(edits, c.AddTools(s))
 		} else {
 			edits = append(edits, s.repairTools(c))
 		}
-		if s.Hook && path == c.hookFile {
-			edits = append(edits, s.setHooks(c.layout))
+		if s.Hook && path == c.HookFile {
+			edits = append(edits, s.setHooks(c))
 		}
-		files = append(files, editedFile(path, c.format, edits...))
+		files = append(files, editedFile(path, c.Format, edits...))
 		files[i].Optional = i > 0
 	}
 	switch {
-	case !s.Hook || slices.Contains(c.serverFiles, c.hookFile):
+	case !s.Hook || slices.Contains(c.ServerFiles, c.HookFile):
 		return files
-	case c.layout.plugin:
+	case c.Plugin != "":
 		return append(files, s.setPlugin(c))
 	default:
-		return append(files, editedFile(c.hookFile, settings.JSON, s.setHooks(c.layout)))
+		return append(files, editedFile(c.HookFile, settings.JSON, s.setHooks(c)))
 	}
 }
 
-func (s Setup) notes(c client, status Status) []string {
-	notes := []string{c.restart}
+func (s Setup) notes(c Client, status Status) []string {
+	notes := []string{c.Restart}
 	switch {
 	case s.Hook:
 		notes = append(notes, s.hookNotes(c)...)
-	case c.hookFile != "" && !status.Hooked:
-		notes = append(notes, c.withoutHook, "This gives the agent tools to ask with. To get its permission prompts too, add --hook.")
+	case c.HookFile != "" && !status.Hooked:
+		notes = append(notes, c.WithoutHook, "This gives the agent tools to ask with. To get its permission prompts too, add --hook.")
 	}
 	if s.Gate && len(status.servers) == 0 {
-		notes = append(notes, c.title+" has no other MCP servers to gate.")
+		notes = append(notes, c.Title+" has no other MCP servers to gate.")
 	}
 	if names := s.projectServers(c); s.Gate && len(names) > 0 {
-		notes = append(notes, "Not gated, because "+c.projectFile+" is shared with the project and cannot hold your paths: "+quoteAll(names)+".")
+		notes = append(notes, "Not gated, because "+c.ProjectFile+" is shared with the project and cannot hold your paths: "+quoteAll(names)+".")
 	}
 	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }
 
 // hookNotes warns of each obstacle, and leaves out the notes that the worst one makes untrue.
-func (s Setup) hookNotes(c client) (notes []string) {
-	hooks, worst := s.hooks(c.layout.host), Caution
+func (s Setup) hookNotes(c Client) (notes []string) {
+	hooks, worst := s.hooks(c), Caution
 	for _, obstacle := range s.obstacles(c, false) {
 		notes, worst = append(notes, "Warning: "+obstacle.Text+"."), max(worst, obstacle.Effect)
 	}
@@ -133,21 +129,21 @@ func (s Setup) hookNotes(c client) (notes []string) {
 func quoteAll(names []string) string {
 	quoted := make([]string, len(names))
 	for i, name := range names {
-		quoted[i] = quote(name)
+		quoted[i] = Quote(name)
 	}
 	return strings.Join(quoted, ", ")
 }
 
 // projectServers names the ungated servers in the current folder's own file.
-func (s Setup) projectServers(c client) (names []string) {
-	root, _ := settings.Read(c.projectFile, c.format)
+func (s Setup) projectServers(c Client) (names []string) {
+	root, _ := settings.Read(c.ProjectFile, c.Format)
 	for _, server := range c.servers(root) {
-		if !s.runs(wordsOf(server.entry)) {
+		if !s.runs(wordsOf(server.Entry)) {
 			names = append(names, server.name)
 		}
 	}
 	return names
 }
 
-// quote keeps a name from acting on the terminal.
-func quote(name string) string { return strconv.Quote(name) }
+// Quote keeps a name from acting on the terminal.
+func Quote(name string) string { return strconv.Quote(name) }

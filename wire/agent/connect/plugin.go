@@ -3,10 +3,12 @@ package connect
 import (
 	"bytes"
 	"errors"
+	"strings"
 
 	"proceed-mcp/wire/settings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // isPlugin reports whether connect wrote the file, as its first line says.
@@ -16,29 +18,29 @@ func isPlugin(text []byte) bool {
 }
 
 // pluginFile is a file that is all ours. It gets a backup only if it differs from what connect writes.
-func pluginFile(c client) File {
-	return File{Path: c.hookFile, allOurs: func(saved []byte) bool {
+func pluginFile(c Client) File {
+	return File{Path: c.HookFile, allOurs: func(saved []byte) bool {
 		started, options := readPlugin(saved)
-		return started != nil && options.hooks(c.layout.host).Plugin == string(saved)
+		return started != nil && options.pluginText(c) == string(saved)
 	}}
 }
 
-func (s Setup) setPlugin(c client) File {
+func (s Setup) setPlugin(c Client) File {
 	file := pluginFile(c)
-	file.merge = func(text []byte, _ string) ([]byte, notes, error) {
+	file.merge = func(text []byte, _ string) ([]byte, Notes, error) {
 		if len(text) > 0 && !isPlugin(text) {
 			return nil, nil, errors.New("it is a plugin that connect did not write, and needs another name")
 		}
-		return []byte(s.hooks(c.layout.host).Plugin), nil, nil
+		return []byte(s.pluginText(c)), nil, nil
 	}
 	return file
 }
 
-func removePlugin(c client) File {
+func removePlugin(c Client) File {
 	file := pluginFile(c)
 	file.Optional, file.undo = true, func(change *Change) error {
 		if text, _ := settings.Decode(change.before); isPlugin(text) {
-			change.Needed, change.Deletes, change.Notes = true, true, notes{"The plugin goes."}
+			change.Needed, change.Deletes, change.Notes = true, true, Notes{"The plugin goes."}
 		}
 		return nil
 	}
@@ -64,4 +66,24 @@ func readPlugin(saved []byte) (*launch, Setup) {
 		Program: started.program, StateDir: started.stateDir, Owner: started.owner,
 		Guard: bytes.Contains(options, []byte("--guard")), Follow: bytes.Contains(options, []byte("--follow")),
 	}
+}
+
+// pluginText fills in the client's plugin: COMMAND becomes the hook's words, and OPTIONS its flags for each job.
+func (s Setup) pluginText(c Client) string {
+	var flags struct {
+		Ask    []string `json:"ask"`
+		Guard  []string `json:"guard,omitzero"`
+		Follow []string `json:"follow,omitzero"`
+	}
+	flags.Ask = askFlags()
+	if s.Guard {
+		flags.Guard = askFlags("--guard")
+	}
+	if s.Follow {
+		flags.Follow = followFlags()
+	}
+	// A path that is not text has failed in the server's entry already.
+	command, _ := json.Marshal(s.hookWords(c), jsontext.SpaceAfterComma(true))
+	options, _ := json.Marshal(flags, jsontext.SpaceAfterComma(true), jsontext.SpaceAfterColon(true))
+	return strings.NewReplacer("COMMAND", string(command), "OPTIONS", string(options)).Replace(c.Plugin)
 }

@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"proceed-mcp/wire/agent/hook"
+	"proceed-mcp/wire/mcp/names"
 	"proceed-mcp/wire/settings"
 )
 
@@ -14,31 +14,29 @@ import (
 //
 // Each entry holds enough to undo it. The backup from before connect adds the values that were replaced,
 // and the layout. If the result holds the same values and comments as that backup, the backup's own bytes come back.
-func (s Setup) Removal(name string) (Plan, error) {
-	c, err := clientNamed(name)
-	if err != nil {
-		return Plan{}, err
-	}
+func (s Setup) Removal(c Client) Plan {
 	s.formerProgram = s.status(c).program
-	plan := Plan{Notes: []string{c.restart}}
-	for _, path := range slices.Concat(c.serverFiles, c.unreadFiles) {
-		plan.Files = append(plan.Files, File{Path: path, Optional: true, undo: remover{s, c, path, c.format}.undo})
+	plan := Plan{Notes: []string{c.Restart}}
+	// These go first, since they are harmless only while the hooks are there.
+	for _, extra := range c.Leftovers {
+		plan.Files = append(plan.Files, File{Path: extra.Path, Optional: true, undo: extra.undo})
+	}
+	for _, path := range slices.Concat(c.ServerFiles, c.UnreadFiles) {
+		plan.Files = append(plan.Files, File{Path: path, Optional: true, undo: remover{s, c, path, c.Format}.undo})
 	}
 	switch {
-	case c.layout.plugin:
+	case c.Plugin != "":
 		plan.Files = append(plan.Files, removePlugin(c))
-	case c.hookFile != "" && !slices.Contains(c.serverFiles, c.hookFile):
-		plan.Files = append(plan.Files, File{Path: c.hookFile, Optional: true, undo: remover{s, c, c.hookFile, settings.JSON}.undo})
+	case c.HookFile != "" && !slices.Contains(c.ServerFiles, c.HookFile):
+		plan.Files = append(plan.Files, File{Path: c.HookFile, Optional: true, undo: remover{s, c, c.HookFile, settings.JSON}.undo})
 	}
-	// These go first, since they may be harmless only while the hooks are there.
-	plan.Files = slices.Concat(c.leftovers, plan.Files)
-	return plan, nil
+	return plan
 }
 
 // remover works on one file of a client.
 type remover struct {
 	Setup
-	client client
+	client Client
 	path   string
 	format settings.Format
 }
@@ -54,18 +52,18 @@ func (r remover) ourEntries(root settings.Table) (found ourEntries) {
 	return found
 }
 
-func (r remover) servers(root settings.Table) []server {
-	if r.path == r.client.hookFile && !slices.Contains(r.client.serverFiles, r.path) {
+func (r remover) servers(root settings.Table) []Server {
+	if r.path == r.client.HookFile && !slices.Contains(r.client.ServerFiles, r.path) {
 		return nil
 	}
 	return r.client.servers(root)
 }
 
 func (r remover) handlers(root settings.Table) []placedHandler {
-	if r.path != r.client.hookFile {
+	if r.path != r.client.HookFile {
 		return nil
 	}
-	return r.placedHandlers(root, r.client.layout)
+	return r.placedHandlers(root, r.client)
 }
 
 // backup is a backup file, parsed.
@@ -103,7 +101,7 @@ type ungatedEntries map[string]settings.Table
 // findUngated looks in the backups since connect, as the person may have added or changed a server before gating it.
 func (r remover) findUngated(root settings.Table, since []string) ungatedEntries {
 	found := ungatedEntries{}
-	gated := slices.DeleteFunc(r.servers(root), func(s server) bool { return r.gateLaunch(s) == nil })
+	gated := slices.DeleteFunc(r.servers(root), func(s Server) bool { return r.gateLaunch(s) == nil })
 	r.anyProgram = true
 	for i := 0; i < len(since) && len(found) < len(gated); i++ {
 		old, err := r.readBackup(since[i])
@@ -111,9 +109,9 @@ func (r remover) findUngated(root settings.Table, since []string) ungatedEntries
 			continue
 		}
 		for _, server := range gated {
-			server.entry = settings.TableAt(old.Root(), server.list...).Table(server.name)
+			server.Entry = settings.TableAt(old.Root(), server.List...).Table(server.name)
 			if found[server.title()] == nil && r.gateLaunch(server) == nil {
-				found[server.title()] = server.entry
+				found[server.title()] = server.Entry
 			}
 		}
 	}
@@ -178,74 +176,95 @@ func (r remover) isRedundant(path string, original settings.Table, ungated ungat
 		return false
 	}
 	r.anyProgram = true
-	lost, err := r.strip(old.Root(), original, ungated, new(notes))
+	lost, err := r.strip(old.Root(), original, ungated, new(Notes))
 	return !lost && err == nil && result.Equal(settings.Summarize(old))
 }
 
 // strip takes connect's entries out, and reports whether keys of the person's own went with them.
-func (r remover) strip(root, original settings.Table, ungated ungatedEntries, notes *notes) (lost bool, err error) {
-	var emptied []serverList
+func (r remover) strip(root, original settings.Table, ungated ungatedEntries, notes *Notes) (lost bool, err error) {
+	var emptied []ServerList
 	for _, server := range r.servers(root) {
 		var lostHere bool
 		var failed error
 		was := server
-		was.entry = settings.TableAt(original, server.list...).Table(server.name)
+		was.Entry = settings.TableAt(original, server.List...).Table(server.name)
 		switch started := r.gateLaunch(server); {
 		case toolsLaunch(server) != nil:
-			notes.add("The " + hook.ServerName + " server goes.")
-			lostHere, failed = removeTools(server, was.entry)
-			emptied = append(emptied, server.list)
+			notes.Add("The " + names.Server + " server goes.")
+			lostHere, failed = removeTools(server, was.Entry)
+			emptied = append(emptied, server.List)
 		// A gate that was there before connect is the person's.
 		case started != nil && r.gateLaunch(was) == nil:
-			notes.add(server.title() + " leaves the gate.")
-			lostHere, failed = r.client.dialect.ungate(server.entry, cmp.Or(ungated[server.title()], was.entry), started)
+			notes.Add(server.title() + " leaves the gate.")
+			lostHere, failed = r.client.Dialect.ungate(server.Entry, cmp.Or(ungated[server.title()], was.Entry), started)
 		}
 		if lostHere {
-			notes.add("Keys that you added to " + server.title() + " go too. The backup has them.")
+			notes.Add("Keys that you added to " + server.title() + " go too. The backup has them.")
 		}
 		lost, err = lost || lostHere, cmp.Or(err, failed)
 	}
 	for _, list := range emptied {
 		err = cmp.Or(err, settings.PruneAt(root, original, list...))
 	}
-	if r.path == r.client.hookFile {
+	if r.path == r.client.HookFile {
 		err = cmp.Or(err, r.stripHooks(root, original, notes))
 	}
 	return lost, err
 }
 
 // removeTools puts back the server that had the name before, if there was one.
-func removeTools(ours server, original settings.Table) (lost bool, err error) {
+func removeTools(ours Server, original settings.Table) (lost bool, err error) {
 	if wordsOf(original) == nil {
-		lost = slices.ContainsFunc(ours.entry.Keys(), func(key string) bool { return !slices.Contains(toolsKeys(), key) })
-		settings.TableAt(ours.root, ours.list...).Remove(ours.name)
+		lost = slices.ContainsFunc(ours.Entry.Keys(), func(key string) bool { return !slices.Contains(toolsKeys(), key) })
+		settings.TableAt(ours.Root, ours.List...).Remove(ours.name)
 		return lost, nil
 	}
-	return false, settings.Restore(ours.entry, original, toolsKeys()...)
+	return false, settings.Restore(ours.Entry, original, toolsKeys()...)
 }
 
-func (r remover) stripHooks(root, original settings.Table, notes *notes) error {
-	layout := r.client.layout
-	dropped, err := r.dropHandlers(root, original, layout, func(old placedHandler) bool { return old.launch != nil })
+func (r remover) stripHooks(root, original settings.Table, notes *Notes) error {
+	c := r.client
+	dropped, err := r.dropHandlers(root, original, c, func(old placedHandler) bool { return old.launch != nil })
 	if !dropped {
 		return err
 	}
-	notes.add("The hooks go.")
-	err = cmp.Or(err, r.unsetHookEnv(root, original, layout, nil), settings.Prune(root, original, "hooks"))
-	if layout.flat && len(root.Table("hooks").Keys()) == len(original.Table("hooks").Keys()) && !original.Has("version") {
+	notes.Add("The hooks go.")
+	err = cmp.Or(err, r.unsetHookEnv(root, original, c, nil), settings.Prune(root, original, "hooks"))
+	if c.FlatHooks && len(root.Table("hooks").Keys()) == len(original.Table("hooks").Keys()) && !original.Has("version") {
 		root.Remove("version")
 	}
 	return err
 }
 
-func (r remover) noteHandMade(root settings.Table, notes *notes) {
+func (r remover) noteHandMade(root settings.Table, notes *Notes) {
 	const stays = " runs proceed-mcp, but was made or changed by hand, so it stays."
 	for _, server := range r.servers(root) {
-		if words := wordsOf(server.entry); r.runs(words, "gate") || r.runs(words, "mcp") {
-			notes.add(server.title() + stays)
+		if words := wordsOf(server.Entry); r.runs(words, "gate") || r.runs(words, "mcp") {
+			notes.Add(server.title() + stays)
 		}
 	}
 	for _, placed := range r.handlers(root) {
-		notes.add("Its " + quote(placed.event) + " hook" + stays)
+		notes.Add("Its " + Quote(placed.event) + " hook" + stays)
 	}
+}
+
+// Leftover is a file that connect told the person to save, and that is unsafe without the hooks.
+type Leftover struct {
+	Path, Text string
+	Format     settings.Format
+	// Name says what it is, and harm what it would do without the hooks.
+	Name, Harm string
+}
+
+// undo deletes the file only if it says what connect printed.
+func (l Leftover) undo(change *Change) error {
+	printed, _ := settings.Parse([]byte(l.Text), l.Format)
+	saved, err := settings.Parse(change.before, l.Format)
+	if err != nil || !settings.Summarize(saved).Equal(settings.Summarize(printed)) {
+		change.Notes.Add("Warning: it is not the " + l.Name + " that connect printed, so it stays. Without the hook, it may " + l.Harm + ".")
+		return nil
+	}
+	change.Needed, change.Deletes, change.skipBackup = true, true, true
+	change.Notes.Add("The " + l.Name + " goes, since without the hook it would " + l.Harm + ".")
+	return nil
 }

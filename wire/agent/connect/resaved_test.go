@@ -4,8 +4,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"proceed-mcp/wire/agent/hook"
 )
 
 func TestAResavedPluginKeepsItsOptions(t *testing.T) {
@@ -19,11 +17,11 @@ func TestAResavedPluginKeepsItsOptions(t *testing.T) {
 	base := Setup{Program: filepath.Join(t.TempDir(), "proceed-mcp"), StateDir: "/s", Owner: "work"}
 	for _, want := range base.withEachHookOption() {
 		for name, resave := range resavers {
-			saved := []byte(resave.Replace(want.hooks(hook.OpenCode).Plugin))
+			saved := []byte(resave.Replace(want.pluginText(Clients["opencode"])))
 			if _, got := readPlugin(saved); got.Guard != want.Guard || got.Follow != want.Follow || got.Program != want.Program || got.Owner != want.Owner {
 				t.Errorf("%s: read %+v, want %+v", name, got, want)
 			}
-			if skipsBackup := pluginFile(opencode(places{})).allOurs(saved); skipsBackup != (name == "as written") {
+			if skipsBackup := pluginFile(Clients["opencode"]).allOurs(saved); skipsBackup != (name == "as written") {
 				t.Errorf("%s: skips the backup: %t", name, skipsBackup)
 			}
 		}
@@ -32,14 +30,15 @@ func TestAResavedPluginKeepsItsOptions(t *testing.T) {
 
 func TestGeminisPolicyIsKnownInAnyLayout(t *testing.T) {
 	t.Parallel()
+	policy := Clients["gemini"].Leftovers[0]
 	for text, want := range map[string]bool{
-		strings.ReplaceAll(geminiPolicy, " = ", "="):   true,
-		strings.ReplaceAll(geminiPolicy, `"`, "'"):     true,
-		strings.ReplaceAll(geminiPolicy, "100", "200"): false,
-		geminiPolicy + geminiPolicy:                    false,
+		strings.ReplaceAll(policy.Text, " = ", "="):   true,
+		strings.ReplaceAll(policy.Text, `"`, "'"):     true,
+		strings.ReplaceAll(policy.Text, "100", "200"): false,
+		policy.Text + policy.Text:                     false,
 	} {
 		change := Change{before: []byte(text)}
-		if err := removeGeminiPolicy(&change); err != nil || change.Deletes != want {
+		if err := policy.undo(&change); err != nil || change.Deletes != want {
 			t.Errorf("%q gave %+v, %v", text, change, err)
 		}
 	}

@@ -1,55 +1,55 @@
 package connect
 
 import (
-	"proceed-mcp/wire/agent/hook"
+	"proceed-mcp/wire/mcp/names"
 	"proceed-mcp/wire/settings"
 )
 
-// serverList is a table of servers, by its path from the top of the file.
-type serverList []string
+// ServerList is a table of servers, by its path from the top of the file.
+type ServerList []string
 
-// server is one entry of such a table.
-type server struct {
+// Server is one entry of such a table.
+type Server struct {
 	name  string
-	list  serverList
-	entry settings.Table
-	// root is the top of its file.
-	root settings.Table
+	List  ServerList
+	Entry settings.Table
+	// Root is the top of its file.
+	Root settings.Table
 }
 
-func (c client) lists(root settings.Table) []serverList {
-	lists := []serverList{{c.serversKey}}
-	if c.otherLists != nil {
-		lists = append(lists, c.otherLists(root)...)
+func (c Client) lists(root settings.Table) []ServerList {
+	lists := []ServerList{{c.ServersKey}}
+	if c.OtherLists != nil {
+		lists = append(lists, c.OtherLists(root)...)
 	}
 	return lists
 }
 
 // servers lists the entries that say how to reach a server, ours included.
-func (c client) servers(root settings.Table) (servers []server) {
+func (c Client) servers(root settings.Table) (servers []Server) {
 	for _, list := range c.lists(root) {
 		entries := settings.TableAt(root, list...)
 		for _, name := range entries.Keys() {
-			if entry := entries.Table(name); wordsOf(entry) != nil || addressKey(entry) != "" {
-				servers = append(servers, server{name, list, entry, root})
+			if entry := entries.Table(name); wordsOf(entry) != nil || AddressKey(entry) != "" {
+				servers = append(servers, Server{name, list, entry, root})
 			}
 		}
 	}
 	return servers
 }
 
-func (s server) isTools() bool { return s.name == hook.ServerName }
+func (s Server) isTools() bool { return s.name == names.Server }
 
 // title names a server, and the project if it is one project's.
-func (s server) title() string {
-	if len(s.list) == 3 {
-		return quote(s.name) + " of " + quote(s.list[1])
+func (s Server) title() string {
+	if len(s.List) == 3 {
+		return Quote(s.name) + " of " + Quote(s.List[1])
 	}
-	return quote(s.name)
+	return Quote(s.name)
 }
 
-// addressKey is the key that holds the URL of a remote server. It is empty for any other.
-func addressKey(entry settings.Table) string {
+// AddressKey is the key that holds the URL of a remote server. It is empty for any other.
+func AddressKey(entry settings.Table) string {
 	for _, key := range []string{"httpUrl", "url"} {
 		if settings.Text(entry, key) != "" {
 			return key

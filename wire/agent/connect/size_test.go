@@ -13,8 +13,8 @@ import (
 func TestHistoryIsNotParsed(t *testing.T) {
 	entry := `{"at": 1, "words": ["a", "b", "c"], "pasted": {}},`
 	text := []byte(`{"projects": {"/shop": {"history": [` + strings.Repeat(entry, 40_000) + `{}]}}}`)
-	c := claude(places{})
-	file := editedFile("", settings.JSON, Setup{Gate: true}.gateServers(c), c.addTools(Setup{}))
+	c := Clients["claude"]
+	file := editedFile("", settings.JSON, Setup{Gate: true}.gateServers(c), c.AddTools(Setup{}))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	merged, _, err := file.merge(text, "\n")
@@ -31,7 +31,7 @@ func TestManyTablesAreMerged(t *testing.T) {
 	for i := range 200_000 {
 		fmt.Fprintf(&text, "[projects.p%d]\n", i)
 	}
-	merged, _, err := editedFile("", settings.TOML, setTools(entry(), "mcp_servers")).merge([]byte(text.String()), "\n")
+	merged, _, err := editedFile("", settings.TOML, SetTools(entry(), "mcp_servers")).merge([]byte(text.String()), "\n")
 	if added, kept := strings.CutPrefix(string(merged), text.String()); !kept || !strings.HasPrefix(added, "\n[mcp_servers.proceed]\n") || err != nil {
 		t.Errorf("%.200s, %v", added, err)
 	}

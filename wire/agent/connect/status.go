@@ -46,34 +46,34 @@ func (s Status) Sound() bool { return s.Connected && len(s.Missing) == 0 }
 // Command is the line that connects the client again with these flags, to the same state folder and owner.
 func (s Status) Command(flags ...string) string {
 	words := append([]string{"proceed-mcp", "connect", s.Name}, flags...)
-	if at := slices.IndexFunc(s.StateDirs, exists); at >= 0 {
+	if at := slices.IndexFunc(s.StateDirs, Exists); at >= 0 {
 		words = append(words, stateFlag(s.StateDirs[at])...)
 	}
 	if s.Owner != "" {
 		words = append(words, "--owner", s.Owner)
 	}
-	return commandLine(words, false)
+	return CommandLine(words, false)
 }
 
 // Survey reads the files of every client.
-func (s Setup) Survey() []Status {
-	all, _ := clients() // A client without a folder is not on this machine.
-	statuses := make([]Status, len(all))
-	for i, c := range all {
-		if statuses[i] = s.status(c); statuses[i].Hooked {
-			statuses[i].Obstacles = s.obstacles(c, true)
+func (s Setup) Survey(clients []Client) (statuses []Status) {
+	for _, c := range clients {
+		status := s.status(c)
+		if status.Hooked {
+			status.Obstacles = s.obstacles(c, true)
 		}
+		statuses = append(statuses, status)
 	}
 	return statuses
 }
 
-func (s Setup) status(c client) Status {
-	status := Status{Name: c.name, Title: c.title, Hookable: c.hookFile != "", OwnersOf: map[string][]string{}}
-	_, notOnPath := exec.LookPath(c.program)
-	status.Found = notOnPath == nil || exists(c.folder) || exists(c.serverFiles[0])
-	var servers []server
-	for _, path := range c.serverFiles {
-		servers = append(servers, c.servers(status.read(path, c.format))...)
+func (s Setup) status(c Client) Status {
+	status := Status{Name: c.Name, Title: c.Title, Hookable: c.HookFile != "", OwnersOf: map[string][]string{}}
+	_, notOnPath := exec.LookPath(c.Program)
+	status.Found = notOnPath == nil || Exists(c.Folder) || Exists(c.ServerFiles[0])
+	var servers []Server
+	for _, path := range c.ServerFiles {
+		servers = append(servers, c.servers(status.read(path, c.Format))...)
 	}
 	for _, server := range servers {
 		if started := toolsLaunch(server); started != nil {
@@ -84,10 +84,10 @@ func (s Setup) status(c client) Status {
 	for _, server := range servers {
 		s.addServer(&status, c, server)
 	}
-	if c.layout.plugin {
+	if c.Plugin != "" {
 		s.addPlugin(&status, c)
-	} else if c.hookFile != "" {
-		for _, placed := range s.placedHandlers(status.read(c.hookFile, settings.JSON), c.layout) {
+	} else if c.HookFile != "" {
+		for _, placed := range s.placedHandlers(status.read(c.HookFile, settings.JSON), c) {
 			status.Hooked, status.Guard, status.Follow = true, status.Guard || placed.has("--guard"), status.Follow || placed.has("--follow")
 			status.staleHooks = status.staleHooks || placed.launch != nil && s.isStale(placed.launch)
 			status.add(placed.launch, wordsOf(placed.handler))
@@ -96,8 +96,8 @@ func (s Setup) status(c client) Status {
 	return status
 }
 
-func (s Setup) addServer(status *Status, c client, server server) {
-	words := wordsOf(server.entry)
+func (s Setup) addServer(status *Status, c Client, server Server) {
+	words := wordsOf(server.Entry)
 	if server.isTools() || s.runs(words, "mcp") && !s.runs(words, "gate") {
 		if started := toolsLaunch(server); started != nil || s.runs(words, "mcp") {
 			status.add(started, words)
@@ -109,15 +109,15 @@ func (s Setup) addServer(status *Status, c client, server server) {
 	case started != nil || s.runs(words, "gate"):
 		status.add(started, words)
 		addOnce(&status.Gated, server.name)
-	case c.dialect.whyUngatable(server) == "":
+	case c.Dialect.whyUngatable(server) == "":
 		addOnce(&status.Ungated, server.name)
 	default:
 		addOnce(&status.Ungatable, server.name)
 	}
 }
 
-func (s Setup) addPlugin(status *Status, c client) {
-	saved, _ := os.ReadFile(c.hookFile)
+func (s Setup) addPlugin(status *Status, c Client) {
+	saved, _ := os.ReadFile(c.HookFile)
 	if started, options := readPlugin(saved); started != nil {
 		status.Hooked, status.Guard, status.Follow = true, options.Guard, options.Follow
 		status.staleHooks = s.isStale(started)
@@ -132,7 +132,7 @@ func (s *Status) add(started *launch, command []string) {
 		if len(command) == 1 {
 			command = shellWords(command[0])
 		}
-		if len(command) > 0 && filepath.IsAbs(command[0]) && !exists(command[0]) {
+		if len(command) > 0 && filepath.IsAbs(command[0]) && !Exists(command[0]) {
 			addOnce(&s.MissingByHand, command[0])
 		}
 		return
@@ -145,7 +145,7 @@ func (s *Status) add(started *launch, command []string) {
 		s.OwnersOf[dir] = append(s.OwnersOf[dir], started.owner)
 	}
 	for _, path := range []string{started.program, started.stateDir} {
-		if !exists(path) {
+		if !Exists(path) {
 			addOnce(&s.Missing, filepath.FromSlash(path))
 		}
 	}

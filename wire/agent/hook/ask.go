@@ -2,11 +2,14 @@ package hook
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/policy"
+	"proceed-mcp/wire/agent"
 	"proceed-mcp/wire/link"
 )
 
@@ -14,7 +17,7 @@ import (
 const recordTimeout = 2 * time.Second
 
 func (t *toolCall) question() approval.Question {
-	d := t.act.draft(t.place, t.assessment.Headline)
+	d := draftOf(t.act, t.place, t.assessment.Headline)
 	if t.call.Unsure {
 		d.notes = slices.Insert(d.notes, 0, "The guard asks about everything until its rules are mended: "+t.rulesErr.Error())
 	}
@@ -25,18 +28,18 @@ func (t *toolCall) prompt(question approval.Question) link.Prompt {
 	question.Origin, question.LifetimeMillis = approval.FromHook, max(1, time.Until(t.Deadline).Milliseconds())
 	call := *t.call
 	switch t.act.(type) {
-	case edit, patch, reading, fetches:
-		call.Identify(t.event.input) // A grant for exactly this call covers no other content.
+	case agent.Edit, agent.Patch, agent.Reading, agent.Fetches:
+		call.Identify(t.event.Input) // A grant for exactly this call covers no other content.
 	}
 	call.Fingerprints = t.fingerprints()
-	return link.Prompt{Question: question, Label: t.event.label(), Call: &call, Desk: t.desk()}
+	return link.Prompt{Question: question, Label: t.label(t.event), Call: &call, Desk: t.desk()}
 }
 
 func (t *toolCall) desk() link.Desk {
 	switch {
 	case t.promptStaysOpen():
 		return link.DeskOpen
-	case t.deskMayAnswer() && !t.event.unattended():
+	case t.deskMayAnswer() && !t.event.Unattended():
 		return link.DeskFallback
 	default:
 		return link.NoDesk
@@ -47,28 +50,28 @@ func (t *toolCall) desk() link.Desk {
 func (t *toolCall) fingerprints() []string {
 	var parts []string
 	switch act := t.act.(type) {
-	case mcpCall:
+	case agent.MCPCall:
 		return t.call.Fingerprints // A gate knows neither the host nor the session.
-	case choices:
+	case agent.Choices:
 		return nil
-	case command:
-		parts = []string{"command", t.place.in(act.folder).folder, act.line}
-	case patch:
-		parts = []string{"patch", act.text}
-	case fetch:
-		parts = []string{"fetch", act.url}
+	case agent.Command:
+		parts = []string{"command", t.place.in(act.Folder).folder, act.Line}
+	case agent.Patch:
+		parts = []string{"patch", act.Text}
+	case agent.Fetch:
+		parts = []string{"fetch", act.URL}
 	default:
-		parts = []string{"input", t.event.tool, string(sorted(t.event.input))}
+		parts = []string{"input", t.event.Tool, string(agent.Sorted(t.event.Input))}
 	}
-	if t.event.identity != nil {
-		parts = t.event.identity
+	if t.event.Identity != nil {
+		parts = t.event.Identity
 	}
-	return []string{policy.Digest(append([]string{string(t.event.host), t.event.session}, parts...)...)}
+	return []string{policy.Digest(append([]string{t.Host.Name(), t.event.Session}, parts...)...)}
 }
 
 // refuseByRule needs no broker, but gives one the chance to put the denial in the history.
-func (t *toolCall) refuseByRule(ctx context.Context) verdict {
-	if broker, err := t.Connect(); err == nil && !t.event.oversized {
+func (t *toolCall) refuseByRule(ctx context.Context) agent.Verdict {
+	if broker, err := t.Connect(); err == nil && !t.event.Oversized {
 		ctx, cancel := context.WithTimeout(ctx, min(recordTimeout, time.Until(t.Deadline)))
 		defer cancel()
 		prompt := t.prompt(t.question())
@@ -78,7 +81,19 @@ func (t *toolCall) refuseByRule(ctx context.Context) verdict {
 	return t.ruleDenial()
 }
 
-func (t *toolCall) ruleDenial() verdict {
+func (t *toolCall) ruleDenial() agent.Verdict {
 	denied := approval.View{Resolution: approval.Rejected, DecidedBy: new(approval.ByRule), Rule: t.assessment.Rule, RuleReason: t.assessment.Reason}
-	return verdict{decision: deny, reason: denied.Reason()}
+	return agent.Verdict{Decision: agent.Deny, Reason: denied.Reason()}
+}
+
+// label names the session on a card. It takes the end of the id, since some ids begin with the time and so look alike.
+func (h Hook) label(e *agent.Event) string {
+	parts := []string{h.Host.Name()}
+	if e.Folder != "" {
+		parts = append(parts, agent.Cut(filepath.Base(e.Folder), 100))
+	}
+	if session := []rune(e.Session); len(session) > 0 {
+		parts = append(parts, string(session[max(0, len(session)-8):]))
+	}
+	return strings.Join(parts, " · ")
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/state/approval"
-	"proceed-mcp/state/policy"
+	"proceed-mcp/wire/agent"
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
 
@@ -24,25 +24,20 @@ const maxQuestions = 8
 
 var errQuestions = errors.New("the input of AskUserQuestion has an unknown shape")
 
-// choices are questions that the agent puts to the person, each with its options.
-type choices struct{ opaque }
-
-func (choices) calls(at place) []*policy.Call { return []*policy.Call{at.Question()} }
-
 // askChoices puts each question on a card. The first that gets no answer withdraws the rest.
-func (t *toolCall) askChoices(ctx context.Context, c choices) (verdict, error) {
-	input := fieldsOf(c.input)
-	input.take("answers") // Only the person gives these.
+func (t *toolCall) askChoices(ctx context.Context, c agent.Choices) (agent.Verdict, error) {
+	input := agent.FieldsOf(c.Input)
+	input.Take("answers") // Only the person gives these.
 	others := input
 	var asked []jsontext.Value
-	if json.Unmarshal(others.take("questions"), &asked) != nil || len(asked) == 0 || len(asked) > maxQuestions {
-		return verdict{}, errQuestions
+	if json.Unmarshal(others.Take("questions"), &asked) != nil || len(asked) == 0 || len(asked) > maxQuestions {
+		return agent.Verdict{}, errQuestions
 	}
-	answers, cards := make(fields, len(asked)), make([]choiceCard, len(asked))
+	answers, cards := make(agent.Fields, len(asked)), make([]choiceCard, len(asked))
 	for i, raw := range asked {
-		text, card, ok := questionCard(raw, fmt.Sprintf("Question %d of %d", i+1, len(asked)), others.lines())
+		text, card, ok := questionCard(raw, fmt.Sprintf("Question %d of %d", i+1, len(asked)), others.Lines())
 		if !ok || slices.ContainsFunc(answers[:i], func(earlier jsonrpc.Field) bool { return earlier.Name == text }) {
-			return verdict{}, errQuestions
+			return agent.Verdict{}, errQuestions
 		}
 		answers[i].Name, cards[i] = text, card
 	}
@@ -52,13 +47,13 @@ func (t *toolCall) askChoices(ctx context.Context, c choices) (verdict, error) {
 		return t.notApproved(ended.view, ended.Error()), nil
 	}
 	if err != nil {
-		return verdict{}, err
+		return agent.Verdict{}, err
 	}
 	input = append(input, jsonrpc.Field{Name: "answers", Value: jsonrpc.Object(answers...)})
-	return verdict{decision: allow, input: jsonrpc.Object(input...)}, nil
+	return agent.Verdict{Decision: agent.Allow, Input: jsonrpc.Object(input...)}, nil
 }
 
-func (t *toolCall) askAll(ctx context.Context, broker Broker, cards []choiceCard, answers fields) (first error) {
+func (t *toolCall) askAll(ctx context.Context, broker Broker, cards []choiceCard, answers agent.Fields) (first error) {
 	ctx, withdraw := context.WithCancel(ctx)
 	defer withdraw()
 	ended := make(chan error)
@@ -113,16 +108,16 @@ type choiceCard struct {
 }
 
 func questionCard(raw jsontext.Value, position string, shared []string) (text string, card choiceCard, ok bool) {
-	asked := fieldsOf(raw)
-	text, _ = asked.takeText("question")
+	asked := agent.FieldsOf(raw)
+	text, _ = asked.TakeText("question")
 	var options []jsontext.Value
-	if list := asked.take("options"); text == "" || list != nil && json.Unmarshal(list, &options) != nil {
+	if list := asked.Take("options"); text == "" || list != nil && json.Unmarshal(list, &options) != nil {
 		return "", card, false
 	}
-	if header, _ := asked.takeText("header"); header != "" {
-		position += " · " + oneLine(header)
+	if header, _ := asked.TakeText("header"); header != "" {
+		position += " · " + agent.OneLine(header)
 	}
-	several := asked.take("multiSelect").Kind() == 't'
+	several := asked.Take("multiSelect").Kind() == 't'
 	page := draft{action: text, notes: []string{position}}
 	if utf8.RuneCountInString(text) > approval.MaxAction {
 		page.action, page.details = heading(text, maxHeading), text
@@ -130,23 +125,23 @@ func questionCard(raw jsontext.Value, position string, shared []string) (text st
 	var labels, listed []string
 	described := false
 	for _, raw := range options {
-		option := fieldsOf(raw)
-		label, ok := option.takeText("label")
+		option := agent.FieldsOf(raw)
+		label, ok := option.TakeText("label")
 		if !ok {
 			return "", card, false
 		}
-		line := fmt.Sprintf("%d. %s", len(labels)+1, oneLine(label))
+		line := fmt.Sprintf("%d. %s", len(labels)+1, agent.OneLine(label))
 		described = described || len(option) > 0
-		if description, _ := option.takeText("description"); description != "" {
-			line += ": " + oneLine(description)
+		if description, _ := option.TakeText("description"); description != "" {
+			line += ": " + agent.OneLine(description)
 		}
-		labels, listed = append(labels, label), append(append(listed, line), option.lines()...)
+		labels, listed = append(labels, label), append(append(listed, line), option.Lines()...)
 	}
 	buttons := buttonsFor(labels)
 	if !described && slices.Equal(buttons, labels) {
 		listed = nil // The card lists its buttons anyway.
 	}
-	page.notes = slices.Concat(page.notes, listed, asked.lines(), shared)
+	page.notes = slices.Concat(page.notes, listed, asked.Lines(), shared)
 	var hint string
 	switch {
 	case len(labels) == 0:

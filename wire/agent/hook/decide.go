@@ -9,15 +9,18 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/policy"
+	"proceed-mcp/wire/agent"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/workspace"
 )
 
+var errOversized = errors.New("the tool's input is larger than the 1 MiB that a question can show; split the action into smaller ones")
+
 // toolCall is one call on its way to a verdict.
 type toolCall struct {
 	Hook
-	event *event
-	act   act
+	event *agent.Event
+	act   agent.Act
 	// owner is looked up only if a rule names one.
 	owner    string
 	rules    *policy.Rules
@@ -30,7 +33,7 @@ type toolCall struct {
 }
 
 // decide gives a safe verdict with an error too.
-func (h Hook) decide(ctx context.Context, e *event) (decided verdict, _ error) {
+func (h Hook) decide(ctx context.Context, e *agent.Event) (decided agent.Verdict, _ error) {
 	t := &toolCall{Hook: h, event: e}
 	err := catchPanic(func() (err error) {
 		decided, err = t.judge(ctx)
@@ -51,38 +54,38 @@ func (h Hook) decide(ctx context.Context, e *event) (decided verdict, _ error) {
 // selective reports whether the hook leaves some calls to the host.
 func (h Hook) selective() bool { return h.Guard || h.Changes }
 
-func (t *toolCall) judge(ctx context.Context) (verdict, error) {
+func (t *toolCall) judge(ctx context.Context) (agent.Verdict, error) {
 	e := t.event
-	if t.act = e.host.dialect().act(e); t.act == nil {
-		t.act = opaque{e.tool, e.input}
+	if t.act = t.Host.Act(e); t.act == nil {
+		t.act = e.Opaque()
 	}
-	call, isMCP := t.act.(mcpCall)
-	asked, isChoices := t.act.(choices)
-	ours := isMCP && call.isOurs()
+	call, isMCP := t.act.(agent.MCPCall)
+	asked, isChoices := t.act.(agent.Choices)
+	ours := isMCP && call.IsOurs()
 	switch {
-	case e.automatic, t.selective() && (ours || isChoices || e.comesAgain):
-		return verdict{}, nil
+	case e.Automatic, t.selective() && (ours || isChoices || e.ComesAgain):
+		return agent.Verdict{}, nil
 	case ours:
-		return verdict{decision: allow}, nil
-	case e.oversized && !t.selective():
-		return verdict{}, errOversized
+		return agent.Verdict{Decision: agent.Allow}, nil
+	case e.Oversized && !t.selective():
+		return agent.Verdict{}, errOversized
 	}
 
 	t.loadRules()
-	folder := workspace.Open(e.folder, t.StateDir)
+	folder := workspace.Open(e.Folder, t.StateDir)
 	// Most calls are harmless, so a first, quick assessment skips the disk reads that only grants need.
 	if t.selective() && !t.asksAboutChange() {
 		if t.assess(folder.ForGuard()); !t.concernsPerson() {
-			return verdict{}, nil
+			return agent.Verdict{}, nil
 		}
 	}
 	switch t.assess(folder); {
 	case !t.concernsPerson():
-		return verdict{}, nil
+		return agent.Verdict{}, nil
 	case t.Guard && t.assessment.Verdict == policy.Deny:
 		return t.refuseByRule(ctx), nil
-	case e.oversized:
-		return verdict{}, errOversized
+	case e.Oversized:
+		return agent.Verdict{}, errOversized
 	case isChoices:
 		return t.askChoices(ctx, asked)
 	default:
@@ -102,18 +105,18 @@ func (t *toolCall) loadRules() {
 // assess judges each call that the act may stand for, and keeps the one that the rules are strictest about.
 func (t *toolCall) assess(folder *workspace.Workspace) {
 	e := t.event
-	t.place = place{folder, e.folder}
+	t.place = place{folder, e.Folder}
 	var strictest policy.Assessment
-	for i, call := range t.act.calls(t.place) {
-		call.Agent, call.Session, call.Check = string(e.host), e.session, policy.Permission
-		if t.Guard && e.kind == beforeTool {
+	for i, call := range callsOf(t.act, t.place) {
+		call.Agent, call.Session, call.Check = t.Host.Name(), e.Session, policy.Permission
+		if t.Guard && e.Kind == agent.BeforeTool {
 			call.Check, call.Unsure = policy.Guard, t.rulesErr != nil
 		}
 		query := policy.Query{Owner: t.owner, Call: call}
 		assessment := policy.Assess(query, t.rules)
-		if t.rules.UsesAction() && !e.oversized {
+		if t.rules.UsesAction() && !e.Oversized {
 			// The action is worded from the first assessment's headline, so a rule about it takes a second one.
-			query.Action = t.act.draft(t.place, assessment.Headline).action
+			query.Action = draftOf(t.act, t.place, assessment.Headline).action
 			assessment = policy.Assess(query, t.rules)
 		}
 		if i == 0 || strictness(assessment) > strictness(strictest) {
@@ -150,63 +153,63 @@ func (t *toolCall) concernsPerson() bool {
 	return t.asksAboutChange() && (stops || !onlyReads)
 }
 
-func (t *toolCall) asksAboutChange() bool { return t.Changes && t.event.mayChange }
+func (t *toolCall) asksAboutChange() bool { return t.Changes && t.event.MayChange }
 
-func (t *toolCall) askPermission(ctx context.Context) (verdict, error) {
+func (t *toolCall) askPermission(ctx context.Context) (agent.Verdict, error) {
 	var view approval.View
 	err := t.wait(ctx, t.event, func(ctx context.Context, broker Broker) (err error) {
 		view, err = broker.Ask(ctx, t.prompt(t.question()))
 		return err
 	})
-	_, isPlan := t.act.(plan)
+	_, isPlan := t.act.(agent.Plan)
 	switch {
 	case err != nil:
-		return verdict{}, err
+		return agent.Verdict{}, err
 	case view.NeverArrived() && t.deskMayAnswer():
-		return verdict{}, view.DeliveryError
+		return agent.Verdict{}, view.DeliveryError
 	case view.Resolution != approval.Approved:
 		return t.notApproved(view, view.Reason()), nil
 	case isPlan:
-		return verdict{decision: allow, input: t.event.input}, nil
+		return agent.Verdict{Decision: agent.Allow, Input: t.event.Input}, nil
 	default:
-		return verdict{decision: allow}, nil
+		return agent.Verdict{Decision: agent.Allow}, nil
 	}
 }
 
 // notApproved leaves a prompt that is open at the desk as it is, unless somebody refused.
-func (t *toolCall) notApproved(view approval.View, reason string) verdict {
+func (t *toolCall) notApproved(view approval.View, reason string) agent.Verdict {
 	if t.promptStaysOpen() && view.Resolution != approval.Rejected && view.Resolution != approval.Responded {
-		return verdict{}
+		return agent.Verdict{}
 	}
-	return verdict{decision: deny, reason: reason}
+	return agent.Verdict{Decision: agent.Deny, Reason: reason}
 }
 
-func (t *toolCall) promptStaysOpen() bool { return t.event.promptOpen && t.deskMayAnswer() }
+func (t *toolCall) promptStaysOpen() bool { return t.event.PromptOpen && t.deskMayAnswer() }
 
 // deskMayAnswer reports whether the host can prompt for this call, and its prompt would be enough.
 func (t *toolCall) deskMayAnswer() bool {
 	if a := t.assessment; a != nil && (a.Verdict == policy.Deny || needsOthers(*a)) {
 		return false
 	}
-	_, isChoices := t.act.(choices)
-	if t.event.kind == atPrompt || isChoices {
+	_, isChoices := t.act.(agent.Choices)
+	if t.event.Kind == agent.AtPrompt || isChoices {
 		return true
 	}
 	// The hook must request the prompt. With nobody at the desk, Gemini CLI would wait on it for ever.
-	return t.selective() && t.assessment != nil && t.event.promptsOnRequest && !t.event.unattended()
+	return t.selective() && t.assessment != nil && t.event.PromptsOnRequest && !t.event.Unattended()
 }
 
 // withoutAnswer is the verdict when nobody could be asked.
-func (t *toolCall) withoutAnswer(cause error) verdict {
+func (t *toolCall) withoutAnswer(cause error) agent.Verdict {
 	switch {
 	case t.assessment != nil && t.assessment.Verdict == policy.Deny:
 		return t.ruleDenial()
 	case !t.deskMayAnswer():
 		return refusal(cause)
-	case t.event.kind == beforeTool && t.selective():
-		return verdict{decision: askAtDesk, reason: fmt.Sprintf("proceed-mcp wants your approval (%s), and asks here because %v.", t.whyAsked(), cause)}
+	case t.event.Kind == agent.BeforeTool && t.selective():
+		return agent.Verdict{Decision: agent.AskAtDesk, Reason: fmt.Sprintf("proceed-mcp wants your approval (%s), and asks here because %v.", t.whyAsked(), cause)}
 	default:
-		return verdict{}
+		return agent.Verdict{}
 	}
 }
 
@@ -222,6 +225,6 @@ func (t *toolCall) whyAsked() string {
 	}
 }
 
-func refusal(cause error) verdict {
-	return verdict{decision: deny, reason: fmt.Sprintf("This action is not approved, because proceed-mcp could not get an answer: %v. Tell the person, and do not work around it.", cause)}
+func refusal(cause error) agent.Verdict {
+	return agent.Verdict{Decision: agent.Deny, Reason: fmt.Sprintf("This action is not approved, because proceed-mcp could not get an answer: %v. Tell the person, and do not work around it.", cause)}
 }

@@ -6,7 +6,7 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/mask"
-	"proceed-mcp/wire/mcp/jsonrpc"
+	"proceed-mcp/wire/agent"
 )
 
 // maxHeading is about what a phone's notification shows.
@@ -34,19 +34,11 @@ func (d draft) question() approval.Question {
 
 // setAction starts the action with a verb and its object. An object that is too long for that is also noted whole.
 func (d *draft) setAction(verb, object string) {
-	object = oneLine(object)
+	object = agent.OneLine(object)
 	short := heading(object, maxHeading)
 	if d.action = verb + " " + short; short != object {
 		d.notes = append([]string{object}, d.notes...)
 	}
-}
-
-// oneLine quotes a name or path only if it has a line break.
-func oneLine(text string) string {
-	if strings.Contains(text, "\n") {
-		return string(jsonrpc.Quote(text))
-	}
-	return text
 }
 
 // heading is the start of a text that is shown whole elsewhere. It masks before it cuts,
@@ -56,18 +48,8 @@ func heading(text string, most int) string {
 		return text
 	}
 	first, _, more := strings.Cut(mask.Text(text), "\n")
-	if first = cut(first, most); more && !strings.HasSuffix(first, "…") {
+	if first = agent.Cut(first, most); more && !strings.HasSuffix(first, "…") {
 		first += "…"
 	}
 	return first
-}
-
-func cut(text string, most int) string {
-	count := 0
-	for at := range text {
-		if count++; count > most {
-			return text[:at] + "…"
-		}
-	}
-	return text
 }

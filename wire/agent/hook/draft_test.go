@@ -8,9 +8,12 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"pgregory.net/rapid"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/wire/agent"
+	"proceed-mcp/wire/agent/claude"
+	"proceed-mcp/wire/agent/codex"
+	"proceed-mcp/wire/agent/cursor"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
@@ -21,7 +24,7 @@ func call(folder, tool, input string) string {
 }
 
 // asked returns the one prompt to which an event leads. It must be one that the broker takes.
-func asked(t *testing.T, host Host, event string) link.Prompt {
+func asked(t *testing.T, host agent.Host, event string) link.Prompt {
 	t.Helper()
 	var prompts []link.Prompt
 	_, err := runHook(t, host, strings.NewReader(event), func(prompt link.Prompt) (approval.View, error) {
@@ -38,11 +41,11 @@ func asked(t *testing.T, host Host, event string) link.Prompt {
 	return prompts[0]
 }
 
-func hostOf(tool string) Host {
+func hostOf(tool string) agent.Host {
 	if tool == "apply_patch" {
-		return Codex
+		return codex.Agent{}
 	}
-	return Claude
+	return claude.Agent{}
 }
 
 func TestEachKindOfCallHasItsForm(t *testing.T) {
@@ -94,7 +97,7 @@ func TestEveryValueReachesThePerson(t *testing.T) {
 		"WebFetch": {"url", "prompt"}, "Read": {"file_path"}, "Grep": {"path", "glob", "pattern"},
 	} {
 		for _, size := range []int{1, 199, 200, 990, 1001, 5000} {
-			var input fields
+			var input agent.Fields
 			var values []string
 			for _, key := range append(keys, "added_later") {
 				values = append(values, strings.Repeat("я", size)+key)
@@ -116,30 +119,10 @@ func TestEveryValueReachesThePerson(t *testing.T) {
 	}
 }
 
-func TestADiffGivesBackBothTexts(t *testing.T) {
-	t.Parallel()
-	text := rapid.StringMatching(`([ab +-]{0,2}\r?\n?){0,300}`)
-	for seed := range 300 {
-		before, after := text.Example(seed), text.Example(seed+1000)
-		diff := replacement{oldText: before, newText: after}.diff()
-		sides := map[byte]string{}
-		for line := range strings.Lines(diff) {
-			for _, side := range []byte("-+") {
-				if line[0] == side || line[0] == ' ' {
-					sides[side] += line[1:]
-				}
-			}
-		}
-		if strings.TrimSuffix(sides['-'], "\n") != before || strings.TrimSuffix(sides['+'], "\n") != after {
-			t.Fatalf("%q to %q gave\n%s", before, after, diff)
-		}
-	}
-}
-
 func TestAHeadingNeverHoldsHalfASecret(t *testing.T) {
 	t.Parallel()
 	command := "echo " + strings.Repeat("x", maxHeading-30) + " https://me:made-up-password@example.com"
-	if action := asked(t, Claude, call("", "Bash", `{"command":"`+command+`"}`)).Action; strings.Contains(action, "made-up") {
+	if action := asked(t, claude.Agent{}, call("", "Bash", `{"command":"`+command+`"}`)).Action; strings.Contains(action, "made-up") {
 		t.Error(action)
 	}
 }
@@ -150,7 +133,7 @@ func TestAWriteSaysThatItOverwritesAndKeepsTheOldTextPrivate(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(folder, ".env"), []byte("PASS=hush"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	prompt := asked(t, Claude, call(folder, "Write", `{"file_path":".env","content":"PASS="}`))
+	prompt := asked(t, claude.Agent{}, call(folder, "Write", `{"file_path":".env","content":"PASS="}`))
 	if all := strings.Join(prompt.Texts(), "\n"); prompt.Action != "Overwrite .env (+1 line)" || !strings.Contains(all, "9 bytes") || strings.Contains(all, "hush") {
 		t.Error(all)
 	}
@@ -159,11 +142,11 @@ func TestAWriteSaysThatItOverwritesAndKeepsTheOldTextPrivate(t *testing.T) {
 func TestCursorsEventsAreTranslated(t *testing.T) {
 	t.Parallel()
 	const common = `"conversation_id":"c-1","workspace_roots":["/w/shop"],"transcript_path":null,`
-	shell := asked(t, Cursor, `{`+common+`"hook_event_name":"beforeShellExecution","command":"ls","cwd":"","sandbox":false}`)
+	shell := asked(t, cursor.Agent{}, `{`+common+`"hook_event_name":"beforeShellExecution","command":"ls","cwd":"","sandbox":false}`)
 	if shell.Label != "cursor · shop · c-1" || shell.Action != "Run: ls" || !strings.HasSuffix(shell.Context, "sandbox: false") {
 		t.Errorf("%+v", shell)
 	}
-	mcp := asked(t, Cursor, `{`+common+`"hook_event_name":"beforeMCPExecution","tool_name":"Shell","tool_input":"{\"command\":\"ls\"}","url":"https://example.com/mcp"}`)
+	mcp := asked(t, cursor.Agent{}, `{`+common+`"hook_event_name":"beforeMCPExecution","tool_name":"Shell","tool_input":"{\"command\":\"ls\"}","url":"https://example.com/mcp"}`)
 	if mcp.Action != "Use Shell on https://example.com/mcp" || mcp.Details != "{\n  \"command\": \"ls\"\n}" {
 		t.Errorf("%+v", mcp)
 	}

@@ -10,11 +10,14 @@ import (
 
 	"proceed-mcp/state/policy"
 	"proceed-mcp/state/symlinktest"
+	"proceed-mcp/wire/agent"
+	"proceed-mcp/wire/agent/claude"
+	"proceed-mcp/wire/agent/codex"
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
 
 // offered returns the grant that the broker would offer for an event.
-func offered(t *testing.T, host Host, event string) []policy.Scope {
+func offered(t *testing.T, host agent.Host, event string) []policy.Scope {
 	t.Helper()
 	return policy.Assess(policy.Query{Call: asked(t, host, event).Call}, nil).Scopes
 }
@@ -23,7 +26,7 @@ func TestWhatAGrantCovers(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
 	request := func(tool, input string) string {
-		return strings.Replace(call(folder, tool, input), preToolUse, permissionRequest, 1)
+		return strings.Replace(call(folder, tool, input), "PreToolUse", "PermissionRequest", 1)
 	}
 	bash := func(input string) string { return request("Bash", input) }
 	edit := func(path, text string) string {
@@ -41,7 +44,7 @@ func TestWhatAGrantCovers(t *testing.T) {
 		"a longer command":              {status, bash(`{"command":"git status; rm x","timeout":5}`), false},
 		"another option":                {status, bash(`{"command":"git status","timeout":5,"dangerouslyDisableSandbox":true}`), false},
 		"an option that is off":         {status, bash(`{"command":"git status","dangerouslyDisableSandbox":false}`), true},
-		"a tool that reads":             {status, request("Grep", `{"pattern":"a","glob":"*.go"}`), !systemShellIsPowerShell},
+		"a tool that reads":             {status, request("Grep", `{"pattern":"a","glob":"*.go"}`), !agent.SystemShellIsPowerShell},
 		"a search that reaches outside": {status, request("Glob", `{"pattern":"../**"}`), false},
 		"another tool":                  {request("a", `{}`), request("b", `{}`), false},
 		"a description that is content": {request("issue", `{"description":"a"}`), request("issue", `{"description":"b"}`), false},
@@ -56,7 +59,7 @@ func TestWhatAGrantCovers(t *testing.T) {
 		"a patch from any folder":       {patch("*** Update File: a.go", "+a"), patch("*** Update File: a.go", "+b"), false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			first, later := offered(t, Codex, test.first), offered(t, Codex, test.later)
+			first, later := offered(t, codex.Agent{}, test.first), offered(t, codex.Agent{}, test.later)
 			covered := len(later) > 0 && !slices.ContainsFunc(later, func(needed policy.Scope) bool {
 				return !slices.ContainsFunc(first, func(held policy.Scope) bool { return held.Kind == needed.Kind && held.Key == needed.Key })
 			})
@@ -65,7 +68,7 @@ func TestWhatAGrantCovers(t *testing.T) {
 			}
 		})
 	}
-	if scopes := offered(t, Claude, request("AskUserQuestion", `{"questions":[{"question":"Why?"}]}`)); len(scopes) > 0 {
+	if scopes := offered(t, claude.Agent{}, request("AskUserQuestion", `{"questions":[{"question":"Why?"}]}`)); len(scopes) > 0 {
 		t.Errorf("a question offers %v", scopes)
 	}
 }
@@ -74,7 +77,7 @@ func TestACardNamesTheFileThatAPathLeadsTo(t *testing.T) {
 	t.Parallel()
 	folder, outside := t.TempDir(), t.TempDir()
 	write := func(path string) string {
-		prompt := asked(t, Claude, call(folder, "Write", fmt.Sprintf(`{"file_path":%s,"content":""}`, jsonrpc.Quote(path))))
+		prompt := asked(t, claude.Agent{}, call(folder, "Write", fmt.Sprintf(`{"file_path":%s,"content":""}`, jsonrpc.Quote(path))))
 		return prompt.Action + "\n" + prompt.Context
 	}
 	if shown := write(filepath.Join(folder, "docs", "new.txt")); shown != "Write docs/new.txt\n" {
@@ -99,7 +102,7 @@ func TestACommandsCardLeadsWithWhatMattersMost(t *testing.T) {
 		"git add -A\ngit push -f\necho done":       "Run a longer command: … git push -f …",
 		"sudo " + strings.Repeat("make ", 1000):    "Run a longer command: sudo " + strings.Repeat("make ", 39) + "…",
 	} {
-		prompt := asked(t, Claude, call(folder, "Bash", fmt.Sprintf(`{"command":%q}`, line)))
+		prompt := asked(t, claude.Agent{}, call(folder, "Bash", fmt.Sprintf(`{"command":%q}`, line)))
 		if prompt.Action != action || !strings.Contains(prompt.Action+prompt.Details, line) {
 			t.Errorf("%.40q gave %q", line, prompt.Action)
 		}
@@ -113,7 +116,7 @@ func TestTheGrantForReadingDoesNotCoverASearchThatPrintsASecret(t *testing.T) {
 		t.Fatal(err)
 	}
 	scope := func(tool, input string) policy.Scope {
-		return offered(t, Claude, strings.Replace(call(folder, tool, input), preToolUse, permissionRequest, 1))[0]
+		return offered(t, claude.Agent{}, strings.Replace(call(folder, tool, input), "PreToolUse", "PermissionRequest", 1))[0]
 	}
 	for input, covered := range map[string]bool{
 		`{"pattern":"TOKEN","output_mode":"content"}`:            false,

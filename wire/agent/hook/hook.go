@@ -1,19 +1,18 @@
 // Package hook answers the events of a coding agent. It asks the person about tool calls, tells the broker
 // where the person is, and carries their reply to an agent that has finished.
 //
-// Each host has a file with all that is particular to it. The rest works on an event, which says what happened,
-// and an act, which says what a tool call would do.
+// It names no agent: an agent.Host turns what its agent sent into an event and an act. Start at Hook.Answer.
 package hook
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"time"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/wire/agent"
 	"proceed-mcp/wire/link"
 )
 
@@ -24,10 +23,13 @@ const (
 	expiryGrace = 1200 * time.Millisecond
 )
 
-// ErrWake asks for exit code 2, at which Claude Code hands its model what the hook wrote to stderr.
+// ErrWake asks for exit code 2, at which the agent hands its model what the hook wrote to stderr.
 var ErrWake = errors.New("the agent is to be woken")
 
 var errInterrupted = errors.New("the hook was interrupted")
+
+// DefaultLifetime ends 10 s before the host's default timeout, at which the host would go on without a verdict.
+func DefaultLifetime(host agent.Host) time.Duration { return host.Timeout() - 10*time.Second }
 
 // Broker is the hook's side of the link.
 type Broker interface {
@@ -38,15 +40,9 @@ type Broker interface {
 	Report(activity link.Activity)
 }
 
-// Streams connect the hook to its host.
-type Streams struct {
-	In       io.Reader
-	Out, Err io.Writer
-}
-
 // Hook answers one event.
 type Hook struct {
-	Host Host
+	Host agent.Host
 	// Guard asks about risky calls, and Changes about all but reading. With neither, the hook asks about every call.
 	Guard, Changes bool
 	// Follow sends the end of a turn to the person, and waits for a reply.
@@ -57,7 +53,7 @@ type Hook struct {
 	Connect func() (Broker, error)
 	// BeforeWait, if set, is called before each wait for the broker.
 	BeforeWait func()
-	Streams
+	agent.Streams
 
 	// parent is the parent process when the hook started. Another one means that the agent has exited.
 	parent int
@@ -68,8 +64,8 @@ type Hook struct {
 func (h Hook) Answer(ctx context.Context) error {
 	h.parent = os.Getppid()
 	e, err := h.read(ctx)
-	if e.kind != unknownEvent && !e.isToolCall() {
-		if err != nil || e.kind == foreignEvent {
+	if e.Kind != agent.UnknownEvent && !e.IsToolCall() {
+		if err != nil || e.Kind == agent.ForeignEvent {
 			return nil
 		}
 		return catchPanic(func() error { return h.noteActivity(ctx, e) })
@@ -78,20 +74,20 @@ func (h Hook) Answer(ctx context.Context) error {
 	if err == nil {
 		decided, err = h.decide(ctx, e)
 	}
-	return errors.Join(err, printLine(h.Out, h.Host.dialect().phrase(e, decided)))
+	return errors.Join(err, agent.PrintLine(h.Out, h.Host.Reply(e, decided)))
 }
 
 // read keeps the deadline even if the input never ends. With an error, the event holds what could be read.
-func (h Hook) read(ctx context.Context) (*event, error) {
-	e, done := &event{host: h.Host}, make(chan error, 1)
-	go func() { done <- catchPanic(func() error { return e.read(h.In) }) }()
+func (h Hook) read(ctx context.Context) (*agent.Event, error) {
+	e, done := &agent.Event{}, make(chan error, 1)
+	go func() { done <- catchPanic(func() error { return e.Read(h.Host, h.In) }) }()
 	select {
 	case err := <-done:
 		return e, err
 	case <-time.After(time.Until(h.Deadline)):
-		return &event{}, errors.New("the event did not arrive on standard input in time")
+		return &agent.Event{}, errors.New("the event did not arrive on standard input in time")
 	case <-ctx.Done():
-		return &event{}, errInterrupted
+		return &agent.Event{}, errInterrupted
 	}
 }
 

@@ -11,6 +11,12 @@ import (
 	"time"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/wire/agent"
+	"proceed-mcp/wire/agent/claude"
+	"proceed-mcp/wire/agent/copilot"
+	"proceed-mcp/wire/agent/cursor"
+	"proceed-mcp/wire/agent/gemini"
+	"proceed-mcp/wire/agent/opencode"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
@@ -25,16 +31,16 @@ func (b askingBroker) Ask(_ context.Context, prompt link.Prompt) (approval.View,
 	return b.ask(prompt)
 }
 
-func runHook(t *testing.T, host Host, in io.Reader, ask func(link.Prompt) (approval.View, error)) (string, error) {
+func runHook(t *testing.T, host agent.Host, in io.Reader, ask func(link.Prompt) (approval.View, error)) (string, error) {
 	var out strings.Builder
 	err := Hook{
-		Host: host, StateDir: filepath.Join(os.TempDir(), "no-state"), Deadline: time.Now().Add(time.Hour), Streams: Streams{In: in, Out: &out},
+		Host: host, StateDir: filepath.Join(os.TempDir(), "no-state"), Deadline: time.Now().Add(time.Hour), Streams: agent.Streams{In: in, Out: &out},
 		Connect: func() (Broker, error) { return askingBroker{ask: ask}, nil },
 	}.Answer(t.Context())
 	return out.String(), err
 }
 
-func answer(t *testing.T, host Host, in io.Reader, ask func() approval.View) string {
+func answer(t *testing.T, host agent.Host, in io.Reader, ask func() approval.View) string {
 	out, _ := runHook(t, host, in, func(link.Prompt) (approval.View, error) { return ask(), nil })
 	return out
 }
@@ -47,44 +53,44 @@ func TestAPanicAllowsNothing(t *testing.T) {
 	t.Parallel()
 	panics := func() approval.View { panic("in the client") }
 	for _, in := range []io.Reader{panicking{}, strings.NewReader(call("", "Bash", `{"command":"ls"}`))} {
-		if out := answer(t, Claude, in, panics); !strings.Contains(out, `"permissionDecision":"deny"`) {
+		if out := answer(t, claude.Agent{}, in, panics); !strings.Contains(out, `"permissionDecision":"deny"`) {
 			t.Errorf("printed %q", out)
 		}
 	}
-	if out := answer(t, Claude, strings.NewReader(call("", "AskUserQuestion", `{"questions":[{"question":"a"},{"question":"b"}]}`)), panics); out != "" {
+	if out := answer(t, claude.Agent{}, strings.NewReader(call("", "AskUserQuestion", `{"questions":[{"question":"a"},{"question":"b"}]}`)), panics); out != "" {
 		t.Errorf("a question was not left to the desk: %q", out)
 	}
 }
 
 func TestOnlyTheFiveToolsPassUnasked(t *testing.T) {
 	t.Parallel()
-	gemini := func(tool, more string) string {
+	fromGemini := func(tool, more string) string {
 		return `{"hook_event_name":"BeforeTool","tool_name":"` + tool + `","tool_input":{}` + more + `}`
 	}
-	cursor := func(tool, server string) string {
+	fromCursor := func(tool, server string) string {
 		return `{"hook_event_name":"beforeMCPExecution","tool_name":"` + tool + `","tool_input":"{}","command":"` + server + `"}`
 	}
 	for _, test := range []struct {
-		host   Host
+		host   agent.Host
 		event  string
 		passes bool
 	}{
-		{Claude, call("", "mcp__proceed__request_approval", `{}`), true},
-		{Claude, call("", "mcp__proceed__write_file", `{}`), false},
-		{Claude, call("", "mcp__other__request_approval", `{}`), false},
-		{Claude, call("", "request_approval", `{}`), false},
-		{Gemini, gemini("mcp_proceed_get_approval", ""), true},
-		{Gemini, gemini("mcp_proceed_get_approval", `,"mcp_context":{"server_name":"proceed","tool_name":"get_approval"}`), true},
-		{Gemini, gemini("mcp_proceed_get_approval", `,"mcp_context":{"server_name":"proceed_get","tool_name":"approval"}`), false},
-		{Cursor, cursor("get_approval", "proceed"), true},
-		{Cursor, cursor("get_approval", "/my tools/proceed-mcp mcp --max-wait 50s"), true},
-		{Cursor, cursor("get_approval", "/bin/proceed-mcp gate -- /bin/proceed-mcp mcp"), false},
-		{Cursor, cursor("get_approval", "/bin/other mcp"), false},
-		{Copilot, `{"toolName":"proceed/get_approval","toolInput":{}}`, true},
-		{Copilot, `{"toolName":"proceed-get_approval","toolArgs":"{}"}`, true},
-		{Copilot, `{"toolName":"proceed-x/get_approval","toolInput":{}}`, false},
-		{OpenCode, `{"hook_event_name":"permission.asked","tool_name":"proceed_get_approval","mcp_server":"proceed","tool_input":{}}`, true},
-		{OpenCode, `{"hook_event_name":"permission.asked","tool_name":"proceed_get_approval","mcp_server":"proceed_get","tool_input":{}}`, false},
+		{claude.Agent{}, call("", "mcp__proceed__request_approval", `{}`), true},
+		{claude.Agent{}, call("", "mcp__proceed__write_file", `{}`), false},
+		{claude.Agent{}, call("", "mcp__other__request_approval", `{}`), false},
+		{claude.Agent{}, call("", "request_approval", `{}`), false},
+		{gemini.Agent{}, fromGemini("mcp_proceed_get_approval", ""), true},
+		{gemini.Agent{}, fromGemini("mcp_proceed_get_approval", `,"mcp_context":{"server_name":"proceed","tool_name":"get_approval"}`), true},
+		{gemini.Agent{}, fromGemini("mcp_proceed_get_approval", `,"mcp_context":{"server_name":"proceed_get","tool_name":"approval"}`), false},
+		{cursor.Agent{}, fromCursor("get_approval", "proceed"), true},
+		{cursor.Agent{}, fromCursor("get_approval", "/my tools/proceed-mcp mcp --max-wait 50s"), true},
+		{cursor.Agent{}, fromCursor("get_approval", "/bin/proceed-mcp gate -- /bin/proceed-mcp mcp"), false},
+		{cursor.Agent{}, fromCursor("get_approval", "/bin/other mcp"), false},
+		{copilot.Agent{}, `{"toolName":"proceed/get_approval","toolInput":{}}`, true},
+		{copilot.Agent{}, `{"toolName":"proceed-get_approval","toolArgs":"{}"}`, true},
+		{copilot.Agent{}, `{"toolName":"proceed-x/get_approval","toolInput":{}}`, false},
+		{opencode.Agent{}, `{"hook_event_name":"permission.asked","tool_name":"proceed_get_approval","mcp_server":"proceed","tool_input":{}}`, true},
+		{opencode.Agent{}, `{"hook_event_name":"permission.asked","tool_name":"proceed_get_approval","mcp_server":"proceed_get","tool_input":{}}`, false},
 	} {
 		out := answer(t, test.host, strings.NewReader(test.event), func() approval.View { return approval.View{Resolution: approval.Rejected} })
 		if strings.Contains(out, `"allow"`) != test.passes {
@@ -99,11 +105,11 @@ func FuzzARejectedCallIsNeverAllowed(f *testing.F) {
 	f.Add(call("/w", "apply_patch", `{"command":"*** Add File: /a"}`))
 	f.Add(call("/w", "AskUserQuestion", `{"questions":[{"question":"a","options":[{"label":"b"},{"label":"c"}]}]}`))
 	f.Fuzz(func(t *testing.T, text string) {
-		out := answer(t, Claude, strings.NewReader(text), func() approval.View { return approval.View{Resolution: approval.Rejected} })
+		out := answer(t, claude.Agent{}, strings.NewReader(text), func() approval.View { return approval.View{Resolution: approval.Rejected} })
 		denied := strings.Contains(out, `:"deny"`) && !strings.Contains(out, "internal error")
-		read := &event{host: Claude}
-		_ = read.read(strings.NewReader(text))
-		leftToDesk := out == "" && (read.tool == "AskUserQuestion" || read.kind != beforeTool && read.kind != unknownEvent)
+		read := &agent.Event{}
+		_ = read.Read(claude.Agent{}, strings.NewReader(text))
+		leftToDesk := out == "" && (read.Tool == "AskUserQuestion" || read.Kind != agent.BeforeTool && read.Kind != agent.UnknownEvent)
 		if !denied && !leftToDesk && !strings.Contains(text, "mcp__proceed__") {
 			t.Errorf("printed %q", out)
 		}
@@ -129,8 +135,8 @@ func TestEveryButtonOfAQuestionAnswersIt(t *testing.T) {
 			options = append(options, jsonrpc.Object(jsonrpc.Field{Name: "label", Value: jsonrpc.Quote(label)}))
 		}
 		event := call("", "AskUserQuestion", fmt.Sprintf(`{"questions":[{"question":"q","multiSelect":%t,"options":%s}]}`, test.several, jsonrpc.Array(options)))
-		card := asked(t, Claude, event)
-		out := answer(t, Claude, strings.NewReader(event), func() approval.View {
+		card := asked(t, claude.Agent{}, event)
+		out := answer(t, claude.Agent{}, strings.NewReader(event), func() approval.View {
 			if len(card.Choices) == 0 {
 				return approval.View{Resolution: approval.Approved}
 			}

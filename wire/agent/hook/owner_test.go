@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/wire/agent"
+	"proceed-mcp/wire/agent/claude"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/workspace"
 )
@@ -31,8 +33,8 @@ func TestTheGuardLooksUpTheOwnerOnlyForARuleThatNamesOne(t *testing.T) {
 		var out strings.Builder
 		connected := false
 		err := Hook{
-			Host: Claude, Guard: true, StateDir: stateDir, Deadline: time.Now().Add(time.Hour),
-			Streams: Streams{In: strings.NewReader(call(t.TempDir(), "Bash", `{"command":"git status"}`)), Out: &out},
+			Host: claude.Agent{}, Guard: true, StateDir: stateDir, Deadline: time.Now().Add(time.Hour),
+			Streams: agent.Streams{In: strings.NewReader(call(t.TempDir(), "Bash", `{"command":"git status"}`)), Out: &out},
 			Connect: func() (Broker, error) {
 				connected = true
 				return brokerOfCI{askingBroker{ask: func(link.Prompt) (approval.View, error) { return approval.View{}, nil }}}, nil

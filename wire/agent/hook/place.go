@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 
+	"proceed-mcp/wire/agent"
 	"proceed-mcp/wire/workspace"
 )
 
@@ -49,7 +50,7 @@ func (p place) show(path string, d *draft) string {
 	named := filepath.Clean(p.absolute(path))
 	fromFolder, err := filepath.Rel(p.folder, named)
 	if native := filepath.FromSlash(target); native != named && (err != nil || native != filepath.Join(p.Resolve("."), fromFolder)) {
-		d.notes = append(d.notes, "Reached by the path "+oneLine(path))
+		d.notes = append(d.notes, "Reached by the path "+agent.OneLine(path))
 	}
 	return p.relative(target)
 }
@@ -60,5 +61,5 @@ func (p place) folderNote() []string {
 	if p.folder == "" || shown == "." {
 		return nil
 	}
-	return []string{"In " + oneLine(shown)}
+	return []string{"In " + agent.OneLine(shown)}
 }

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/wire/agent/claude"
+	"proceed-mcp/wire/agent/cursor"
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
 
@@ -36,7 +38,7 @@ func TestWhatCannotBeAskedIsRefusedCheaplyInItsEventsForm(t *testing.T) {
 		event := request(test.members)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		out := answer(t, Claude, strings.NewReader(event), approved)
+		out := answer(t, claude.Agent{}, strings.NewReader(event), approved)
 		runtime.ReadMemStats(&after)
 		if leftToDesk := test.cause == ""; leftToDesk && out != "" || !leftToDesk && (!strings.HasPrefix(out, denied) || !strings.Contains(out, test.cause)) {
 			t.Errorf("%s: printed %q", name, out)
@@ -46,7 +48,7 @@ func TestWhatCannotBeAskedIsRefusedCheaplyInItsEventsForm(t *testing.T) {
 		}
 	}
 	wrapped := `{"hook_event_name":"beforeMCPExecution","tool_name":"X","tool_input":"[` + deep + `]"}`
-	if out := answer(t, Cursor, strings.NewReader(wrapped), approved); !strings.Contains(out, `"deny"`) || !strings.Contains(out, "deep") {
+	if out := answer(t, cursor.Agent{}, strings.NewReader(wrapped), approved); !strings.Contains(out, `"deny"`) || !strings.Contains(out, "deep") {
 		t.Errorf("deep inside a string: printed %q", out)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"proceed-mcp/wire/agent"
 	"proceed-mcp/wire/link"
 )
 
@@ -23,7 +24,7 @@ var (
 )
 
 // wait runs a call to the broker until the deadline, the agent's end, or an act of the person at the desk.
-func (h Hook) wait(ctx context.Context, e *event, call func(context.Context, Broker) error) error {
+func (h Hook) wait(ctx context.Context, e *agent.Event, call func(context.Context, Broker) error) error {
 	broker, err := h.Connect()
 	if err != nil {
 		return err
@@ -37,12 +38,12 @@ func (h Hook) wait(ctx context.Context, e *event, call func(context.Context, Bro
 	var watcher sync.WaitGroup
 	defer watcher.Wait()
 	defer stop(nil)
-	if !isRunning(e.process) {
-		e.process = 0 // From a container, the hook cannot see the agent.
+	if !isRunning(e.Process) {
+		e.Process = 0 // From a container, the hook cannot see the agent.
 	}
 	actedAtDesk := func() bool { return false }
-	if e.watchDesk != nil {
-		actedAtDesk = e.watchDesk()
+	if e.WatchDesk != nil {
+		actedAtDesk = e.WatchDesk()
 	}
 	watcher.Go(func() { stop(catchPanic(func() error { return h.watch(ctx, watched, e, actedAtDesk) })) })
 
@@ -61,18 +62,18 @@ func (h Hook) wait(ctx context.Context, e *event, call func(context.Context, Bro
 
 // watch returns why the agent no longer waits for the hook. For some hosts it learns that from their logs.
 // Those formats may change, so they can only withdraw a question, and never approve one.
-func (h Hook) watch(process, call context.Context, e *event, actedAtDesk deskCheck) error {
+func (h Hook) watch(process, call context.Context, e *agent.Event, actedAtDesk agent.DeskCheck) error {
 	for tick, notice := time.Tick(watchInterval), time.After(noticeDelay); ; {
 		select {
 		case <-call.Done():
 			return nil
 		case <-process.Done():
-			if e.signalsDesk {
+			if e.SignalsDesk {
 				return link.ErrAnsweredAtDesk
 			}
 			return errInterrupted
 		case <-notice:
-			_ = printLine(h.Out, e.waitNotice) // The verdict's own write reports a closed output.
+			_ = agent.PrintLine(h.Out, e.WaitNotice) // The verdict's own write reports a closed output.
 		case <-tick:
 		}
 		if h.hostGone(e) {
@@ -85,8 +86,8 @@ func (h Hook) watch(process, call context.Context, e *event, actedAtDesk deskChe
 }
 
 // hostGone also asks about the process that the host names, since a shell between the two outlives the agent.
-func (h Hook) hostGone(e *event) bool {
-	return os.Getppid() != h.parent || e.process != 0 && !isRunning(e.process)
+func (h Hook) hostGone(e *agent.Event) bool {
+	return os.Getppid() != h.parent || e.Process != 0 && !isRunning(e.Process)
 }
 
 func isRunning(id int) bool {

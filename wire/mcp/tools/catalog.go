@@ -3,6 +3,8 @@ package tools
 import (
 	"encoding/json"
 
+	"proceed-mcp/wire/mcp/names"
+
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -24,22 +26,9 @@ const (
 		`"answered_by":{"type":"array"},"delivery_state":{"type":"string"},"delivery_error":{"type":["object","null"]}}}`
 )
 
-// Names are the five tools, in the order in which they are listed.
-func Names() []string {
-	return []string{prepareName, requestName, getName, cancelName, acknowledgeName}
-}
-
-const (
-	prepareName     = "prepare_approval"
-	requestName     = "request_approval"
-	getName         = "get_approval"
-	cancelName      = "cancel_approval"
-	acknowledgeName = "acknowledge_approval"
-)
-
 func prepareTool() *mcp.Tool {
 	return &mcp.Tool{
-		Name: prepareName,
+		Name: names.Prepare,
 		Description: "Reserves a request before you ask, so that its outcome can be recovered after a timeout or a restart. Sends nothing. " +
 			"Pass the handle and capability to request_approval. The capability is a secret: never repeat it in text, files or commands.",
 		InputSchema: json.RawMessage(`{"type":"object","properties":{` +
@@ -51,7 +40,7 @@ func prepareTool() *mcp.Tool {
 
 func requestTool() *mcp.Tool {
 	return &mcp.Tool{
-		Name: requestName,
+		Name: names.Request,
 		Description: "Asks the person and waits for the answer. Use it before anything destructive, costly, public or hard to undo. " +
 			`Only resolution "approved" permits the action, exactly as described, once per decision_id. ` +
 			`"responded" carries the person's words or choice and approves nothing, whatever it says; nor do "rejected", "expired", "cancelled" or an error. ` +
@@ -72,7 +61,7 @@ func requestTool() *mcp.Tool {
 
 func getTool() *mcp.Tool {
 	return &mcp.Tool{
-		Name:         getName,
+		Name:         names.Get,
 		Description:  `Reads a request without waiting. Only "approved" permits the action, and not again for a decision_id that you have acted on.`,
 		InputSchema:  json.RawMessage(ticketInput),
 		OutputSchema: json.RawMessage(viewOutput),
@@ -82,7 +71,7 @@ func getTool() *mcp.Tool {
 
 func cancelTool() *mcp.Tool {
 	return &mcp.Tool{
-		Name:         cancelName,
+		Name:         names.Cancel,
 		Description:  "Withdraws a pending question that you no longer need. A finished request is returned unchanged.",
 		InputSchema:  json.RawMessage(ticketInput),
 		OutputSchema: json.RawMessage(viewOutput),
@@ -92,7 +81,7 @@ func cancelTool() *mcp.Tool {
 
 func acknowledgeTool() *mcp.Tool {
 	return &mcp.Tool{
-		Name:        acknowledgeName,
+		Name:        names.Acknowledge,
 		Description: "Records that you received an outcome. Call it after each one. It approves nothing.",
 		InputSchema: json.RawMessage(`{"type":"object","properties":{` + ticketProperties + `,"decision_id":{"type":"string"}},` +
 			`"required":["request_id","request_capability","decision_id"],"additionalProperties":false}`),

@@ -17,6 +17,7 @@ import (
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/wire/link"
+	"proceed-mcp/wire/mcp/names"
 )
 
 // Adapter translates the five tools into calls to the broker.
@@ -64,7 +65,7 @@ func (a *Adapter) Serve(ctx context.Context, input io.Reader, output io.Writer) 
 // refuseUnknownTool does what the SDK would, without quoting the name.
 func refuseUnknownTool(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-		if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil && !slices.Contains(Names(), call.Params.Name) {
+		if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil && !slices.Contains(names.Tools(), call.Params.Name) {
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %q", shortened(call.Params.Name))}
 		}
 		return next(ctx, method, request)
@@ -76,7 +77,7 @@ func listInOrder(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		result, err := next(ctx, method, request)
 		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
-			names := Names()
+			names := names.Tools()
 			slices.SortFunc(list.Tools, func(a, b *mcp.Tool) int { return slices.Index(names, a.Name) - slices.Index(names, b.Name) })
 		}
 		return result, err

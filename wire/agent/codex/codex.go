@@ -1,0 +1,14 @@
+// Package codex holds all that is particular to OpenAI's Codex CLI.
+package codex
+
+import "proceed-mcp/wire/agent"
+
+const name = "codex"
+
+// Agent is OpenAI's Codex CLI.
+type Agent struct{}
+
+var _ agent.Host = Agent{}
+
+// Name is the agent on the command line.
+func (Agent) Name() string { return name }

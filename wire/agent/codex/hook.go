@@ -1,0 +1,116 @@
+package codex
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"proceed-mcp/state/home"
+	"proceed-mcp/wire/agent"
+	"proceed-mcp/wire/agent/claude"
+	"proceed-mcp/wire/agent/shell"
+	"proceed-mcp/wire/mcp/jsonrpc"
+)
+
+// holdsDesk says that the hook itself must give Codex the reply. On Windows the codex command
+// is a batch file, and its arguments would go through a shell.
+const holdsDesk = runtime.GOOS == "windows"
+
+func (Agent) Timeout() time.Duration { return 10 * time.Minute }
+
+func (Agent) Identify(e *agent.Event) {
+	e.ReadCommon()
+	if e.Kind = claude.EventKind(e.Name); e.Name == "Interrupt" {
+		e.Kind = agent.TurnInterrupted
+	}
+	// On a tool call, cwd is a folder that the model chose. It must not decide what the project is.
+	if started := sessionFolder(e.Transcript); started != "" {
+		e.Folder = started
+	}
+}
+
+// sessionFolder reads the start of the transcript's first record.
+func sessionFolder(transcript string) string {
+	if (&agent.Tail{Path: transcript}).Size() == 0 {
+		return ""
+	}
+	file, err := os.Open(transcript)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	for tokens := jsontext.NewDecoder(io.LimitReader(file, 8<<10)); ; {
+		if _, err := tokens.ReadToken(); err != nil || tokens.StackDepth() == 0 {
+			return ""
+		}
+		if tokens.StackPointer() == "/payload/cwd" {
+			value, _ := tokens.ReadValue()
+			folder, _ := jsonrpc.Text(value)
+			return folder
+		}
+	}
+}
+
+func (Agent) Act(e *agent.Event) agent.Act {
+	switch input := agent.FieldsOf(e.Input); e.Tool {
+	case "Bash":
+		return readCommand(e, input)
+	case "apply_patch":
+		p, ok := agent.ReadPatch(input, "command")
+		if !ok {
+			return nil
+		}
+		// At a prompt, cwd is the session's folder even if the model picked another.
+		p.Folder, p.UnknownFolder = e.Text("cwd"), e.Kind == agent.AtPrompt
+		return p
+	default:
+		return claude.ReadTool(e, input)
+	}
+}
+
+// readCommand keeps apart the prompts for a network host, which differ from the command's own only in their description.
+// The model can write such a description too, so the call stays a command and never counts as a fetch.
+func readCommand(e *agent.Event, input agent.Fields) agent.Act {
+	c, ok := agent.ShellTool{PowerShell: agent.SystemShellIsPowerShell}.Read(input)
+	if !ok {
+		return nil
+	}
+	c.Folder = e.Text("cwd")
+	// Codex takes such a line for its patch tool. Any other runs apply_patch as a program, with no second event.
+	e.ComesAgain = e.Kind == agent.BeforeTool && !c.PowerShell && shell.OnlyFeeds(c.Line, "apply_patch")
+	if description, _ := input.TakeText("description"); strings.HasPrefix(strings.TrimSpace(description), "network-access") {
+		c.Others = append(c.Others, jsonrpc.Field{Name: "description", Value: c.Inert.Take("description")})
+		c.Purpose, e.Identity = description, []string{description, c.Folder, c.Line}
+	}
+	return c
+}
+
+func (Agent) Reply(e *agent.Event, v agent.Verdict) jsontext.Value {
+	if e.Kind != agent.AtPrompt && v.Decision == agent.Allow {
+		return nil // On this event Codex takes "allow" only together with a rewritten input.
+	}
+	return claude.Agent{}.Reply(e, v)
+}
+
+// Turn leaves the desk free: the hook runs in the background, and queues the reply as the person would.
+func (Agent) Turn(e *agent.Event, s agent.Streams) agent.Turn {
+	message := e.LongText("last_assistant_message")
+	if holdsDesk {
+		return agent.HeldTurn(message, s, "block")
+	}
+	return agent.Turn{Message: message, Deliver: func(ctx context.Context, text string) error {
+		queue := exec.CommandContext(ctx, "codex", "queue", "--thread="+e.Session, "--message="+text)
+		queue.Env, queue.WaitDelay = home.ChildEnviron(), time.Second
+		if err := queue.Run(); err != nil {
+			return fmt.Errorf("codex queue failed: %w", err)
+		}
+		return nil
+	}}
+}

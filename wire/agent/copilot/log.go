@@ -1,0 +1,65 @@
+package copilot
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"time"
+
+	"proceed-mcp/wire/agent"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// logRecord is a line of a session's log.
+type logRecord struct {
+	Type string `json:"type"`
+	Data struct {
+		Content  string `json:"content"`
+		AllowAll bool   `json:"allowAllPermissions"`
+	} `json:"data"`
+}
+
+// visitLog visits the records of the given types.
+func visitLog(path string, visit func(logRecord), types ...string) {
+	for line := range (&agent.Tail{Path: path}).NewLines() {
+		for _, wanted := range types {
+			var record logRecord
+			if bytes.Contains(line[:min(len(line), 64)], []byte(wanted)) && json.Unmarshal(line, &record, jsontext.AllowInvalidUTF8(true)) == nil && record.Type == wanted {
+				visit(record)
+			}
+		}
+	}
+}
+
+// allowsAll reads the session's mode. Copilot CLI sends its permission event even where it would not prompt.
+// A wrong answer does no harm: the person is then asked, in the chat or at the desk.
+func allowsAll(e *agent.Event) (all bool) {
+	prompted := false
+	read := func() {
+		visitLog(e.Transcript, func(record logRecord) {
+			if record.Type == "user.message" {
+				prompted = true
+			} else {
+				all = record.Data.AllowAll
+			}
+		}, "session.permissions_changed", "session.resume", "user.message")
+	}
+	read()
+	// A session's first call can come before its log is written.
+	if _, err := os.Stat(filepath.Dir(e.Transcript)); !prompted && !all && err == nil {
+		awaitLog(e)
+		read()
+	}
+	return all
+}
+
+// awaitLog waits for the log, which lags behind, to reach its record of this very event.
+func awaitLog(e *agent.Event) {
+	const longest, pause = 2 * time.Second, 20 * time.Millisecond
+	stamp, log := e.Member("timestamp"), agent.Tail{Path: e.Transcript}
+	for start := time.Now(); stamp != nil && !log.Finds(`"timestamp":`+string(stamp)) && time.Since(start) < longest; {
+		time.Sleep(pause)
+	}
+}

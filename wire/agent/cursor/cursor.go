@@ -1,0 +1,14 @@
+// Package cursor holds all that is particular to Cursor.
+package cursor
+
+import "proceed-mcp/wire/agent"
+
+const name = "cursor"
+
+// Agent is Cursor. It has no event for its prompts, and does not always obey a request for one.
+type Agent struct{}
+
+var _ agent.Host = Agent{}
+
+// Name is the agent on the command line.
+func (Agent) Name() string { return name }

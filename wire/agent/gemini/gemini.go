@@ -1,0 +1,14 @@
+// Package gemini holds all that is particular to Gemini CLI.
+package gemini
+
+import "proceed-mcp/wire/agent"
+
+const name = "gemini"
+
+// Agent is Gemini CLI. It has no event for its prompts, and a hook's allow does not skip them.
+type Agent struct{}
+
+var _ agent.Host = Agent{}
+
+// Name is the agent on the command line.
+func (Agent) Name() string { return name }

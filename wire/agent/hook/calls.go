@@ -1,0 +1,103 @@
+package hook
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"proceed-mcp/state/policy"
+	"proceed-mcp/wire/agent"
+)
+
+// callsOf describes an act to the policy. An ambiguous act has several, the likeliest first, and a rule may match any.
+func callsOf(subject agent.Act, at place) []*policy.Call {
+	switch a := subject.(type) {
+	case agent.Command:
+		return []*policy.Call{commandCall(a, at)}
+	case agent.Edit:
+		return []*policy.Call{distinguish(at.Edit(a.Path), a.Options)}
+	case agent.Patch:
+		return []*policy.Call{patchCall(a, at)}
+	case agent.Reading:
+		return []*policy.Call{readingCall(a, at)}
+	case agent.Fetch:
+		return []*policy.Call{distinguish(at.Fetch(a.URL), a.Options)}
+	case agent.Fetches:
+		return fetchCalls(a, at)
+	case agent.MCPCall:
+		return toolCalls(a, at)
+	case agent.Plan:
+		return []*policy.Call{at.Plan()}
+	case agent.Choices:
+		return []*policy.Call{at.Question()}
+	default:
+		unknown := a.(agent.Opaque)
+		return []*policy.Call{at.Opaque(unknown.Tool, unknown.Input)}
+	}
+}
+
+func commandCall(c agent.Command, at place) *policy.Call {
+	at = at.in(c.Folder)
+	if c.PowerShell {
+		return distinguish(at.PowerShell(c.Line), c.Options)
+	}
+	return distinguish(at.Command(c.Line), c.Options)
+}
+
+func patchCall(p agent.Patch, at place) *policy.Call {
+	call := distinguish(at.in(p.Folder).Edit(p.Paths()...), p.Options)
+	if p.UnknownFolder && slices.ContainsFunc(p.Paths(), func(path string) bool { return !filepath.IsAbs(path) }) {
+		call.Distinguish("folder", "unknown")
+	}
+	return call
+}
+
+func readingCall(r agent.Reading, at place) *policy.Call {
+	paths := slices.Clone(r.Paths)
+	for _, pattern := range r.Within {
+		if !filepath.IsAbs(pattern) && !strings.HasPrefix(pattern, "~") {
+			pattern = filepath.Join(r.Paths[0], pattern)
+		}
+		paths = append(paths, pattern)
+	}
+	if r.Pattern != "" {
+		return at.Search(r.Pattern, r.Within, paths...)
+	}
+	return at.Read(paths...)
+}
+
+// maxFetches is the most URLs that any agent takes from one call.
+const maxFetches = 20
+
+func fetchCalls(f agent.Fetches, at place) []*policy.Call {
+	calls := callsOf(f.Opaque, at)
+	for _, url := range f.URLs[:min(len(f.URLs), maxFetches)] {
+		call := at.Fetch(url)
+		call.Distinguish("other", "URLs")
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+// toolCalls gives each possible name the fingerprints of all, since only the gate knows which name is right.
+func toolCalls(m agent.MCPCall, at place) (calls []*policy.Call) {
+	var fingerprints []string
+	for _, name := range m.Names {
+		call := at.Tool(name.Server, name.Tool, m.Input, "")
+		calls, fingerprints = append(calls, call), append(fingerprints, call.Fingerprints...)
+	}
+	slices.Sort(fingerprints)
+	fingerprints = slices.Compact(fingerprints)
+	for _, call := range calls {
+		call.Fingerprints = fingerprints
+	}
+	return calls
+}
+
+// distinguish keeps a grant that was made without an option from covering a call that has it.
+func distinguish(call *policy.Call, o agent.Options) *policy.Call {
+	for _, member := range o.Others {
+		call.Distinguish(member.Name, string(agent.Sorted(member.Value)))
+	}
+	return call
+}

@@ -1,0 +1,14 @@
+// Package opencode holds all that is particular to OpenCode.
+package opencode
+
+import "proceed-mcp/wire/agent"
+
+const name = "opencode"
+
+// Agent is OpenCode, which has no hooks of its own. The plugin that connect installs sends these events.
+type Agent struct{}
+
+var _ agent.Host = Agent{}
+
+// Name is the agent on the command line.
+func (Agent) Name() string { return name }

@@ -1,0 +1,25 @@
+package agent
+
+import (
+	"strings"
+
+	"proceed-mcp/wire/mcp/jsonrpc"
+)
+
+// OneLine quotes a name or path only if it has a line break.
+func OneLine(text string) string {
+	if strings.Contains(text, "\n") {
+		return string(jsonrpc.Quote(text))
+	}
+	return text
+}
+
+func Cut(text string, most int) string {
+	count := 0
+	for at := range text {
+		if count++; count > most {
+			return text[:at] + "…"
+		}
+	}
+	return text
+}
