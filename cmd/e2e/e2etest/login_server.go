@@ -48,6 +48,8 @@ type GuardSettings struct {
 	BeforeToken func()
 	// instead answers calls that have a good token.
 	Instead http.HandlerFunc
+	// Front stands before every route, to play a server's quirks.
+	Front func(w http.ResponseWriter, request *http.Request, routes http.Handler)
 }
 
 type GuardCounts struct{ Refreshes, reuses, Strays int }
@@ -82,6 +84,9 @@ func StartGuardedNotes(t *testing.T, settings GuardSettings, options mcp.Streama
 		w.WriteHeader(http.StatusUnauthorized)
 	})
 	web := httptest.NewUnstartedServer(routes)
+	if settings.Front != nil {
+		web.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) { settings.Front(w, request, routes) })
+	}
 	g.URL = "http://" + web.Listener.Addr().String() + "/mcp"
 	web.Start()
 	t.Cleanup(func() {

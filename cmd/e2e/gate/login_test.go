@@ -280,9 +280,9 @@ func TestAToolThatNeedsMoreIsAskedAboutOnlyOnce(t *testing.T) {
 	e2etest.WantText(t, approved("echo", "open to all"), "open to all")
 
 	e2etest.SignIn(t, r, "--servers", file)
-	e2etest.WantText(t, approved("write", "second"), "does not allow this", " --scope=notes:write`")
-	e2etest.WantRefusal(t, client.Call("write", e2etest.NoteText{Text: "unasked"}), " --scope=notes:write`")
-	e2etest.SignIn(t, r, "--servers", file, "--scope=notes:write")
+	e2etest.WantText(t, approved("write", "second"), "does not allow this", " --scope=notes:write,read`")
+	e2etest.WantRefusal(t, client.Call("write", e2etest.NoteText{Text: "unasked"}), " --scope=notes:write,read`")
+	e2etest.SignIn(t, r, "--servers", file, "--scope=notes:write,read")
 	e2etest.SignIn(t, r, "--servers", file) // keeps the scope
 	e2etest.WantText(t, approved("write", "third"), "wrote third")
 }

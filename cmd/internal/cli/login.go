@@ -52,7 +52,8 @@ func (f remoteFlags) choose() (*servers.File, *servers.Server, error) {
 type loginCmd struct {
 	remoteFlags
 	NoBrowser         bool     `help:"Only print the sign-in page's address."`
-	Scope             []string `help:"Ask for these scopes too." placeholder:"A,B"`
+	Scope             []string `help:"Ask for only these scopes." placeholder:"A,B"`
+	AcceptMetadata    bool     `help:"Go on although the authorization server names another issuer, or does not say that it supports PKCE."`
 	ClientID          string   `help:"A client that you registered with the server, or the https address of its metadata." placeholder:"ID"`
 	ClientSecretStdin bool     `help:"Read that client's secret from stdin."`
 	Port              uint16   `help:"Come back to http://localhost:N/callback, as that client was registered." placeholder:"N"`
@@ -91,7 +92,7 @@ func (c *loginCmd) Run(ctx context.Context, dir stateDir) error {
 	}
 	signIn := oauth.SignIn{
 		StateDir: string(dir), Target: target, Local: server.Local, Client: client, Scopes: strings.Fields(strings.Join(c.Scope, " ")),
-		Person: oauth.Person{Show: show, Pasted: pasted, Warn: warn},
+		Person: oauth.Person{Show: show, Pasted: pasted, Warn: warn}, AcceptMetadata: c.AcceptMetadata,
 	}
 	if err := signIn.Run(ctx); err != nil {
 		return err

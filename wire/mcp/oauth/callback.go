@@ -12,8 +12,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/modelcontextprotocol/go-sdk/auth"
-
 	"proceed-mcp/state/fault"
 	"proceed-mcp/wire/mcp/upstream"
 )
@@ -49,7 +47,7 @@ func listen(port uint16) (*callback, error) {
 }
 
 // await returns the authorization server's answer, from the browser or from the person, whichever brings it first.
-func (c *callback) await(ctx context.Context, page string, person Person) (*auth.AuthorizationResult, error) {
+func (c *callback) await(ctx context.Context, page string, person Person) (url.Values, error) {
 	address, err := url.Parse(page)
 	if err != nil || address.Scheme != "https" && address.Scheme != "http" || strings.ContainsFunc(page, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return nil, errors.New("its sign-in page has no web address")
@@ -87,7 +85,7 @@ func (c *callback) await(ctx context.Context, page string, person Person) (*auth
 			if reason := answer.Get("error"); reason != "" {
 				return nil, fmt.Errorf("the sign-in was refused: %s", strings.TrimSpace(reason+" "+answer.Get("error_description")))
 			}
-			return &auth.AuthorizationResult{Code: answer.Get("code"), State: state, Iss: answer.Get("iss")}, nil
+			return answer, nil
 		case line := <-person.Pasted:
 			if line = strings.Trim(line, " \t\r\n\ufeff\"'<>"); line != "" && !offer(queryOf(line)) {
 				person.Warn("that is not the address that this sign-in ended at; paste the whole of the one that starts with %s", c.address)

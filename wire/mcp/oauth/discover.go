@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
 	"proceed-mcp/wire/mcp/jsonrpc"
@@ -21,9 +21,14 @@ import (
 // authority is who issues a server's tokens, and for what.
 type authority struct {
 	oauthex.AuthServerMeta
-	// resource is the server's own name for itself, and metadataURL where it says so, if anywhere.
-	resource, metadataURL string
-	scopes                []string
+	// resource is the server's own name for itself.
+	resource string
+	// demanded are the scopes that the server's refusal names, and supported those of its metadata.
+	demanded, supported []string
+	// name is the issuer as the server's metadata gives it. Issuer is what that one calls itself.
+	name string
+	// guessed means that it publishes no metadata, so its addresses are the usual ones.
+	guessed bool
 }
 
 // discoveryClient keeps the SDK's refusal to follow a server's addresses into a private network,
@@ -51,9 +56,9 @@ func discover(ctx context.Context, target *servers.Target, client *http.Client) 
 	challenge, _ := challengeOf(response)
 
 	// A server of protocol version 2025-03-26 has no metadata, and issues its own tokens.
-	issuer := target.URL.Scheme + "://" + target.URL.Host
-	found := &authority{resource: issuer + target.URL.EscapedPath(), scopes: strings.Fields(challenge["scope"])}
-	metadata, metadataURL, err := findMetadata(ctx, target.URL, challenge["resource_metadata"], client)
+	origin := target.URL.Scheme + "://" + target.URL.Host
+	found := &authority{name: origin, resource: origin + target.URL.EscapedPath(), demanded: strings.Fields(challenge["scope"])}
+	metadata, err := findMetadata(ctx, target.URL, challenge["resource_metadata"], client)
 	switch {
 	case err != nil:
 		return nil, err
@@ -61,12 +66,9 @@ func discover(ctx context.Context, target *servers.Target, client *http.Client) 
 	case len(metadata.AuthorizationServers) == 0:
 		return nil, errors.New("its metadata names no authorization server")
 	default:
-		issuer, found.resource, found.metadataURL = metadata.AuthorizationServers[0], metadata.Resource, metadataURL
-		if len(found.scopes) == 0 {
-			found.scopes = metadata.ScopesSupported
-		}
+		found.name, found.resource, found.supported = metadata.AuthorizationServers[0], metadata.Resource, metadata.ScopesSupported
 	}
-	switch server, err := auth.GetAuthServerMetadata(ctx, issuer, client); {
+	switch server, err := findIssuer(ctx, found.name, client); {
 	case err != nil:
 		return nil, err
 	case server != nil:
@@ -74,14 +76,64 @@ func discover(ctx context.Context, target *servers.Target, client *http.Client) 
 	case metadata == nil && response.StatusCode != http.StatusUnauthorized:
 		return nil, fmt.Errorf("it answered HTTP %d and offers no login; it may need none, or its address may be wrong", response.StatusCode)
 	default:
-		found.Issuer, found.TokenEndpoint = issuer, issuer+"/token"
+		base := strings.TrimSuffix(found.name, "/")
+		found.guessed, found.Issuer = true, found.name
+		found.AuthorizationEndpoint, found.TokenEndpoint, found.RegistrationEndpoint = base+"/authorize", base+"/token", base+"/register"
 	}
 	return found, nil
 }
 
+// findIssuer returns an authorization server's metadata, or nil if it publishes none. Metadata that
+// names another issuer is returned only if there is no other.
+func findIssuer(ctx context.Context, issuer string, client *http.Client) (*oauthex.AuthServerMeta, error) {
+	address, err := url.Parse(issuer)
+	if err != nil {
+		return nil, err
+	}
+	const oauth, openID = "/.well-known/oauth-authorization-server", "/.well-known/openid-configuration"
+	origin, path := address.Scheme+"://"+address.Host, strings.TrimSuffix(address.EscapedPath(), "/")
+	var misnamed *oauthex.AuthServerMeta
+	var firstErr error
+	for _, place := range slices.Compact([]string{origin + oauth + path, origin + openID + path, origin + path + openID}) {
+		metadata, err := oauthex.GetAuthServerMeta(ctx, place, issuer, client)
+		if metadata != nil {
+			return metadata, nil
+		}
+		if other := issuerNamedIn(err); other != "" && misnamed == nil {
+			misnamed, err = oauthex.GetAuthServerMeta(ctx, place, other, client)
+		}
+		firstErr = cmp.Or(firstErr, err)
+	}
+	if misnamed != nil {
+		return misnamed, nil
+	}
+	return nil, firstErr
+}
+
+// issuerNamedIn returns the issuer that the SDK has refused, which it tells only in words.
+func issuerNamedIn(err error) (issuer string) {
+	if err != nil {
+		_, _ = fmt.Sscanf(err.Error(), "metadata issuer %q", &issuer) // any other error names none
+	}
+	return issuer
+}
+
+// flaw says how the metadata falls short of the standard, or is empty.
+func (a *authority) flaw(machine bool) string {
+	switch {
+	case !sameIssuer(a.Issuer, a.name):
+		return fmt.Sprintf("calls itself %.100q and not %.100q, so it could be posing as another", a.Issuer, a.name)
+	case !machine && !a.guessed && len(a.CodeChallengeMethodsSupported) == 0:
+		return "does not say that it supports PKCE, which protects a sign-in from theft"
+	}
+	return ""
+}
+
+func sameIssuer(a, b string) bool { return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/") }
+
 // findMetadata returns nil if the server publishes none. The SDK accepts only metadata that spells the address as we do,
 // but servers leave out the query or differ by a final slash, so each spelling is tried.
-func findMetadata(ctx context.Context, address *url.URL, named string, client *http.Client) (*oauthex.ProtectedResourceMetadata, string, error) {
+func findMetadata(ctx context.Context, address *url.URL, named string, client *http.Client) (*oauthex.ProtectedResourceMetadata, error) {
 	const wellKnown = "/.well-known/oauth-protected-resource"
 	origin, path := address.Scheme+"://"+address.Host, strings.TrimSuffix(address.EscapedPath(), "/")
 	places := []string{named}
@@ -93,12 +145,12 @@ func findMetadata(ctx context.Context, address *url.URL, named string, client *h
 		for _, resource := range slices.Compact([]string{address.String(), origin + path, origin + path + "/", origin, origin + "/"}) {
 			metadata, err := oauthex.GetProtectedResourceMetadata(ctx, place, resource, client)
 			if err == nil {
-				return metadata, place, nil
+				return metadata, nil
 			}
 			if firstErr == nil && named != "" {
 				firstErr = fmt.Errorf("its metadata cannot be used: %w", err)
 			}
 		}
 	}
-	return nil, "", firstErr
+	return nil, firstErr
 }

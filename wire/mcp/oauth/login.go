@@ -158,7 +158,8 @@ func (l *Login) explain(refused *refusal) servers.LoginError {
 	}
 	// Login finds by itself the scopes that the server wants of everybody.
 	if len(refused.scopes) > 0 && (refused.lacksScope || refused.ofTool) {
-		command += " --scope=" + strings.Join(refused.scopes, ",")
+		saved, _ := l.store.load() // one that cannot be read has no scopes to keep
+		command += " --scope=" + strings.Join(plainScopes(union(saved.Scopes, refused.scopes)), ",")
 	}
 	return servers.LoginError(fmt.Sprintf("%s; the person must run `%s` in a terminal, and then this can be tried again", problem, command))
 }

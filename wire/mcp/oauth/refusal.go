@@ -48,10 +48,14 @@ func (l *Login) refusalIn(response *http.Response, login string) *refusal {
 	if wantsKey || refused.lacksScope && challenge["error"] != "insufficient_scope" {
 		return nil
 	}
-	// The scopes end up in a command, so only those that need no quoting are kept.
-	scopes := slices.DeleteFunc(strings.Fields(challenge["scope"]), func(scope string) bool { return shell.Quote(scope, false) != scope })
-	refused.scopes = scopes[:min(len(scopes), maxScopes)]
+	refused.scopes = plainScopes(strings.Fields(challenge["scope"]))
 	return refused
+}
+
+// plainScopes keeps the scopes that need no quoting, since they end up in a command.
+func plainScopes(scopes []string) []string {
+	scopes = slices.DeleteFunc(scopes, func(scope string) bool { return shell.Quote(scope, false) != scope })
+	return scopes[:min(len(scopes), maxScopes)]
 }
 
 // messageOf reads a request's body again. It is empty if there is none.

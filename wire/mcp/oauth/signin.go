@@ -5,13 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"slices"
-	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/auth"
-	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 
 	"proceed-mcp/state/approval"
@@ -27,9 +22,11 @@ type SignIn struct {
 	Local bool
 	// Client has no ID unless the person registered one. Then an earlier login's is used, or a new one is registered.
 	Client Client
-	// Scopes are asked for beside those that the server names and those of an earlier login.
+	// Scopes, when given, are the only ones asked for.
 	Scopes []string
-	Person Person
+	// AcceptMetadata goes on although the authorization server's metadata falls short of the standard.
+	AcceptMetadata bool
+	Person         Person
 }
 
 // Run saves a new login. If it fails, an earlier login stays as it was.
@@ -51,8 +48,10 @@ func (s *SignIn) Run(ctx context.Context) error {
 	login, err := s.obtain(ctx, earlier)
 	if _, worded := errors.AsType[*fault.Error](err); worded {
 		return err
-	} else if err != nil {
-		return fmt.Errorf("cannot sign in to server %q: %s", s.Target.Label, describe(err, slices.Concat(s.Target.Secrets, []string{s.Client.Secret, earlier.Client.Secret})...))
+	}
+	if err != nil {
+		secrets := append([]string{s.Client.Secret, earlier.Client.Secret}, s.Target.Secrets...)
+		return fmt.Errorf("cannot sign in to server %q: %s", s.Target.Label, describe(err, secrets...))
 	}
 	return saved.locked(func() error { return saved.save(*login) })
 }
@@ -63,92 +62,54 @@ func (s *SignIn) obtain(ctx context.Context, earlier record) (*record, error) {
 	if err != nil {
 		return nil, err
 	}
-	login := &record{ID: approval.RandomHex(8), Issuer: found.Issuer, TokenURL: found.TokenEndpoint, Resource: found.resource, Client: s.Client}
 	// A client's secret and its scopes mean something only to the authorization server that gave them.
-	if earlier.Issuer != found.Issuer {
+	if !sameIssuer(earlier.Issuer, found.name) {
 		earlier = record{}
+	}
+	login := &record{
+		ID: approval.RandomHex(8), Issuer: found.name, TokenURL: found.TokenEndpoint, Resource: found.resource,
+		Client: s.Client, Scopes: s.scopes(found, earlier), AcceptsMetadata: s.AcceptMetadata || earlier.AcceptsMetadata,
 	}
 	if s.Client.ID == "" && earlier.Client.ID != "" && !earlier.Registered {
 		login.Client = earlier.Client
 		login.Client.Port = cmp.Or(s.Client.Port, earlier.Client.Port)
 	}
-	login.Scopes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(found.scopes, s.Scopes, earlier.Scopes))))
+	if flaw := found.flaw(login.Client.Machine); flaw != "" && !login.AcceptsMetadata {
+		return nil, fmt.Errorf("its authorization server %s; if you trust it, run this again with --accept-metadata", flaw)
+	}
+	login.AuthStyle = authStyle(found.TokenEndpointAuthMethodsSupported...)
 	switch {
 	case login.Client.Machine:
-		login.AuthStyle = oauth2.AuthStyleInHeader
-		if slices.Contains(found.TokenEndpointAuthMethodsSupported, "client_secret_post") {
-			login.AuthStyle = oauth2.AuthStyleInParams
-		}
 		return login, login.fetchToken()
-	case login.Client.ID == "" && found.AuthorizationEndpoint != "" && found.RegistrationEndpoint == "":
-		return nil, fault.New(fault.InvalidArgument, "server %q takes only clients that were registered with it; register one whose redirect address is http://localhost:PORT/callback, and give --client-id and --port", s.Target.Label)
+	case login.Client.ID == "" && found.RegistrationEndpoint == "":
+		return nil, fault.New(fault.InvalidArgument, "server %q takes only clients that were registered with it; "+
+			"register one whose redirect address is http://localhost:PORT/callback, and give --client-id and --port", s.Target.Label)
 	}
 	return login, s.authorize(ctx, login, found, web)
 }
 
-// authorize has the SDK run the authorization code flow, and fills in the login.
-func (s *SignIn) authorize(ctx context.Context, login *record, found *authority, web *http.Client) error {
-	callback, err := listen(login.Client.Port)
-	if err != nil {
-		return err
+// scopes are those that the person names. Otherwise a login keeps its scopes, and gains those that the server demands.
+func (s *SignIn) scopes(found *authority, earlier record) []string {
+	if len(s.Scopes) > 0 {
+		return union(s.Scopes)
 	}
-	defer callback.Close()
-	var reachedPage bool
-	config := &auth.AuthorizationCodeHandlerConfig{
-		RedirectURL: callback.address, Client: web, RequestRefreshToken: true, AcceptUnadvertisedIss: true,
-		ScopeFilter: func([]string) []string { return login.Scopes },
-		AuthorizationCodeFetcher: func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
-			reachedPage = true
-			return callback.await(ctx, args.URL, s.Person)
-		},
-		NewTokenSource: func(_ context.Context, used *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
-			login.Client.ID, login.Client.Secret = used.ClientID, used.ClientSecret
-			login.TokenURL, login.AuthStyle = used.Endpoint.TokenURL, used.Endpoint.AuthStyle
-			login.take(token)
-			return oauth2.StaticTokenSource(token), nil
-		},
+	if needed := union(earlier.Scopes, found.demanded); len(needed) > 0 {
+		return needed
 	}
-	login.Registered = login.Client.ID == ""
-	setRegistration(config, login.Client, found)
-	handler, err := auth.NewAuthorizationCodeHandler(config)
-	if err != nil {
-		return err
-	}
-	// The handler starts from a refusal. This one leads it to the metadata that discover accepted.
-	resource, err := url.Parse(found.resource)
-	if err != nil {
-		return err
-	}
-	refused := respond(http.StatusUnauthorized, nil) //nolint:bodyclose // the handler closes it
-	refused.Header.Set("WWW-Authenticate", fmt.Sprintf("Bearer resource_metadata=%q", found.metadataURL))
-	err = handler.Authorize(ctx, &http.Request{URL: resource}, refused)
-	// Without metadata the SDK guesses where to register, and most such servers have no OAuth at all.
-	if err != nil && !reachedPage && found.AuthorizationEndpoint == "" {
-		return fmt.Errorf("it names no sign-in page; if it takes an API key, send that in a header instead: %w", err)
-	}
-	return err
+	return union(found.supported)
 }
 
-// setRegistration picks how the client is registered: now, by its metadata's address, or beforehand.
-func setRegistration(config *auth.AuthorizationCodeHandlerConfig, client Client, found *authority) {
+func union(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+}
+
+// authStyle picks how a client's secret is sent, given the methods that the server takes.
+func authStyle(methods ...string) oauth2.AuthStyle {
 	switch {
-	case client.ID == "":
-		method := "none"
-		if offered := found.TokenEndpointAuthMethodsSupported; len(offered) > 0 && !slices.Contains(offered, method) {
-			if method = "client_secret_post"; !slices.Contains(offered, method) {
-				method = "client_secret_basic"
-			}
-		}
-		config.DynamicClientRegistrationConfig = &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{
-			ClientName: "proceed-mcp", RedirectURIs: []string{config.RedirectURL}, TokenEndpointAuthMethod: method,
-			GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
-		}}
-	case client.Secret == "" && strings.HasPrefix(client.ID, "https://") && found.ClientIDMetadataDocumentSupported:
-		config.ClientIDMetadataDocumentConfig = &auth.ClientIDMetadataDocumentConfig{URL: client.ID}
-	default:
-		config.PreregisteredClient = &oauthex.ClientCredentials{ClientID: client.ID, Issuer: found.Issuer}
-		if client.Secret != "" {
-			config.PreregisteredClient.ClientSecretAuth = &oauthex.ClientSecretAuth{ClientSecret: client.Secret}
-		}
+	case slices.Contains(methods, "client_secret_post"):
+		return oauth2.AuthStyleInParams
+	case slices.Contains(methods, "client_secret_basic"):
+		return oauth2.AuthStyleInHeader
 	}
+	return oauth2.AuthStyleAutoDetect
 }

@@ -32,6 +32,8 @@ type record struct {
 	Client    Client           `json:"client"`
 	// Registered means that the login registered Client itself, where otherwise the person named it.
 	Registered bool `json:"registered,omitzero"`
+	// AcceptsMetadata means that the person has accepted a flaw in the issuer's metadata.
+	AcceptsMetadata bool `json:"accepts_metadata,omitzero"`
 }
 
 // Client is how an authorization server knows this program.
@@ -52,7 +54,7 @@ func storeFor(stateDir string, address *url.URL) store {
 	return store{home.Login(stateDir, approval.Digest(address.Scheme+"://"+host+cmp.Or(address.EscapedPath(), "/")+"?"+address.RawQuery))}
 }
 
-// load takes a damaged file for no login, which the next login mends.
+// load takes a damaged file for no login, which the next login replaces.
 func (s store) load() (record, error) {
 	var saved record
 	text, err := s.Read()
