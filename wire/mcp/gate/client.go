@@ -66,7 +66,7 @@ func (r *relay) callTool(request *jsonrpc.Message) {
 		r.refuse(request, err)
 		return
 	}
-	if r.Server.PassesAtOnce(r.Caller, &toolCall) {
+	if r.line.Empty() && r.Server.PassesAtOnce(r.Caller, &toolCall) {
 		r.pass(request)
 		return
 	}
@@ -76,8 +76,13 @@ func (r *relay) callTool(request *jsonrpc.Message) {
 		return
 	}
 	maxWait := maxwait.For(cmp.Or(jsonrpc.MemberText(jsonrpc.Member(toolCall.Meta, jsonrpc.MetaClient), "name"), r.clientName), r.MaxWait)
+	place := r.line.Join()
 	r.calls.hold(func() {
-		err := r.awaitApproval(c, &toolCall, maxWait)
+		defer place.Leave()
+		err := r.awaitApproval(c, &toolCall, place, maxWait)
+		if err == nil {
+			err = place.AwaitTurn(c.ctx)
+		}
 		if err == nil {
 			err = r.calls.forward(c, func() error { return r.Server.SendApproved(c.ctx, request) })
 		}

@@ -31,6 +31,7 @@ type Gate struct {
 type relay struct {
 	Gate
 	calls     calls
+	line      permit.Line
 	questions questions
 	// ctx ends when the client or the server goes. That ends every held call and question too.
 	ctx  context.Context

@@ -131,6 +131,7 @@ func (s *harness) hears(who *side, want ...string) []string {
 }
 
 func (s *harness) Ask(ctx context.Context, prompt link.Prompt) (approval.View, error) {
+	prompt.Recorded(nil)
 	prompt.ClientRequestID = "scripted"
 	if err := prompt.Validate(); err != nil {
 		return approval.View{}, err

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/state/policy"
 	"proceed-mcp/wire/mcp/jsonrpc"
 	"proceed-mcp/wire/mcp/permit"
 )
@@ -46,7 +47,7 @@ type questions struct {
 }
 
 // awaitApproval returns nil if the call may be forwarded now.
-func (r *relay) awaitApproval(c *call, toolCall *permit.Call, maxWait time.Duration) error {
+func (r *relay) awaitApproval(c *call, toolCall *permit.Call, place *permit.Place, maxWait time.Duration) error {
 	waiting, stop := c.ctx, func() {}
 	if maxWait > 0 {
 		// Only a wait for the server reports this cause.
@@ -68,7 +69,9 @@ func (r *relay) awaitApproval(c *call, toolCall *permit.Call, maxWait time.Durat
 			return context.Cause(c.ctx)
 		}
 		shown.LifetimeMillis = r.Lifetime.Milliseconds()
-		q = r.ask(r.Caller.Request(toolCall, shown, definition))
+		q = r.ask(r.Caller.Request(toolCall, shown, definition), place)
+	} else if !q.ended() {
+		place.Leave()
 	}
 	for {
 		select {
@@ -87,7 +90,16 @@ func (r *relay) awaitApproval(c *call, toolCall *permit.Call, maxWait time.Durat
 	}
 }
 
-func (r *relay) ask(request permit.Request) *question {
+func (q *question) ended() bool {
+	select {
+	case <-q.done:
+		return true
+	default:
+		return false
+	}
+}
+
+func (r *relay) ask(request permit.Request, place *permit.Place) *question {
 	ctx, withdraw := context.WithCancel(r.ctx)
 	q := &question{withdraw: withdraw, notes: make(chan string), done: make(chan struct{})}
 	request.Label, request.Progress = r.Server.Label, func(note string) {
@@ -96,6 +108,7 @@ func (r *relay) ask(request permit.Request) *question {
 		default: // no call holds the question, and a later one should get no stale note
 		}
 	}
+	request.Place = place
 	r.questions.askers.Go(func() {
 		defer close(q.done)
 		defer withdraw()
@@ -109,9 +122,7 @@ func (r *relay) ask(request permit.Request) *question {
 
 // identify is equal for calls that differ only in their _meta, their spacing or the order of their keys.
 func identify(shown *approval.Question) string {
-	details := jsontext.Value(shown.Details)
-	_ = details.Format(jsontext.ReorderRawObjects(true)) // it was formatted before
-	return approval.Digest(shown.Action) + approval.Digest(shown.Context) + approval.Digest(string(details))
+	return policy.Digest(shown.Action, shown.Context, policy.Canonical(jsontext.Value(shown.Details)))
 }
 
 func (s *questions) park(identity string, q *question) {

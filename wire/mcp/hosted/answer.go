@@ -107,17 +107,25 @@ func (a *Answerer) answer(ctx context.Context, value jsontext.Value) (followUp, 
 	}
 	replies := make([]reply, len(ours))
 	var asking sync.WaitGroup
+	lines := map[*local]*permit.Line{}
 	for n := range ours {
-		asking.Go(func() { replies[n] = a.reply(ctx, t, &ours[n]) })
+		i := &ours[n]
+		if i.kind != functionCall {
+			asking.Go(func() { replies[n] = a.approvalReply(ctx, t, i) })
+			continue
+		}
+		server := a.Locals.byFunction(i.name)
+		lines[server] = cmp.Or(lines[server], &permit.Line{})
+		place := lines[server].Join()
+		asking.Go(func() {
+			replies[n] = reply{Type: "function_call_output", CallID: i.callID, Output: a.run(ctx, t, i, place)}
+		})
 	}
 	asking.Wait()
 	return a.followUp(t, replies), nil
 }
 
-func (a *Answerer) reply(ctx context.Context, t *turn, i *item) reply {
-	if i.kind == functionCall {
-		return reply{Type: "function_call_output", CallID: i.callID, Output: a.run(ctx, t, i)}
-	}
+func (a *Answerer) approvalReply(ctx context.Context, t *turn, i *item) reply {
 	err := a.approve(ctx, t, i)
 	if t.classic {
 		if err != nil && ctx.Err() == nil {
@@ -146,19 +154,23 @@ func (a *Answerer) approve(ctx context.Context, t *turn, i *item) error {
 }
 
 // run makes a call to a local server, and returns what the model is to read.
-func (a *Answerer) run(ctx context.Context, t *turn, i *item) jsontext.Value {
-	server, call, err := a.permitLocal(ctx, t, i)
+func (a *Answerer) run(ctx context.Context, t *turn, i *item, place *permit.Place) jsontext.Value {
+	defer place.Leave()
+	server, call, err := a.permitLocal(ctx, t, i, place)
+	if err == nil {
+		err = place.AwaitTurn(ctx)
+	}
 	if err != nil {
 		return jsonrpc.Quote(permit.Explain(err))
 	}
-	result, err := server.Call(ctx, jsonrpc.CallTool, call.Params)
+	result, err := server.CallThen(ctx, jsonrpc.CallTool, call.Params, place.Leave)
 	if err != nil {
 		return jsonrpc.Quote(fmt.Sprintf("The call was sent to its server and gave no result: %v", err))
 	}
 	return toolOutput(result)
 }
 
-func (a *Answerer) permitLocal(ctx context.Context, t *turn, i *item) (server *connection, call permit.Call, err error) {
+func (a *Answerer) permitLocal(ctx context.Context, t *turn, i *item, place *permit.Place) (server *connection, call permit.Call, err error) {
 	local := a.Locals.byFunction(i.name)
 	server, catalog, err := local.tools(ctx)
 	if err := cmp.Or(i.problem, err); err != nil {
@@ -178,6 +190,7 @@ func (a *Answerer) permitLocal(ctx context.Context, t *turn, i *item) (server *c
 	}
 	request, err := a.request(t, i, &call, "A hosted agent asks. The call runs on your machine.")
 	if err == nil {
+		request.Place = place
 		err = permit.Spend(ctx, a.Broker, request, a.checkReader)
 	}
 	if err == nil {

@@ -29,7 +29,7 @@ type remoteTool struct {
 	Approval     jsontext.Value    `json:"require_approval"`
 }
 
-// remoteLabels spells the label of each remote server as the API wants it: like a function's name, with a letter first.
+// remoteLabels writes the label of each remote server as the API wants it: like a function's name, with a letter first.
 func (d *Describer) remoteLabels() ([]string, error) {
 	labels := make([]string, len(d.File.Servers))
 	for i, server := range d.File.Servers {
@@ -63,7 +63,7 @@ func (d *Describer) remote(ctx context.Context, server *servers.Server, label st
 	if address, err := server.Address(); err == nil && isPrivate(address.Hostname()) {
 		d.Warn(`server %q has a private address; unless the agent runs on that network, set "local":true`, server.Label)
 	}
-	tool := remoteTool{Type: "mcp", Label: label, Description: server.Description, URL: server.URL, Allowed: spellAllowed(server.Allowed), Approval: d.approval(server)}
+	tool := remoteTool{Type: "mcp", Label: label, Description: server.Description, URL: server.URL, Allowed: encodeAllowed(server.Allowed), Approval: d.approval(server)}
 	var err error
 	if d.Azure {
 		tool.ConnectionID = server.ConnectionID
@@ -110,9 +110,12 @@ func isEmpty(filter *servers.Filter) bool {
 	return filter != nil && filter.Names != nil && len(filter.Names) == 0
 }
 
-// approval spells a policy so that as little as possible depends on how the provider reads an empty or doubled entry.
+// approval writes a policy so that as little as possible depends on how the provider reads an empty or doubled entry.
 func (d *Describer) approval(server *servers.Server) jsontext.Value {
 	always, never := server.Approval.Always, server.Approval.Never
+	if always != nil && always.Names != nil {
+		always = &servers.Filter{Names: always.Names} // read_only could only let a named tool through
+	}
 	switch {
 	case always == nil || never == nil:
 	case isEmpty(always) || !always.ByHint() && never.Names != nil:
@@ -128,20 +131,20 @@ func (d *Describer) approval(server *servers.Server) jsontext.Value {
 	case isEmpty(always):
 		return jsonrpc.Quote("never")
 	}
-	return jsonrpc.Object(jsonrpc.Field{Name: "always", Value: spell(always)}, jsonrpc.Field{Name: "never", Value: spell(never)})
+	return jsonrpc.Object(jsonrpc.Field{Name: "always", Value: encode(always)}, jsonrpc.Field{Name: "never", Value: encode(never)})
 }
 
-func spell(filter *servers.Filter) (text jsontext.Value) {
+func encode(filter *servers.Filter) (text jsontext.Value) {
 	if filter != nil {
 		text, _ = json.Marshal(filter) // it was read from JSON
 	}
 	return text
 }
 
-// spellAllowed writes a bare list where that says it all. Only allowed_tools has that form.
-func spellAllowed(filter *servers.Filter) (text jsontext.Value) {
+// encodeAllowed writes a bare list where that says it all. Only allowed_tools has that form.
+func encodeAllowed(filter *servers.Filter) (text jsontext.Value) {
 	if filter == nil || filter.ByHint() {
-		return spell(filter)
+		return encode(filter)
 	}
 	text, _ = json.Marshal(filter.Names) // it was read from JSON
 	return text

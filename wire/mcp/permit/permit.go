@@ -30,11 +30,19 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
-// recordTimeout bounds the recording of a call that a rule has denied.
-const recordTimeout = 2 * time.Second
+const (
+	// recordTimeout bounds the recording of a call that a rule has denied.
+	recordTimeout = 2 * time.Second
+	// verdictTimeout is how long a broker that says nothing holds up later calls, which may not need it.
+	verdictTimeout = 10 * time.Second
+)
 
 // Obtain asks, and returns nil only if the call is approved.
 func Obtain(ctx context.Context, broker Broker, request Request) error {
+	if place := request.Place; place != nil {
+		request.Recorded = func(*approval.View) { place.Leave() }
+		defer time.AfterFunc(verdictTimeout, place.Leave).Stop()
+	}
 	if request.denial != nil {
 		ctx, cancel := context.WithTimeout(ctx, recordTimeout)
 		defer cancel()

@@ -48,6 +48,8 @@ func (c *Caller) stops(call *Call) bool {
 // Request is a prompt for the broker. If a rule denies the call, denial is the outcome whatever the broker answers.
 type Request struct {
 	link.Prompt
+	// Place, when set, is left once the call waits for a person.
+	Place  *Place
 	denial error
 }
 

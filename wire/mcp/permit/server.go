@@ -14,10 +14,9 @@ import (
 // Server is a running server and its policy.
 type Server struct {
 	*upstream.Upstream
-	Label  string
-	Policy servers.Policy
-	login  servers.Login
-	// identity is a digest of the command or the address. Two servers may well share a label, such as "node".
+	Label    string
+	Policy   servers.Policy
+	login    servers.Login
 	identity string
 }
 
@@ -27,11 +26,9 @@ func Open(target *servers.Target, warn upstream.Warn, stderr io.Writer) (*Server
 	if err != nil {
 		return nil, err
 	}
-	identity := policy.Digest(target.Command...)
-	if target.URL != nil {
-		identity = policy.Digest(target.URL.String())
-	}
-	return &Server{Upstream: connection, Label: target.Label, Policy: target.Policy, login: target.Login, identity: identity}, nil
+	return &Server{
+		Upstream: connection, Label: target.Label, Policy: target.Policy, login: target.Login, identity: target.Identity(),
+	}, nil
 }
 
 // Screen reports whether a call must go to the broker, by the server's policy or by the person's rules.

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -56,6 +57,11 @@ func repair(schema jsontext.Value, depth int) jsontext.Value {
 	for i, member := range members {
 		members[i].Value = repairKeyword(member.Name, member.Value, depth)
 	}
+	// Without a key that it cannot hold, patternProperties would leave those names to additionalProperties.
+	if slices.ContainsFunc(parseObject(members.get("patternProperties")), func(f jsonrpc.Field) bool { return !portable(f.Name) }) {
+		members.set("patternProperties", nil)
+		members.set("additionalProperties", nil)
+	}
 	isArray := slices.ContainsFunc(elements(members.get("type")), func(name jsontext.Value) bool { return string(name) == `"array"` })
 	if isArray && members.get("items").Kind() != '{' {
 		members.set("items", jsonrpc.Object())
@@ -63,9 +69,11 @@ func repair(schema jsontext.Value, depth int) jsontext.Value {
 	return jsonrpc.Object(members...)
 }
 
-// repairKeyword returns nil for a value that cannot be mended.
+// repairKeyword returns nil for a value that cannot be fixed.
 func repairKeyword(keyword string, value jsontext.Value, depth int) jsontext.Value {
 	switch shape, kind := shapeOf(keyword), value.Kind(); {
+	case keyword == "not" && losesPattern(value):
+		return nil // a looser schema under "not" would forbid more
 	case shape == holdsOne && kind != '[' && kind != 'n':
 		return repair(value, depth+1)
 	case shape == holdsList && kind == '[' && len(elements(value)) > 0:
@@ -95,7 +103,10 @@ func allowed(keyword string, value jsontext.Value) bool {
 		return kind == '[' && distinctTexts(value)
 	case "enum", "examples":
 		return kind == '['
-	case "title", "description", "format", "pattern", "$ref", "$id", "$schema", "$comment":
+	case "pattern":
+		pattern, isText := jsonrpc.Text(value)
+		return isText && portable(pattern)
+	case "title", "description", "format", "$ref", "$id", "$schema", "$comment":
 		return kind == '"'
 	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
 		"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties":
@@ -104,6 +115,18 @@ func allowed(keyword string, value jsontext.Value) bool {
 		return kind == 't' || kind == 'f'
 	}
 	return true
+}
+
+// portable reports whether a pattern means the same to every engine. The API checks patterns with engines
+// that lack lookarounds and backreferences, as Go's does, and also Unicode classes and JavaScript's named groups.
+func portable(pattern string) bool {
+	_, err := syntax.Parse(pattern, syntax.Perl&^syntax.UnicodeGroups)
+	return err == nil && !strings.Contains(pattern, "(?<")
+}
+
+func losesPattern(schema jsontext.Value) bool {
+	pattern := jsonrpc.Member(schema, "pattern")
+	return pattern != nil && !allowed("pattern", pattern)
 }
 
 // distinctTexts reports whether a value's elements are different strings, and among those given, if any are.

@@ -66,6 +66,9 @@ func (a *Approval) UnmarshalJSON(text []byte) error {
 	if a.Never.ByHint() && a.Never.Names == nil && !*a.Never.ReadOnly {
 		return wrongForm(`has "never":{"read_only":false}, which would let every tool that writes run unasked; use true, or name the tools`)
 	}
+	if a.Never == nil && a.Always.ByHint() && a.Always.Names == nil && *a.Always.ReadOnly {
+		return wrongForm(`has "always":{"read_only":true}, which would let every tool that writes run unasked; use false, or name the tools`)
+	}
 	return nil
 }
 
@@ -129,14 +132,20 @@ func (p *Policy) ByHint() bool {
 	return p.Allowed.ByHint() || p.Approval.Always.ByHint() || p.Approval.Never.ByHint()
 }
 
-// Check fails if a name in the always list is not the server's, since a typo there lets the real tool through.
+// Check fails if a name in the always list selects no tool, since a slip there lets the real tool through.
 func (p *Policy) Check(catalog *Catalog) error {
 	if p.Approval.Always == nil {
 		return nil
 	}
 	for _, name := range p.Approval.Always.Names {
-		if _, listed := catalog.Find(name); !listed {
-			return fault.New(fault.InvalidArgument, "require_approval names %q under always, but the server has no such tool; no call runs until the person corrects that name", name)
+		tool, listed := catalog.Find(name)
+		if !listed {
+			return fault.New(fault.InvalidArgument, "require_approval names %q under always, but the server has no such tool; "+
+				"no call runs until the person corrects that name", name)
+		}
+		if !p.Approval.Always.Matches(tool) {
+			return fault.New(fault.InvalidArgument, "require_approval names %q under always, but read_only there leaves that tool out; "+
+				"no call runs until the person removes read_only", name)
 		}
 	}
 	return nil

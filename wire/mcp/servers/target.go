@@ -23,6 +23,8 @@ type Target struct {
 
 	// Command and Environ are set for a child process.
 	Command, Environ []string
+	// ownVariables are the entries of Environ that the servers file sets.
+	ownVariables []string
 
 	// URL and Header are set for a Streamable HTTP server.
 	URL    *url.URL
@@ -83,8 +85,9 @@ func (f *File) resolveCommand(server *Server, target *Target) error {
 		if err != nil {
 			return err
 		}
-		target.Environ = append(target.Environ, name+"="+value)
+		target.ownVariables = append(target.ownVariables, name+"="+value)
 	}
+	target.Environ = append(target.Environ, target.ownVariables...)
 	return nil
 }
 

@@ -14,6 +14,11 @@ import (
 
 // Call makes a request of our own and returns its result. Params must be compact.
 func (u *Upstream) Call(ctx context.Context, method string, params jsontext.Value) (jsontext.Value, error) {
+	return u.CallThen(ctx, method, params, func() {})
+}
+
+// CallThen is Call, and runs sent once no later message can overtake the request.
+func (u *Upstream) CallThen(ctx context.Context, method string, params jsontext.Value, sent func()) (jsontext.Value, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	answer := make(chan *jsonrpc.Message, 1)
@@ -26,6 +31,7 @@ func (u *Upstream) Call(ctx context.Context, method string, params jsontext.Valu
 	if err := u.SendApproved(ctx, jsonrpc.NewRequest(jsonrpc.Quote(id), method, params)); err != nil {
 		return nil, err
 	}
+	sent()
 	select {
 	case response := <-answer:
 		return resultOf(response)

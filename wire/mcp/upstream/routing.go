@@ -58,8 +58,8 @@ func (r *remote) callWithHeaders(ctx context.Context, call *jsonrpc.Message, met
 		return result
 	}
 	r.upstream.ForgetTools()
-	if mended := headers(); !maps.EqualFunc(mended, sent, slices.Equal) {
-		return r.exchange(ctx, call, mended, in)
+	if current := headers(); !maps.EqualFunc(current, sent, slices.Equal) {
+		return r.exchange(ctx, call, current, in)
 	}
 	return result
 }

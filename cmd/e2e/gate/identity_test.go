@@ -1,0 +1,57 @@
+package gate_test
+
+import (
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+
+	"proceed-mcp/cmd/e2e/e2etest"
+	"proceed-mcp/cmd/internal/rig/rigtest"
+)
+
+// gateWith starts a gate in the project "shop", with more variables.
+func gateWith(r *rigtest.Rig, variables []string, args ...string) *lineClient {
+	gate := r.Command(append([]string{"gate", "--label", "notes"}, args...)...)
+	gate.Dir, gate.Env = filepath.Join(r.Dir, "shop"), append(gate.Env, variables...)
+	r.Check(os.MkdirAll(gate.Dir, 0o700))
+	return &lineClient{r: r, Process: r.Launch(gate)}
+}
+
+func TestAGrantEndsWhenItsServerActsOnSomethingElse(t *testing.T) {
+	t.Parallel()
+	r := rigtest.Paired(t)
+	var description atomic.Value
+	address := describedTools(&description).listen(t)
+	inheriting := func(variables ...string) *lineClient {
+		return gateWith(r, variables, append([]string{"--"}, e2etest.NotesCommand("scripted", address)...)...)
+	}
+	const dev = "DATABASE_URL=postgres://dev/shop"
+	inheriting(dev, "TERM_SESSION_ID=1", "SSH_AUTH_SOCK=/a").answered("write", "first.txt", "Always allow")
+	another := inheriting(dev, "TERM_SESSION_ID=2", "SSH_AUTH_SOCK=/b", "CLAUDE_CODE_SSE_PORT=4", "OLDPWD=/x")
+	e2etest.WantText(t, another.call("write", `{"path":"second.txt"}`)(), `"ran"`)
+	inheriting("DATABASE_URL=postgres://prod/shop").wantAsked(t, "write", "production")
+	inheriting(dev, "AWS_PROFILE=live").wantAsked(t, "write", "profile")
+	inheriting(dev, "PGHOST=db.internal").wantAsked(t, "write", "host")
+
+	fromFile := func(tier string) *lineClient {
+		entry := `{"servers":[{"server_label":"notes",NOTES,"env":{"TIER":"` + tier + `"}}]}`
+		return gateWith(r, nil, "--servers", e2etest.WriteServers(r, entry, "scripted", address))
+	}
+	fromFile("test").answered("write", "third.txt", "Always allow")
+	e2etest.WantText(t, fromFile("test").call("write", `{"path":"fourth.txt"}`)(), `"ran"`)
+	fromFile("live").wantAsked(t, "write", "tier")
+}
+
+func TestAPolicyThatWouldPassTheToolsItNamesIsRefused(t *testing.T) {
+	t.Parallel()
+	r := rigtest.New(t)
+	const policy = `{"always":{"tool_names":["write"],"read_only":true}}`
+	e2etest.WantRefusal(t, e2etest.OpenGate(r, "", "--require-approval", policy).Call("write", e2etest.NoteText{Text: "x"}), "removes read_only")
+	e2etest.WantNotes(t, r, "")
+	file := e2etest.WriteServers(r, `{"servers":[{"server_label":"notes",NOTES,"require_approval":`+policy+`}]}`)
+	if got := r.Run("hosted", "tools", "--servers", file); got.Code != 2 || got.Stdout != "" {
+		t.Fatal(got)
+	}
+	e2etest.WantOneDiagnostic(t, r.Run("gate", "--require-approval", `{"always":{"read_only":true}}`, "--", "server"), 2, "every tool that writes")
+}
