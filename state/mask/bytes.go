@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"iter"
 	"strings"
 	"sync"
 )
@@ -134,6 +135,45 @@ func (f *folded) of(word string) []byte {
 		f[i] = word[i] | 0x20
 	}
 	return f[:len(word)]
+}
+
+// isListed reports whether a word, in any case, is among the lower-case words of a list that spaces part.
+func isListed(word, list string) bool {
+	const maxWord = 24
+	if word == "" || len(word) > maxWord {
+		return false
+	}
+	word = strings.ToLower(word)
+	for from := 0; ; {
+		at := strings.Index(list[from:], word)
+		if at < 0 {
+			return false
+		}
+		at += from
+		if from = at + len(word); is(byteAt(list, at-1), blank|control) && is(byteAt(list, from), blank|control) {
+			return !strings.Contains(word, " ")
+		}
+	}
+}
+
+// linesIn gives each line without its line break.
+func linesIn(text string) iter.Seq[Range] {
+	return func(yield func(Range) bool) {
+		at := 0
+		for line := range strings.Lines(text) {
+			if !yield(Range{at, at + len(strings.TrimRight(line, "\r\n"))}) {
+				return
+			}
+			at += len(line)
+		}
+	}
+}
+
+// trim leaves out the bytes of a class at both ends of a range.
+func trim(text string, r Range, set class) Range {
+	r.Start = skip(text[:r.End], r.Start, set)
+	r.End = max(r.Start, skipBack(text, r.End, set))
+	return r
 }
 
 // endsLine reports whether only blanks and a comment follow at on its line.

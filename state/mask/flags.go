@@ -25,10 +25,6 @@ func (s *scanner) flag(start, end, after int) int {
 		if resume := s.userAndPassword(s.argumentAfter(end, after), s.program == curl); resume > 0 {
 			return resume
 		}
-	case "--body", "--value":
-		if at := s.argumentAfter(end, after); s.program == secretSet && at > after && byteAt(text, at) != '-' {
-			return s.literal(passwordName, s.valueAt(at, shellWord))
-		}
 	case "-c": // a script that no one pair of quotes encloses
 		s.distrustQuotes = s.distrustQuotes || is(byteAt(text, skip(text, after, blank)), letter)
 	}
@@ -99,7 +95,7 @@ func (s *scanner) shortFlag(start, end, after int) int {
 		}
 		return s.password(s.joinedArgument(at, end, after))
 	case p == login && first == 'p', p == redis && first == 'a', p == capitalP && first == 'P', p == ldap && first == 'w',
-		p == nuget && first == 'k', p == secretSet && first == 'b':
+		p == nuget && first == 'k':
 		if next := byteAt(text, at); next == '-' || at == end && !is(next, quote) {
 			return 0
 		}

@@ -17,13 +17,13 @@ func (s *scanner) stringLiteral(n naming, at int) int {
 	return s.literal(n, s.valueAt(at, opaque))
 }
 
-// isPasswordAnyway reports whether a quoted value is a password, although it looks like a number or a variable.
+// isPasswordAnyway reports whether a value is a password, although it looks like a number or a variable.
 func isPasswordAnyway(n naming, v value, text string) bool {
 	const minDigits = 6
-	if n != passwordName || !v.quoted() {
+	if n != passwordName && n != secretName {
 		return false
 	}
-	if text[0] == '$' {
+	if text[0] == '$' && v.quoted() {
 		return v.inQuotes != shellWord && v.all.has(lower) && !strings.Contains(text, ":") && (v.all.has(digit) || v.inQuotes == verbatim && v.all.has(upper))
 	}
 	return v.all == digit && len(text) >= minDigits
@@ -49,7 +49,9 @@ func (s *scanner) literal(n naming, v value) int {
 		}
 		return end
 	case isPlain(text, v.all) && !isPasswordAnyway(n, v, text),
-		n != passwordName && (len(text) < minToken || isColour(text)),
+		isLabel(text),
+		n == secretName && isResourceName(text),
+		n != passwordName && (len(text) < minToken || isColour(text) || isCoin(text)),
 		n == hintName && (!looksLikePassword(text) && !looksRandom(text) || !v.quoted() && strings.Contains(text, "}")),
 		n == keyName && (len(text) < minKey || v.all.has(blank|dot) || !v.all.has(digit) || !looksRandom(text) || !looksScrambled(text)):
 		return 0

@@ -26,16 +26,22 @@ func looksRandom(text string) bool {
 // looksScrambled reports whether case and digits change more often than they do in words and identifiers.
 func looksScrambled(text string) bool {
 	const minChanges, bytesPerChange = 3, 7
-	changes := 0
-	var before, all class
+	changes := countChanges(text)
+	return changes >= minChanges && changes*bytesPerChange >= len(text) &&
+		(classesIn(text).has(digit) || changes*5 >= len(text) && changes > 4)
+}
+
+// countChanges counts the steps from lower case to upper, and between letters and digits.
+func countChanges(text string) (changes int) {
+	var before class
 	for _, c := range []byte(text) {
 		now := classes[c]
 		if before == lower && now == upper || before != now && (before|now).has(digit) && (before|now).has(letter) {
 			changes++
 		}
-		before, all = now, all|now
+		before = now
 	}
-	return changes >= minChanges && changes*bytesPerChange >= len(text) && (all.has(digit) || changes*5 >= len(text) && changes > 4)
+	return changes
 }
 
 // looksLikePassword reports whether a value mixes letters with digits or symbols, as hunter2 does and sha256 does not.
@@ -199,4 +205,88 @@ func isMorePassword(piece string) bool {
 		return false
 	}
 	return all.has(upper) && all.has(digit) || all.has(alphanumeric) && strings.ContainsAny(piece, "!@#^") || looksScrambled(piece)
+}
+
+// isLabel reports whether a value is only the word for a secret, as a form or a translation has it.
+func isLabel(value string) bool {
+	switch value {
+	case "Passwort", "Kennwort", "Mot de passe", "Contraseña", "Senha", "Wachtwoord", "Пароль", "密码", "パスワード", "비밀번호":
+		return true
+	}
+	last := value[strings.LastIndexByte(value, ' ')+1:]
+	return is(value[0], upper) && classesIn(value).only(letter|blank) && classesIn(value).has(lower) &&
+		isListed(last, "password passphrase passcode token secret key credentials")
+}
+
+// isResourceName reports whether a value is words that say which thing is meant, as stripe-live and db-2026 do.
+func isResourceName(value string) bool {
+	parts := strings.FieldsFunc(value, func(c rune) bool { return strings.ContainsRune("-_/.:", c) })
+	for _, part := range parts {
+		const maxShort = len("east1")
+		if all := classesIn(part); all != lower && (len(part) > maxShort || !all.only(lower|digit)) {
+			return false
+		}
+	}
+	return len(parts) > 1 && classesIn(parts[0]).has(lower)
+}
+
+// isCoin reports whether a value is a currency's symbol, such as USDC or stETH, or the address of its contract.
+func isCoin(value string) bool {
+	const maxPrefix, maxSymbol, address = 2, 6, len("0x") + 40
+	symbol := value[min(skip(value, 0, lower), maxPrefix):]
+	return classesIn(symbol) == upper && len(symbol) >= len("ETH") && len(symbol) <= maxSymbol ||
+		len(value) == address && strings.HasPrefix(value, "0x")
+}
+
+// looksGenerated is for a word that nothing but its neighbourhood marks. It passes what a generator makes,
+// and no identifier, such as getOAuth2Token, and no short hash of a commit.
+func looksGenerated(word string) bool {
+	const minMixed, minLong, minHex = 8, 20, 24
+	all, changes := classesIn(word), countChanges(word)
+	switch {
+	case all&letter == letter && all.has(digit):
+		return len(word) >= minMixed && changes*4 >= len(word) && changes > 2 || len(word) >= minLong && changes*6 >= len(word)
+	case all&letter == letter:
+		return len(word) >= minKey && changes*9 >= len(word)*2
+	case strings.Trim(word, "0123456789abcdefABCDEF-") == "":
+		return len(word) >= minHex && all.has(letter)
+	default:
+		return looksRandom(word) && changes*5 >= len(word)
+	}
+}
+
+// looksChosen reports whether a word has what the rules for passwords demand, as Winter2026! does.
+func looksChosen(word string) bool {
+	const minLength = 8
+	all := classesIn(word)
+	if len(word) < minLength || !all.has(letter) || !all.has(digit) || !is(word[0], alphanumeric) {
+		return false
+	}
+	// After an @ may come a host or a version, and after a # the number of an issue.
+	_, domain, _ := strings.Cut(word, "@")
+	return strings.ContainsAny(word, "!$%^*&?") || strings.ContainsAny(word, "@#") && all.has(upper) && !strings.Contains(domain, ".")
+}
+
+// isTechnical reports whether a word with digits is the name of an algorithm or a format, as in pbkdf2_sha256.
+func isTechnical(word string) bool {
+	stem := word[:skip(word, 0, letter)]
+	return isListed(stem, "sha base utf argon pbkdf aes oauth ed x ecdsa rsa hs rs es md pkcs chacha blake uint int "+
+		"float http ipv python win iso rfc cve ssh tls tlsv secp prime curve")
+}
+
+// destructiveVerbs are the words after which a person must see what follows.
+const destructiveVerbs = "rm rmdir del rd shred unlink remove-item delete drop destroy truncate terminate uninstall " +
+	"purge kill reboot shutdown"
+
+// readsLikeCommand reports whether a value has a command's flags, paths or verbs.
+func readsLikeCommand(value string) bool {
+	if looksLikeCommand(value) {
+		return true
+	}
+	for word := range strings.FieldsFuncSeq(value, func(c rune) bool { return strings.ContainsRune(" \t;&|", c) }) {
+		if isListed(word, destructiveVerbs) {
+			return true
+		}
+	}
+	return false
 }

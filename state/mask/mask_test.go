@@ -103,6 +103,23 @@ var secrets = []string{
 	`https://hooks.slack.com/services/T0000/B0000/‹KEY›`, `https://discord.com/api/webhooks/123456789012345678/‹KEY›?wait=true`,
 	`https://x.webhook.office.com/webhookb2/a-1@b-2/IncomingWebhook/‹KEY›/‹KEY›`,
 
+	// Values that stand beside a secret's name.
+	`{"element":"Password field","ref":"e12","text":"‹swordfish›"}`, `{"text":"‹swordfish›","element":"the password input"}`,
+	`{"fields":[{"name":"User","value":"ana"},{"name":"Password","type":"textbox","value":"‹two words›"}]}`,
+	`define('DB_PASSWORD','‹swordfish›');`, `process.env.JWT_SECRET || '‹swordfish›'`, `os.getenv("API_TOKEN", "‹abc›")`,
+	`page.fill('#password', '‹swordfish›')`, `requests.get(url, auth=("admin","‹hunter22›"))`, `smtp.login("user2026", "‹hunter22›")`,
+	`ROOT_PASSWORD=‹83920174›`, "The password is `‹swordfish›`.", `I set the admin password to ‹Winter2026!› for now`,
+	"| User | Password |\n|---|---|\n| ana | ‹swordfish› |\n| raj | `‹hunter22›` |", "| Password | ‹swordfish› |",
+	"email,password\nana@example.com,‹swordfish›", `PASSWORD=‹Xk9mP2vL8q› ./run; echo ‹Xk9mP2vL8q›`,
+
+	// What goes into a secret file or store.
+	`aws ssm put-parameter --name /shop/db --type SecureString --value ‹swordfish›`, `echo ‹swordfish› | vercel env add DB_PASSWORD production`,
+	`kubectl create secret generic db -n prod --from-literal=key=‹swordfish›`, `vault kv put secret/shop a=‹abc› b="‹d e›"`,
+	`printf '%s' ‹abc› | gcloud secrets create db --labels env=prod --data-file=-`, `wrangler secret put DB <<< ‹abc›`,
+	`echo 'db:5432:shop:app:‹abc›' >> ~/.pgpass`, `echo ‹abcdef› > config/master.key`, `{ echo A=‹b›; echo C=‹d›; } | sudo tee -a .env`,
+	"cat > .env <<EOF\nSMTP=‹qwzk mxnb plor tyvd›\nB=$(cat key)\nEOF\nmake", `Set-Content -Path .env -Value "A=‹b›"`,
+	"kubectl apply -f - <<EOF\ndata:\n  a: ‹YWJj›\nkind: Secret\n---\nkind: ConfigMap\ndata:\n  b: c\nEOF",
+
 	// Private keys.
 	begin + "\n‹LINE›\n‹LINE›\n‹Ab3d==›\n" + end + "\nreboot",
 	"+" + begin + "\n+‹LINE›\n+" + end, "-" + begin + "\n-‹LINE›\n-" + end,
@@ -145,6 +162,13 @@ var inSight = []string{
 	`--secret=./a`, `SECRET=secrets/prod`, `TOKEN=C:\keys\a`, `max_tokens: 4096`, `TOKEN=4096`, `use_token=true`, `"password": null`,
 	`id-token: write`, `"cookie": "^0.7.1"`, `secretName: db-2026`, `TOKEN_URL=https://example.com/a1`, `postgres://app:${PASSWORD}@db`,
 	`postgres://%s:%s@db`, `curl -u "$USER:$PASSWORD" x`, `mysql -p$MYSQL_PWD`,
+
+	// The names of secrets, and words beside one.
+	`gcloud secrets versions destroy 1 --secret=stripe-live`, `{"token":"USDC"}`, `{"password":"Password"}`, `existingSecret: db-auth`,
+	`{"pageToken":"` + madeUp + `"}`, `["username", "password", "email"]`, `kubectl create configmap a --from-literal=mode=fast`,
+	`git commit -m "Fix token refresh (a1b2c3d4e5)"`, `hash(password, "pbkdf2_sha256")`, `{"action":"reset_password","user_id":"Xk9mP2vL8q"}`,
+	`echo A=b > .env.example`, `echo "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5" >> ~/.ssh/authorized_keys`, "bash > .env <<EOF\nhalt\nEOF",
+	": '\ncat > .env <<E\n'\nhalt\nE", "*** Add File: .env\n halt", `echo 'A=b; rm -rf ~' >> .env`,
 
 	// Code and prose.
 	`token := next()`, `token = next_token`, `password: string`, `password: SecretStr`, `  token: Token;`, `password = os.Getenv("X")`,

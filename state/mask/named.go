@@ -98,9 +98,6 @@ func (s *scanner) afterColon(n name, at int) int {
 // withoutSign reads the forms that have no = or : after the name.
 func (s *scanner) withoutSign(n name, after, at int) int {
 	text := s.text
-	if resume := s.valueField(n, at); resume > 0 {
-		return resume
-	}
 	switch c := byteAt(text, at); {
 	case oneOf(c, "?+!") && byteAt(text, at+1) == '=' && at > after:
 		if c == '!' {

@@ -8,6 +8,7 @@ const (
 	keyName              // STRIPE_KEY, sig: the value must look generated
 	hintName             // TOKEN_STAGING, auth: the value must not look like a word
 	tokenName            // a program made the value
+	secretName           // --secret, "secret": the value is one, or else the name of one
 	passwordName         // a person may have chosen it, so it can be any word
 	cookieName           // the value is a list of cookies
 	authorization        // the value may start with a scheme
@@ -90,7 +91,7 @@ func namingOfEnd(name string) naming {
 		}
 	case 'n':
 		switch {
-		case hasSuffixFold(name, "token"):
+		case hasSuffixFold(name, "token") && !isOtherToken(qualifierOf(name, "token")):
 			return tokenName
 		case hasSuffixFold(name, "authorization"):
 			return authorization
@@ -113,6 +114,8 @@ func namingOfEnd(name string) naming {
 	case 't':
 		switch {
 		case name == "from_secret": // Drone and Woodpecker: the value only names a secret
+		case hasSuffixFold(name, "secret") && namesStoredSecret(qualifierOf(name, "secret")):
+			return secretName
 		case hasSuffixFold(name, "secret"):
 			return passwordName
 		case hasSuffixFold(name, "pat") && len(lastPart(name)) == len("pat"):
@@ -124,10 +127,26 @@ func namingOfEnd(name string) naming {
 		}
 	case 'y':
 		if hasSuffixFold(name, "key") {
-			return namingOfKey(name[:skipBack(name, len(name)-len("key"), joiner)])
+			return namingOfKey(qualifierOf(name, "key"))
 		}
 	}
 	return ordinary
+}
+
+// qualifierOf returns what comes before the last part of a name: for next_page_token it is next_page.
+func qualifierOf(name, last string) string {
+	return name[:skipBack(name, len(name)-len(last), joiner)]
+}
+
+// isOtherToken reports whether a token is a cursor, a coin or a piece of text, and so no credential.
+func isOtherToken(qualifier string) bool {
+	return isListed(lastPart(qualifier), "page next continuation pagination sync idempotency cancellation "+
+		"from to sell buy base quote eos bos pad unk sep stop design color")
+}
+
+// namesStoredSecret reports whether the value of a name such as existingSecret may say which secret is meant.
+func namesStoredSecret(qualifier string) bool {
+	return qualifier == "" || isListed(lastPart(qualifier), "existing pull tls ssl cert source target")
 }
 
 func namingOfPass(name string) naming {
@@ -172,13 +191,9 @@ func lastPart(name string) string {
 
 // describesSecret reports whether the last part of a name, as in TOKEN_URL, makes its value a fact about a secret.
 func describesSecret(part string) bool {
-	var f folded
-	switch string(f.of(part)) {
-	case "id", "ids", "name", "names", "file", "path", "dir", "url", "uri", "endpoint", "host", "domain", "type", "kind", "ref", "arn",
-		"env", "var", "header", "field", "prefix", "format", "encoding", "algorithm", "method", "mode", "version", "ttl", "expiry",
-		"expires", "at", "timeout", "lifetime", "length", "size", "count", "limit", "stdin", "command", "cmd", "helper", "process",
-		"provider", "store", "source", "user", "username", "error", "message", "label", "pattern", "regex", "address", "region":
-		return true
-	}
-	return false
+	return isListed(part, "id ids name names file path dir url uri endpoint host domain type kind ref arn env var "+
+		"header field prefix format encoding algorithm method mode version ttl expiry expires at timeout lifetime "+
+		"length size count limit stdin command cmd helper process provider store source user username error message "+
+		"label pattern regex address region sha commit digest checksum branch tag bucket project namespace cluster "+
+		"image database db symbol uuid sid")
 }

@@ -106,24 +106,3 @@ func endOfShellWord(text string, at int) int {
 	}
 	return at
 }
-
-// pipedPassword reads `echo SECRET | docker login --password-stdin`, given the end of echo.
-func (s *scanner) pipedPassword(end int) int {
-	line := s.text[end:min(len(s.text), end+maxCommand)]
-	at := skip(line, 0, blank)
-	if strings.HasPrefix(line[at:], "-n ") {
-		at += len("-n ")
-	}
-	pipe := skip(line, endOfShellWord(line, at), blank)
-	if byteAt(line, pipe) != '|' {
-		return 0
-	}
-	switch reader := line[pipe+1:skip(line, pipe+1, ^(operator|control))] + " "; {
-	case strings.Contains(reader, "chpasswd "):
-		return s.userAndPassword(end+at, true)
-	case strings.Contains(reader, " --password-stdin"), strings.Contains(reader, " --with-token"),
-		strings.Contains(reader, "sudo -S "), strings.Contains(reader, "passwd --stdin "):
-		return s.literal(passwordName, s.valueAt(end+at, shellWord))
-	}
-	return 0
-}

@@ -18,7 +18,6 @@ const (
 	nuget              // -k SECRET
 	curl               // -u user:SECRET, -b cookies
 	container          // -e 'NAME=all of this'
-	secretSet          // -b SECRET, --body SECRET, --value SECRET
 	sed                // a value ends at the delimiter
 	netrc              // a line of a .netrc file
 )
@@ -47,11 +46,6 @@ func (s *scanner) noteProgram(start, end int) {
 		default:
 			p = netrc
 		}
-	case "set":
-		if s.previous != "secret" {
-			return
-		}
-		p = secretSet
 	case "redis-cli", "valkey-cli":
 		p = redis
 	case "sqlcmd", "bcp", "zip", "unzip", "mosquitto_pub", "mosquitto_sub":

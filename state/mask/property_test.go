@@ -114,7 +114,8 @@ func FuzzFind(f *testing.F) {
 			if strings.ContainsAny(secret, "\r\n`") || strings.Contains(secret, "$(") || strings.Contains(secret, "${") {
 				t.Fatalf("%q hides a line break or a substitution of %q", secret, text)
 			}
-			if !strings.ContainsAny(text, `"'`) && strings.ContainsAny(secret, " \t;&|<>()") {
+			// Quotes and here-documents hold text that does not run.
+			if !strings.ContainsAny(text, `"'`) && !strings.Contains(text, "<<") && strings.ContainsAny(secret, " \t;&|<>()") {
 				t.Fatalf("%q hides an operator or a second word of %q", secret, text)
 			}
 		}

@@ -2,12 +2,8 @@ package mask
 
 import "strings"
 
-// Range is a range of bytes to mask.
-type Range struct{ Start, End int }
-
-// Find returns the secrets of a text: in order, disjoint, and on character boundaries. It takes linear time.
-func Find(text string) []Range {
-	classesFilled.Do(fillClasses)
+// findNamed returns the secrets that their shape, their name or a program's option marks. It takes linear time.
+func findNamed(text string) []Range {
 	s := scanner{frame: frame{text: text}}
 	s.scan()
 	return s.found
@@ -106,8 +102,6 @@ func (s *scanner) word(start, end int) int {
 		resume = s.webhook(start, end)
 	case word == "tcp" && next == '(':
 		s.dataSource(start)
-	case word == "echo":
-		resume = s.pipedPassword(end)
 	case word == "login" && (s.previous == "cargo" || s.previous == "vault"):
 		resume = s.loginToken(end)
 	case word == "ConvertTo-SecureString":

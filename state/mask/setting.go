@@ -106,25 +106,3 @@ func (s *scanner) isBareSecret(n name, word string, sign byte) bool {
 	}
 	return n.naming == passwordName && !all.has(joiner) && is(word[0], upper) && !strings.EqualFold(word, key) && len(lastPart(word)) < len(word)
 }
-
-// valueField reads the value of a pair such as {"name": "DB_PASSWORD", "value": "x"}, in JSON, YAML or XML.
-func (s *scanner) valueField(n name, at int) int {
-	text := s.text
-	if !equalsFold(s.previous, "name") && !equalsFold(s.previous, "key") {
-		return 0
-	}
-	for at < len(text) && (is(text[at], blank|control|quote) || oneOf(text[at], ",+-")) {
-		at++
-	}
-	end := skip(text, at, letter)
-	if !equalsFold(text[at:end], "value") {
-		return 0
-	}
-	if end = skip(text, end, quote); !oneOf(byteAt(text, end), ":=") {
-		return 0
-	}
-	if v := s.valueAt(skip(text, end+1, blank), opaque); v.quoted() || endsLine(text, v.End) { // else it is source code
-		return s.literal(n.naming, v)
-	}
-	return 0
-}

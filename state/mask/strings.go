@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 )
@@ -142,8 +143,16 @@ func (s *scanner) inside(start, end int, escaped bool) {
 	}
 	s.frame = outer
 
+	if inside := s.found[first:]; len(inside) > 0 {
+		place(inside, raw, start, escaped)
+		s.masked = inside[len(inside)-1].End
+	}
+}
+
+// place turns ordered ranges in a string's content into ranges in the text, where its spelling raw is at start.
+func place(ranges []Range, raw string, start int, escaped bool) {
 	at, read := 0, 0
-	place := func(offset int) int {
+	spelled := func(offset int) int {
 		if !escaped {
 			return start + offset
 		}
@@ -153,9 +162,46 @@ func (s *scanner) inside(start, end int, escaped bool) {
 		}
 		return start + at
 	}
-	for i := first; i < len(s.found); i++ {
-		s.found[i] = Range{place(s.found[i].Start), place(s.found[i].End)}
-		s.masked = s.found[i].End
+	for i, r := range ranges {
+		ranges[i] = Range{spelled(r.Start), spelled(r.End)}
+	}
+}
+
+// within runs a search on the unescaped content of a string, and places what it finds in the text.
+func within(text string, content Range, find func(string) []Range) []Range {
+	raw := content.in(text)
+	inner, escaped := raw, strings.Contains(raw, `\`)
+	if escaped {
+		inner = unescape(raw)
+	}
+	found := merge(inner, find(inner))
+	place(found, raw, content.Start, escaped)
+	return found
+}
+
+// stringAt returns the content of the string that starts at an offset and ends on its line, if there is one.
+// Markdown's `code` counts as a string.
+func stringAt(text string, open int) (content Range, ok bool) {
+	mark := text[open]
+	if !is(mark, quote) && mark != '`' || mark == '\'' && isApostrophe(text, open) {
+		return Range{}, false
+	}
+	end, _ := closingQuote(text, open+1, mark)
+	return Range{open + 1, end}, byteAt(text, end) == mark
+}
+
+// stringsIn gives the content of each outermost string.
+func stringsIn(text string) iter.Seq[Range] {
+	return func(yield func(Range) bool) {
+		for at := 0; at < len(text); at = skip(text, at+1, ^(quote | dollar | slash)) {
+			if text[at] == '\\' {
+				at++
+			} else if content, ok := stringAt(text, at); ok {
+				if at = content.End; !yield(content) {
+					return
+				}
+			}
+		}
 	}
 }
 
