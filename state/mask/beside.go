@@ -1,9 +1,8 @@
 package mask
 
 import (
+	"slices"
 	"strings"
-
-	"proceed-mcp/state/secretfile"
 )
 
 // reach is how many words away a secret's name still marks a value.
@@ -93,24 +92,31 @@ func namingOfLabel(label string) naming {
 		return ordinary
 	}
 	label = label[:skipBack(label, len(label), ^alphanumeric)]
-	if last := lastPart(label); len(last) < len(label) && isListed(last, "field input box textbox") {
+	if last := lastPart(label); len(last) < len(label) && isFormField(last) {
 		label = label[:skipBack(label, len(label)-len(last), ^alphanumeric)]
 	}
 	start := skipBack(label, len(label), wordByte)
-	switch name := label[start:]; {
-	case name == "" || byteAt(label, start-1) == '$' || name == "PWD":
+	name := label[start:]
+	if name == "" || byteAt(label, start-1) == '$' {
 		return ordinary
-	case equalsFold(name, "key"):
-		return namingOfKey(label[:skipBack(label, start, blank)])
-	case equalsFold(name, "securestring"):
-		return passwordName
-	case isListed(name, "login signin authenticate connect bind bearer hmac encrypt decrypt sign") || secretfile.Is(label):
-		return keyName
-	case namingOf(name) > passwordName:
-		return tokenName
-	default:
-		return namingOf(name)
 	}
+	var f folded
+	switch string(f.of(name)) {
+	case "key":
+		return namingOfKey(label[:skipBack(label, start, blank)])
+	case "securestring":
+		return passwordName
+	case "login", "signin", "authenticate", "connect", "bind", "hmac", "encrypt", "decrypt", "sign", "env":
+		return keyName
+	}
+	if n := namingOf(name); n <= passwordName {
+		return n
+	}
+	return tokenName
+}
+
+func isFormField(word string) bool {
+	return equalsFold(word, "field") || equalsFold(word, "input") || hasSuffixFold(word, "box")
 }
 
 func (p *phrase) word(i int) string {
@@ -130,16 +136,26 @@ func (p *phrase) gap(i int) string {
 }
 
 func (p *phrase) finish() {
-	removes := false
+	p.tokens = p.tokens[:p.firstDestructive()]
 	for i, t := range p.tokens {
-		// What a command destroys is what the person must see.
-		removes = removes || !t.quoted && isListed(p.word(i), destructiveVerbs)
-		if t.naming > ordinary && !removes {
+		if t.naming > ordinary {
 			p.maskTied(i)
 			p.maskNear(i)
 		}
 	}
 	p.tokens = p.tokens[:0]
+}
+
+// firstDestructive returns the place of a verb such as rm, or the number of tokens. What follows it stays in sight.
+func (p *phrase) firstDestructive() int {
+	if slices.ContainsFunc(p.tokens, func(t token) bool { return t.naming > ordinary }) {
+		for i, t := range p.tokens {
+			if !t.quoted && isListed(p.word(i), destructiveVerbs) && p.word(i-1) != "-X" {
+				return i
+			}
+		}
+	}
+	return len(p.tokens)
 }
 
 // maskTied masks the value that belongs to a name, even if it is a plain word.
@@ -245,7 +261,7 @@ func (p *phrase) mayBeValue(i int) bool {
 		strings.ContainsAny(strings.TrimRight(word, "="), "=:,`{[") || strings.Contains(word, "$("),
 		all.has(operator) && mayAct(word, all),
 		all.has(dot) && (strings.Contains(word, "@") || !looksChosen(word) && !looksRandom(word)),
-		all == upper|digit|joiner,                                                                          // a constant or a ticket
+		all == upper|digit|joiner, // a constant or a ticket
 		oneOf(after, "(=") || after == ':' && !is(byteAt(p.text, t.End+1), blank|control), // a function or a name
 		hasKnownShape(p.text, t.Range):
 		return false
