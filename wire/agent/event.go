@@ -66,8 +66,8 @@ type Event struct {
 	// Process is the agent's process id, where the host gives it.
 	Process int
 
-	// Source is the input, on which a host may say more after the event.
-	Source  io.Reader
+	// source is the input, on which a host may say more after the event.
+	source  io.Reader
 	members Fields
 	// problem is the first fault found in a member.
 	problem error

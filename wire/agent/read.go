@@ -32,7 +32,7 @@ var errMalformed = errors.New("it is not one well-formed JSON event")
 func (e *Event) Read(host Host, in io.Reader) error {
 	raw, readErr := readValue(in)
 	var splitErr error
-	e.Source, e.Unattended = in, func() bool { return false }
+	e.source, e.Unattended = in, func() bool { return false }
 	e.members, splitErr = splitFields(raw)
 	host.Identify(e)
 	if e.Kind == ForeignEvent {

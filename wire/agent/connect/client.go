@@ -29,7 +29,7 @@ type Client struct {
 	// WithoutHook is a note for a person who connects only the five tools.
 	WithoutHook string
 
-	// ServerFiles list its MCP servers. The five tools go in the first.
+	// ServerFiles list its MCP servers. The five tools go in the first. A client without any has only hooks.
 	ServerFiles []string
 	// UnreadFiles are ones that this install ignores, but that connect may have written before.
 	UnreadFiles []string

@@ -2,14 +2,21 @@ package connect
 
 import (
 	"bytes"
+	_ "embed"
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"proceed-mcp/wire/settings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
+
+// pluginStart begins every plugin. It runs the hook, for the client's own part to use.
+//
+//go:embed plugin.js
+var pluginStart string
 
 // isPlugin reports whether connect wrote the file, as its first line says.
 func isPlugin(text []byte) bool {
@@ -28,6 +35,9 @@ func pluginFile(c Client) File {
 func (s Setup) setPlugin(c Client) File {
 	file := pluginFile(c)
 	file.merge = func(text []byte, _ string) ([]byte, Notes, error) {
+		if !utf8.ValidString(s.Program + s.StateDir) {
+			return nil, nil, errors.New("a path is not UTF-8 text")
+		}
 		if len(text) > 0 && !isPlugin(text) {
 			return nil, nil, errors.New("it is a plugin that connect did not write, and needs another name")
 		}
@@ -68,7 +78,7 @@ func readPlugin(saved []byte) (*launch, Setup) {
 	}
 }
 
-// pluginText fills in the client's plugin: COMMAND becomes the hook's words, and OPTIONS its flags for each job.
+// pluginText fills in the plugin's start: COMMAND becomes the hook's words, and OPTIONS its flags for each job.
 func (s Setup) pluginText(c Client) string {
 	var flags struct {
 		Ask    []string `json:"ask"`
@@ -82,8 +92,8 @@ func (s Setup) pluginText(c Client) string {
 	if s.Follow {
 		flags.Follow = followFlags()
 	}
-	// A path that is not text has failed in the server's entry already.
+	// setPlugin refuses a path that is not text.
 	command, _ := json.Marshal(s.hookWords(c), jsontext.SpaceAfterComma(true))
 	options, _ := json.Marshal(flags, jsontext.SpaceAfterComma(true), jsontext.SpaceAfterColon(true))
-	return strings.NewReplacer("COMMAND", string(command), "OPTIONS", string(options)).Replace(c.Plugin)
+	return strings.NewReplacer("COMMAND", string(command), "OPTIONS", string(options)).Replace(pluginStart) + c.Plugin
 }

@@ -70,7 +70,7 @@ func (s Setup) Survey(clients []Client) (statuses []Status) {
 func (s Setup) status(c Client) Status {
 	status := Status{Name: c.Name, Title: c.Title, Hookable: c.HookFile != "", OwnersOf: map[string][]string{}}
 	_, notOnPath := exec.LookPath(c.Program)
-	status.Found = notOnPath == nil || Exists(c.Folder) || Exists(c.ServerFiles[0])
+	status.Found = notOnPath == nil || Exists(c.Folder) || slices.ContainsFunc(c.ServerFiles, Exists)
 	var servers []Server
 	for _, path := range c.ServerFiles {
 		servers = append(servers, c.servers(status.read(path, c.Format))...)

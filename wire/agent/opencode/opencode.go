@@ -6,7 +6,7 @@ import "proceed-mcp/wire/agent"
 const name = "opencode"
 
 // Agent is OpenCode, which has no hooks of its own. The plugin that connect installs sends these events.
-type Agent struct{}
+type Agent struct{ agent.Plugin }
 
 var _ agent.Host = Agent{}
 
