@@ -231,7 +231,10 @@ func TestEachChoiceOfHooksReplacesTheLast(t *testing.T) {
 			if other := hooks("--no-guard", "--follow", "--state-dir", filepath.Join(r.Dir, "it's")); has(other, "--guard") || !has(other, "--follow") {
 				t.Error(other)
 			}
-			if diff := cmp.Diff(usual, hooks()); diff != "" || !has(usual, "--guard") || has(usual, "--follow") {
+			if again := hooks(); !has(again, "--guard") || !has(again, "--follow") {
+				t.Errorf("connecting again dropped --follow: %v", again)
+			}
+			if diff := cmp.Diff(usual, hooks("--no-follow")); diff != "" || !has(usual, "--guard") || has(usual, "--follow") {
 				t.Errorf("%s\nin %v", diff, usual)
 			}
 			r.Succeed("connect", client, "--remove", "--write")

@@ -89,10 +89,14 @@ func TestSetupInATerminalCanBeInterruptedAtEachStep(t *testing.T) {
 
 	n.Expect(run.Stdout, `Found Codex.*\[Y/n\]`)
 	n.press(run, "\r")
+	n.Expect(run.Stdout, `reply from the chat\? \[Y/n\]`)
+	n.press(run, "\r")
 	withdrawn := n.nextTestQuestion()
 	restart(pressCtrlC)
 	n.Closed(withdrawn)
 	n.wantText(n.finish(run), "Codex is connected")
+	hooks, _ := os.ReadFile(filepath.Join(filepath.Dir(settings), "hooks.json"))
+	n.wantText(string(hooks), "--follow")
 	n.wantTokenOnlyIn("tokens.json")
 }
 

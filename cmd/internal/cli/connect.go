@@ -22,6 +22,7 @@ type connectCmd struct {
 	Hook         bool     `help:"Also send its permission prompts to you (for ${hosts})."`
 	NoGuard      bool     `help:"With --hook: leave out the guard, which asks about risky acts in every mode."`
 	Follow       bool     `help:"With --hook: send you the agent's last message when it stops, and pass on your reply."`
+	NoFollow     bool     `help:"With --hook: stop doing that. Otherwise an earlier --follow stays."`
 	Gate         gateFlag `help:"Also put its other MCP servers behind the gate: all, or those named next."`
 	PassReadOnly bool     `help:"With --gate: do not ask about the tools that a server calls read-only."`
 	Remove       bool     `help:"Undo all that connect did to this client."`
@@ -75,10 +76,12 @@ func (c *connectCmd) Run(dir stateDir) error {
 func (c *connectCmd) checkFlags() error {
 	var problem string
 	switch {
-	case c.Remove && (c.Hook || c.NoGuard || c.Follow || c.Gate.on || c.PassReadOnly || c.V1 || len(c.Names) > 0):
+	case c.Remove && (c.Hook || c.NoGuard || c.Follow || c.NoFollow || c.Gate.on || c.PassReadOnly || c.V1 || len(c.Names) > 0):
 		problem = "--remove undoes all that connect did, so it goes only with --write; connect again afterwards for the parts that you want"
-	case !c.Hook && (c.NoGuard || c.Follow):
-		problem = "--no-guard and --follow go with --hook; add it"
+	case !c.Hook && (c.NoGuard || c.Follow || c.NoFollow):
+		problem = "--no-guard, --follow and --no-follow go with --hook; add it"
+	case c.Follow && c.NoFollow:
+		problem = "--follow and --no-follow contradict each other; leave one out"
 	case !c.Gate.on && c.PassReadOnly:
 		problem = "--pass-read-only goes with --gate; add it"
 	case !c.Gate.on && len(c.Names) > 0:
@@ -93,7 +96,11 @@ func (c *connectCmd) plan(dir stateDir) (plan connect.Plan, err error) {
 	if err := c.checkFlags(); err != nil {
 		return plan, err
 	}
-	setup := connect.Setup{StateDir: string(dir), Owner: c.Owner, Hook: c.Hook, Guard: !c.NoGuard, Follow: c.Follow, Gate: c.Gate.on, PassReadOnly: c.PassReadOnly, V1: c.V1}
+	setup := connect.Setup{
+		StateDir: string(dir), Owner: c.Owner, V1: c.V1,
+		Hook: c.Hook, Guard: !c.NoGuard, Follow: c.Follow, NoFollow: c.NoFollow,
+		Gate: c.Gate.on, PassReadOnly: c.PassReadOnly,
+	}
 	for _, list := range slices.Concat(c.Gate.names, c.Names) {
 		for name := range strings.SplitSeq(strings.Trim(list, ", "), ",") {
 			setup.GateNames = append(setup.GateNames, strings.TrimSpace(name))

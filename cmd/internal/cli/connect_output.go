@@ -54,6 +54,7 @@ func printChanges(plan connect.Plan, removing bool) error {
 }
 
 func writePlan(plan connect.Plan, removing bool) error {
+	plan.RemoveTemporaries()
 	changes, err := mergePlan(plan)
 	if err != nil {
 		_ = printSnippets(plan) // They can be added by hand. The error is the one to act on.
@@ -63,13 +64,14 @@ func writePlan(plan connect.Plan, removing bool) error {
 		fmt.Println(nothingToRemove)
 		return nil
 	}
+	untilInterrupted() // Ctrl+C now would leave temporary copies, and saving takes only a moment.
 	saved, err := connect.Save(changes)
 	for _, file := range saved {
 		fmt.Println(describeSaved(file, removing))
 		printChangeNotes(file.Change)
 	}
 	if err != nil {
-		return fault.New(fault.StorageFailure, "%v; run this again once that is mended", err)
+		return fault.New(fault.StorageFailure, "%v; run this again once that is fixed", err)
 	}
 	fmt.Println()
 	printNotes(plan)

@@ -41,7 +41,7 @@ func (c *setupCmd) Run(ctx context.Context, dir stateDir) error {
 		},
 		Agents:      foundClients,
 		OpenBrowser: openBrowser,
-		Connect:     func(agent connect.Status) error { return connectClient(dir, agent) },
+		Connect:     func(agent connect.Status, follow bool) error { return connectClient(dir, agent, follow) },
 	}
 	if err = steps.Run(ctx); err != nil && (ctx.Err() != nil || errors.Is(err, setup.ErrInterrupted)) {
 		warn("interrupted; run proceed-mcp setup again to go on from here")
@@ -58,13 +58,13 @@ func foundClients() []connect.Status {
 }
 
 // connectClient writes a client's files. A new client gets its hooks, and a connected one keeps its options.
-func connectClient(dir stateDir, client connect.Status) error {
-	command := connectCmd{Client: client.Name, Write: true, Hook: client.Hookable && !client.Connected}
+func connectClient(dir stateDir, client connect.Status, follow bool) error {
+	command := connectCmd{Client: client.Name, Write: true, Follow: follow, Hook: client.Hookable && !client.Connected}
 	if slices.Contains(client.StateDirs, string(dir)) {
 		command.Owner = client.Owner
 	}
 	if client.Hooked {
-		command.Hook, command.NoGuard, command.Follow = true, !client.Guard, client.Follow
+		command.Hook, command.NoGuard = true, !client.Guard
 	}
 	return command.Run(dir)
 }

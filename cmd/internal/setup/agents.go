@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"proceed-mcp/wire/agent/connect"
 )
@@ -16,6 +17,10 @@ func (s *Setup) connectAgents(ctx context.Context) (failed string, err error) {
 	if len(agents) == 0 {
 		fmt.Println("Found no coding agent here. To add one later, see: proceed-mcp connect --help")
 	}
+	// It is offered once, for all the agents that get hooks.
+	offerFollow := sync.OnceValues(func() (bool, error) {
+		return s.console.confirm(ctx, "When an agent finishes while you are away, get its last message and reply from the chat?")
+	})
 	var titles []string
 	for _, agent := range agents {
 		if !s.needsConnecting(agent) {
@@ -31,7 +36,15 @@ func (s *Setup) connectAgents(ctx context.Context) (failed string, err error) {
 		}
 		if !accepted {
 			fmt.Printf("Left %s as it is. To connect it, run setup with --yes, or see: proceed-mcp connect %s\n", agent.Title, agent.Name)
-		} else if err := s.Connect(agent); err != nil {
+			continue
+		}
+		follow := false
+		if agent.Hookable && !agent.Connected {
+			if follow, err = offerFollow(); err != nil {
+				return "", err
+			}
+		}
+		if err := s.Connect(agent, follow); err != nil {
 			fmt.Printf("Could not connect %s: %v\n", agent.Title, err)
 			titles = append(titles, agent.Title)
 		}

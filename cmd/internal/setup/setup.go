@@ -38,7 +38,7 @@ type Setup struct {
 
 	PrintInvitation func(ctx context.Context, person string) error
 	Agents          func() []connect.Status
-	Connect         func(connect.Status) error
+	Connect         func(agent connect.Status, follow bool) error
 	OpenBrowser     func(page string)
 
 	console *console

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,4 +49,14 @@ func nextBackup(path string) string {
 		number++
 	}
 	return backupName(path, number)
+}
+
+// backupMode is private, since these files hold other servers' secrets.
+const backupMode = 0o600
+
+// removeBackup spares a file that is not private. Another program has saved it over ours, as sed -i.bak does.
+func removeBackup(path string) {
+	if info, err := os.Lstat(path); err == nil && (info.Mode() == backupMode || runtime.GOOS == "windows") {
+		_ = os.Remove(path) // The change itself is made.
+	}
 }

@@ -21,10 +21,12 @@ type File struct {
 	undo  func(change *Change) error
 	// allOurs reports whether a text needs no backup. It may be nil.
 	allOurs func(text []byte) bool
+	// format is nil for a file that is all ours.
+	format settings.Format
 }
 
 func editedFile(path string, format settings.Format, edits ...Edit) File {
-	return File{Path: path, merge: func(text []byte, newline string) (_ []byte, notes Notes, _ error) {
+	return File{Path: path, format: format, merge: func(text []byte, newline string) (_ []byte, notes Notes, _ error) {
 		parsed, err := format(text, newline)
 		if err != nil {
 			return nil, nil, err
@@ -62,8 +64,11 @@ type Change struct {
 	before, after []byte
 	// skipBackup is set if the file holds nothing of the person's that the change loses.
 	skipBackup bool
-	// redundantBackups are the backups that hold nothing more than the changed file.
-	redundantBackups []string
+	// usedBackups go once the change is made.
+	usedBackups []string
+	// blank is the file with nothing in it. It stands in as the backup of a missing file that has older backups,
+	// since --remove would take the newest of those for connect's own, and delete it.
+	blank []byte
 }
 
 // Merge reads the file, which may be missing, and writes nothing. Its error says what is wrong with the file.
@@ -79,6 +84,11 @@ func (f File) Merge() (change Change, err error) {
 		if change.existed = true; err != nil {
 			return change, err
 		}
+	}
+	if !change.existed && f.format != nil && len(backupsOf(f.Path)) > 0 {
+		empty, _ := settings.Parse(nil, f.format) // Nothing is valid in every format.
+		text, _ := settings.Pack(empty, f.format)
+		change.blank = append([]byte{}, text...) // It is not nil even if it is empty.
 	}
 	change.skipBackup = f.allOurs != nil && f.allOurs(change.before)
 	switch {

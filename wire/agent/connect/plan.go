@@ -22,6 +22,8 @@ type Setup struct {
 	Owner string
 	// Guard and Follow add to Hook.
 	Hook, Guard, Follow bool
+	// NoFollow takes Follow away from a client that has it. Otherwise it stays.
+	NoFollow bool
 	// Gate puts the servers in GateNames behind the gate, or all of them if it is empty.
 	Gate, PassReadOnly bool
 	GateNames          []string
@@ -47,9 +49,10 @@ func (s Setup) Plan(c Client) (Plan, error) {
 		return Plan{}, err
 	}
 	s.formerProgram = status.program
-	if !s.Hook && status.staleHooks {
-		s.Hook, s.Guard, s.Follow = true, status.Guard, status.Follow
+	if !s.Hook && (status.staleHooks || len(c.ServerFiles) == 0) {
+		s.Hook, s.Guard = true, status.Guard || !status.Hooked
 	}
+	s.Follow = s.Follow || status.Follow && !s.NoFollow
 	return Plan{Files: s.files(c), Notes: s.notes(c, status)}, nil
 }
 
@@ -57,6 +60,8 @@ func (s Setup) check(c Client, status Status) error {
 	switch {
 	case s.Hook && c.HookFile == "":
 		return fault.New(fault.InvalidArgument, "%s has no permission hook; leave out --hook, and use --gate to enforce approval on its other MCP servers", c.Name)
+	case s.Gate && len(c.ServerFiles) == 0:
+		return fault.New(fault.InvalidArgument, "%s has no MCP servers; leave out --gate", c.Name)
 	case s.V1 && !c.HasV1:
 		return fault.New(fault.InvalidArgument, "%s has only one shape for its servers; leave out --v1", c.Name)
 	}

@@ -150,9 +150,9 @@ func (r remover) undo(change *Change) error {
 	result := settings.Summarize(current)
 	switch {
 	case original != nil && result.Equal(settings.Summarize(original)):
-		change.after, change.skipBackup, change.redundantBackups = original.saved, !lost, []string{original.path}
+		change.after = original.saved
 	case original == nil && len(current.Root().Keys())+len(current.Comments()) == 0 && change.target == change.Path:
-		change.Deletes, change.skipBackup = true, !lost
+		change.Deletes = true
 	default:
 		if change.after, err = settings.Pack(current, r.format); err != nil {
 			return err
@@ -160,24 +160,12 @@ func (r remover) undo(change *Change) error {
 		change.after = settings.KeepMark(change.before, change.after)
 	}
 	change.Needed = change.Deletes || !bytes.Equal(change.after, change.before)
-	// A backup that holds nothing more than the file is deleted, since it may hold other servers' secrets.
-	for _, path := range since {
-		if r.isRedundant(path, originalRoot, ungated, result) {
-			change.redundantBackups = append(change.redundantBackups, path)
-		}
+	// The backups have done their job, and may hold secrets that the person has deleted since.
+	change.skipBackup, change.usedBackups = !lost, since
+	if original != nil {
+		change.usedBackups = append(since, original.path)
 	}
 	return nil
-}
-
-// isRedundant reports whether a backup, less connect's entries, says the same as the result.
-func (r remover) isRedundant(path string, original settings.Table, ungated ungatedEntries, result settings.Summary) bool {
-	old, err := r.readBackup(path)
-	if err != nil {
-		return false
-	}
-	r.anyProgram = true
-	lost, err := r.strip(old.Root(), original, ungated, new(Notes))
-	return !lost && err == nil && result.Equal(settings.Summarize(old))
 }
 
 // strip takes connect's entries out, and reports whether keys of the person's own went with them.

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/natefinch/atomic"
 )
@@ -61,9 +62,12 @@ func (c *stagedChange) write() error {
 	if !c.Deletes {
 		c.replacement, err = writeBeside(c.target, c.after, model, mode)
 	}
-	if err == nil && c.existed && !c.skipBackup {
-		// The copy is private, since these files hold other servers' secrets.
-		c.backup, err = writeBeside(c.Path, c.before, model, 0o600)
+	switch {
+	case err != nil:
+	case c.blank != nil:
+		c.backup, err = writeBeside(c.Path, c.blank, model, backupMode)
+	case c.existed && !c.skipBackup:
+		c.backup, err = writeBeside(c.Path, c.before, model, backupMode)
 	}
 	return err
 }
@@ -90,8 +94,11 @@ func (c stagedChange) commit() (backup string, err error) {
 	if err != nil {
 		return "", err
 	}
-	for _, path := range c.redundantBackups {
-		_ = os.Remove(path) // A backup that stays does no harm.
+	for _, path := range c.usedBackups {
+		removeBackup(path)
+	}
+	if c.blank != nil {
+		return "", nil
 	}
 	return backup, nil
 }
@@ -102,9 +109,27 @@ func (c stagedChange) discard() {
 	}
 }
 
+// temporaryMark follows a file's name in the names of its temporary copies.
+const temporaryMark = ".proceed-tmp-"
+
+// RemoveTemporaries deletes the copies that a run of connect left when it was killed.
+func (p Plan) RemoveTemporaries() {
+	for _, file := range p.Files {
+		target, _ := filepath.EvalSymlinks(file.Path)
+		for _, path := range []string{file.Path, cmp.Or(target, file.Path)} {
+			entries, _ := os.ReadDir(filepath.Dir(path)) // A missing folder holds none.
+			for _, entry := range entries {
+				if strings.HasPrefix(entry.Name(), filepath.Base(path)+temporaryMark) {
+					_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name())) // The next run tries again.
+				}
+			}
+		}
+	}
+}
+
 // writeBeside makes a temporary file, which gets the owner of model if there is one. It returns its path even on an error.
 func writeBeside(path string, text []byte, model fs.FileInfo, mode fs.FileMode) (string, error) {
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path))
+	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+temporaryMark)
 	if err != nil {
 		return "", err
 	}
