@@ -29,7 +29,8 @@ type config struct {
 	Broker struct {
 		Port int `json:"port"`
 	} `json:"broker"`
-	Owners []listedOwner `json:"owners"`
+	Snapshots snapshotSettings `json:"snapshots,omitzero"`
+	Owners    []listedOwner    `json:"owners"`
 }
 
 type listedOwner struct {
@@ -105,6 +106,8 @@ func jsonShape(of reflect.Type) string {
 	switch of.Kind() {
 	case reflect.Int:
 		return "a whole number, with no quotes or point"
+	case reflect.Bool:
+		return "true or false"
 	case reflect.String:
 		return "text in quotes"
 	case reflect.Slice:
@@ -123,6 +126,9 @@ func (c *config) validate() error {
 	}
 	if c.Broker.Port < 1 || c.Broker.Port > 65535 {
 		return errors.New("the port must be 1 to 65535")
+	}
+	if err := c.Snapshots.validate(); err != nil {
+		return err
 	}
 	seen := map[string]bool{}
 	for _, owner := range c.Owners {

@@ -15,7 +15,7 @@ import (
 // While it is there, nobody has used the folder.
 const unfinishedName = "config.json.unfinished"
 
-// Vacant reports whether dir is missing, empty, or holds only logins and what an interrupted Init left.
+// Vacant reports whether dir is missing, empty, or holds only logins, snapshots and what an interrupted Init left.
 func Vacant(dir string) bool {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -29,7 +29,7 @@ func Vacant(dir string) bool {
 }
 
 func vacant(names []string) bool {
-	leftovers := []string{editLockName, loginsName}
+	leftovers := []string{editLockName, loginsName, snapshotsName}
 	if slices.Contains(names, unfinishedName) {
 		leftovers = append(leftovers, unfinishedName, credentialsName, journal.Name, journal.Name+".new")
 	}

@@ -21,7 +21,7 @@ const (
 	// brokerLockWait outlasts a probe by Holder, and the exit of a broker that was just killed.
 	brokerLockWait = 250 * time.Millisecond
 	editLockWait   = 30 * time.Second
-	lockRetry      = 5 * time.Millisecond
+	lockRetry      = 2 * time.Millisecond
 
 	// holderFormat follows the file's first byte, which Windows lets nobody else read while it is locked.
 	holderFormat = "\"pid\":%d}\n"
@@ -107,11 +107,16 @@ func (h *Home) holderPID() (pid int) {
 }
 
 func lockEdits(dir string) (*Lock, error) {
-	lock, err := acquire(editLockWait, flock.New(filepath.Join(dir, editLockName), flock.SetFlag(os.O_RDWR|os.O_CREATE)))
+	lock, err := LockFile(filepath.Join(dir, editLockName), editLockWait)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, fault.New(fault.BrokerUnavailable, "another command is changing %s; try again when it has ended", dir)
 	}
 	return lock, failure(err)
+}
+
+// LockFile makes processes take turns. If the wait is in vain, the error is context.DeadlineExceeded.
+func LockFile(path string, wait time.Duration) (*Lock, error) {
+	return acquire(wait, flock.New(path, flock.SetFlag(os.O_RDWR|os.O_CREATE)))
 }
 
 func acquire(wait time.Duration, files ...*flock.Flock) (*Lock, error) {

@@ -19,6 +19,8 @@ type Folder interface {
 	Open(name string, flag int) (File, error)
 	// Subfolder makes a private folder, or returns the one that is there.
 	Subfolder(name string) (Folder, error)
+	// List returns the names in the folder, in order.
+	List() ([]string, error)
 	Rename(from, to string) error
 	Remove(name string) error
 	// Sync makes the folder's list of names durable.
@@ -56,6 +58,15 @@ func (f OSFolder) Subfolder(name string) (Folder, error) {
 		return nil, err
 	}
 	return OSFolder(f.Path(name)), nil
+}
+
+// List implements Folder.
+func (f OSFolder) List() (names []string, _ error) {
+	entries, err := os.ReadDir(string(f))
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names, err
 }
 
 // Rename implements Folder. On Windows it waits for readers of the file that it replaces.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -25,9 +26,9 @@ const (
 	Staged
 	// Untracked is a file that is neither in the index nor ignored.
 	Untracked
-	// Ignored is any other file on the disk. Files does not list these, since a cache can hold a million.
+	// Ignored is any other file on the disk. Files lists it only if HEAD has it, since a cache can hold a million.
 	Ignored
-	// Missing is a file that is in the index, and not on the disk.
+	// Missing is a file that is in the index or in HEAD, and not on the disk.
 	Missing
 	// Nested is another repository: a submodule, or an untracked one.
 	Nested
@@ -69,6 +70,7 @@ func (r *Repository) Files(ctx context.Context, paths ...string) ([]File, error)
 			return nil, err
 		}
 	}
+	entries = append(entries, removedFromIndex(head, entries, paths)...)
 	files := make([]File, 0, len(entries))
 	folders := realFolders{".": true}
 	for _, entry := range entries {
@@ -93,10 +95,29 @@ func (r *Repository) Files(ctx context.Context, paths ...string) ([]File, error)
 	return files, nil
 }
 
+// removedFromIndex lists the files that only HEAD has, as after `git rm`.
+func removedFromIndex(head map[string]Blob, entries []indexEntry, paths []string) (removed []indexEntry) {
+	left := maps.Clone(head)
+	for _, entry := range entries {
+		delete(left, entry.path)
+	}
+	for _, name := range slices.Sorted(maps.Keys(left)) {
+		removed = append(removed, indexEntry{path: name, removed: true})
+	}
+	if tooMany(paths) {
+		return slices.DeleteFunc(removed, outside(paths))
+	}
+	return removed
+}
+
 func (r *Repository) stateOf(ctx context.Context, file *File, entry indexEntry, indexWritten time.Time) (state State) {
 	switch {
 	case entry.nested:
 		return Nested
+	case entry.removed && file.Info == nil:
+		return Missing
+	case entry.removed:
+		return Ignored
 	case entry.id == "":
 		return Untracked
 	case file.Info == nil || file.Info.IsDir():

@@ -17,8 +17,8 @@ const (
 
 // indexEntry is a file in the index, or an untracked one, which has no id.
 type indexEntry struct {
-	path, id                    string
-	nested, inConflict, skipped bool
+	path, id                             string
+	nested, inConflict, skipped, removed bool
 	// changed, modified and size are what git saw when it last read the file. They are zero if unknown.
 	changed, modified time.Time
 	size              int64

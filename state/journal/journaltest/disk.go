@@ -21,6 +21,7 @@ type Op string
 const (
 	Open       Op = "open"
 	Mkdir      Op = "mkdir"
+	List       Op = "list"
 	Rename     Op = "rename"
 	Remove     Op = "remove"
 	SyncFolder Op = "sync folder"
@@ -146,6 +147,14 @@ func (d *Disk) Subfolder(name string) (sub journal.Folder, err error) {
 		return nil
 	})
 	return sub, err
+}
+
+// List implements journal.Folder.
+func (d *Disk) List() ([]string, error) {
+	if err := d.call(List, func() error { return nil }); err != nil {
+		return nil, err
+	}
+	return d.Names(), nil
 }
 
 // Rename implements journal.Folder.
