@@ -34,6 +34,7 @@ func TestInteropClaudeCode(t *testing.T) {
 	d.open(claude + "manual")
 	d.step("starts", func() { d.see("manual mode") })
 	d.obeysThePhone(shell)
+	d.honoursAGrant(shell)
 	d.usesTheTools(toolCall{Name: "mcp__proceed__request_approval", Input: askInput})
 	d.editsUnderOneGrant(toolCall{Name: "Write", Input: fmt.Sprintf(`{"file_path":%q,"content":"draft\n"}`, notes)},
 		toolCall{Name: "Edit", Input: fmt.Sprintf(`{"file_path":%q,"old_string":"draft","new_string":"final"}`, notes)})
@@ -110,7 +111,8 @@ func TestInteropClaudeCode(t *testing.T) {
 		d.reopen(claude + "bypassPermissions")
 		d.see("bypass permissions")
 	})
-	d.isGuarded(shell, toolCall{Name: "mcp__notes__write"})
+	d.isGuarded(shell)
+	d.isGated(toolCall{Name: "mcp__notes__write"})
 	d.step("after /here the guard asks at the desk", func() {
 		d.Say("/here")
 		d.prompt(shell(forcePush("here")))

@@ -55,6 +55,7 @@ args = %s
 		trust()
 	})
 	d.obeysThePhone(shell)
+	d.honoursAGrant(shell)
 	d.asksOnceForARiskyAct(shell)
 	d.step("a patch is judged in the folder that the model chose, and asks once", func() {
 		d.Check(os.Mkdir(filepath.Join(d.project, "sub"), 0o700))
@@ -104,7 +105,8 @@ args = %s
 		d.reopen(codex + " --dangerously-bypass-approvals-and-sandbox")
 		d.see("Ask Codex")
 	})
-	d.isGuarded(plain, toolCall{Namespace: "mcp__notes", Name: "write"})
+	d.isGuarded(plain)
+	d.isGated(toolCall{Namespace: "mcp__notes", Name: "write"})
 	d.withTheBrokerDown("the guard denies", plain(forcePush("down")), "", "remote/refs/heads/down")
 
 	d.step("starts with --follow", func() {

@@ -28,6 +28,7 @@ func TestInteropCopilot(t *testing.T) {
 
 	d.step("starts", func() { reopen("") })
 	d.obeysThePhone(shell)
+	d.honoursAGrant(shell)
 	d.usesTheTools(toolCall{Name: "proceed-request_approval", Input: askInput})
 	d.editsUnderOneGrant(toolCall{Name: "create", Input: fmt.Sprintf(`{"path":%q,"file_text":"draft\n"}`, notes)},
 		toolCall{Name: "edit", Input: fmt.Sprintf(`{"path":%q,"old_str":"draft","new_str":"final"}`, notes)})
@@ -45,7 +46,8 @@ func TestInteropCopilot(t *testing.T) {
 	d.withTheBrokerDown("the desk asks", shell("touch down"), dialog, "down")
 
 	d.step("starts without prompts", func() { reopen(" --allow-all") })
-	d.isGuarded(shell, toolCall{Name: "notes-write"})
+	d.isGuarded(shell)
+	d.isGated(toolCall{Name: "notes-write"})
 	d.step("Ctrl+C at the desk withdraws the card", func() {
 		d.prompt(shell(forcePush("interrupted")))
 		card := d.Card("heads/interrupted")

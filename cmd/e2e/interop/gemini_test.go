@@ -47,6 +47,7 @@ func TestInteropGemini(t *testing.T) {
 		d.Closed(card)
 	})
 	d.obeysThePhone(shell)
+	d.honoursAGrant(shell)
 	d.usesTheTools(toolCall{Name: "mcp_proceed_request_approval", Input: askInput})
 	d.editsUnderOneGrant(toolCall{Name: "write_file", Input: `{"file_path":"notes.txt","content":"draft\n"}`},
 		toolCall{Name: "replace", Input: `{"file_path":"notes.txt","instruction":"Finish","old_string":"draft","new_string":"final"}`})
@@ -71,7 +72,8 @@ func TestInteropGemini(t *testing.T) {
 	d.withTheBrokerDown("the desk asks", shell("touch down"), dialog, "down")
 
 	d.step("starts without prompts", func() { reopen(" --yolo") })
-	d.isGuarded(shell, toolCall{Name: "mcp_notes_write"})
+	d.isGuarded(shell)
+	d.isGated(toolCall{Name: "mcp_notes_write"})
 	d.withTheBrokerDown("the guard asks at the desk", shell(forcePush("down")), dialog, "remote/refs/heads/down")
 	d.refusesAScriptsRiskyAct(gemini+" --yolo -p", shell)
 

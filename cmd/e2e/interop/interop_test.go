@@ -67,6 +67,9 @@ func (d *desk) obeysThePhone(shell shellCall) {
 		d.wantFile("responded", false)
 		d.wantHeard("Use the staging folder")
 	})
+}
+
+func (d *desk) honoursAGrant(shell shellCall) {
 	d.step("a grant covers the next command of its kind", func() {
 		d.leave(shell("touch granted.1"), shell("touch granted.2"))
 		d.Tap(d.Card("touch granted.1"), "Allow for session")
@@ -142,8 +145,8 @@ func (d *desk) gatedNotes() (program, arguments string) {
 	return d.Binary, string(list)
 }
 
-// isGuarded is for the agent's most permissive mode. note calls the write tool of gatedNotes.
-func (d *desk) isGuarded(shell shellCall, note toolCall) {
+// isGuarded is for the agent's most permissive mode.
+func (d *desk) isGuarded(shell shellCall) {
 	d.step("ls passes in silence", func() {
 		d.put("shop/seen-by-ls", "")
 		before := len(d.Fake.Messages())
@@ -164,8 +167,19 @@ func (d *desk) isGuarded(shell shellCall, note toolCall) {
 		d.finishTurn()
 		d.wantPushed("wanted", true)
 	})
+	d.step("a deny rule tells the model why", func() {
+		e2etest.SaveHookRules(d.Rig, `{"command":"touch denied","then":"deny","reason":"Not on my watch"}`)
+		d.prompt(shell("touch denied"))
+		d.finishTurn()
+		d.wantFile("denied", false)
+		d.wantHeard("Not on my watch")
+	})
+}
+
+// isGated takes a call of the write tool of gatedNotes.
+func (d *desk) isGated(note toolCall) {
 	d.step("a call under the guard and a gate asks once", func() {
-		e2etest.SaveHookRules(d.Rig, `{"tool":"notes/write","then":"ask"},{"command":"touch denied","then":"deny","reason":"Not on my watch"}`)
+		e2etest.SaveHookRules(d.Rig, `{"tool":"notes/write","then":"ask"}`)
 		note.Input = `{"text":"one note"}`
 		d.prompt(note)
 		card := d.Card("one note")
@@ -175,12 +189,6 @@ func (d *desk) isGuarded(shell shellCall, note toolCall) {
 			d.t.Errorf("the server wrote %q after the card\n%s", text, card.Text)
 		}
 		d.wantSent("one note", 1)
-	})
-	d.step("a deny rule tells the model why", func() {
-		d.prompt(shell("touch denied"))
-		d.finishTurn()
-		d.wantFile("denied", false)
-		d.wantHeard("Not on my watch")
 	})
 }
 

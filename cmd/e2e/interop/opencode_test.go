@@ -42,6 +42,7 @@ func TestInteropOpenCode(t *testing.T) {
 		reopen()
 	})
 	d.obeysThePhone(shell)
+	d.honoursAGrant(shell)
 	d.usesTheTools(toolCall{Name: "proceed_request_approval", Input: askInput})
 	d.editsUnderOneGrant(toolCall{Name: "write", Input: fmt.Sprintf(`{"filePath":%q,"content":"draft\n"}`, notes)},
 		toolCall{Name: "edit", Input: fmt.Sprintf(`{"filePath":%q,"oldString":"draft","newString":"final"}`, notes)})
@@ -73,7 +74,8 @@ func TestInteropOpenCode(t *testing.T) {
 		configure(fmt.Sprintf(`"mcp": {"servers": {"notes": {"type": "local", "codemode": false, "command": [%q,%s}}},`, gate, arguments[1:]), "--hook")
 		reopen()
 	})
-	d.isGuarded(shell, toolCall{Name: "notes_write"})
+	d.isGuarded(shell)
+	d.isGated(toolCall{Name: "notes_write"})
 	d.withTheBrokerDown("the guard denies", shell(forcePush("down")), "", "remote/refs/heads/down")
 	d.refusesAScriptsRiskyAct(opencode+" run", shell)
 

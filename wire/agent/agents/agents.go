@@ -17,6 +17,7 @@ import (
 // Agent is a coding agent or another MCP client. One that has hooks is an agent.Host too.
 type Agent interface {
 	Name() string
+	Paths() agent.Paths
 	connect.App
 }
 
@@ -69,4 +70,17 @@ func Clients() (clients []connect.Client) {
 		}
 	}
 	return clients
+}
+
+// Paths are the protected files of all the agents.
+func Paths() (all agent.Paths) {
+	for _, known := range All() {
+		paths := known.Paths()
+		all.SecretParts = append(all.SecretParts, paths.SecretParts...)
+		all.ControlNames = append(all.ControlNames, paths.ControlNames...)
+		all.ControlParts = append(all.ControlParts, paths.ControlParts...)
+		all.InstructionParts = append(all.InstructionParts, paths.InstructionParts...)
+		all.Folders = append(all.Folders, paths.Folders...)
+	}
+	return all
 }

@@ -12,3 +12,13 @@ var _ agent.Host = Agent{}
 
 // Name is the agent on the command line.
 func (Agent) Name() string { return name }
+
+// Paths are its protected files.
+func (Agent) Paths() agent.Paths {
+	return agent.Paths{
+		ControlNames:     []string{".claude.json", ".mcp.json", "managed-settings.json"},
+		ControlParts:     []string{"/.claude/settings", "/.claude/hooks/", "/.claude/plugins/"},
+		InstructionParts: []string{"/.claude/agents/", "/.claude/commands/", "/.claude/skills/"},
+		Folders:          []string{".claude"},
+	}
+}

@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"proceed-mcp/wire/agent"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"proceed-mcp/wire/agent"
 )
 
 // watchDialog notices "Yes" in the dialog that Claude Code shows beside the hook, which it then leaves running.

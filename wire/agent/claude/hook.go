@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"proceed-mcp/wire/agent"
-
 	"github.com/go-json-experiment/json/jsontext"
+
+	"proceed-mcp/wire/agent"
 )
 
 const (

@@ -12,3 +12,13 @@ var _ agent.Host = Agent{}
 
 // Name is the agent on the command line.
 func (Agent) Name() string { return name }
+
+// Paths are its protected files.
+func (Agent) Paths() agent.Paths {
+	return agent.Paths{
+		SecretParts:      []string{"/.codex/auth.json/"},
+		ControlParts:     []string{"/.codex/config", "/.codex/hooks", "/.codex/rules/"},
+		InstructionParts: []string{"/.codex/agents/", "/.codex/skills/"},
+		Folders:          []string{".codex"},
+	}
+}

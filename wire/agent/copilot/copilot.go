@@ -12,3 +12,15 @@ var _ agent.Host = Agent{}
 
 // Name is the agent on the command line.
 func (Agent) Name() string { return name }
+
+// Paths are its protected files.
+func (Agent) Paths() agent.Paths {
+	return agent.Paths{
+		ControlParts: []string{
+			"/.github/hooks/", "/.copilot/hooks/", "/.copilot/config",
+			"/.copilot/settings", "/.copilot/mcp-config",
+		},
+		InstructionParts: []string{"/.github/agents/", "/.github/skills/", "/.copilot/agents/", "/.copilot/skills/"},
+		Folders:          []string{".copilot"},
+	}
+}

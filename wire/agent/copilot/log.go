@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"proceed-mcp/wire/agent"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"proceed-mcp/wire/agent"
 )
 
 // logRecord is a line of a session's log.

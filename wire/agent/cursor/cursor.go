@@ -12,3 +12,12 @@ var _ agent.Host = Agent{}
 
 // Name is the agent on the command line.
 func (Agent) Name() string { return name }
+
+// Paths are its protected files.
+func (Agent) Paths() agent.Paths {
+	return agent.Paths{
+		ControlParts:     []string{"/.cursor/hooks", "/.cursor/mcp.json/", "/.cursor/cli"},
+		InstructionParts: []string{"/.cursor/agents/", "/.cursor/commands/", "/.cursor/skills/"},
+		Folders:          []string{".cursor"},
+	}
+}

@@ -12,3 +12,16 @@ var _ agent.Host = Agent{}
 
 // Name is the agent on the command line.
 func (Agent) Name() string { return name }
+
+// Paths are its protected files.
+func (Agent) Paths() agent.Paths {
+	return agent.Paths{
+		SecretParts: []string{"/.gemini/oauth"},
+		ControlParts: []string{
+			"/.gemini/settings", "/.gemini/hooks/", "/.gemini/policies/",
+			"/.gemini/extensions/", "/.gemini/trusted",
+		},
+		InstructionParts: []string{"/.gemini/agents/", "/.gemini/commands/", "/.gemini/skills/"},
+		Folders:          []string{".gemini"},
+	}
+}

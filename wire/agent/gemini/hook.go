@@ -7,11 +7,11 @@ import (
 	"sync"
 	"time"
 
-	"proceed-mcp/wire/agent"
-	"proceed-mcp/wire/agent/claude"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"proceed-mcp/wire/agent"
+	"proceed-mcp/wire/agent/claude"
 )
 
 func (Agent) MarksChanges() {}

@@ -12,3 +12,13 @@ var _ agent.Host = Agent{}
 
 // Name is the agent on the command line.
 func (Agent) Name() string { return name }
+
+// Paths are its protected files.
+func (Agent) Paths() agent.Paths {
+	return agent.Paths{
+		ControlNames:     []string{"opencode.json", "opencode.jsonc"},
+		ControlParts:     []string{"/.opencode/plugin", "/.opencode/tool", "/.config/opencode/"},
+		InstructionParts: []string{"/.opencode/agent", "/.opencode/command", "/.opencode/skill"},
+		Folders:          []string{".opencode"},
+	}
+}
