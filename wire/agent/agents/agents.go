@@ -11,6 +11,7 @@ import (
 	"proceed-mcp/wire/agent/cursor"
 	"proceed-mcp/wire/agent/gemini"
 	"proceed-mcp/wire/agent/opencode"
+	"proceed-mcp/wire/agent/pi"
 	"proceed-mcp/wire/agent/vscode"
 )
 
@@ -29,6 +30,7 @@ func All() []Agent {
 		gemini.Agent{},
 		copilot.Agent{},
 		opencode.Agent{},
+		pi.Agent{},
 		cursor.Agent{},
 		claudedesktop.Agent{},
 		vscode.Agent{},
