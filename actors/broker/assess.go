@@ -12,37 +12,50 @@ import (
 // assessed is a question with its secrets hidden, and what the rules say of it.
 type assessed struct {
 	screened approval.Screened
-	rules    *policy.Rules
-	verdict  policy.Verdict
-	effect   approval.Effect
+	judgement
+}
+
+// judgement is what the rules say of a question.
+type judgement struct {
+	verdict policy.Verdict
+	effect  approval.Effect
 	// quorum is what the rules demand.
 	quorum approval.Quorum
 }
 
 func (a *admission) assess(from peer, call *link.Call) *assessed {
-	question := call.Question
-	ask := &assessed{screened: approval.Screen(*question, call.Capability)}
-	if question.Origin.IsMessage() || question.Origin == approval.FromPeople {
+	ask := &assessed{screened: approval.Screen(*call.Question, call.Capability)}
+	if !subjectToRules(call.Question.Origin) {
 		return ask
 	}
 	rules, err := a.rules.Current()
 	if err != nil {
-		a.router.Tell(rulesChecked{err})
+		a.router.Tell(rulesChecked{versionOf(rules), err})
 	}
-	ask.rules = rules
-	found := policy.Assess(policy.Query{Owner: from.owner.ID, Action: question.Action, Call: call.ToolCall}, rules)
+	ask.judgement = judge(from.owner, call, rules)
+	return ask
+}
+
+func subjectToRules(origin approval.Origin) bool {
+	return !origin.IsMessage() && origin != approval.FromPeople
+}
+
+func judge(owner approval.Owner, call *link.Call, rules *policy.Rules) judgement {
+	found := policy.Assess(policy.Query{Owner: owner.ID, Action: call.Question.Action, Call: call.ToolCall}, rules)
 	if call.DeniedBy != "" && found.Verdict != policy.Deny {
 		found = policy.Assessment{Verdict: policy.Deny, Rule: call.DeniedBy, Risk: found.Risk}
 	}
-	ask.verdict, ask.quorum = found.Verdict, approval.Quorum{People: found.Approvers, Approvals: found.Approvals}
-	ask.effect = approval.Effect{Risk: found.Risk, Rule: masked(found.Rule), Reason: masked(found.Reason)}
-	if found.Verdict == policy.Ask && question.Origin != approval.FromHosted {
-		ask.effect.Scopes, ask.effect.Coverable = slices.Clone(found.Scopes), found.Coverable
+	effect := approval.Effect{
+		Risk: found.Risk, Rule: masked(found.Rule), Reason: masked(found.Reason),
+		Approvers: found.Approvers, RulesVersion: versionOf(rules),
+	}
+	if found.Verdict == policy.Ask && call.Question.Origin != approval.FromHosted {
+		effect.Scopes, effect.Coverable = slices.Clone(found.Scopes), found.Coverable
 		for i, scope := range found.Scopes {
-			ask.effect.Scopes[i].Words = masked(scope.Words)
+			effect.Scopes[i].Words = masked(scope.Words)
 		}
 	}
-	return ask
+	return judgement{found.Verdict, effect, approval.Quorum{People: found.Approvers, Approvals: found.Approvals}}
 }
 
 // masked is the stored form of a text that may quote a call.

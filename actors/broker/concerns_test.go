@@ -64,13 +64,13 @@ func TestGrantsAnswerUntilTheyLapse(t *testing.T) {
 	waiting := hookRequest(s, "")
 	grant := approval.Grant{Owner: laptop, Span: approval.ForSession, Session: claude, Scopes: waiting.Effect.Scopes, MadeBy: "me", MadeAt: s.now}
 	g := newGrants(s, func(approval.Owner) bool { return true }, []approval.Grant{grant})
-	g.useOn(waiting.Request, nil)
+	g.useOn(waiting.Request)
 	s.want(t, "a covered question", 0, 0, 1)
 	g.revoke(nil, "ana")
 	s.want(t, "somebody else's revoke", 0, 0, 0)
 	s.now = s.now.Add(approval.SessionGrantLifetime)
 	g.endLapsed()
-	g.useOn(waiting.Request, nil)
+	g.useOn(waiting.Request)
 	s.want(t, "the lapse", 1, 0, 0)
 }
 
@@ -138,7 +138,7 @@ func TestRulesWatchReportsEachErrorOnce(t *testing.T) {
 	s, _ := newStep()
 	w, broken := &rulesWatch{step: s}, errors.New("line 1")
 	for _, err := range []error{broken, broken, nil, broken} {
-		w.note(err)
+		w.noteError(err)
 	}
 	s.want(t, "an error that is fixed and made again", 0, 2, 0)
 }

@@ -6,6 +6,7 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/policy"
+	"proceed-mcp/wire/link"
 )
 
 // followWindow is how long an approval waits for its call to reach the next check.
@@ -13,16 +14,17 @@ const followWindow = 30 * time.Second
 
 // toolCheck says which call a question is about, and at which check. It is never stored, so a restart asks again.
 type toolCheck struct {
-	check          policy.Check
-	fingerprints   []string
-	agent, session string
+	check                   policy.Check
+	fingerprints            []string
+	agent, session, project string
 }
 
-func checkOf(call *policy.Call) toolCheck {
-	if call == nil {
+func checkOf(ask *link.Call) toolCheck {
+	if ask == nil || ask.ToolCall == nil {
 		return toolCheck{}
 	}
-	return toolCheck{call.Check, call.Fingerprints, call.Agent, call.Session}
+	call := ask.ToolCall
+	return toolCheck{call.Check, call.Fingerprints, call.Agent, call.Session, call.Project}
 }
 
 // leadsTo reports whether one call could meet this check and then the other. A gate does not know the agent's session.
@@ -30,12 +32,12 @@ func (c toolCheck) leadsTo(later toolCheck) bool {
 	return c.check < later.check && (later.check == policy.Gate || c.agent == later.agent && c.session == later.session)
 }
 
-// earlierApprovals lets one tool call that meets several checks ask once.
+// earlierApprovals lets one tool call that meets several checks in one project ask once.
 type earlierApprovals map[callKey]*earlierApproval
 
 type callKey struct {
-	owner       approval.Owner
-	fingerprint string
+	owner                approval.Owner
+	project, fingerprint string
 }
 
 type earlierApproval struct {
@@ -55,29 +57,34 @@ func (e earlierApprovals) add(request *approval.Request, check toolCheck, now ap
 	// Only the outcome is kept: the text no longer counts against any limit.
 	entry := &earlierApproval{check, &approval.Request{ID: request.ID, Status: request.Status}, now}
 	for _, fingerprint := range check.fingerprints {
-		e[callKey{request.Owner, fingerprint}] = entry
+		e[callKey{request.Owner, check.project, fingerprint}] = entry
 	}
 }
 
 // take returns the approval that this call got at an earlier check, if any. Whatever it finds is spent, even
 // at the same check: that is the call being made again, and one approval runs one call.
-func (e earlierApprovals) take(owner approval.Owner, call *policy.Call, coverable bool, now approval.Instant) (found *approval.Request) {
+func (e earlierApprovals) take(owner approval.Owner, call *link.Call, coverable bool, now approval.Instant) (found *approval.Request) {
 	current := checkOf(call)
 	for _, fingerprint := range current.fingerprints {
-		entry := e[callKey{owner, fingerprint}]
+		entry := e[callKey{owner, current.project, fingerprint}]
 		if entry == nil {
 			continue
 		}
 		for _, other := range entry.fingerprints {
-			delete(e, callKey{owner, other})
+			delete(e, callKey{owner, current.project, other})
 		}
 		// A later hook may show more than the grant's card did, such as a network host. A gate shows the same call.
-		grantSuits := coverable && call.Check == policy.Gate
+		grantSuits := coverable && current.check == policy.Gate
 		if entry.leadsTo(current) && !entry.lapsed(now) && (entry.request.Outcome.By != approval.ByGrant || grantSuits) {
 			found = entry.request
 		}
 	}
 	return found
+}
+
+// drop forgets an approval that its caller did not receive, since that call reaches no later check.
+func (e earlierApprovals) drop(id approval.ID) {
+	maps.DeleteFunc(e, func(_ callKey, entry *earlierApproval) bool { return entry.request.ID == id })
 }
 
 func (e earlierApprovals) dropLapsed(now approval.Instant) {

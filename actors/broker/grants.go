@@ -5,7 +5,6 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/ledger"
-	"proceed-mcp/state/policy"
 )
 
 // grants keeps the grants that hold, and records each use and end of one.
@@ -15,15 +14,8 @@ type grants struct {
 	ownerExists func(approval.Owner) bool
 }
 
-type (
-	// grantAdded carries the rules that were in force just after a grant was made.
-	grantAdded struct{ rules *policy.Rules }
-	// covered tells a waiting request that these grants answer it, provided that it was judged by these rules.
-	covered struct {
-		grants []approval.ID
-		rules  *policy.Rules
-	}
-)
+// covered tells a waiting request that these grants answer it, if the rules still let them.
+type covered struct{ grants []approval.ID }
 
 func newGrants(s *step, ownerExists func(approval.Owner) bool, recovered []approval.Grant) *grants {
 	g := &grants{step: s, ownerExists: ownerExists}
@@ -47,9 +39,9 @@ func (g *grants) cover(owner approval.Owner, terms *approval.Terms) []approval.I
 }
 
 // useOn answers a waiting question, if the grants cover it.
-func (g *grants) useOn(request *approval.Request, rules *policy.Rules) {
+func (g *grants) useOn(request *approval.Request) {
 	if used := g.cover(request.Owner, &request.Terms); len(used) > 0 {
-		g.tell(request.ID, covered{used, rules})
+		g.tell(request.ID, covered{used})
 	}
 }
 

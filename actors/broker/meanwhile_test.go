@@ -56,7 +56,6 @@ func TestARemovedPersonGetsNoCardThatWasStillQueued(t *testing.T) {
 	removal := s.unpair("raj")
 	mine, anas := s.cardOf(telegramtest.PersonID, "Remove raj"), s.cardOf(anaID, "Remove raj")
 	s.cardOf(anasOtherID, "Remove raj")
-	s.cardOf(rajID, "Remove raj")
 	lift := s.fake.Fail("sendMessage", telegramtest.BadGateway())
 	s.askPeople("A secret plan", 1, "ana", "raj")
 	s.awaitTimer(firstSlowRetry)
@@ -115,8 +114,8 @@ func TestAnApprovalAtOneAgentPassesNoHookOfAnother(t *testing.T) {
 
 func TestANewGrantAnswersNoWaitingQuestionThatANewRuleMatches(t *testing.T) {
 	t.Parallel()
-	for name, then := range map[string]string{"deny": `"deny"`, "two approvals": `"ask", "approvals": 2`} {
-		t.Run(name, func(t *testing.T) {
+	for then, want := range map[string]approval.Resolution{`"deny"`: approval.Rejected, `"ask"`: approval.Pending, `"ask", "approvals": 2`: approval.Pending} {
+		t.Run(then, func(t *testing.T) {
 			s := running(t, threePeople)
 			prompt := hookPrompt("Deploy to production", "deploy")
 			prompt.Call.Acts[0].Words = []string{"deploy", "production"}
@@ -127,11 +126,11 @@ func TestANewGrantAnswersNoWaitingQuestionThatANewRuleMatches(t *testing.T) {
 			s.tap(card, "Always allow")
 			granting.resolves(approval.Approved)
 			s.settle()
-			waiting.stands(approval.Pending)
+			waiting.stands(want)
 			s.restart()
 			waiting.again()
 			s.settle()
-			waiting.stands(approval.Pending)
+			waiting.stands(want)
 		})
 	}
 }

@@ -2,16 +2,11 @@ package broker
 
 import (
 	"proceed-mcp/state/approval"
-	"proceed-mcp/state/policy"
 )
 
 // A request's news for the router follows the record of what it reports. This file hands it to each concern.
 type (
-	opened struct {
-		request *approval.Request
-		// rules are those that judged it.
-		rules *policy.Rules
-	}
+	opened       struct{ request *approval.Request }
 	stillPending struct {
 		request *approval.Request
 		facts   pendingFacts
@@ -19,8 +14,11 @@ type (
 	ended struct {
 		request *approval.Request
 		grant   *approval.Grant
-		check   toolCheck
+		// check is zero unless a caller waits for the outcome.
+		check toolCheck
 	}
+	// approvalMissed follows an approval whose caller left without it.
+	approvalMissed struct{ id approval.ID }
 	// replyLost follows the end of a turn whose reply was then given up.
 	replyLost struct{ turn *approval.Request }
 )
@@ -28,14 +26,14 @@ type (
 func (c *concerns) noteOpened(m opened) {
 	request := m.request
 	if request.Origin == approval.FromTurn {
-		c.presence.endTurns(keyOf(request.Owner, request.Session), "")
+		c.presence.endTurns(keyOf(request.Owner, request.Session), approval.AgentWentOn)
 	}
 	if !request.Origin.IsMessage() {
 		c.log.Info("asked", "request", request.ID, "owner", request.Owner.ID, "through", request.Origin)
 	}
 	c.team.noteOpened(request)
 	// A grant may have been made while the question was on its way to disk.
-	c.grants.useOn(request, m.rules)
+	c.grants.useOn(request)
 }
 
 func (c *concerns) notePending(m stillPending) {
@@ -54,7 +52,9 @@ func (c *concerns) noteEnded(m ended) {
 	c.grants.countUses(request.Outcome)
 	if m.grant != nil {
 		c.grants.add(*m.grant)
-		c.rules.afterReading(func(rules *policy.Rules, _ error) any { return grantAdded{rules} })
+		for _, waiting := range c.pending {
+			c.grants.useOn(waiting.Request)
+		}
 	}
 	c.team.noteEnded(request)
 	if !request.Origin.IsMessage() {

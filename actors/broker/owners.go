@@ -19,6 +19,8 @@ type peer struct {
 
 func (p peer) isControl() bool { return p.owner == approval.BrokerOwner }
 
+func peerOf(owner home.Owner) peer { return peer{owner.Identity(), owner.Label, owner.Approvers} }
+
 func controlPeer() peer { return peer{owner: approval.BrokerOwner, label: approval.BrokerOwner.ID} }
 
 // owners knows which owners exist. It reads the state folder at each connection, so an owner that is added works at once.
@@ -29,7 +31,7 @@ type owners struct {
 	// reading keeps an older look at the files from overwriting a newer one.
 	reading   sync.Mutex
 	lastError string
-	// present holds each approval.Owner. One whose credential cannot be read has no key, and keeps its requests.
+	// present holds the peer of each approval.Owner. One whose credential cannot be read has no key, and keeps its requests.
 	present sync.Map
 }
 
@@ -39,11 +41,17 @@ func newOwners(state *home.Home, log *slog.Logger) (*owners, error) {
 }
 
 func (o *owners) has(owner approval.Owner) bool {
-	_, present := o.present.Load(owner)
-	if !present {
-		_, present = o.present.Load(approval.Owner{ID: owner.ID})
-	}
+	_, present := o.find(owner)
 	return present || owner == approval.BrokerOwner
+}
+
+func (o *owners) find(owner approval.Owner) (found peer, present bool) {
+	stored, present := o.present.Load(owner)
+	if !present {
+		stored, present = o.present.Load(approval.Owner{ID: owner.ID})
+	}
+	found, _ = stored.(peer)
+	return found, present
 }
 
 func (o *owners) lookup(name string) (peer, link.Secret, error) {
@@ -60,8 +68,8 @@ func (o *owners) lookup(name string) (peer, link.Secret, error) {
 	if err != nil {
 		return peer{}, link.Secret{}, o.logged(err)
 	}
-	o.present.Store(owner.Identity(), nil)
-	return peer{owner.Identity(), owner.Label, owner.Approvers}, link.Secret(owner.Credential), nil
+	o.present.Store(owner.Identity(), peerOf(owner))
+	return peerOf(owner), link.Secret(owner.Credential), nil
 }
 
 // logged logs an error and returns it. It skips a repeat, since a waiting client dials again and again.
@@ -88,7 +96,7 @@ func (o *owners) refresh() error {
 			identity.Key = ""
 		}
 		current[identity] = true
-		o.present.Store(identity, nil)
+		o.present.Store(identity, peerOf(owner))
 	}
 	for known := range o.present.Range {
 		if owner, _ := known.(approval.Owner); !current[owner] && !current[approval.Owner{ID: owner.ID}] {

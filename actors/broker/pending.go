@@ -23,6 +23,7 @@ type pendingFacts struct {
 	// known is false until the request has first told them.
 	known          bool
 	posts, removed int
+	amendment      *approval.Amendment
 	// attended means that the hook of an agent's session waits.
 	attended, heldAtDesk bool
 }

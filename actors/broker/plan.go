@@ -27,11 +27,7 @@ func (c planner) withPlan(id approval.ID, call ownerCall) ownerCall {
 	question, ask := call.Question, call.ask
 	p := &plan{terms: approval.Terms{Session: call.AgentSession(), Effect: ask.effect}}
 	call.plan = p
-	quorum, err := c.people().Quorum(ask.quorum, approval.Quorum{People: question.Approvers, Approvals: question.Approvals}, call.peer.approvers)
-	// A script acts on a choice, which one person makes. An agent's own question leads to no act.
-	if err == nil && quorum.Needed() > 1 && len(question.Choices) > 0 && question.Origin != approval.FromHook {
-		err = fault.New(fault.InvalidArgument, "a rule needs %d approvals for this, and a choice approves nothing; ask without choices", quorum.Needed())
-	}
+	quorum, err := quorumFor(c.people(), ask.quorum, question, call.peer)
 	if err != nil && ask.verdict != policy.Deny {
 		p.refusal = fault.From(err, fault.InvalidArgument)
 	}
@@ -41,13 +37,23 @@ func (c planner) withPlan(id approval.ID, call ownerCall) ownerCall {
 		return call
 	}
 	p.grants = c.grants.cover(call.peer.owner, &p.terms)
-	p.earlier = c.earlier.take(call.peer.owner, call.ToolCall, ask.effect.Coverable, c.now)
+	p.earlier = c.earlier.take(call.peer.owner, call.Call, ask.effect.Coverable, c.now)
 	if p.earlier != nil && !c.grants.set.AllCount(p.earlier.Outcome.Grants, quorum, c.people(), c.now) {
 		p.earlier = nil
 	}
 	// A prompt at the desk would let one person, whoever sits there, stand in for those whom a rule names.
-	if len(ask.quorum.People) == 0 && quorum.Needed() == 1 {
+	if !ask.effect.NeedsOthers(quorum) {
 		c.presence.planDesk(p, call.Desk)
 	}
 	return call
+}
+
+// quorumFor settles who is asked, given what the rules demand. It runs again when they change under an open question.
+func quorumFor(people approval.People, demand approval.Quorum, question *approval.Question, from peer) (approval.Quorum, error) {
+	quorum, err := people.Quorum(demand, approval.Quorum{People: question.Approvers, Approvals: question.Approvals}, from.approvers)
+	// A script acts on a choice, which one person makes. An agent's own question leads to no act.
+	if err == nil && quorum.Needed() > 1 && len(question.Choices) > 0 && question.Origin != approval.FromHook {
+		err = fault.New(fault.InvalidArgument, "a rule needs %d approvals for this, and a choice approves nothing; ask without choices", quorum.Needed())
+	}
+	return quorum, err
 }

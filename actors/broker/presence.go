@@ -62,10 +62,12 @@ func (p *presence) planDesk(ask *plan, desk approval.Desk) {
 }
 
 func (p *presence) notePending(request *pendingRequest) {
-	if request.Desk != "" {
-		p.requests[request.ID] = request
-		p.move(request, p.now)
+	if request.Desk == "" {
+		delete(p.requests, request.ID) // a newer rule may have taken it from the desk
+		return
 	}
+	p.requests[request.ID] = request
+	p.move(request, p.now)
 }
 
 func (p *presence) noteEnded(request *approval.Request) { delete(p.requests, request.ID) }
@@ -79,7 +81,7 @@ func (p *presence) noteActivity(m reported) {
 		p.endTurns(key, approval.AnsweredAtDesk)
 		p.noteTyping(m.from)
 	case link.Working:
-		p.endTurns(key, "")
+		p.endTurns(key, approval.AgentWentOn)
 	case link.Ended:
 		for id, request := range p.requests {
 			if keyOf(request.Owner, request.Session) == key && key.id != "" {

@@ -131,6 +131,7 @@ func (r *race) tap(label string, proposes approval.Resolution) {
 		}
 		toast, err := r.s.fake.WaitToast(r.s.ctx, tap)
 		outcome, lost := strings.CutPrefix(toast.Text, "This question has ended: ")
+		outcome, _, _ = strings.Cut(outcome, ":") // a cause may follow
 		return sight{resolution: approval.Resolution(strings.ToLower(outcome)), toasted: true, won: !lost}, err
 	})
 }

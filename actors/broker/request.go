@@ -9,7 +9,8 @@ import (
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/ledger"
-	"proceed-mcp/state/policy"
+	"proceed-mcp/wire/link"
+	"proceed-mcp/wire/workspace"
 )
 
 // abandonDelay is how long a question that is bound to its process outlives its last waiter.
@@ -22,6 +23,7 @@ type requestEnv struct {
 	ledger *ledger.Ledger
 	owners *owners
 	quota  *quota
+	rules  *workspace.RulesReader
 	// lastNumber is the highest that a console has used.
 	lastNumber atomic.Uint64
 	// lastNumberAtStart is the highest that the console of an earlier broker has used.
@@ -43,10 +45,11 @@ type request struct {
 	// waiters are the live calls. They stay after the outcome until they say whether it arrived.
 	waiters map[caller]struct{}
 	sends   sends
-	check   toolCheck
-	// judged says that rules are known to offer the stored grant for this call. A restart forgets it until the caller rejoins.
-	judged bool
-	rules  *policy.Rules
+	// call is the ask as it came, while the request is pending and somebody waits. It is not masked, so it is never stored.
+	call *link.Call
+	// judgedBy is the version of the rules that it was last held against. offerStands says that grants may answer under them.
+	judgedBy    string
+	offerStands bool
 	// open means that the request counts as pending, and its end has not been announced.
 	open bool
 	// reported is what the router was last told of it.
@@ -111,6 +114,7 @@ func (r *request) load() {
 	if r.state.Pending() {
 		r.open = true
 		r.quota.pending.restore(r.state.Owner, r.state.Size())
+		r.judgedBy, r.offerStands = r.state.Effect.RulesVersion, true
 		r.state.Refusals = nil // a new broker tries afresh
 	}
 }
@@ -126,7 +130,7 @@ func (r *request) step(self runtime.PID, mail envelope) {
 	if r.asked() {
 		r.state.Expire(r.at)
 		if r.state.Pending() && !r.owners.has(r.state.Owner) {
-			r.state.Cancel("", r.at)
+			r.state.Cancel(approval.OwnerRemoved, r.at)
 		}
 		r.state.ApplyTeam(r.directory.People, r.at)
 		r.announceEnd()
@@ -161,10 +165,9 @@ func (r *request) apply(message any) {
 			r.state.Cancel(m.cause, r.at)
 		}
 	case covered:
-		// A rule that was saved since might forbid the call, or demand more people.
-		if r.judged && r.rules == m.rules {
-			r.state.UseGrants(m.grants, r.at)
-		}
+		r.useGrants(m.grants)
+	case rulesChanged:
+		r.obeyRules()
 	case channel.Answered:
 		r.takeAnswer(m)
 	case retry:
@@ -198,6 +201,9 @@ func (r *request) finishStep() {
 			r.expiry.Set(r.clock, r.state.ExpiresAt.Sub(r.at), r.router, toRequest{r.id, recheck{}})
 		}
 	}
+	if len(r.waiters) == 0 || !r.state.Pending() {
+		r.call = nil // no limit counts it any more
+	}
 	r.watchForAbandonment()
 	if !r.state.Equal(&r.recorded) {
 		r.out.record(ledger.Updated(r.state))
@@ -208,7 +214,7 @@ func (r *request) finishStep() {
 // reportPending tells the router when a fact that it uses for lists and for the desk has changed.
 func (r *request) reportPending() {
 	facts := pendingFacts{
-		known: true, posts: len(r.state.Posts), removed: len(r.state.Quorum.Removed),
+		known: true, posts: len(r.state.Posts), removed: len(r.state.Quorum.Removed), amendment: r.state.Amendment,
 		attended: len(r.waiters) > 0 && r.state.Session.ID != "", heldAtDesk: r.sends.heldAtDesk,
 	}
 	if facts != r.reported {
@@ -242,7 +248,7 @@ func (r *request) announceEnd() {
 	r.abandon.Clear()
 	r.sends.fallback.Clear()
 	r.explainIfUndelivered()
-	end := ended{request: r.snapshot(), check: r.check}
+	end := ended{request: r.snapshot(), check: checkOf(r.call)}
 	if r.state.Outcome.Granted != "" {
 		end.grant = new(r.state.MadeGrant(r.directory.People))
 		r.out.record(ledger.Granted(*end.grant))

@@ -30,6 +30,7 @@ func (r *request) answer(act channel.Answered) channel.Reply {
 		// The card may be one whose send never answered, or whose edit never took.
 		state.SeeOpenPost(approval.Address{Recipient: r.directory.recipient(act.From), Message: act.Card})
 	}
+	answer.Deferred = !r.obeyRules()
 	counted := state.Decide(answer, r.directory.People, r.at)
 	r.announceEnd()
 	responds := answer.Verb == approval.Respond
@@ -67,6 +68,11 @@ func (r *request) noteLeaving(m left) {
 	switch {
 	case !r.state.ReplyOnItsWay() || m.received:
 		r.state.HandOver(m.received)
+		if r.state.Resolution() == approval.Approved && !r.state.Delivered() {
+			r.out.tell(r.router, approvalMissed{r.id})
+		}
+		// Without this record, the next broker would tell the person that their reply may not have arrived.
+		r.out.urgent = r.out.urgent || r.state.Started && r.state.Origin == approval.FromTurn
 	case !m.hungUp: // a hook that only lost its connection may be back
 		r.loseReply(true)
 	}
@@ -77,7 +83,7 @@ func (r *request) endAbandoned() {
 	if r.state.ReplyOnItsWay() {
 		r.loseReply(!r.state.Started)
 	} else {
-		r.state.Cancel("", r.at)
+		r.state.Cancel(approval.CallerLeft, r.at)
 	}
 }
 

@@ -2,7 +2,6 @@ package broker
 
 import (
 	"cmp"
-	"slices"
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
@@ -55,7 +54,7 @@ func (r *request) perform(call *ownerCall) (link.Reply, error) {
 	case call.Op == link.OpCancel && call.AtDesk:
 		r.state.Cancel(approval.AnsweredAtDesk, r.at)
 	case call.Op == link.OpCancel:
-		r.state.Cancel("", r.at)
+		r.state.Cancel(approval.Withdrawn, r.at)
 	case call.Op == link.OpStart:
 		reply.First = r.state.Start(r.at)
 	case call.Op == link.OpAcknowledge:
@@ -105,12 +104,13 @@ func (r *request) create(call *ownerCall, reserved *approval.Request) (link.Repl
 		return link.Reply{}, err
 	}
 	r.quota.handles.use(r.id)
-	r.state, r.open, r.judged, r.rules = asked, true, true, call.ask.rules
+	r.state, r.open, r.call = asked, true, call.Call
+	r.judgedBy, r.offerStands = asked.Effect.RulesVersion, true
 	r.out.record(ledger.Asked(asked))
-	r.sends.connection, r.sends.heldAtDesk, r.check = call.connection, plan.heldAtDesk, checkOf(call.ToolCall)
+	r.sends.connection, r.sends.heldAtDesk = call.connection, plan.heldAtDesk
 	r.announceEnd()
 	if asked.Pending() {
-		r.out.tell(r.router, opened{r.snapshot(), r.rules})
+		r.out.tell(r.router, opened{r.snapshot()})
 	}
 	if asked.Desk == approval.DeskLeft {
 		return link.Reply{Here: true}, nil
@@ -135,12 +135,12 @@ func (r *request) rejoin(call *ownerCall) (link.Reply, error) {
 	}
 	if r.state.Pending() {
 		r.state.Refusals = nil // nothing was shown there, so trying again asks no second question
-		r.check, r.rules = checkOf(call.ToolCall), call.ask.rules
-		// A grant may have been made while the caller was away, or just before a crash.
-		if r.judged = call.ask.effect.Coverable && slices.Equal(call.ask.effect.Scopes, r.state.Effect.Scopes); r.judged {
-			r.state.UseGrants(call.plan.grants, r.at)
-			r.announceEnd()
+		r.call = call.Call
+		if r.obeyRules() {
+			r.state.Conclude(r.at)
 		}
+		r.useGrants(call.plan.grants) // one may have been made while the caller was away, or just before a crash
+		r.announceEnd()
 	}
 	return r.join(call.from), nil
 }

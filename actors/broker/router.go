@@ -6,7 +6,6 @@ import (
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/ledger"
 	"proceed-mcp/wire/link"
-	"proceed-mcp/wire/workspace"
 )
 
 // router passes mail: to requests, and to the concerns that all requests share. It is one actor because those concerns
@@ -39,7 +38,7 @@ type concerns struct {
 
 type sweep struct{}
 
-func newRouter(options *Options, parent runtime.Address, env *requestEnv, rules *workspace.RulesReader) *router {
+func newRouter(options *Options, parent runtime.Address, env *requestEnv) *router {
 	recovered := options.Recovered
 	s := &step{clock: options.Clock, log: options.Log}
 	c := &concerns{step: s, pending: newPendingRequests(recovered.Live), earlier: earlierApprovals{}}
@@ -50,7 +49,7 @@ func newRouter(options *Options, parent runtime.Address, env *requestEnv, rules 
 	c.grants = newGrants(s, env.owners.has, recovered.Grants)
 	c.presence = newPresence(s)
 	c.sessions = newSessions(s, c.pending)
-	c.rules = &rulesWatch{step: s, file: rules}
+	c.rules = &rulesWatch{step: s, file: env.rules, pending: c.pending}
 	about := link.Health{Version: options.Version, Port: options.Home.Port, StartedAt: runtime.Now(options.Clock)}
 	return &router{
 		concerns: c, env: env, recovered: recovered,
@@ -76,6 +75,8 @@ func (r *router) Receive(self *runtime.Self, message any) {
 		r.notePending(m)
 	case ended:
 		r.noteEnded(m)
+	case approvalMissed:
+		r.earlier.drop(m.id)
 	case replyLost:
 		r.sessions.noteReplyLost(m.turn)
 
@@ -106,12 +107,8 @@ func (r *router) Receive(self *runtime.Self, message any) {
 
 	case deskDue:
 		r.presence.moveAll(max(r.now, m.at))
-	case grantAdded:
-		for _, waiting := range r.pending {
-			r.grants.useOn(waiting.Request, m.rules)
-		}
 	case rulesChecked:
-		r.rules.note(m.err)
+		r.rules.note(m)
 	case logLine:
 		r.log.Info(m.text, m.attributes...)
 	case sweep:

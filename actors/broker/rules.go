@@ -1,34 +1,57 @@
 package broker
 
 import (
+	"fmt"
+
 	"proceed-mcp/state/policy"
 	"proceed-mcp/wire/card"
 	"proceed-mcp/wire/workspace"
 )
 
-// rulesWatch reads the rules file for the router, and tells the first person of each new error in it.
+// rulesWatch notices changes to the rules file. It tells open requests of new rules, and the first person of an error.
 type rulesWatch struct {
 	*step
-	file *workspace.RulesReader
+	file    *workspace.RulesReader
+	pending pendingRequests
+	version string
 	// told is the error that the person knows of.
 	told string
 }
 
-// rulesChecked says what is wrong with the rules file, or is nil.
-type rulesChecked struct{ err error }
-
-// afterReading reads the file off the actor, and sends the router the message that is made from it.
-func (w *rulesWatch) afterReading(message func(*policy.Rules, error) any) {
-	file, router := w.file, w.router
-	go func() { router.Tell(message(file.Current())) }()
+// rulesChecked names the rules in force, and says what is wrong with their file if anything.
+type rulesChecked struct {
+	version string
+	err     error
 }
 
-// check finds an error in the file even while nothing is asked.
+// versionOf is empty for no rules, and differs between two that differ.
+func versionOf(rules *policy.Rules) string {
+	if rules == nil {
+		return ""
+	}
+	return policy.Digest(fmt.Sprintf("%#v", *rules))
+}
+
+// check reads the file off the actor.
 func (w *rulesWatch) check() {
-	w.afterReading(func(_ *policy.Rules, err error) any { return rulesChecked{err} })
+	file, router := w.file, w.router
+	go func() {
+		rules, err := file.Current()
+		router.Tell(rulesChecked{versionOf(rules), err})
+	}()
 }
 
-func (w *rulesWatch) note(err error) {
+func (w *rulesWatch) note(m rulesChecked) {
+	if m.version != w.version {
+		w.version = m.version
+		for id := range w.pending {
+			w.tell(id, rulesChanged{})
+		}
+	}
+	w.noteError(m.err)
+}
+
+func (w *rulesWatch) noteError(err error) {
 	if err == nil {
 		w.told = ""
 		return

@@ -69,10 +69,10 @@ func (s *supervisor) start(self *runtime.Self) {
 	s.journal = self.Spawn(func() runtime.Actor { return writer }, runtime.Fatal)
 	requests := &requestEnv{
 		treeAddresses: s.treeAddresses, clock: options.Clock, ledger: options.Ledger, owners: s.owners, quota: s.quota,
-		lastNumberAtStart: options.Recovered.LastNumber,
+		rules: s.rules, lastNumberAtStart: options.Recovered.LastNumber,
 	}
 	requests.lastNumber.Store(requests.lastNumberAtStart)
-	router := newRouter(&options, self.PID, requests, s.rules)
+	router := newRouter(&options, self.PID, requests)
 	s.router = self.Spawn(func() runtime.Actor { return router }, runtime.Fatal)
 
 	env, tokens := channel.Env{Broker: s.router, Clock: options.Clock, Log: options.Log}, tokensOf(options.Channels)

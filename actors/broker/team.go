@@ -33,7 +33,7 @@ func (t *team) invite(person string) link.Reply {
 	code := approval.RandomHex(pairingCodeBytes)
 	t.recordChange(approval.Change{Invite: approval.Invite(cmp.Or(person, approval.DefaultPerson), code, t.now)})
 	invitation := t.Invitation
-	return link.Reply{Invitation: &link.Invitation{Code: code, ExpiresAt: invitation.ExpiresAt, Person: invitation.Person, Approvals: people.QuorumForChange().Approvals}}
+	return link.Reply{Invitation: &link.Invitation{Code: code, ExpiresAt: invitation.ExpiresAt, Person: invitation.Person, Approvals: people.QuorumForChange("").Approvals}}
 }
 
 // recordChange takes effect at once. Whatever follows from it goes through the journal behind its record.
@@ -150,6 +150,6 @@ func (t *team) withChangePlan(call ownerCall, change approval.Change, action, co
 	call.Call = new(*call.Call)
 	call.Question, call.Label = &question, ""
 	call.ask = &assessed{screened: approval.Screen(question, call.Capability)}
-	call.plan = &plan{terms: approval.Terms{Quorum: t.People.QuorumForChange(), Change: &change}}
+	call.plan = &plan{terms: approval.Terms{Quorum: t.People.QuorumForChange(change.Leave), Change: &change}}
 	return call
 }

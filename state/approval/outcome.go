@@ -30,7 +30,7 @@ const (
 	ByRule  Decider = "rule"
 )
 
-// Cause says why a request was cancelled, where that was not simply its caller's wish.
+// Cause says why a request was cancelled.
 type Cause string
 
 // The causes.
@@ -38,6 +38,10 @@ const (
 	AnsweredAtDesk  Cause = "answered_at_desk"
 	MovedToDesk     Cause = "moved_to_desk"
 	SessionEnded    Cause = "session_ended"
+	AgentWentOn     Cause = "agent_went_on"
+	Withdrawn       Cause = "withdrawn"
+	CallerLeft      Cause = "caller_left"
+	OwnerRemoved    Cause = "owner_removed"
 	TooFewApprovers Cause = "too_few_approvers"
 	TeamChanged     Cause = "team_changed"
 )
@@ -51,6 +55,14 @@ func (c Cause) Words() string {
 		return "moved to the desk"
 	case SessionEnded:
 		return "the agent's session ended"
+	case AgentWentOn:
+		return "the agent went on"
+	case Withdrawn:
+		return "its caller withdrew it"
+	case CallerLeft:
+		return "its caller went away"
+	case OwnerRemoved:
+		return "its owner was removed"
 	case TooFewApprovers:
 		return "too few of its approvers are left"
 	case TeamChanged:
@@ -87,7 +99,7 @@ func (r *Request) Expire(now Instant) bool {
 	return now >= r.ExpiresAt && r.resolve(Outcome{Resolution: Expired}, now)
 }
 
-// Cancel ends a pending request, and reports whether the cancellation is its outcome. cause may be empty.
+// Cancel ends a pending request, and reports whether the cancellation is its outcome.
 func (r *Request) Cancel(cause Cause, now Instant) bool {
 	return r.end(Outcome{Resolution: Cancelled, Cause: cause}, now)
 }
@@ -152,7 +164,7 @@ func (r *Request) resolve(outcome Outcome, now Instant) bool {
 	// The id is derived, so that the rules need no randomness. A request has one outcome, so it is unique.
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s/%s/%s/%d", r.ID, r.CapabilityDigest, outcome.Resolution, now))
 	outcome.DecisionID, outcome.At = decisionPrefix+hex.EncodeToString(sum[:idBytes]), now
-	r.Outcome, r.Delivery = &outcome, DeliveryUnavailable
+	r.Outcome, r.Delivery, r.Granting = &outcome, DeliveryUnavailable, ""
 	return true
 }
 

@@ -40,7 +40,7 @@ func (p People) Asked(q Quorum) []string {
 // Asks reports whether a person may see and answer a question.
 func (p People) Asks(q Quorum, name string) bool { return slices.Contains(p.Asked(q), name) }
 
-// Quorum settles who is asked: the rule's people, else the caller's, else the owner's, else the first person.
+// Quorum settles who is asked: the rule's people, else the owner's, else the first person. A caller can narrow either list.
 func (p People) Quorum(rule, caller Quorum, owners []string) (Quorum, error) {
 	for _, name := range caller.People {
 		if !p.Has(name) {
@@ -51,12 +51,11 @@ func (p People) Quorum(rule, caller Quorum, owners []string) (Quorum, error) {
 		}
 	}
 	needed := max(rule.Needed(), caller.Needed())
-	var named []string
+	named, ok := Narrow(rule.People, caller.People)
 	switch {
-	case len(rule.People) > 0:
-		named = rule.People
-	case len(caller.People) > 0:
-		named = caller.People
+	case !ok:
+		return Quorum{}, fault.New(fault.InvalidArgument, "a rule lets only %s answer this; a caller can only narrow that list", strings.Join(rule.People, " or "))
+	case len(named) > 0:
 	case len(owners) > 0:
 		named = owners
 	case needed > 1:
@@ -82,8 +81,13 @@ func (p People) Quorum(rule, caller Quorum, owners []string) (Quorum, error) {
 	return q, nil
 }
 
-// QuorumForChange is who must agree before a person or an account joins or leaves.
-func (p People) QuorumForChange() Quorum {
+// QuorumForChange is who must agree before a person or an account joins, or the person called leaving is removed.
+// That person has no vote where enough others are left: a stolen account could otherwise refuse its own removal.
+func (p People) QuorumForChange(leaving string) Quorum {
 	const most = 2
-	return Quorum{People: p.Names(), Approvals: min(len(p), most)}
+	voters := p.Names()
+	if len(p) > most {
+		voters = slices.DeleteFunc(voters, func(name string) bool { return name == leaving })
+	}
+	return Quorum{People: voters, Approvals: min(len(p), most)}
 }

@@ -11,7 +11,10 @@ type Status struct {
 	Outcome  *Outcome      `json:"outcome,omitzero"`
 	Delivery DeliveryState `json:"delivery,omitzero"`
 	Votes    []Vote        `json:"votes,omitempty"`
-	// Revision counts the changes to the votes while the request was pending, so that each post can tell if it is behind.
+	// Granting is the grant that the latest vote asks for, while its approval has not taken effect.
+	Granting  GrantSpan  `json:"granting,omitzero"`
+	Amendment *Amendment `json:"amendment,omitzero"`
+	// Revision counts the changes to the votes and terms while the request was pending, so that each post can tell if it is behind.
 	Revision int       `json:"revision,omitzero"`
 	Posts    []Post    `json:"posts,omitempty"`
 	Refusals []Refusal `json:"refusals,omitempty"`
@@ -86,11 +89,10 @@ func (r *Request) Acknowledge(decisionID string) error {
 	return nil
 }
 
-// Start spends an approval on one run, or a reply on one turn. It reports whether this call is the one that spent it.
+// Start spends an approval on one run, or a reply on one turn. It reports whether this call may use it.
+// Only one hook has a turn's ticket, so if that starts twice, it has not heard the first answer.
 func (r *Request) Start(now Instant) bool {
-	if usable := r.Resolution() == Approved && now < r.ExpiresAt || r.ReplyOnItsWay(); !usable || r.Started {
-		return false
-	}
-	r.Started = true
-	return true
+	usable := r.Resolution() == Approved && now < r.ExpiresAt && !r.Started || r.ReplyOnItsWay()
+	r.Started = r.Started || usable
+	return usable
 }

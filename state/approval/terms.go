@@ -2,7 +2,7 @@ package approval
 
 import "proceed-mcp/state/policy"
 
-// Terms are what the broker settled about a question when it was asked. They never change.
+// Terms are what the broker settled about a question when it was asked. Only an Amendment changes them.
 type Terms struct {
 	Quorum  Quorum  `json:"quorum,omitzero"`
 	Session Session `json:"session,omitzero"`
@@ -19,6 +19,10 @@ type Effect struct {
 	// Rule names the rule that matched, and Reason is that rule's own.
 	Rule   string `json:"rule,omitzero"`
 	Reason string `json:"reason,omitzero"`
+	// Approvers are the people whom the rules name.
+	Approvers []string `json:"approvers,omitempty"`
+	// RulesVersion names the rules that judged the call, so that a restarted broker can tell whether they have changed.
+	RulesVersion string `json:"rules_version,omitzero"`
 	// Scopes are the grant on offer. Coverable means that grants for all of them answer the question.
 	Scopes    []policy.Scope `json:"scopes,omitempty"`
 	Coverable bool           `json:"coverable,omitzero"`

@@ -180,7 +180,7 @@ func (v *View) Reason() string {
 		return "Too few people approved before the deadline, so this action is not approved."
 	case v.Resolution == Expired:
 		return "Nobody answered before the deadline, so this action is not approved."
-	case v.Cause != "":
+	case v.Cause != "" && v.Cause != Withdrawn:
 		return "The question was withdrawn (" + v.Cause.Words() + "), so this action is not approved."
 	case v.Resolution == Cancelled:
 		return "The question was withdrawn, so this action is not approved."

@@ -22,6 +22,8 @@ type Answer struct {
 	Channel string
 	Text    string // for Respond
 	Choice  int    // for Choose, counted from 0
+	// Deferred makes an approval count as a vote, but not end the request before Conclude is called.
+	Deferred bool
 }
 
 // Vote is an answer that counted. It is public, as answered_by.
@@ -61,6 +63,9 @@ func (r *Request) offersGrant() bool {
 func (r *Request) Decide(answer Answer, people People, now Instant) bool {
 	r.Expire(now)
 	r.ApplyTeam(people, now)
+	if r.Amendment != nil && spanOf(answer.Verb) != "" {
+		answer.Verb = Approve // the card offered a grant when it was tapped
+	}
 	if !r.Pending() || !people.Asks(r.Quorum, answer.Person) || !r.Offers(answer.Verb) {
 		return false
 	}
@@ -85,14 +90,28 @@ func (r *Request) Decide(answer Answer, people People, now Instant) bool {
 		if r.HasApproved(answer.Person) {
 			return false
 		}
-		outcome.Resolution, outcome.Granted, answer.Verb = Approved, spanOf(answer.Verb), Approve
+		r.Granting, answer.Verb = spanOf(answer.Verb), Approve
 	}
 	r.Votes = append(slices.Clip(r.Votes), Vote{Person: answer.Person, Channel: answer.Channel, Answer: answer.Verb, At: now})
-	if outcome.Resolution == Approved && len(r.Votes) < r.Quorum.Needed() {
+	switch {
+	case answer.Verb != Approve:
+		r.resolve(outcome, now)
+	case len(r.Votes) < r.Quorum.Needed():
 		r.Revision++
-		return true
+	case !answer.Deferred:
+		r.Conclude(now)
 	}
-	return r.resolve(outcome, now)
+	return true
+}
+
+// HasEnoughVotes reports whether a pending request waits only for Conclude.
+func (r *Request) HasEnoughVotes() bool { return r.Pending() && len(r.Votes) >= r.Quorum.Needed() }
+
+// Conclude approves a pending request that has enough votes.
+func (r *Request) Conclude(now Instant) {
+	if r.HasEnoughVotes() {
+		r.end(Outcome{Resolution: Approved, By: Decider(r.Votes[len(r.Votes)-1].Channel), Granted: r.Granting}, now)
+	}
 }
 
 // HasApproved reports whether a person's approval is among the votes.
@@ -122,12 +141,15 @@ func (r *Request) ApplyTeam(people People, now Instant) {
 // changeIsStale reports whether a question about the team would now be put differently:
 // it would need more approvals, the person whom it is about has joined or left, or its account has joined.
 func (r *Request) changeIsStale(people People) bool {
+	current, join := people.QuorumForChange(r.Change.Leave), r.Change.Join
 	subject := r.Change.Leave
-	if join := r.Change.Join; join != nil {
-		if people.Holder(join.Account.Channel, join.Account.ID) != "" {
-			return true
-		}
+	switch {
+	case join == nil && !people.Has(subject):
+		return true
+	case join != nil && people.Holder(join.Account.Channel, join.Account.ID) != "":
+		return true
+	case join != nil:
 		subject = join.Person
 	}
-	return r.Quorum.Needed() < people.QuorumForChange().Needed() || slices.Contains(r.Quorum.People, subject) != people.Has(subject)
+	return r.Quorum.Needed() < current.Needed() || slices.Contains(r.Quorum.People, subject) != slices.Contains(current.People, subject)
 }

@@ -109,9 +109,13 @@ func TestRealFilesHoldTheGoldenBytes(t *testing.T) {
 }
 
 // A field that is added to a stored type changes the format, since older programs refuse it.
+// One that came after the golden journal is listed in later-fields.txt, and must stay for good too.
 func TestTheGoldenJournalHasEveryStoredField(t *testing.T) {
 	t.Parallel()
 	golden := goldenJournal(t, "2")
+	listed, err := os.ReadFile(filepath.Join("testdata", "later-fields.txt"))
+	check(t, err)
+	later, seen := strings.Fields(string(listed)), map[string]bool{}
 	var visit func(reflect.Type)
 	visit = func(of reflect.Type) {
 		if of.Kind() == reflect.Pointer || of.Kind() == reflect.Slice {
@@ -123,14 +127,19 @@ func TestTheGoldenJournalHasEveryStoredField(t *testing.T) {
 		for field := range of.Fields() {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 			// A grant's uses have a record of their own.
-			if !field.Anonymous && name != "uses" && name != "-" && !bytes.Contains(golden, []byte(`"`+name+`":`)) {
-				t.Errorf("%s.%s is not in the golden journal", of, field.Name)
+			known := name == "uses" || slices.Contains(later, name) || bytes.Contains(golden, []byte(`"`+name+`":`))
+			if !field.Anonymous && name != "-" && !known {
+				t.Errorf("%s.%s is neither in the golden journal nor in later-fields.txt", of, field.Name)
 			}
+			seen[name] = true
 			visit(field.Type)
 		}
 	}
 	for _, stored := range []any{approval.Reservation{}, approval.Asked{}, approval.Status{}, approval.Grant{}, approval.Change{}} {
 		visit(reflect.TypeOf(stored))
+	}
+	if gone := slices.DeleteFunc(later, func(name string) bool { return seen[name] }); len(gone) > 0 {
+		t.Errorf("journals that hold %v would no longer open", gone)
 	}
 }
 

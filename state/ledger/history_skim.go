@@ -24,8 +24,11 @@ func (s *skimmer) skim(e entry) (*approval.Request, error) {
 		*approval.Asked
 	}{&r.Owner, &r.Label, &r.Asked}
 	var status struct {
-		Outcome *approval.Outcome `json:"outcome"`
-		Votes   []approval.Vote   `json:"votes"`
+		Outcome   *approval.Outcome      `json:"outcome"`
+		Votes     []approval.Vote        `json:"votes"`
+		Delivery  approval.DeliveryState `json:"delivery"`
+		Amendment *approval.Amendment    `json:"amendment"`
+		Started   bool                   `json:"started"`
 	}
 	if err := s.decode(e.origin, e.id, &question); err != nil {
 		return nil, err
@@ -33,7 +36,9 @@ func (s *skimmer) skim(e entry) (*approval.Request, error) {
 	if err := s.decode(e.status, e.id, &status); err != nil {
 		return nil, err
 	}
-	if r.Outcome, r.Votes = status.Outcome, status.Votes; r.Outcome != nil && r.Outcome.Undelivered != "" {
+	r.Status = approval.Status{Outcome: status.Outcome, Votes: status.Votes, Delivery: status.Delivery, Amendment: status.Amendment, Started: status.Started}
+	r.ApplyAmendment()
+	if r.Outcome != nil && r.Outcome.Undelivered != "" {
 		whole, _, err := load(s.file, e) // its posts tell whether it arrived after all
 		return whole, err
 	}

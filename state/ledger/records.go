@@ -172,5 +172,6 @@ func load(file *journal.Reader, e entry) (*approval.Request, int, error) {
 	if err != nil {
 		return nil, 0, err
 	}
+	r.ApplyAmendment()
 	return r, originSize + statusSize, nil
 }

@@ -51,6 +51,9 @@ func (c *Client) Await(ctx context.Context, w *Wait) error {
 	w.deadline, w.giveUpAt = approval.At(now.Add(w.Lifetime())), 0
 	w.note, w.nextProgress = "Waiting for the broker.", now.Add(ProgressInterval)
 	session, err := c.connect(ctx, now)
+	if w.View != nil && fault.Is(err, fault.BrokerUnavailable) {
+		session, err = c.reconnect(ctx, w, time.Time{}) // the broker has the request, and is worth waiting for
+	}
 	for err == nil {
 		if err = w.follow(ctx, session); !errors.Is(err, errLost) {
 			break
@@ -117,7 +120,7 @@ func (w *Wait) take(reply *Reply) error {
 		}
 		reported := approval.At(time.Now()) + approval.Instant(reply.RemainingMillis)
 		// A process with a deadline of its own, such as a hook, never waits past it.
-		if reported < w.deadline || !w.Origin.Bound() {
+		if reply.Waiting != "" && (reported < w.deadline || !w.Origin.Bound()) {
 			w.deadline, w.giveUpAt = reported, 0
 		}
 	}

@@ -180,7 +180,7 @@ func TestHistoryTellsOfQuestionsThatNoChatAnswered(t *testing.T) {
 	r.Wait(hook)
 	r.Handled(r.Fake.Person.Block())
 	r.Run("ask", "Unseen")
-	wantInOrder(t, r.Succeed("history"), "make\n    answered at the desk\n", "Ignored\n    expired\n", "Unseen\n    cancelled; the question never arrived\n", "block")
+	wantInOrder(t, r.Succeed("history"), "make\n    answered at the desk\n", "Ignored\n    expired\n", "Unseen\n    cancelled: its caller withdrew it; the question never arrived\n", "block")
 	rows := exportedRows(t, r)
 	e2etest.WantText(t, rows[0]["cause"], "answered_at_desk")
 	e2etest.WantText(t, rows[2]["undelivered"], "block")

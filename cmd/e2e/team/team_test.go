@@ -195,7 +195,9 @@ func TestARuleNamesItsApproversAndACallerCannotLowerThem(t *testing.T) {
 	r := newTeam(t, "ana", "raj")
 	e2etest.SaveToolRules(r.Rig, `{"action": "Deploy*", "then": "ask", "approvers": ["ana", "raj"], "approvals": 2},
 		{"command": "make release", "then": "ask", "approvers": ["raj"]}`)
-	ask := r.Start("ask", "--approvers", "me", "--approvals", "1", "Deploy v2")
+	e2etest.WantOneDiagnostic(t, r.Run("ask", "--approvers", "me", "Deploy v1"), 2, "a rule lets only ana or raj")
+	e2etest.WantOneDiagnostic(t, r.Run("ask", "--approvers", "me,ana", "Deploy v1"), 2, "only 1 of them")
+	ask := r.Start("ask", "--approvers", "me,ana,raj", "--approvals", "1", "Deploy v2")
 	r.answer("ana", "Deploy v2", "Approve")
 	r.answer("raj", "Deploy v2", "Approve")
 	r.wantEnd(ask, 0, "approved")

@@ -64,6 +64,7 @@ func (c *historyShowCmd) Run(ctx context.Context, dir stateDir) error {
 
 // withDurableJournal calls read with the part of the journal that is known to be on disk.
 func withDurableJournal(ctx context.Context, dir stateDir, read func(*journal.Reader) error) error {
+	flushJournal(ctx, dir)
 	file, err := journal.OpenReader(journal.OSFolder(dir))
 	// The broker is looked for after the file is opened, so all that the reader holds is from this broker or from one that has ended.
 	running, folderErr := brokerRuns(dir)
@@ -88,4 +89,17 @@ func withDurableJournal(ctx context.Context, dir stateDir, read func(*journal.Re
 		warn("the broker's last write is left out, because it is not known to be on disk; start or restart the broker, and run this again")
 	}
 	return err
+}
+
+// flushJournal has a running broker write what it still holds back, such as that a caller has just received an outcome.
+// Any call of the control credential does that. Without an answer, the history is at most a moment behind.
+func flushJournal(ctx context.Context, dir stateDir) {
+	client, err := controlClient(dir)
+	if err != nil {
+		return
+	}
+	defer client.Close()
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	_, _ = client.Health(ctx)
 }

@@ -45,6 +45,8 @@ type Entry struct {
 	Follows      approval.ID         `json:"follows,omitzero"`
 	Cause        approval.Cause      `json:"cause,omitzero"`
 	Undelivered  string              `json:"undelivered,omitzero"`
+	// Received says that the outcome reached a caller. It is left out while the request is pending.
+	Received *bool `json:"received,omitzero"`
 
 	// lostReply says, for a person, that a reply to a finished turn was given up.
 	lostReply string
@@ -62,6 +64,7 @@ func newEntry(r *approval.Request) *Entry {
 	if outcome := r.Outcome; outcome != nil {
 		e.DecisionID, e.ResolvedAt, e.ResponseText = &outcome.DecisionID, &outcome.At, outcome.Text
 		e.Grants, e.Granted, e.Follows, e.Cause = outcome.Grants, outcome.Granted, outcome.Follows, outcome.Cause
+		e.Received = new(r.Delivered() || r.Started && outcome.Resolution == approval.Approved)
 		if outcome.By != "" {
 			e.DecidedBy = &outcome.By
 		}

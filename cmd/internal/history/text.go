@@ -113,6 +113,9 @@ func (e *Entry) stateWords(now approval.Instant) string {
 	} else if e.Granted != "" {
 		words += ", with a grant " + grantSpanWords(e.Granted)
 	}
+	if e.Resolution == approval.Approved && !*e.Received && e.Origin != approval.FromPeople {
+		words += "; no caller has received it"
+	}
 	if e.Resolution != approval.Approved && (len(approvers) > 0 || e.ApprovalsNeeded > 1) {
 		words += fmt.Sprintf("; %d of %d approvals", len(approvers), e.ApprovalsNeeded)
 		if len(approvers) > 0 {

@@ -1,0 +1,72 @@
+package broker
+
+import (
+	"slices"
+
+	"proceed-mcp/state/approval"
+	"proceed-mcp/state/policy"
+	"proceed-mcp/wire/link"
+)
+
+// rulesChanged makes a request obey a newly saved rule, without waiting for an answer to it.
+type rulesChanged struct{}
+
+// obeyRules holds a pending request against the rules as they are saved now. They can end it or demand more, never less.
+//
+// It reports false if it cannot tell: the rules have changed, and the tool call, which is never stored, has no caller
+// to describe it. For example, a rule is saved and Approve tapped while the broker is down. The vote then counts,
+// but the request is approved only once its hook has dialled again.
+func (r *request) obeyRules() (known bool) {
+	state := r.state
+	if !r.asked() || !state.Pending() || !subjectToRules(state.Origin) {
+		return true
+	}
+	rules, _ := r.rules.Current() // with an error in the file, these are the last good ones
+	if versionOf(rules) == r.judgedBy {
+		return true
+	}
+	call := r.call
+	if call == nil && state.Origin.Captured() {
+		return false
+	}
+	if call == nil {
+		call = &link.Call{Question: &state.Question}
+	}
+	now := judge(state.Owner, call, rules)
+	r.judgedBy, r.offerStands = versionOf(rules), now.effect.Coverable && slices.Equal(now.effect.Scopes, state.Effect.Scopes)
+	switch {
+	case now.verdict == policy.Deny:
+		state.Amend(approval.Amendment{Quorum: state.Quorum, Rule: now.effect.Rule, Reason: now.effect.Reason})
+		state.Deny(r.at)
+	case now.verdict == policy.Ask && now.effect.Rule != "":
+		r.tighten(now)
+	}
+	return true
+}
+
+// tighten adds an ask rule's demands to those that the request has already.
+func (r *request) tighten(now judgement) {
+	state := r.state
+	approvers, anybodyLeft := approval.Narrow(state.Effect.Approvers, now.quorum.People)
+	demand := approval.Quorum{People: approvers, Approvals: max(state.Quorum.Needed(), now.quorum.Needed())}
+	sameDemand := demand.Needed() == state.Quorum.Needed() && len(approvers) == len(state.Effect.Approvers)
+	if sameDemand && state.Effect.Rule != "" {
+		return
+	}
+	from, _ := r.owners.find(state.Owner)
+	quorum, err := quorumFor(r.directory.People, demand, &state.Question, from)
+	if !anybodyLeft || err != nil {
+		state.Cancel(approval.TooFewApprovers, r.at)
+		return
+	}
+	state.Amend(approval.Amendment{Quorum: quorum, Rule: now.effect.Rule, Reason: now.effect.Reason, Approvers: approvers})
+	state.ApplyTeam(r.directory.People, r.at)
+	r.sends.heldAtDesk = r.sends.heldAtDesk && state.Desk != ""
+}
+
+// useGrants answers the request with grants that cover its stored offer, if the rules still make that offer.
+func (r *request) useGrants(grants []approval.ID) {
+	if len(grants) > 0 && r.obeyRules() && r.offerStands {
+		r.state.UseGrants(grants, r.at)
+	}
+}
