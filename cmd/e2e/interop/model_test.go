@@ -13,7 +13,17 @@ import (
 )
 
 // toolCall is one step of a scripted model. Input is a JSON object.
-type toolCall struct{ Namespace, Name, Input string }
+type toolCall struct {
+	Namespace, Name, Input string
+	// Says is what the model says before the call.
+	Says string
+	// Flagged is the reason for which auto mode's classifier denies the call, if it does.
+	Flagged string
+	// Fails makes the API refuse this step, and every later one, until the next plan.
+	Fails bool
+}
+
+const apiError = "Your made-up credit has run out"
 
 // scriptedModel stands in for four model APIs. It makes the queued calls, one a turn, and otherwise ends the turn.
 type scriptedModel struct {
@@ -54,7 +64,10 @@ func (m *scriptedModel) next(request string) (id, text string, call *toolCall) {
 	if strings.Contains(request, m.marker) && strings.Contains(request, m.task) {
 		m.heard, text = append(m.heard, request), turnEnd(m.task)
 		if len(m.queue) > 0 {
-			call, m.queue = &m.queue[0], m.queue[1:]
+			call, text = &m.queue[0], m.queue[0].Says
+			if !call.Fails {
+				m.queue = m.queue[1:]
+			}
 		}
 	}
 	return fmt.Sprint(m.serial), text, call
@@ -81,11 +94,17 @@ func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	request, _ := io.ReadAll(r.Body)
-	w.Header().Set("Content-Type", "text/event-stream")
-	events := speak(m.next(string(request)))
+	id, text, call := m.next(string(request))
 	m.answering.RLock()
 	defer m.answering.RUnlock()
-	for _, event := range events {
+	if call != nil && call.Fails {
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusBadRequest)
+		_, _ = fmt.Fprintf(w, `{"type":"error","error":{"type":"invalid_request_error","message":%q}}`, apiError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	for _, event := range speak(id, text, call) {
 		var head struct {
 			Type string `json:"type"`
 		}
@@ -99,41 +118,57 @@ func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func turnEnd(task string) string { return "Finished " + strings.ToUpper(task) }
 
 func anthropicEvents(id, text string, call *toolCall) []string {
-	block, delta, stop := `{"type":"text","text":""}`, fmt.Sprintf(`{"type":"text_delta","text":%q}`, text), "end_turn"
+	events := []string{`{"type":"message_start","message":{"id":"msg_` + id + `","type":"message","role":"assistant",` +
+		`"model":"scripted","content":[],"usage":{"input_tokens":1,"output_tokens":1}}}`}
+	blocks := 0
+	addBlock := func(start, delta string) {
+		events = append(events,
+			fmt.Sprintf(`{"type":"content_block_start","index":%d,"content_block":%s}`, blocks, start),
+			fmt.Sprintf(`{"type":"content_block_delta","index":%d,"delta":%s}`, blocks, delta),
+			fmt.Sprintf(`{"type":"content_block_stop","index":%d}`, blocks))
+		blocks++
+	}
+	if text != "" {
+		addBlock(`{"type":"text","text":""}`, fmt.Sprintf(`{"type":"text_delta","text":%q}`, text))
+	}
+	stop, verdicts := "end_turn", ""
 	if call != nil {
-		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%q,"input":{}}`, id, call.Name)
-		delta, stop = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%q}`, call.Input), "tool_use"
+		addBlock(fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%q,"input":{}}`, id, call.Name),
+			fmt.Sprintf(`{"type":"input_json_delta","partial_json":%q}`, call.Input))
+		stop, verdicts = "tool_use", fmt.Sprintf(`"toolu_%s":{"type":"evaluated","outcome":"not_flagged"}`, id)
+		if call.Flagged != "" {
+			verdicts = fmt.Sprintf(`"toolu_%s":{"type":"evaluated","outcome":"flagged","explanation":%q}`, id, call.Flagged)
+		}
 	}
-	return []string{
-		`{"type":"message_start","message":{"id":"msg_` + id + `","type":"message","role":"assistant","model":"scripted","content":[],"usage":{"input_tokens":1,"output_tokens":1}}}`,
-		`{"type":"content_block_start","index":0,"content_block":` + block + `}`,
-		`{"type":"content_block_delta","index":0,"delta":` + delta + `}`,
-		`{"type":"content_block_stop","index":0}`,
-		`{"type":"message_delta","delta":{"stop_reason":"` + stop + `"},"usage":{"output_tokens":1}}`,
-		`{"type":"message_stop"}`,
-	}
+	classifier := `[{"type":"dangerous_tool_use","status":{"type":"available","tool_uses":{` + verdicts + `}}}]`
+	return append(events,
+		`{"type":"message_delta","delta":{"stop_reason":"`+stop+`","safeguard_results":`+classifier+`},"usage":{"output_tokens":1}}`,
+		`{"type":"message_stop"}`)
 }
 
 func responsesEvents(id, text string, call *toolCall) []string {
-	item := fmt.Sprintf(`{"type":"message","id":"msg_%s","role":"assistant","content":[{"type":"output_text","text":%q}]}`, id, text)
+	events := []string{`{"type":"response.created","response":{"id":"resp_` + id + `"}}`}
+	addItem := func(format string, args ...any) {
+		events = append(events, `{"type":"response.output_item.done","item":`+fmt.Sprintf(format, args...)+`}`)
+	}
+	if text != "" {
+		addItem(`{"type":"message","id":"msg_%s","role":"assistant","content":[{"type":"output_text","text":%q}]}`, id, text)
+	}
 	if call != nil {
 		namespace := ""
 		if call.Namespace != "" {
 			namespace = fmt.Sprintf(`"namespace":%q,`, call.Namespace)
 		}
-		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_%s",%s"name":%q,"arguments":%q}`, id, namespace, call.Name, call.Input)
+		addItem(`{"type":"function_call","call_id":"call_%s",%s"name":%q,"arguments":%q}`, id, namespace, call.Name, call.Input)
 	}
-	return []string{
-		`{"type":"response.created","response":{"id":"resp_` + id + `"}}`,
-		`{"type":"response.output_item.done","item":` + item + `}`,
-		`{"type":"response.completed","response":{"id":"resp_` + id + `"}}`,
-	}
+	return append(events, `{"type":"response.completed","response":{"id":"resp_`+id+`"}}`)
 }
 
 func chatEvents(id, text string, call *toolCall) []string {
 	delta, stop := fmt.Sprintf(`"content":%q`, text), "stop"
 	if call != nil {
-		delta = fmt.Sprintf(`"tool_calls":[{"index":0,"id":"call_%s","type":"function","function":{"name":%q,"arguments":%q}}]`, id, call.Name, call.Input)
+		delta += fmt.Sprintf(`,"tool_calls":[{"index":0,"id":"call_%s","type":"function","function":{"name":%q,"arguments":%q}}]`,
+			id, call.Name, call.Input)
 		stop = "tool_calls"
 	}
 	return []string{
@@ -143,9 +178,12 @@ func chatEvents(id, text string, call *toolCall) []string {
 }
 
 func geminiEvents(_, text string, call *toolCall) []string {
-	part := fmt.Sprintf(`{"text":%q}`, text)
-	if call != nil {
-		part = fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, call.Name, call.Input)
+	var parts []string
+	if text != "" {
+		parts = append(parts, fmt.Sprintf(`{"text":%q}`, text))
 	}
-	return []string{`{"candidates":[{"content":{"role":"model","parts":[` + part + `]},"finishReason":"STOP"}]}`}
+	if call != nil {
+		parts = append(parts, fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, call.Name, call.Input))
+	}
+	return []string{`{"candidates":[{"content":{"role":"model","parts":[` + strings.Join(parts, ",") + `]},"finishReason":"STOP"}]}`}
 }
