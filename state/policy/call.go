@@ -1,15 +1,12 @@
-// Package policy decides what becomes of a tool call: a rule allows or denies it, or the person is asked
-// and offered a grant. It does no I/O.
+// Package policy is a tool call as data: what crosses the link, and what the rules say of it.
+// Neither it nor the packages below it do any I/O. Data goes one way through them:
 //
-// There are two steps. Where the agent runs, a Judge breaks a call into acts, such as one simple command or
-// one file written, and gives each its scope and its risk. Then Assess holds the acts against the rules,
-// in the guard and again in the broker.
+//   - shell finds the simple commands in a line.
+//   - judge breaks a call into acts, such as one command or one file written, and gives each its scope and its risk.
+//     It runs where the agent does, and reads what is known of each program from package programs.
+//   - rules holds the acts against rules.json, in the guard and again in the broker.
 //
-// An act is covered if a grant or an allow rule lets it pass. An open-ended act can do so much that
-// a grant covers it only exactly as it was typed.
-//
-// What the Judge knows of programs is in the files named table_*.go. A program that no table lists
-// is granted by its name and subcommand. Whatever is not understood is granted only exactly.
+// An act is covered if a grant or an allow rule lets it pass.
 package policy
 
 import (
@@ -42,8 +39,8 @@ type Call struct {
 	Check   Check  `json:"check,omitzero"`
 	// Fingerprints are digests that name this very call, so that two checks of it make one card.
 	Fingerprints []string `json:"fingerprints,omitzero"`
-	// Unsure says that the caller could not read its rules. No grant or allow rule then answers.
-	Unsure bool `json:"unsure,omitzero"`
+	// RulesUnreadable says that the caller could not read its rules. No grant or allow rule then answers.
+	RulesUnreadable bool `json:"unsure,omitzero"`
 
 	// Home is what ~ means in a rule.
 	Home string `json:"home,omitzero"`
@@ -70,28 +67,29 @@ type Act struct {
 	Folder string `json:"folder,omitzero"`
 	// File is a file that is changed.
 	File *File `json:"file,omitzero"`
-	// Host is a host that is contacted, with its port if the URL has one. It is unknownHost if a variable hides it.
+	// Host is a host that is contacted, with its port if the URL has one. It is UnknownHost if a variable hides it.
 	Host string `json:"host,omitzero"`
 	Tool *Tool  `json:"tool,omitzero"`
 
-	// Scope is the grant that covers the act. An act that has none and is not Open needs no cover:
+	// Scope is the grant that covers the act. An act that has none and is not ExactOnly needs no cover:
 	// cd, a wrapper such as timeout, or something that the scope of another act includes.
 	Scope *Scope `json:"scope,omitzero"`
-	// Open marks an open-ended act, which only an exact grant covers.
-	Open bool `json:"open,omitzero"`
+	// ExactOnly marks an open-ended act, which only an exact grant covers.
+	ExactOnly bool `json:"open,omitzero"`
 	// Pipeline counts from 1 into Call.Pipelines. At 0 the exact grant is that of the whole call.
 	Pipeline int `json:"pipeline,omitzero"`
-	// Strays marks an act that does more than its first words suggest: it leaves the project, names a
+	// ExceedsName marks an act that does more than its first words suggest: it leaves the project, names a
 	// protected file, or has an option that changes what runs. An allow rule must spell all of it.
-	Strays bool `json:"strays,omitzero"`
-	// Reads marks a command that seems only to read, even if it is Open.
+	ExceedsName bool `json:"strays,omitzero"`
+	// Reads marks a command that seems only to read, even if it is ExactOnly.
 	Reads bool `json:"reads,omitzero"`
-	// Unclear marks an act whose words do not tell what it does. No allow rule for a command covers it.
-	Unclear bool `json:"unclear,omitzero"`
-	Risk    Risk `json:"risk,omitzero"`
+	// HasUnknownWords marks an act whose words do not tell what it does. No allow rule for a command covers it.
+	HasUnknownWords bool `json:"unclear,omitzero"`
+	Risk            Risk `json:"risk,omitzero"`
 }
 
-func (a *Act) needsCover() bool { return a.Open || a.Scope != nil }
+// NeedsCover reports whether a grant or an allow rule must cover the act.
+func (a *Act) NeedsCover() bool { return a.ExactOnly || a.Scope != nil }
 
 // File is a changed file, with links followed.
 type File struct {
@@ -126,7 +124,7 @@ type Argument struct {
 func (c *Call) Distinguish(name, value string) {
 	c.Opaque = true
 	c.Exact.Key = Digest(c.Exact.Key, name, value)
-	c.Exact.Words = clip(c.Exact.Words+", with "+quote(name+" "+value), maxWords)
+	c.Exact.Words = Clip(c.Exact.Words+", with "+Quote(name+" "+value), maxWords)
 }
 
 // Identify adds a tool's whole input to a call that was built from its paths alone.
@@ -198,3 +196,9 @@ func Digest(parts ...string) string {
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
+
+// UnknownHost stands for a host that a variable hides.
+const UnknownHost = "$"
+
+// UnknownMarks start the part of a path that is not known yet.
+const UnknownMarks = "$`*?[{"

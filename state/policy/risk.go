@@ -5,63 +5,63 @@ type Risk string
 
 // The risks. The values cross the link.
 const (
-	deletesOutside Risk = "deletes-outside"
-	deletesUnknown Risk = "deletes-unknown"
-	deletesProject Risk = "deletes-project"
-	forcePush      Risk = "force-push"
-	discardsWork   Risk = "discards-work"
-	publishes      Risk = "publishes"
-	deploys        Risk = "deploys"
-	destroys       Risk = "destroys"
-	dropsData      Risk = "drops-data"
-	overwritesRows Risk = "overwrites-rows"
-	elevates       Risk = "elevates"
-	runsDownload   Risk = "runs-download"
-	editsProtected Risk = "edits-protected"
-	sendsProtected Risk = "sends-protected"
-	harmsSystem    Risk = "harms-system"
-	administers    Risk = "administers"
-	unchecked      Risk = "unchecked"
+	DeletesOutside Risk = "deletes-outside"
+	DeletesUnknown Risk = "deletes-unknown"
+	DeletesProject Risk = "deletes-project"
+	ForcePush      Risk = "force-push"
+	DiscardsWork   Risk = "discards-work"
+	Publishes      Risk = "publishes"
+	Deploys        Risk = "deploys"
+	Destroys       Risk = "destroys"
+	DropsData      Risk = "drops-data"
+	OverwritesRows Risk = "overwrites-rows"
+	Elevates       Risk = "elevates"
+	RunsDownload   Risk = "runs-download"
+	EditsProtected Risk = "edits-protected"
+	SendsProtected Risk = "sends-protected"
+	HarmsSystem    Risk = "harms-system"
+	Administers    Risk = "administers"
+	Unchecked      Risk = "unchecked"
 )
 
-// words describes the risk. It never quotes a caller, so a card can show it as its own text.
-func (r Risk) words() string {
+// Words describes the risk. It never quotes a caller, so a card can show it as its own text.
+func (r Risk) Words() string {
 	switch r {
 	case "":
 		return ""
-	case deletesOutside:
+	case DeletesOutside:
 		return "deletes a folder outside the project"
-	case deletesUnknown:
+	case DeletesUnknown:
 		return "deletes a folder whose path is not known yet"
-	case deletesProject:
+	case DeletesProject:
 		return "deletes the project or its history"
-	case forcePush:
+	case ForcePush:
 		return "overwrites or deletes a remote branch"
-	case discardsWork:
+	case DiscardsWork:
 		return "discards work that git may not bring back"
-	case publishes:
+	case Publishes:
 		return "publishes"
-	case deploys:
+	case Deploys:
 		return "deploys or changes live infrastructure"
-	case destroys:
+	case Destroys:
 		return "destroys infrastructure or stored data"
-	case dropsData:
+	case DropsData:
 		return "drops or empties database tables"
-	case overwritesRows:
+	case OverwritesRows:
 		return "overwrites every row of a database table"
-	case elevates:
+	case Elevates:
 		return "runs as another user"
-	case runsDownload:
+	case RunsDownload:
 		return "runs a download"
-	case editsProtected:
+	case EditsProtected:
 		return "changes a protected file"
-	case sendsProtected:
+	case SendsProtected:
 		return "sends a protected file away"
-	case harmsSystem:
+	case HarmsSystem:
 		return "changes disks or the whole system"
-	case administers:
+	case Administers:
 		return "changes how approvals work"
-	case unchecked:
+	case Unchecked:
 		return "is too tangled to check"
 	default:
 		return "is marked risky by a newer version"

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"proceed-mcp/state/policy/match"
 )
 
 // ScopeKind is a class of acts that a grant can cover. The values are journaled.
@@ -22,11 +24,11 @@ const (
 
 const (
 	maxKey = 64
-	// maxQuoted is the most characters of a caller's text that a scope's words quote.
-	maxQuoted = 80
+	// MaxQuoted is the most characters of a caller's text that a scope's words quote.
+	MaxQuoted = 80
 	maxWords  = 240
-	// maxScopes keeps an offer short enough to read. A line that needs more is offered exactly.
-	maxScopes = 6
+	// MaxScopes keeps an offer short enough to read. A line that needs more is offered exactly.
+	MaxScopes = 6
 )
 
 // Scope is one thing that a grant covers. Two scopes match if Kind and Key are equal.
@@ -38,26 +40,39 @@ type Scope struct {
 	Words string `json:"words"`
 }
 
+// The scopes of a whole project.
 var (
-	reading = Scope{ScopeRead, "project", "reading in the project"}
-	editing = Scope{ScopeEdit, "project", "editing files in the project"}
+	Reading = Scope{ScopeRead, "project", "reading in the project"}
+	Editing = Scope{ScopeEdit, "project", "editing files in the project"}
 )
 
 const anyArguments = " with any arguments"
 
-func commandScope(name string) *Scope {
-	return &Scope{ScopeCommand, Digest(name), quote(name) + anyArguments}
+// CommandScope covers a command such as "go test" with any arguments.
+func CommandScope(name string) *Scope {
+	return &Scope{ScopeCommand, Digest(name), Quote(name) + anyArguments}
+}
+
+// FetchScope covers reading from a host.
+func FetchScope(host string) *Scope {
+	return &Scope{ScopeFetch, Digest(host), "fetching from " + host}
+}
+
+// ToolScope covers an MCP tool with any arguments, while its definition stays the same.
+func ToolScope(server, name, definition string) *Scope {
+	words := "the tool " + Quote(name) + " of " + Quote(server) + anyArguments
+	return &Scope{ScopeTool, Digest(server, name, definition), words}
 }
 
 // ExactScope covers one call and no other. It reads "exactly <what> `<text>`", and key tells it from all others.
 func ExactScope(what, text string, key ...string) Scope {
-	return Scope{ScopeExact, Digest(key...), "exactly " + what + " " + quote(text)}
+	return Scope{ScopeExact, Digest(key...), "exactly " + what + " " + Quote(text)}
 }
 
 // In adds the folder to the words of an exact scope, unless that is the top of the project.
 func (s Scope) In(folder Place) Scope {
 	if folder.Relative != "." {
-		s.Words += " in " + quote(cmp.Or(folder.Relative, folder.Path))
+		s.Words += " in " + Quote(cmp.Or(folder.Relative, folder.Path))
 	}
 	return s
 }
@@ -66,7 +81,7 @@ func (s Scope) In(folder Place) Scope {
 func (s Scope) Lasting() bool { return s.Kind != ScopeExact }
 
 func (s Scope) valid() bool {
-	return listed("read edit command fetch tool exact", string(s.Kind)) &&
+	return match.Listed("read edit command fetch tool exact", string(s.Kind)) &&
 		s.Key != "" && len(s.Key) <= maxKey && s.Words != "" && utf8.RuneCountInString(s.Words) <= maxWords
 }
 
@@ -90,23 +105,23 @@ func Describe(scopes []Scope) string {
 	return strings.Join(others, "; ")
 }
 
-// quote puts a caller's text on one short line. It cuts the middle out of a long text.
-func quote(text string) string {
-	const head, tail = maxQuoted / 2, maxQuoted/2 - 1
-	if kept := 8 * maxQuoted; len(text) > 2*kept {
+// Quote puts a caller's text on one short line. It cuts the middle out of a long text.
+func Quote(text string) string {
+	const head, tail = MaxQuoted / 2, MaxQuoted/2 - 1
+	if kept := 8 * MaxQuoted; len(text) > 2*kept {
 		text = strings.ToValidUTF8(text[:kept]+"…"+text[len(text)-kept:], "")
 	}
 	// A backquote could pass for the end of the quotation.
 	letters := []rune(strings.ReplaceAll(strings.Join(strings.Fields(text), " "), "`", "'"))
-	if len(letters) > maxQuoted {
+	if len(letters) > MaxQuoted {
 		letters = slices.Concat(letters[:head], []rune("…"), letters[len(letters)-tail:])
 	}
 	return "`" + string(letters) + "`"
 }
 
-// clip cuts text to at most limit characters. It cuts between words where it can,
+// Clip cuts text to at most limit characters. It cuts between words where it can,
 // since half of a secret may no longer look like one to the mask.
-func clip(text string, limit int) string {
+func Clip(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
@@ -119,23 +134,6 @@ func clip(text string, limit int) string {
 				end = space
 			}
 			return text[:end] + "…"
-		}
-	}
-	return text
-}
-
-// spell quotes a word that has spaces, so that one such word and two separate words give different names.
-func spell(word string) string {
-	if word == "" || strings.ContainsAny(word, " \t'") {
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return word
-}
-
-func spellAll(words []Word) (text string) {
-	for _, word := range words {
-		if text += " " + spell(word.Text); len(text) > maxQuoted {
-			break
 		}
 	}
 	return text

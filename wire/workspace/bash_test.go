@@ -115,7 +115,7 @@ func TestBashRunsTheCommandsThatWereJudged(t *testing.T) {
 				*last = "/dev/null"
 			}
 			if !slices.ContainsFunc(call.Acts, func(act policy.Act) bool {
-				return slices.Equal(act.Words, one.words) || act.Open && len(act.Words) > 0 && act.Words[0] == one.words[0]
+				return slices.Equal(act.Words, one.words) || act.ExactOnly && len(act.Words) > 0 && act.Words[0] == one.words[0]
 			}) {
 				t.Fatalf("seed %d: bash ran %q, which was not judged, in: %s", seed, one.words, line)
 			}

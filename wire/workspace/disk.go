@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/judge"
 )
 
 const (
@@ -43,7 +44,7 @@ type disk struct {
 	packedBytes  int
 	// walked counts the folders that were searched for secrets.
 	walked  int
-	secrets map[string][]policy.Secret
+	secrets map[string][]judge.Secret
 }
 
 // lookup is the arguments of Locate.
@@ -63,7 +64,7 @@ type entry struct {
 func (w *Workspace) disk() *disk {
 	d := &disk{
 		Workspace: w, places: map[lookup]policy.Place{}, entries: map[string]entry{},
-		repositories: map[string]repository{}, secrets: map[string][]policy.Secret{},
+		repositories: map[string]repository{}, secrets: map[string][]judge.Secret{},
 	}
 	if w.guardEntries != nil {
 		d.entries = w.guardEntries
@@ -180,7 +181,7 @@ func below(folder, name string) (relative string, ok bool) {
 	return relative, ok && folder != ""
 }
 
-// Locate implements policy.Files. It takes a leading ~ for the home folder, as many programs do.
+// Locate implements judge.Disk. It takes a leading ~ for the home folder, as many programs do.
 func (d *disk) Locate(folder, name string, follow bool) policy.Place {
 	key := lookup{folder, name, follow}
 	place, known := d.places[key]

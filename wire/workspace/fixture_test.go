@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/state/symlinktest"
 	"proceed-mcp/wire/workspace"
 )
@@ -80,7 +81,7 @@ var linkNames = regexp.MustCompile(`\b(away|inner|dangling|moved|shortcut|loop)\
 func (f *fixture) lacksLink(text string) bool { return !f.hasLinks && linkNames.MatchString(text) }
 
 // assess judges a call as the broker would, after it has crossed the link.
-func (f *fixture) assess(call *policy.Call, rules *policy.Rules) policy.Assessment {
+func (f *fixture) assess(call *policy.Call, rules *rules.Set) policy.Assessment {
 	f.tb.Helper()
 	var received policy.Call
 	sent, err := json.Marshal(call)
@@ -93,7 +94,7 @@ func (f *fixture) assess(call *policy.Call, rules *policy.Rules) policy.Assessme
 	if err != nil {
 		f.tb.Fatalf("%.200q does not cross the link: %v", call.Exact.Words, err)
 	}
-	return policy.Assess(policy.Query{Owner: "default", Call: &received}, rules)
+	return rules.Assess(policy.Query{Owner: "default", Call: &received})
 }
 
 // offer puts what is on offer in a few words: "risky", "exact", or a list such as "go test, read".
@@ -132,7 +133,7 @@ func (f *fixture) grant(calls ...*policy.Call) (granted grants) {
 }
 
 func (g grants) pass(call *policy.Call) bool {
-	a := policy.Assess(policy.Query{Call: call}, nil)
+	a := new(rules.Set).Assess(policy.Query{Call: call})
 	return a.Coverable && !slices.ContainsFunc(a.Scopes, func(needed policy.Scope) bool {
 		return !slices.ContainsFunc(g, func(held policy.Scope) bool { return held.Kind == needed.Kind && held.Key == needed.Key })
 	})

@@ -107,7 +107,7 @@ func (d *disk) checkout(folder string) repository {
 	return own
 }
 
-// HasBranch implements policy.Files. It does not read the reftable format.
+// HasBranch implements judge.Disk. It does not read the reftable format.
 func (d *disk) HasBranch(folder, name string) bool {
 	common, ref := d.repository(d.resolve(folder, true)).common, "refs/heads/"+name
 	if common == "" || path.Clean(ref) != ref {

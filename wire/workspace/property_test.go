@@ -145,7 +145,7 @@ func TestNoGrantPassesMoreThanItSaid(t *testing.T) {
 		line, planted := f.generate(seed)
 		call := f.Command(line)
 		passes := granted.pass(call)
-		if planted && !f.lacksLink(line) && (passes || policy.Assess(policy.Query{Call: call}, allowed).Verdict == policy.Allow) {
+		if planted && !f.lacksLink(line) && (passes || allowed.Assess(policy.Query{Call: call}).Verdict == policy.Allow) {
 			t.Fatalf("seed %d passes: %s", seed, line)
 		}
 		if planted {
@@ -197,7 +197,7 @@ func TestHugeLinesCostLinearMemoryAndHideNothing(t *testing.T) {
 			line := shape[0] + strings.Repeat(shape[1], size/len(shape[1])/2*2) + shape[2] + "git push -f"
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			a := policy.Assess(policy.Query{Call: f.Command(line)}, rules)
+			a := rules.Assess(policy.Query{Call: f.Command(line)})
 			runtime.ReadMemStats(&after)
 			if allocated[i] = (after.TotalAlloc - before.TotalAlloc) / uint64(size); !a.StopsGuard() {
 				t.Errorf("%q: the guard passes it", shape)

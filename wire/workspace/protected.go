@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/match"
 )
 
 // The protected files hold secrets or decide what runs. All names are in lower case, since some disks ignore case.
@@ -56,7 +56,7 @@ var (
 )
 
 func hasName(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return policy.Wildcard(pattern, name) })
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return match.Wildcard(pattern, name) })
 }
 
 func hasPart(parts []string, name string) bool {

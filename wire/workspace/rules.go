@@ -10,14 +10,14 @@ import (
 	"sync"
 	"time"
 
-	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/rules"
 )
 
 // RulesFile is the name of the rules file in the state folder.
 const RulesFile = "rules.json"
 
 // LoadRules reads the rules in a state folder once. Without a file it returns nil, which has no rules.
-func LoadRules(stateDir string) (*policy.Rules, error) { return NewRulesReader(stateDir).Current() }
+func LoadRules(stateDir string) (*rules.Set, error) { return NewRulesReader(stateDir).Current() }
 
 // RulesReader serves a process that runs for long. It reads the file each time, so that a saved change
 // applies at once, and parses it only after a change.
@@ -26,7 +26,7 @@ type RulesReader struct {
 
 	mu      sync.Mutex
 	saved   []byte
-	rules   *policy.Rules
+	rules   *rules.Set
 	mistake error
 }
 
@@ -36,7 +36,7 @@ func NewRulesReader(stateDir string) *RulesReader {
 }
 
 // Current returns the last good rules, and what is wrong with the file if anything.
-func (r *RulesReader) Current() (*policy.Rules, error) {
+func (r *RulesReader) Current() (*rules.Set, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch saved, err := readThroughSave(r.path); {
@@ -46,7 +46,7 @@ func (r *RulesReader) Current() (*policy.Rules, error) {
 		r.saved, r.mistake = nil, fmt.Errorf("cannot read the rules: %w", err)
 	case r.saved == nil || !bytes.Equal(saved, r.saved):
 		r.saved, r.mistake = saved, nil
-		if parsed, err := policy.ParseRules(saved); err != nil {
+		if parsed, err := rules.Parse(saved); err != nil {
 			r.mistake = fmt.Errorf("%s, %w", r.path, err)
 		} else {
 			r.rules = parsed

@@ -7,13 +7,14 @@ import (
 	"testing"
 
 	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/state/symlinktest"
 	"proceed-mcp/wire/workspace"
 )
 
-func parseRules(tb testing.TB, rules ...string) *policy.Rules {
+func parseRules(tb testing.TB, entries ...string) *rules.Set {
 	tb.Helper()
-	parsed, err := policy.ParseRules([]byte("{\"rules\": [\n" + strings.Join(rules, ",\n") + "]}"))
+	parsed, err := rules.Parse([]byte("{\"rules\": [\n" + strings.Join(entries, ",\n") + "]}"))
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -21,7 +22,7 @@ func parseRules(tb testing.TB, rules ...string) *policy.Rules {
 }
 
 // verdict is "deny", "ask" or "allow" if a rule said so, and otherwise "".
-func (f *fixture) verdict(call *policy.Call, rules *policy.Rules) string {
+func (f *fixture) verdict(call *policy.Call, rules *rules.Set) string {
 	f.tb.Helper()
 	a := f.assess(call, rules)
 	if a.Rule == "" {
@@ -33,7 +34,7 @@ func (f *fixture) verdict(call *policy.Call, rules *policy.Rules) string {
 	return [...]string{policy.Ask: "ask", policy.Allow: "allow", policy.Deny: "deny"}[a.Verdict]
 }
 
-func (f *fixture) wantVerdict(rules *policy.Rules, want, table string) {
+func (f *fixture) wantVerdict(rules *rules.Set, want, table string) {
 	f.tb.Helper()
 	for _, line := range lines(table) {
 		if got := f.verdict(f.Command(line), rules); got != want && !f.lacksLink(line) {
@@ -240,7 +241,7 @@ func TestARuleCanBeBoundToAProject(t *testing.T) {
 func TestNothingAnswersForACallerThatCouldNotReadItsRules(t *testing.T) {
 	f := newFixture(t)
 	call := f.Command("ls")
-	call.Unsure = true
+	call.RulesUnreadable = true
 	if a := f.assess(call, parseRules(t, `{"command": "ls", "then": "allow"}`)); a.Verdict != policy.Ask || a.Coverable || !a.StopsGuard() {
 		t.Errorf("%+v", a)
 	}

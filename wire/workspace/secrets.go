@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/judge"
 )
 
 // dependencyFolders are folders of other people's code, where a search for secrets would be slow and find test keys.
 var dependencyFolders = []string{".git", "node_modules", "vendor", "target", "deps", "_build", ".venv", "venv"}
 
-// Secrets implements policy.Files. It looks through the nearest folders first, and stops at a limit.
-func (d *disk) Secrets(top string) []policy.Secret {
+// Secrets implements judge.Disk. It looks through the nearest folders first, and stops at a limit.
+func (d *disk) Secrets(top string) []judge.Secret {
 	const maxWalked, maxSecrets, maxSecretBytes = 2000, 100, 64 << 10
 	secrets, known := d.secrets[top]
 	if known || d.guardEntries != nil {
@@ -31,7 +31,7 @@ func (d *disk) Secrets(top string) []policy.Secret {
 				queue = append(queue, name)
 			case hasName([]string{"*.example", "*.sample", "*.template"}, lower):
 			case e.Type().IsRegular() && (inState || hasName(secretNames, lower) || hasPart(secretParts, strings.ToLower(name))):
-				secrets = append(secrets, policy.Secret{Name: e.Name(), Text: readStart(name, maxSecretBytes), Hidden: strings.Contains(name[len(top):], "/.")})
+				secrets = append(secrets, judge.Secret{Name: e.Name(), Text: readStart(name, maxSecretBytes), Hidden: strings.Contains(name[len(top):], "/.")})
 			}
 		}
 	}

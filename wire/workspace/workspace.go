@@ -12,7 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/state/policy"
-	"proceed-mcp/wire/agent/shell"
+	"proceed-mcp/state/policy/judge"
+	"proceed-mcp/state/policy/shell"
 )
 
 // Workspace is the folder that an agent works in. It is safe for concurrent use, and looks at the disk anew for each call.
@@ -69,43 +70,43 @@ func (w *Workspace) Project() string { return w.disk().project }
 
 // Command describes a line for a POSIX shell.
 func (w *Workspace) Command(line string) *policy.Call {
-	return w.judge("the command", line, []string{line}, func(j *policy.Judge, d *disk) { d.line(line).Judge(j) })
+	return w.judge("the command", line, []string{line}, func(j *judge.Judge) { j.Line(w.folder, line) })
 }
 
 // PowerShell describes a line for PowerShell or cmd.exe. It is open-ended, but may be risky or match a rule.
 func (w *Workspace) PowerShell(line string) *policy.Call {
-	return w.judge("the PowerShell command", line, []string{line}, func(j *policy.Judge, d *disk) { d.line(line).SkimPowerShell(j) })
+	return w.judge("the PowerShell command", line, []string{line}, func(j *judge.Judge) { j.PowerShell(w.folder, line) })
 }
 
 // Edit describes a tool that changes, makes or removes files.
 func (w *Workspace) Edit(paths ...string) *policy.Call {
-	return w.files("this edit of", paths, paths, func(j *policy.Judge, c policy.Command, file policy.Word) { j.Write(c, file, policy.Stream{}) })
+	return w.files("this edit of", paths, paths, func(j *judge.Judge, c shell.Command, file shell.Word) { j.Write(c, file, shell.Stream{}) })
 }
 
 // Read describes a tool that reads files or lists folders.
 func (w *Workspace) Read(paths ...string) *policy.Call {
-	return w.files("this reading of", paths, paths, func(j *policy.Judge, c policy.Command, file policy.Word) { j.Read(c, file) })
+	return w.files("this reading of", paths, paths, func(j *judge.Judge, c shell.Command, file shell.Word) { j.Read(c, file) })
 }
 
 // Search describes a tool that prints the lines that match a pattern. Includes are globs that narrow it to some files.
 func (w *Workspace) Search(pattern string, includes []string, paths ...string) *policy.Call {
-	return w.files("this search of", paths, append([]string{pattern}, paths...), func(j *policy.Judge, c policy.Command, file policy.Word) {
+	return w.files("this search of", paths, append([]string{pattern}, paths...), func(j *judge.Judge, c shell.Command, file shell.Word) {
 		j.Read(c, file)
 		j.Search(c, file, pattern, includes)
 	})
 }
 
-func (w *Workspace) files(what string, paths, key []string, judge func(*policy.Judge, policy.Command, policy.Word)) *policy.Call {
-	return w.judge(what, strings.Join(paths, " "), key, func(j *policy.Judge, _ *disk) {
+func (w *Workspace) files(what string, paths, key []string, visit func(*judge.Judge, shell.Command, shell.Word)) *policy.Call {
+	return w.judge(what, strings.Join(paths, " "), key, func(j *judge.Judge) {
 		if len(paths) == 0 {
 			j.GiveUp()
 		}
 		for _, name := range paths {
-			c := policy.Command{Text: name, Folders: []string{w.folder}}
+			c := shell.Command{Text: name, Folders: []string{w.folder}}
 			name = filepath.ToSlash(name)
 			// Some hosts drop "link/.." and the spaces around a path, where the system would not.
 			for _, spelling := range slices.Compact([]string{name, path.Clean(strings.TrimSpace(name))}) {
-				judge(j, c, policy.Word{Text: spelling})
+				visit(j, c, shell.Word{Text: spelling})
 			}
 		}
 	})
@@ -113,7 +114,7 @@ func (w *Workspace) files(what string, paths, key []string, judge func(*policy.J
 
 // Fetch describes a tool that gets a URL.
 func (w *Workspace) Fetch(url string) *policy.Call {
-	return w.judge("this fetch of", url, []string{url}, func(j *policy.Judge, _ *disk) { j.Fetch(url) })
+	return w.judge("this fetch of", url, []string{url}, func(j *judge.Judge) { j.Fetch(url) })
 }
 
 // Plan describes a plan put up for approval.
@@ -134,8 +135,7 @@ func (w *Workspace) Question() *policy.Call {
 func (w *Workspace) Tool(server, tool string, arguments jsontext.Value, definition string) *policy.Call {
 	// A hook and a gate must name the call alike, so the fingerprint leaves out the folder and the definition.
 	fingerprint := policy.Digest("tool", server, tool, policy.Canonical(arguments))
-	call := w.judge("this call of", server+"/"+tool, []string{fingerprint, definition}, func(j *policy.Judge, d *disk) {
-		d.line("").Attach(j)
+	call := w.judge("this call of", server+"/"+tool, []string{fingerprint, definition}, func(j *judge.Judge) {
 		j.Tool(w.folder, server, tool, arguments, definition)
 	})
 	call.Fingerprints = []string{fingerprint}
@@ -144,20 +144,16 @@ func (w *Workspace) Tool(server, tool string, arguments jsontext.Value, definiti
 
 // Opaque describes a tool of which nothing is known. A grant covers exactly that call.
 func (w *Workspace) Opaque(tool string, input jsontext.Value) *policy.Call {
-	return w.judge("this use of", tool, []string{tool, policy.Canonical(input)}, func(j *policy.Judge, _ *disk) { j.GiveUp() })
+	return w.judge("this use of", tool, []string{tool, policy.Canonical(input)}, func(j *judge.Judge) { j.GiveUp() })
 }
 
 // judge builds a call. Its exact scope reads "exactly <what> <text>", and key tells it from any other call of that kind.
-func (w *Workspace) judge(what, text string, key []string, judge func(*policy.Judge, *disk)) *policy.Call {
+func (w *Workspace) judge(what, text string, key []string, visit func(*judge.Judge)) *policy.Call {
 	d := w.disk()
 	call := d.call()
 	call.Exact = policy.ExactScope(what, text, append([]string{what, w.folder}, key...)...)
 	call.Fingerprints = []string{call.Exact.Key}
-	j := policy.NewJudge(call, d)
-	judge(j, d)
+	j := judge.New(call, d, w.home)
+	visit(j)
 	return j.Finish()
-}
-
-func (d *disk) line(text string) shell.Line {
-	return shell.Line{Text: text, Folder: d.folder, Home: d.home, Disk: d}
 }

@@ -1,0 +1,217 @@
+package judge
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/match"
+	"proceed-mcp/state/policy/programs"
+	"proceed-mcp/state/policy/shell"
+)
+
+// programRun is one simple command while it is being judged.
+type programRun struct {
+	*Judge
+	shell.Command
+	program *programs.Program
+	// base is the program's name in the tables, and args are the words after it.
+	base string
+	args []shell.Word
+
+	act policy.Act
+	// name is what a grant for the command would name, such as "go test".
+	name string
+	// reads says that the command only reads.
+	reads bool
+	// idle says that the command needs no grant of its own, like cd or timeout.
+	idle   bool
+	output shell.Stream
+}
+
+// Run judges a simple command, and returns what is known of its output.
+func (j *Judge) Run(c shell.Command) shell.Stream { return j.run(c).output }
+
+func (j *Judge) run(c shell.Command) *programRun {
+	r := &programRun{Judge: j, Command: c, act: policy.Act{Text: c.Text}, output: shell.Stream{Fetched: c.Input.Fetched, Protected: c.Input.Protected}}
+	j.depth++
+	defer func() { j.depth-- }()
+	if len(c.Words) == 0 || !j.spend(judgedPerWord*len(c.Words)) {
+		return r
+	}
+	r.act.Words, r.args = texts(c.Words), c.Words[1:]
+	mark, fetches := j.ActCount(), j.fetches
+	usual := r.identify()
+	r.dispatch()
+	if !usual {
+		// A file such as ./ls may do anything, whatever the tables say of its name.
+		r.act.ExactOnly, r.reads, r.idle = r.act.ExactOnly || r.idle, false, false
+	}
+	if !r.idle {
+		r.checkVariables()
+		r.checkFolders()
+	} else if slices.ContainsFunc(r.Variables, func(v shell.Variable) bool { return changesWhatRuns(v.Name) && !isSwitch(v) }) {
+		r.act.HasUnknownWords = true
+	}
+	r.output.Fetched = r.output.Fetched || j.fetches > fetches
+	switch {
+	case r.reads:
+		j.cover(&r.act, &policy.Reading)
+		r.act.Reads = true
+		r.output.Local = !r.act.ExactOnly && !r.output.Fetched
+	case !r.idle:
+		// A name that the card cannot show whole would grant more than it says.
+		r.act.ExactOnly = r.act.ExactOnly || len(r.name) > policy.MaxQuoted || strings.ContainsAny(r.name, "`\n")
+		j.cover(&r.act, policy.CommandScope(r.name))
+	case r.act.ExceedsName || r.act.HasUnknownWords:
+		r.act.ExactOnly = true
+	}
+	j.add(r.act)
+	// Move the command's own act in front of the acts that it caused.
+	if last := j.ActCount() - 1; last > mark && last < maxActs {
+		act := j.call.Acts[last]
+		copy(j.call.Acts[mark+1:], j.call.Acts[mark:last])
+		j.call.Acts[mark] = act
+	}
+	return r
+}
+
+// identify finds the program in the tables. It reports whether the name means the usual program.
+func (r *programRun) identify() (usual bool) {
+	first := r.Words[0]
+	folder, file := path.Split(first.Text)
+	r.base, r.name = programs.BaseName(first.Text), first.Text
+	r.program = r.programNamed(r.base)
+	switch {
+	case first.Unknown:
+		r.act.ExactOnly, r.act.HasUnknownWords = true, true
+		r.checkDownloaded(first)
+	case folder == "", match.Listed(systemFolders, folder):
+		r.name, r.act.Words[0] = spell(file), file
+		return file == r.base
+	default:
+		// A virtual environment's python is a link that leaves the project, so the last link is not followed.
+		r.name = r.script(first, false)
+		if target := programs.BaseName(r.locate(r.Folders, first, true).Path); r.program.Kind == programs.Unlisted && r.programNamed(target).Kind != programs.Unlisted {
+			r.base, r.program = target, r.programNamed(target)
+		}
+		if !strings.Contains(r.name, "/") {
+			r.name = "./" + r.name
+		}
+		r.name = spell(r.name)
+	}
+	return false
+}
+
+// programNamed is lookUp with a cache.
+func (j *Judge) programNamed(base string) *programs.Program {
+	found := j.known[base]
+	if found == nil {
+		found = programs.Lookup(base)
+		j.known[base] = found
+	}
+	return found
+}
+
+func (r *programRun) dispatch() {
+	switch r.program.Kind {
+	case programs.Reader:
+		r.reader()
+	case programs.Writer:
+		r.writer()
+	case programs.Wrapper:
+		r.wrapper()
+	case programs.Runner:
+		r.runner(1, r.program.Syntax, r.program.Skip)
+	case programs.Shell:
+		r.shell()
+	case programs.Interpreter:
+		r.interpreter()
+	case programs.Builtin:
+		r.builtin()
+	case programs.Fetcher:
+		r.fetcher()
+	case programs.Database:
+		r.database()
+	case programs.VersionControl:
+		r.git()
+	default:
+		r.tool()
+	}
+}
+
+// markRisky keeps the first risk that is found. An empty one changes nothing.
+func (r *programRun) markRisky(risk policy.Risk) {
+	if risk != "" {
+		r.act.Risk, r.act.ExactOnly = cmp.Or(r.act.Risk, risk), true
+	}
+}
+
+// checkDownloaded marks the command as risky if the code that it runs, or the file that holds it, was downloaded.
+func (r *programRun) checkDownloaded(code shell.Word) {
+	if code.Fetched || r.downloads[path.Base(code.Text)] || hostOf(code.Text) != "" {
+		r.markRisky(policy.RunsDownload)
+	}
+}
+
+// script judges a file that is run, and returns its name for a grant.
+func (r *programRun) script(file shell.Word, follow bool) string {
+	r.checkDownloaded(file)
+	place := r.locate(r.Folders, file, follow)
+	for _, folder := range r.Folders[1:] {
+		if other := r.disk.Locate(folder, file.Text, follow); other.Exists && other.Path != r.disk.Locate(r.Folders[0], file.Text, follow).Path {
+			r.act.ExceedsName = true
+		}
+	}
+	if !place.OrdinaryToRead() {
+		r.act.ExceedsName, r.act.HasUnknownWords = true, r.act.HasUnknownWords || file.Unknown
+		return file.Text
+	}
+	return r.disk.Locate(r.Folders[0], file.Text, follow).Relative
+}
+
+// enclose judges something that the command does, and moves its risk and its need for a grant onto the command.
+// The inner acts stay in the call, for deny and ask rules to match.
+func (r *programRun) enclose(judge func()) {
+	mark := r.ActCount()
+	judge()
+	for i := mark; i < r.ActCount(); i++ {
+		inner := &r.call.Acts[i]
+		r.markRisky(inner.Risk)
+		r.act.ExactOnly = r.act.ExactOnly || inner.ExactOnly
+		r.act.ExceedsName = r.act.ExceedsName || inner.ExceedsName
+		r.act.HasUnknownWords = r.act.HasUnknownWords || inner.HasUnknownWords
+		if inner.Risk != policy.Unchecked {
+			*inner = policy.Act{Text: inner.Text, Words: inner.Words, Folder: inner.Folder, File: inner.File, Host: inner.Host, HasUnknownWords: inner.HasUnknownWords}
+		}
+	}
+}
+
+// inner is a command that runs with the same folders, variables and input.
+func (r *programRun) inner(words []shell.Word) shell.Command {
+	c := r.Command
+	c.Words = words
+	return c
+}
+
+// encloseRun judges a command that this one runs.
+func (r *programRun) encloseRun(c shell.Command) (inner *programRun) {
+	r.enclose(func() { inner = r.run(c) })
+	r.output = inner.output
+	return inner
+}
+
+// runScript hands shell code back to the parser.
+func (r *programRun) runScript(code string, folders []string) {
+	if r.spend(len(code)) {
+		r.walker.Script(shell.Command{Text: code, Variables: r.Variables, Folders: folders, Input: r.Input})
+	}
+}
+
+// encloseScript judges shell code that the command runs in a way that is not understood for certain.
+func (r *programRun) encloseScript(code string, folders []string) {
+	r.act.ExactOnly = true
+	r.enclose(func() { r.runScript(code, folders) })
+}

@@ -1,0 +1,105 @@
+package judge
+
+import (
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/match"
+	"proceed-mcp/state/policy/programs"
+	"proceed-mcp/state/policy/shell"
+)
+
+// hostOf returns the host of a URL in lower case, with its port if it has one. It returns "" for anything else.
+func hostOf(text string) string {
+	scheme, rest, found := strings.Cut(text, "://")
+	if !found || scheme == "" || scheme == "file" || !match.MadeOf(scheme, "+") {
+		return ""
+	}
+	// Browsers end the host at a backslash too.
+	if end := strings.IndexAny(rest, `/?#\`); end >= 0 {
+		rest = rest[:end]
+	}
+	const maxHost = 200
+	host, err := url.PathUnescape(strings.ToLower(rest[strings.LastIndex(rest, "@")+1:]))
+	if err != nil || len(host) > maxHost || strings.ContainsAny(host, " \t\n") {
+		return ""
+	}
+	host = strings.TrimSuffix(strings.TrimSuffix(host, ":443"), ":80")
+	return strings.TrimSuffix(strings.Replace(host, ".:", ":", 1), ".")
+}
+
+// hostIn is hostOf for a command's word, which may also be git's short address for SSH, as in "git@host:x".
+func (r *programRun) hostIn(word shell.Word) string {
+	login, _, short := strings.Cut(word.Text, ":")
+	// Where git only reads, "pkg@1.2:x" is a file in a tag.
+	if user, host, _ := strings.Cut(login, "@"); short && host != "" && match.MadeOf(login, "@.-_") && (user == "git" || r.program.Kind == programs.VersionControl && !r.reads) {
+		return hostOf("ssh://" + host)
+	}
+	return hostOf(word.Text)
+}
+
+// knownHost drops a port that is a variable, and returns unknownHost if the name itself holds one.
+func knownHost(host string) string {
+	if host, _, _ = strings.Cut(host, ":$"); host == "" || strings.ContainsAny(host, "$`") {
+		return policy.UnknownHost
+	}
+	return host
+}
+
+// Fetch judges a tool that gets a URL.
+func (j *Judge) Fetch(address string) {
+	act := policy.Act{Text: address, Host: hostOf(strings.TrimSpace(address))}
+	if !strings.Contains(address, "://") {
+		act.Host = hostOf("https://" + strings.TrimSpace(address))
+	}
+	// Where two parsers could find different hosts, no host is granted.
+	parsed, err := url.Parse(address)
+	if err == nil && match.Listed("http https", parsed.Scheme) && parsed.User == nil && act.Host != "" && match.MadeOf(parsed.Host, ".-_:[]") {
+		act.Scope = policy.FetchScope(act.Host)
+	} else {
+		act.ExactOnly, act.HasUnknownWords = true, true
+	}
+	j.add(act)
+}
+
+// fetcher judges curl and its like.
+func (r *programRun) fetcher() {
+	parsed := parse(r.program.Syntax, r.args)
+	r.act.ExactOnly = true
+	r.fetches++
+	r.checkArguments(r.program.Syntax, r.args)
+	// A config file or a proxy changes where the request goes.
+	r.act.ExceedsName = r.act.ExceedsName || parsed.has(r.program.Unsafe)
+	saved := parsed.values(r.program.Output)
+	for _, operand := range parsed.operands {
+		if hostOf(operand.Text) == "" && (strings.Contains(operand.Text, ".") || operand.Unknown) {
+			if host := hostOf("http://" + operand.Text); host != "" || operand.Unknown {
+				r.add(policy.Act{Text: r.Text, Host: knownHost(host)})
+			}
+		}
+		if name, _, _ := strings.Cut(path.Base(operand.Text), "?"); parsed.has("--remote-name") || parsed.has("-O") != (r.base == "wget") {
+			saved = append(saved, shell.Word{Text: name})
+		}
+	}
+	saved = slices.DeleteFunc(saved, func(w shell.Word) bool { return w.Text == "-" })
+	for _, file := range saved {
+		r.downloads[path.Base(file.Text)] = true
+	}
+	r.changes(saved, false)
+	// A token in a header is everyday use, so only the body counts.
+	if r.Input.Protected || slices.ContainsFunc(parsed.values("-d --data --data-binary --data-raw --json -F --form"), func(w shell.Word) bool { return w.Protected }) {
+		r.markRisky(policy.SendsProtected)
+	}
+	for _, o := range parsed.options {
+		_, file, attached := strings.Cut(o.value.Text, "@")
+		if match.Listed("-T --upload-file --post-file --body-file", o.name) {
+			file, attached = o.value.Text, r.base == "curl" || o.name != "-T"
+		}
+		if attached && r.locate(r.Folders, shell.Word{Text: file}, true).Protected {
+			r.markRisky(policy.SendsProtected)
+		}
+	}
+}

@@ -1,0 +1,33 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/match"
+	"proceed-mcp/state/policy/shell"
+)
+
+// github judges the filters and the raw API requests of gh and glab.
+func (r *programRun) github(parsed arguments) {
+	r.act.ExceedsName = r.act.ExceedsName || slices.ContainsFunc(parsed.values("-q --jq"), func(w shell.Word) bool { return !jqOnlyPrints(w.Text) })
+	if parsed.operand(0) != "api" {
+		// "api" may still be the subcommand, after an option that the table lacks.
+		r.act.ExactOnly = r.act.ExactOnly || slices.Contains(texts(r.subcommand(parsed)), "api")
+		return
+	}
+	methods := strings.ToUpper(joined(parsed.values("-X --method")))
+	endpoint := strings.Trim(parsed.operand(1), "/")
+	switch {
+	case (methods == "" || methods == "GET") && parsed.only("-X --method -q --jq --paginate --slurp") && len(parsed.operands) == 2 && endpoint != "graphql":
+		r.name += " --method GET"
+		return
+	case methods != "DELETE":
+	case strings.Contains(endpoint, "/git/refs/"):
+		r.markRisky(policy.ForcePush)
+	case match.Any("repos/* orgs/* projects/*", endpoint) && strings.Count(endpoint, "/") <= 2, strings.Contains(endpoint, "/releases/"):
+		r.markRisky(policy.Destroys)
+	}
+	r.act.ExactOnly = true
+}

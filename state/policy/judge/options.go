@@ -1,0 +1,138 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/match"
+	"proceed-mcp/state/policy/programs"
+	"proceed-mcp/state/policy/shell"
+)
+
+type option struct {
+	name  string
+	value shell.Word
+}
+
+// arguments are a command's words after the program.
+type arguments struct {
+	options  []option
+	operands []shell.Word
+}
+
+// parse lets options and operands mix.
+func parse(s programs.Syntax, words []shell.Word) (parsed arguments) {
+	parsed.operands = make([]shell.Word, 0, len(words))
+	for len(words) > 0 {
+		var ended bool
+		if parsed.options, words, ended = leading(s, parsed.options, words); ended {
+			parsed.operands = append(parsed.operands, words...)
+			break
+		}
+		if len(words) > 0 {
+			parsed.operands, words = append(parsed.operands, words[0]), words[1:]
+		}
+	}
+	return parsed
+}
+
+// leading appends the options before the first operand. Ended says that "--" closed them.
+func leading(s programs.Syntax, options []option, words []shell.Word) (_ []option, rest []shell.Word, ended bool) {
+	for len(words) > 0 && match.IsOption(words[0].Text) {
+		word := words[0]
+		if words = words[1:]; word.Text == "--" {
+			return options, words, true
+		}
+		var name, value string
+		var attached bool
+		if s.OneDash || word.Text[1] == '-' {
+			name, value, attached = strings.Cut(word.Text, "=")
+		} else {
+			for value = word.Text[1:]; ; options = append(options, option{name: name}) {
+				if name, value = "-"+value[:1], value[1:]; value == "" || s.TakesValue(name) || !match.MadeOf(value[:1], "") {
+					break
+				}
+			}
+			attached = value != ""
+		}
+		switch {
+		case attached:
+			word.Text = value
+		case s.TakesValue(name) && len(words) > 0:
+			word, words = words[0], words[1:]
+		default:
+			word = shell.Word{}
+		}
+		options = append(options, option{name, word})
+	}
+	return options, words, false
+}
+
+// is reports whether the option is in a list. Many programs accept the start of a long option for all of it.
+func (o option) is(list string) bool {
+	return match.Listed(list, o.name) || len(o.name) > 2 && o.name[1] == '-' && strings.Contains(" "+list, " "+o.name)
+}
+
+func (a arguments) has(list string) bool {
+	return slices.ContainsFunc(a.options, func(o option) bool { return o.is(list) })
+}
+
+// hasExactly is has without abbreviations, for options that make a command safer.
+func (a arguments) hasExactly(list string) bool {
+	return slices.ContainsFunc(a.options, func(o option) bool { return match.Listed(list, o.name) })
+}
+
+// only reports whether every option is in a list.
+func (a arguments) only(list string) bool {
+	return !slices.ContainsFunc(a.options, func(o option) bool { return !match.Listed(list, o.name) })
+}
+
+func (a arguments) values(list string) (values []shell.Word) {
+	for _, o := range a.options {
+		if o.is(list) && o.value.Text != "" {
+			values = append(values, o.value)
+		}
+	}
+	return values
+}
+
+// operand is the text of an operand, or empty if there are too few.
+func (a arguments) operand(i int) string {
+	if i >= len(a.operands) {
+		return ""
+	}
+	return a.operands[i].Text
+}
+
+func texts(words []shell.Word) []string {
+	all := make([]string, len(words))
+	for i, word := range words {
+		all[i] = word.Text
+	}
+	return all
+}
+
+func joined(words []shell.Word) string { return strings.Join(texts(words), " ") }
+
+// onlyWhole reports whether each option that matches list is in whole: an option of its own, and no abbreviation.
+func (a arguments) onlyWhole(list, whole string) bool {
+	return !slices.ContainsFunc(a.options, func(o option) bool { return o.is(list) && !match.Listed(whole, o.name) })
+}
+
+// spell quotes a word that has spaces, so that one such word and two separate words give different names.
+func spell(word string) string {
+	if word == "" || strings.ContainsAny(word, " \t'") {
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return word
+}
+
+func spellAll(words []shell.Word) (text string) {
+	for _, word := range words {
+		if text += " " + spell(word.Text); len(text) > policy.MaxQuoted {
+			break
+		}
+	}
+	return text
+}

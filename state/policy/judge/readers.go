@@ -1,0 +1,127 @@
+package judge
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"proceed-mcp/state/policy/match"
+	"proceed-mcp/state/policy/programs"
+	"proceed-mcp/state/policy/shell"
+)
+
+// reader judges a program that only reads, unless an option says otherwise.
+func (r *programRun) reader() {
+	p := r.program
+	parsed := parse(p.Syntax, r.args)
+	r.reads = true
+	for _, word := range r.args {
+		// Even echo lists a folder, given a glob.
+		if word.Pattern != "" && word.Pattern != word.Text {
+			r.checkPath(word)
+		}
+		r.output.Fetched = r.output.Fetched || word.Fetched || len(r.downloads) > 0 && r.downloads[path.Base(word.Text)]
+	}
+	switch r.base {
+	case "echo", "printf":
+		r.print()
+		return
+	case "find":
+		r.findFiles()
+		return
+	case "cat":
+		r.output.Text = r.Input.Text
+	case "date":
+		// An operand sets the clock, unless it is a format.
+		r.act.ExceedsName = r.act.ExceedsName || len(parsed.operands) > 0 && !strings.HasPrefix(parsed.operand(0), "+")
+	case "fd", "fdfind":
+		r.fdRuns()
+	case "ls":
+		if len(parsed.operands) == 0 {
+			r.output.Listing = []shell.Word{{Text: "."}}
+		}
+	}
+	operands := parsed.operands
+	if parsed.has(p.InPlace) && len(operands) > 0 && operands[0].Text == "" {
+		// BSD's sed takes the backup's suffix as a word of its own.
+		operands = operands[1:]
+	}
+	var patterns []shell.Word
+	if p.Pattern != "" {
+		if patterns = parsed.values(p.Pattern); !parsed.has(p.Pattern) && len(operands) > 0 {
+			patterns, operands = operands[:1], operands[1:]
+			// If an option was misread, this is a file after all.
+			certain := p.Searches != "" && parsed.only(searchSwitches+" -E")
+			if place := r.locate(r.Folders, patterns[0], true); !certain && place.Exists && !place.Ordinary() && (!place.Folder || len(operands) == 0 || p.Searches == "") {
+				r.act.ExceedsName = true
+			}
+		}
+	}
+	r.checkOptions(p.Syntax, parsed, r.args)
+	scripts := patterns
+	if r.base == "jq" {
+		// Some of its options take two words, so any operand may be the script.
+		scripts = parsed.operands
+	}
+	if parsed.has(p.Unsafe) || p.Plain != "" && !parsed.only(p.Plain) || slices.ContainsFunc(scripts, func(w shell.Word) bool { return !r.harmless(w.Text) }) {
+		r.act.ExceedsName = true
+	}
+	changed := parsed.values(p.Output)
+	if p.Inputs > 0 && len(operands) > p.Inputs {
+		changed = append(changed, operands[p.Inputs:]...)
+	}
+	if parsed.has(p.InPlace) {
+		changed = append(changed, operands...)
+		// A suffix for the backup can hold a path.
+		r.act.ExceedsName = r.act.ExceedsName || slices.ContainsFunc(r.args, func(w shell.Word) bool {
+			return strings.HasPrefix(w.Text, "-i") && strings.ContainsAny(w.Text, "/*")
+		}) || slices.ContainsFunc(parsed.values(p.InPlace), func(w shell.Word) bool { return strings.ContainsAny(w.Text, "/*") })
+		r.name += " -i"
+	} else if len(changed) > 0 {
+		r.act.ExactOnly = true
+	}
+	r.reads = len(changed) == 0 && !parsed.has(p.InPlace)
+	r.changes(changed, false)
+	if !p.NoFiles {
+		for _, operand := range operands {
+			r.checkPath(operand)
+		}
+	}
+	if p.Searches == programs.Always || parsed.has(p.Searches) {
+		r.search(parsed, patterns, operands)
+	}
+}
+
+// print judges echo and printf, whose arguments are only text.
+func (r *programRun) print() {
+	words := r.args
+	for len(words) > 1 && (match.IsOption(words[0].Text) || r.base == "printf" && strings.HasPrefix(words[0].Text, "%")) {
+		words = words[1:]
+	}
+	r.output.Text = strings.ReplaceAll(joined(words), `\n`, "\n")
+	// printf assigns with -v and %n, and an array index in the name runs code.
+	if r.base == "printf" && len(r.args) > 0 {
+		format := r.args[0]
+		if format.Text == "--" && len(r.args) > 1 {
+			format = r.args[1]
+		}
+		directives := strings.Split(format.Text, "%")[1:]
+		if format.Unknown || strings.HasPrefix(format.Text, "-v") ||
+			slices.ContainsFunc(directives, func(d string) bool { return strings.HasPrefix(strings.TrimLeft(d, "0123456789.*-+ #'hjlLtz"), "n") }) {
+			r.GiveUp()
+		}
+	}
+}
+
+// harmless reports whether a reader's pattern or script can only read its input.
+func (r *programRun) harmless(script string) bool {
+	switch r.base {
+	case "sed", "gsed":
+		return script == "" || sedOnlyPrints(script)
+	case "awk", "gawk", "mawk", "nawk":
+		return awkOnlyPrints(script)
+	case "jq":
+		return jqOnlyPrints(script)
+	}
+	return true
+}

@@ -1,0 +1,168 @@
+package judge
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/match"
+	"proceed-mcp/state/policy/programs"
+	"proceed-mcp/state/policy/shell"
+)
+
+// unknownFolder is the folders of a command that runs on another machine.
+func unknownFolder() []string { return []string{""} }
+
+// wrapper judges a program that runs the rest of its words.
+func (r *programRun) wrapper() {
+	p := r.program
+	options, rest, _ := leading(p.Syntax, nil, r.args)
+	parsed := arguments{options: options}
+	rest = rest[min(p.Skip, len(rest)):]
+	if r.base == "command" && parsed.has("-v -V") {
+		r.reads = true
+		return
+	}
+	for _, folder := range parsed.values(p.Folder) {
+		r.enter(folder)
+	}
+	for match.Listed("env sudo cross-env", r.base) && len(rest) > 0 && (rest[0].Text == "-" || strings.Index(rest[0].Text, "=") > 0) {
+		value := rest[0]
+		name, text, _ := strings.Cut(value.Text, "=")
+		value.Text, rest = text, rest[1:]
+		if len(r.Variables) > maxDepth || name == "-" || !match.MadeOf(name, "_") {
+			r.act.ExactOnly, r.act.HasUnknownWords = true, true
+			continue
+		}
+		r.Variables = append(slices.Clip(r.Variables), shell.Variable{Name: name, Value: value, Exported: true})
+	}
+	own := r.Words[:len(r.Words)-len(rest)]
+	if !p.ExactOnly && !r.act.ExactOnly && len(rest) > 0 && parsed.only(p.Plain+" "+p.Text+" "+p.Folder) &&
+		!slices.ContainsFunc(own, func(w shell.Word) bool { return w.Unknown }) {
+		r.idle, r.act.Words = true, r.act.Words[:len(own)]
+		r.output = r.run(r.inner(rest)).output
+		return
+	}
+	r.act.ExactOnly, r.act.ExceedsName = true, !p.ExactOnly
+	r.markRisky(p.Risk)
+	for _, code := range parsed.values(p.Code) {
+		r.checkDownloaded(code)
+		r.encloseScript(code.Text+" "+joined(rest), r.Folders)
+	}
+	switch {
+	case r.base == "ssh":
+		r.remote(rest)
+	case p.Joins:
+		r.encloseScript(joined(rest), r.Folders)
+	case r.base == "xargs":
+		r.xargs(parsed, rest)
+	case len(rest) == 0 && p.Risk == policy.Elevates:
+		r.runsInput(true)
+	case len(rest) > 1 && match.Listed("-c --command", rest[0].Text):
+		r.encloseScript(rest[1].Text, r.Folders)
+	default:
+		r.encloseRun(r.inner(rest))
+	}
+}
+
+// remote judges the command that ssh runs.
+func (r *programRun) remote(words []shell.Word) {
+	_, words, _ = leading(r.program.Syntax, nil, words)
+	if r.Input.Protected {
+		r.markRisky(policy.SendsProtected)
+	}
+	if len(words) == 0 {
+		r.encloseScript(r.Input.Text, unknownFolder())
+		return
+	}
+	strays, unclear := r.act.ExceedsName, r.act.HasUnknownWords
+	r.encloseScript(joined(words), unknownFolder())
+	// A remote command is always outside the project, and that must not keep an allow rule for ssh from matching.
+	r.act.ExceedsName, r.act.HasUnknownWords = strays, unclear || slices.ContainsFunc(r.args, func(w shell.Word) bool { return w.Unknown })
+}
+
+func (r *programRun) xargs(parsed arguments, command []shell.Word) {
+	items := r.inputFiles(len(command) > 0 && r.programNamed(programs.BaseName(command[0].Text)).Effect == programs.Removes)
+	marks := parsed.values("-I -J --replace")
+	var words []shell.Word
+	for _, word := range command {
+		if len(marks) > 0 && word.Text == marks[0].Text {
+			words = append(words, items...)
+		} else {
+			words = append(words, word)
+		}
+	}
+	if len(marks) == 0 && len(words) > 0 {
+		words = append(words, items...)
+	}
+	c := r.inner(words)
+	c.Input = shell.Stream{}
+	r.encloseRun(c)
+	r.act.HasUnknownWords = true
+}
+
+// inputFiles stands for the files that the command's input names.
+func (r *programRun) inputFiles(toRemove bool) []shell.Word {
+	Listing, local := slices.Clone(r.Input.Listing), r.Input.Local && r.Input.Text == ""
+	switch {
+	case len(Listing) > 0 && toRemove && local:
+		return Listing
+	case len(Listing) > 0 && !toRemove:
+		// Unlike a removal, a change to all that is in a folder does not reach the folder.
+		for i, word := range Listing {
+			if r.locate(r.Folders, word, true).Folder {
+				Listing[i].Text += "/" + foundFile
+			}
+		}
+		return Listing
+	case local:
+		return []shell.Word{{Text: foundFile}}
+	}
+	return []shell.Word{{Text: "$ITEM", Unknown: true, Fetched: r.Input.Fetched, FoundBelow: true}}
+}
+
+// runner judges a command such as "uv run pytest", whose grant names both the runner and what it runs.
+// The runner's own options start at word from, and skip operands come before the program.
+func (r *programRun) runner(from int, s programs.Syntax, skip int) {
+	options, rest, _ := leading(s, nil, r.Words[from:])
+	if len(rest) > skip && skip > 0 {
+		options, rest, _ = leading(s, options, rest[skip:])
+	}
+	parsed := arguments{options: options}
+	// Dashes come before the program, but after the task in "mise run deploy -- --prod".
+	if end := slices.IndexFunc(rest, func(w shell.Word) bool { return w.Text == "--" }); end >= 0 && match.Listed("mise rtx aws-vault", r.base) && r.Words[from-1].Text != "run" {
+		rest = rest[end+1:]
+	}
+	own := r.Words[1 : len(r.Words)-len(rest)]
+	r.checkArguments(s, own)
+	if len(rest) == 0 || parsed.has("-c --call --shell-mode") {
+		r.act.ExactOnly = true
+		r.encloseScript(joined(append(parsed.values("-c --call"), rest...)), r.Folders)
+		return
+	}
+	r.act.ExceedsName = r.act.ExceedsName || slices.ContainsFunc(options, changesProgram)
+	for _, folder := range parsed.values("--directory") {
+		r.enter(folder)
+	}
+	c := r.inner(rest)
+	// The variables become part of the runner's name, so the inner command does not repeat them.
+	c.Variables = nil
+	if strings.ContainsAny(rest[0].Text, " \t\n") {
+		r.encloseScript(joined(rest), r.Folders)
+		return
+	}
+	packaged := !strings.HasPrefix(rest[0].Text, ".") && strings.Contains(rest[0].Text, "@")
+	if packaged {
+		// "@scope/tool@1.2" runs tool.
+		c.Words = slices.Clone(rest)
+		c.Words[0].Text, _, _ = strings.Cut(strings.TrimPrefix(path.Base(rest[0].Text), "@"), "@")
+	}
+	inner := r.encloseRun(c)
+	r.act.ExactOnly = r.act.ExactOnly || inner.idle
+	name := inner.name
+	if packaged {
+		name = spell(rest[0].Text) + strings.TrimPrefix(name, c.Words[0].Text)
+	}
+	r.name += spellAll(slices.DeleteFunc(slices.Clone(own), func(w shell.Word) bool { return match.Listed("-q --quiet -y --yes -T -i -t -it", w.Text) })) + " " + name
+}

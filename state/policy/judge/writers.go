@@ -1,0 +1,169 @@
+package judge
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/match"
+	"proceed-mcp/state/policy/programs"
+	"proceed-mcp/state/policy/shell"
+)
+
+// writer judges a program whose job is to change files.
+func (r *programRun) writer() {
+	p := r.program
+	parsed := parse(p.Syntax, r.args)
+	operands := parsed.operands[min(p.Skip, len(parsed.operands)):]
+	r.checkArguments(p.Syntax, r.args)
+	r.act.ExactOnly = r.act.ExactOnly || p.ExactOnly
+	r.act.ExceedsName = r.act.ExceedsName || parsed.has(p.Unsafe)
+	trees := p.Recursive == programs.Always || parsed.has(p.Recursive)
+	switch r.base {
+	case "tee":
+		r.output.Text = r.Input.Text
+		for _, file := range operands {
+			r.downloads[path.Base(file.Text)] = r.downloads[path.Base(file.Text)] || r.Input.Fetched
+		}
+	case "chmod":
+		// A mode such as -x reads as an option.
+		if parsed.has("-x -w -r") {
+			operands = parsed.operands
+		}
+	case "dd":
+		operands = nil
+		for _, operand := range parsed.operands {
+			if file, ok := strings.CutPrefix(operand.Text, "of="); ok {
+				operands = append(operands, shell.Word{Text: file, Unknown: operand.Unknown})
+			}
+		}
+	case "rd", "rmdir", "del", "erase", "remove-item", "ri":
+		// Windows spells its options /s and -Recurse, in any case.
+		trees = slices.ContainsFunc(r.args, func(w shell.Word) bool { return match.Any("/s /s/q /q/s -r -re* -rf", strings.ToLower(w.Text)) })
+		operands = slices.DeleteFunc(operands, func(w shell.Word) bool { return match.Any("/s /q /f /s/q /q/s", strings.ToLower(w.Text)) })
+	}
+	switch p.Effect {
+	case programs.Writes:
+		r.changes(operands, trees)
+		if trees && slices.ContainsFunc(operands, func(w shell.Word) bool { return !r.locate(r.Folders, w, true).Inside && !w.Temporary }) {
+			r.markRisky(policy.HarmsSystem)
+		}
+	case programs.Removes:
+		r.deletes(operands, trees)
+	case programs.Copies, programs.Moves:
+		r.transfer(parsed, operands)
+	}
+}
+
+// changes judges files that the command writes. With trees, it writes all below them too.
+func (r *programRun) changes(files []shell.Word, trees bool) {
+	r.enclose(func() {
+		for _, file := range files {
+			if !isDevice(file) && file.Text != "" {
+				act := r.change(r.Command, file, true)
+				if act.File != nil && trees {
+					// A tree may hold protected files.
+					act.File.Tree, act.ExactOnly = true, true
+				}
+				r.add(act)
+			}
+		}
+	})
+}
+
+// deletes judges files that the command removes. With trees, it removes folders too.
+func (r *programRun) deletes(files []shell.Word, trees bool) {
+	r.enclose(func() {
+		for _, file := range files {
+			// A link is removed itself, unless a slash follows it.
+			follow := strings.HasSuffix(file.Text, "/")
+			act := r.change(r.Command, file, follow)
+			trees := trees || file.FoundBelow
+			if folder, name := path.Split(file.Pattern); name == "*" && !file.Unknown && !r.locate(r.Folders, shell.Word{Text: folder + "."}, true).Inside {
+				act.Risk = policy.DeletesOutside
+			} else if trees && !file.Temporary && file.Text != "" {
+				act.Risk = cmp.Or(r.treeRisk(file, follow), act.Risk)
+			}
+			if act.File != nil {
+				act.File.Tree = trees
+			}
+			r.add(act)
+		}
+	})
+}
+
+func (r *programRun) treeRisk(tree shell.Word, follow bool) policy.Risk {
+	place := r.locate(r.Folders, tree, follow)
+	if tree.Unknown {
+		// "build/$name" is taken to be in build.
+		known, _ := path.Split(tree.Text[:max(strings.IndexAny(tree.Text, policy.UnknownMarks), 0)])
+		if place = r.locate(r.Folders, shell.Word{Text: known + "."}, true); known == "" || place.Relative == "." {
+			return policy.DeletesUnknown
+		}
+	} else if folder, name := path.Split(strings.TrimSuffix(tree.Pattern, "/")); match.Listed("* .* **", name) {
+		if parent := r.locate(r.Folders, shell.Word{Text: folder + "."}, true); parent.Relative == "." {
+			place = parent
+		}
+	}
+	switch {
+	case place.Path == "":
+		return policy.DeletesUnknown
+	case place.Relative == ".", place.Inside && path.Base(place.Path) == ".git", strings.HasPrefix(r.call.Project, place.Path+"/"):
+		return policy.DeletesProject
+	case place.HoldsProtected && place.Inside:
+		return policy.EditsProtected
+	case place.Exists && !place.Folder:
+		return ""
+	case !place.Inside, r.call.Project == "":
+		return policy.DeletesOutside
+	}
+	return ""
+}
+
+// transfer judges cp, mv and their like.
+func (r *programRun) transfer(parsed arguments, operands []shell.Word) {
+	target := parsed.values(r.program.Output)
+	if len(target) == 0 && len(operands) > 1 {
+		operands, target = operands[:len(operands)-1], operands[len(operands)-1:]
+	} else if len(target) == 0 {
+		target = []shell.Word{{Text: "."}}
+	}
+	destination := target[len(target)-1]
+	into := r.locate(r.Folders, destination, true)
+	remote := match.Listed("rsync scp", r.base) && strings.Contains(destination.Text, ":")
+	if r.base == "rsync" && slices.ContainsFunc(parsed.options, func(o option) bool { return strings.HasPrefix(o.name, "--del") }) &&
+		!parsed.hasExactly("-n --dry-run") {
+		if remote {
+			r.markRisky(policy.DeletesOutside)
+		}
+		r.deletes([]shell.Word{destination}, true)
+	}
+	for _, source := range operands {
+		from := r.locate(r.Folders, source, false)
+		// A folder or a link may bring along protected files, or paths that lead elsewhere.
+		r.act.ExactOnly = r.act.ExactOnly || from.Folder || from.Link || !from.Exists && r.changed && parsed.has("-r -R -a --recursive --archive")
+		if r.downloads[path.Base(source.Text)] {
+			r.downloads[path.Base(destination.Text)] = true
+		}
+		if remote {
+			if from.Protected {
+				r.markRisky(policy.SendsProtected)
+			}
+			continue
+		}
+		if r.program.Effect == programs.Moves {
+			source.Pattern, source.FoundBelow = "", false
+			r.deletes([]shell.Word{source}, from.Folder && (from.Inside || from.HoldsProtected))
+		}
+		file := destination
+		if into.Folder || strings.HasSuffix(file.Text, "/") || len(operands) > 1 {
+			file.Text += "/" + path.Base(source.Text)
+		} else if !into.Exists && r.changed {
+			// The line may have made it a folder by now.
+			r.act.ExactOnly = r.act.ExactOnly || r.locate(r.Folders, shell.Word{Text: file.Text + "/" + path.Base(source.Text)}, true).Protected
+		}
+		r.changes([]shell.Word{file}, false)
+	}
+}

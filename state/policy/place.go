@@ -1,0 +1,22 @@
+package policy
+
+// Place is where a path leads. The zero Place is an unknown one.
+type Place struct {
+	File
+	// Inside says that the path is in the project or, if there is none, in the agent's folder.
+	Inside bool
+	// Protected marks a file that holds secrets or decides what runs.
+	Protected bool
+	// Readable marks a protected file that holds no secrets, such as a skill. Reading or running it is ordinary.
+	Readable bool
+	// HoldsProtected marks a folder such as .github, or one above the state folder.
+	HoldsProtected bool
+
+	Exists, Folder, Link bool
+}
+
+// Ordinary reports whether a grant can cover any use of the place.
+func (p Place) Ordinary() bool { return p.Inside && !p.Protected }
+
+// OrdinaryToRead reports whether a grant can cover reading the place.
+func (p Place) OrdinaryToRead() bool { return p.Inside && (!p.Protected || p.Readable) }

@@ -1,0 +1,188 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/match"
+)
+
+// Assess judges a question by the rules, which may be nil.
+func (rs *Set) Assess(q policy.Query) policy.Assessment {
+	var a policy.Assessment
+	call := q.Call
+	if call == nil {
+		call = &policy.Call{}
+	}
+	a.RulesUnreadable = call.RulesUnreadable
+	acts := make([]*policy.Act, len(call.Acts))
+	for i := range acts {
+		acts[i] = &call.Acts[i]
+	}
+	highlight(&a, acts)
+	applicable := rs.applicable(q, call)
+	if restrict(&a, applicable, call); a.Rule != "" || q.Call == nil || call.RulesUnreadable {
+		return a
+	}
+	if call.Plan {
+		if call.Project != "" {
+			a.Scopes = []policy.Scope{policy.Editing}
+		}
+		return a
+	}
+	uncovered, allowedBy := allow(applicable, call)
+	if allowedBy != nil && len(uncovered) == 0 {
+		a.Verdict, a.Rule, a.Reason = policy.Allow, allowedBy.name(), allowedBy.reason
+		return a
+	}
+	if allowedBy != nil {
+		// The question is about the rest of the line.
+		highlight(&a, uncovered)
+	}
+	if a.Risk == "" {
+		a.Scopes = offer(call, uncovered)
+		a.Coverable = len(a.Scopes) > 0
+	}
+	return a
+}
+
+// restrict applies the deny and ask rules. Their order decides only which one is named.
+func restrict(a *policy.Assessment, rules []*rule, call *policy.Call) {
+	if len(rules) == 0 {
+		return
+	}
+	starts := programStarts(call)
+	var strictest *rule
+	for _, r := range rules {
+		if r.then == policy.Allow {
+			continue
+		}
+		act, certainty := r.catches(call, starts)
+		if certainty == no {
+			continue
+		}
+		denies := r.then == policy.Deny && certainty == yes
+		if denies || strictest == nil || r.approvals > strictest.approvals {
+			strictest, a.Rule, a.Reason = r, r.name(), r.reason
+			if act != nil && act.Text != "" && (denies || a.Risk == "") {
+				a.Headline = act.Text
+			}
+		}
+		if denies {
+			a.Verdict, a.Approvers, a.Approvals = policy.Deny, nil, 0
+			return
+		}
+		a.Approvals = max(a.Approvals, r.approvals)
+		if a.Approvers == nil {
+			a.Approvers = slices.Clone(r.approvers)
+		} else if r.approvers != nil {
+			// Each rule must be satisfied, so only those whom all of them name may answer.
+			a.Approvers = slices.DeleteFunc(a.Approvers, func(person string) bool { return !slices.Contains(r.approvers, person) })
+		}
+	}
+	if a.Approvers != nil && len(a.Approvers) == 0 {
+		a.Verdict, a.Approvers, a.Approvals = policy.Deny, nil, 0
+		a.Reason = "The rules that match name no approver in common. Ask about each part by itself."
+	}
+}
+
+// allow returns the acts that no allow rule covers, and the first rule that covers one.
+func allow(rules []*rule, call *policy.Call) (uncovered []*policy.Act, allowedBy *rule) {
+	for i := range call.Acts {
+		act := &call.Acts[i]
+		if !act.NeedsCover() {
+			continue
+		}
+		if r := covering(rules, call, act); r != nil {
+			allowedBy = cmp.Or(allowedBy, r)
+		} else {
+			uncovered = append(uncovered, act)
+		}
+	}
+	return uncovered, allowedBy
+}
+
+func covering(rules []*rule, call *policy.Call, act *policy.Act) *rule {
+	for _, r := range rules {
+		if r.then == policy.Allow && !call.Opaque && r.covers(call, act) {
+			return r
+		}
+	}
+	return nil
+}
+
+// offer returns the scopes that together cover the acts.
+func offer(call *policy.Call, acts []*policy.Act) []policy.Scope {
+	var whole, scopes []policy.Scope
+	if call.Exact.Key != "" {
+		whole = []policy.Scope{call.Exact}
+	}
+	exact := map[int]bool{}
+	for _, act := range acts {
+		exact[act.Pipeline] = exact[act.Pipeline] || act.ExactOnly
+	}
+	if call.Opaque || exact[0] {
+		return whole
+	}
+	for _, act := range acts {
+		scope := act.Scope
+		if exact[act.Pipeline] {
+			scope = &call.Pipelines[act.Pipeline-1]
+		}
+		if !slices.Contains(scopes, *scope) {
+			if scopes = append(scopes, *scope); len(scopes) > policy.MaxScopes {
+				return whole
+			}
+		}
+	}
+	if len(scopes) > 1 && !slices.ContainsFunc(scopes, policy.Scope.Lasting) {
+		return whole
+	}
+	return scopes
+}
+
+// highlight picks the act that a person should see first.
+func highlight(a *policy.Assessment, acts []*policy.Act) {
+	best := weight(-1)
+	for _, act := range acts {
+		// Among ordinary commands the last one wins, since the earlier ones usually prepare for it.
+		if w := weightOf(act); w > best || w == ordinaryCommand && best == ordinaryCommand {
+			a.Headline, a.Risk, best = act.Text, act.Risk.Words(), w
+		}
+	}
+}
+
+// weight is how much an act matters to the person.
+type weight int
+
+const (
+	needsNoCover weight = iota
+	onlyReads
+	setsUp
+	editsFile
+	ordinaryCommand
+	readsFurther
+	openEnded
+	risky
+)
+
+func weightOf(a *policy.Act) weight {
+	switch {
+	case a.Risk != "":
+		return risky
+	case a.ExactOnly && (len(a.Words) == 0 && a.File == nil && a.HasUnknownWords || len(a.Words) > 0 && match.Listed("cd pushd source .", a.Words[0])):
+		return setsUp
+	case a.ExactOnly && a.Reads:
+		return readsFurther
+	case a.ExactOnly:
+		return openEnded
+	case a.Scope == nil:
+		return needsNoCover
+	case a.Scope.Kind == policy.ScopeRead:
+		return onlyReads
+	case a.Scope.Kind == policy.ScopeEdit:
+		return editsFile
+	}
+	return ordinaryCommand
+}

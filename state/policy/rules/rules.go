@@ -1,0 +1,82 @@
+// Package rules reads rules.json, and holds a call against it. Start at Set.Assess.
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"proceed-mcp/state/policy"
+)
+
+// Set is the contents of a rules file. A nil *Set has no rules.
+type Set struct{ rules []rule }
+
+// Len is the number of rules.
+func (rs *Set) Len() int {
+	if rs == nil {
+		return 0
+	}
+	return len(rs.rules)
+}
+
+// People lists everybody whom a rule names as an approver.
+func (rs *Set) People() (people []string) {
+	for i := range rs.Len() {
+		people = append(people, rs.rules[i].approvers...)
+	}
+	slices.Sort(people)
+	return slices.Compact(people)
+}
+
+// Idle names the rules that are well formed but can never apply.
+func (rs *Set) Idle() (names []string) {
+	for i := range rs.Len() {
+		if r := &rs.rules[i]; r.then == policy.Allow && r.action != "" && !r.hasSubject() {
+			names = append(names, r.name())
+		}
+	}
+	return names
+}
+
+// UsesAction reports whether a rule matches on a question's action. If none does, a Query needs none.
+func (rs *Set) UsesAction() bool {
+	return rs != nil && slices.ContainsFunc(rs.rules, func(r rule) bool { return r.action != "" })
+}
+
+// UsesOwner reports whether a rule matches on who asks. If none does, a Query needs no owner.
+func (rs *Set) UsesOwner() bool {
+	return rs != nil && slices.ContainsFunc(rs.rules, func(r rule) bool { return r.owner != "" })
+}
+
+// Ownerless names the rules whose owner is none of these. A mistyped owner would lift a rule in silence.
+func (rs *Set) Ownerless(owners []string) (names []string) {
+	for i := range rs.Len() {
+		r := &rs.rules[i]
+		if r.owner != "" && r.owner != "*" && !slices.ContainsFunc(owners, func(owner string) bool { return r.matches(r.owner, owner) }) {
+			names = append(names, r.name())
+		}
+	}
+	return names
+}
+
+// MostApprovals is the highest number of approvals that a rule asks for.
+func (rs *Set) MostApprovals() (most int) {
+	for i := range rs.Len() {
+		most = max(most, rs.rules[i].approvals)
+	}
+	return most
+}
+
+// applicable returns the rules for this owner, action and project.
+func (rs *Set) applicable(q policy.Query, call *policy.Call) (rules []*rule) {
+	if rs == nil {
+		return nil
+	}
+	for i := range rs.rules {
+		r := &rs.rules[i]
+		if (r.owner == "" || r.matches(r.owner, q.Owner)) && (r.action == "" || r.matches(r.action, strings.TrimSpace(q.Action))) && r.inProject(call) {
+			rules = append(rules, r)
+		}
+	}
+	return rules
+}
