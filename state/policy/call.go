@@ -74,18 +74,20 @@ type Act struct {
 	// Scope is the grant that covers the act. An act that has none and is not ExactOnly needs no cover:
 	// cd, a wrapper such as timeout, or something that the scope of another act includes.
 	Scope *Scope `json:"scope,omitzero"`
-	// ExactOnly marks an open-ended act, which only an exact grant covers.
-	ExactOnly bool `json:"open,omitzero"`
 	// Pipeline counts from 1 into Call.Pipelines. At 0 the exact grant is that of the whole call.
 	Pipeline int `json:"pipeline,omitzero"`
-	// ExceedsName marks an act that does more than its first words suggest: it leaves the project, names a
-	// protected file, or has an option that changes what runs. An allow rule must spell all of it.
-	ExceedsName bool `json:"strays,omitzero"`
 	// Reads marks a command that seems only to read, even if it is ExactOnly.
 	Reads bool `json:"reads,omitzero"`
+	Risk  Risk `json:"risk,omitzero"`
+
+	// Limits are the judge's reasons for the three flags below. They stay where the call was judged.
+	Limits Limit `json:"-"`
+	// ExactOnly marks an act that a grant covers only exactly as it was typed.
+	ExactOnly bool `json:"open,omitzero"`
+	// ExceedsName marks an act that does more than its first words suggest. An allow rule must spell all of it.
+	ExceedsName bool `json:"strays,omitzero"`
 	// HasUnknownWords marks an act whose words do not tell what it does. No allow rule for a command covers it.
 	HasUnknownWords bool `json:"unclear,omitzero"`
-	Risk            Risk `json:"risk,omitzero"`
 }
 
 // NeedsCover reports whether a grant or an allow rule must cover the act.

@@ -7,6 +7,8 @@ type Place struct {
 	Inside bool
 	// Protected marks a file that holds secrets or decides what runs.
 	Protected bool
+	// Secret marks a protected file that holds secrets.
+	Secret bool
 	// Readable marks a protected file that holds no secrets, such as a skill. Reading or running it is ordinary.
 	Readable bool
 	// HoldsProtected marks a folder such as .github, or one above the state folder.
@@ -20,3 +22,17 @@ func (p Place) Ordinary() bool { return p.Inside && !p.Protected }
 
 // OrdinaryToRead reports whether a grant can cover reading the place.
 func (p Place) OrdinaryToRead() bool { return p.Inside && (!p.Protected || p.Readable) }
+
+// Limits are the reasons why the place is not Ordinary. An unknown place counts as outside the project.
+func (p Place) Limits() (why Limit) {
+	if !p.Inside {
+		why = OutsideProject
+	}
+	if p.Secret {
+		return why | SecretFile
+	}
+	if p.Protected {
+		return why | ProtectedFile
+	}
+	return why
+}

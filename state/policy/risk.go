@@ -24,46 +24,33 @@ const (
 	Unchecked      Risk = "unchecked"
 )
 
+var riskWords = map[Risk]string{
+	DeletesOutside: "deletes a folder outside the project",
+	DeletesUnknown: "deletes a folder whose path is not known yet",
+	DeletesProject: "deletes the project or its history",
+	ForcePush:      "overwrites or deletes a remote branch",
+	DiscardsWork:   "discards work that git may not bring back",
+	Publishes:      "publishes",
+	Deploys:        "deploys or changes live infrastructure",
+	Destroys:       "destroys infrastructure or stored data",
+	DropsData:      "drops or empties database tables",
+	OverwritesRows: "overwrites every row of a database table",
+	Elevates:       "runs as another user",
+	RunsDownload:   "runs a download",
+	EditsProtected: "changes a protected file",
+	SendsProtected: "sends a protected file away",
+	HarmsSystem:    "changes disks or the whole system",
+	Administers:    "changes how approvals work",
+	Unchecked:      "is too tangled to check",
+}
+
+// Known reports whether this version has the risk.
+func (r Risk) Known() bool { return riskWords[r] != "" }
+
 // Words describes the risk. It never quotes a caller, so a card can show it as its own text.
 func (r Risk) Words() string {
-	switch r {
-	case "":
-		return ""
-	case DeletesOutside:
-		return "deletes a folder outside the project"
-	case DeletesUnknown:
-		return "deletes a folder whose path is not known yet"
-	case DeletesProject:
-		return "deletes the project or its history"
-	case ForcePush:
-		return "overwrites or deletes a remote branch"
-	case DiscardsWork:
-		return "discards work that git may not bring back"
-	case Publishes:
-		return "publishes"
-	case Deploys:
-		return "deploys or changes live infrastructure"
-	case Destroys:
-		return "destroys infrastructure or stored data"
-	case DropsData:
-		return "drops or empties database tables"
-	case OverwritesRows:
-		return "overwrites every row of a database table"
-	case Elevates:
-		return "runs as another user"
-	case RunsDownload:
-		return "runs a download"
-	case EditsProtected:
-		return "changes a protected file"
-	case SendsProtected:
-		return "sends a protected file away"
-	case HarmsSystem:
-		return "changes disks or the whole system"
-	case Administers:
-		return "changes how approvals work"
-	case Unchecked:
-		return "is too tangled to check"
-	default:
+	if r != "" && !r.Known() {
 		return "is marked risky by a newer version"
 	}
+	return riskWords[r]
 }

@@ -228,6 +228,7 @@ func (d *disk) locate(folder, name string, follow bool) policy.Place {
 		protected = max(protected, d.protectionOf(named))
 	}
 	place.Protected, place.Readable = protected != unprotected, protected == fromChange
+	place.Secret = protected == asSecret
 	_, holdsState := below(resolved, d.realState)
 	place.HoldsProtected = holdsState && place.Relative != "." || holdsProtected(resolved)
 	if named != resolved {

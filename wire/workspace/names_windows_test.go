@@ -9,17 +9,18 @@ import (
 	"golang.org/x/sys/windows"
 
 	"proceed-mcp/wire/workspace"
+	"proceed-mcp/wire/workspace/workspacetest"
 )
 
 func TestEveryNameOfAFileIsThatFile(t *testing.T) {
-	f := newFixture(t)
-	f.write(".mcp.json", "{}")
+	f := workspacetest.New(t)
+	f.Write(".mcp.json", "{}")
 	for name, want := range map[string]string{
-		`src\a.go`:                            "edit",
-		"a.txt.":                              "edit",
-		strings.ToUpper(f.project) + "/a.txt": "edit",
-		"/" + strings.ToLower(f.project[:1]) + f.project[2:] + "/a.txt": "edit",
-		`\\?\` + filepath.FromSlash(f.state+"/rules.json"):              "risky",
+		`src\a.go`:                         "edit",
+		"a.txt.":                           "edit",
+		strings.ToUpper(f.Root) + "/a.txt": "edit",
+		"/" + strings.ToLower(f.Root[:1]) + f.Root[2:] + "/a.txt": "edit",
+		`\\?\` + filepath.FromSlash(f.State+"/rules.json"):        "risky",
 		".mcp.json.":                         "risky",
 		".mcp.json::$DATA":                   "risky",
 		"Jenkinsfile. .":                     "risky",
@@ -28,22 +29,22 @@ func TestEveryNameOfAFileIsThatFile(t *testing.T) {
 		"CLAUDE~1/settings.json":             "exact",
 		".. ":                                "exact",
 	} {
-		if got := f.offer(f.Edit(name)); got != want {
+		if got := f.Offer(f.Edit(name)); got != want {
 			t.Errorf("%q: offered %q, want %q", name, got, want)
 		}
 	}
-	f.wantOffer("read", "git diff HEAD~1 \n ls ./...")
-	f.wantOffer("risky", "rm -rf ...")
-	if got := workspace.Open(strings.ToLower(f.project), f.state).Project(); got != f.project {
+	f.WantOffer("read", "git diff HEAD~1 \n ls ./...")
+	f.WantOffer("risky", "rm -rf ...")
+	if got := workspace.Open(strings.ToLower(f.Root), f.State).Project(); got != f.Root {
 		t.Errorf("in lower case, the project is %q", got)
 	}
 }
 
 func TestAShortNameIsItsFile(t *testing.T) {
-	f := newFixture(t)
-	f.write(".mcp.json", "{}")
+	f := workspacetest.New(t)
+	f.Write(".mcp.json", "{}")
 	buffer := make([]uint16, windows.MAX_PATH)
-	if _, err := windows.GetShortPathName(windows.StringToUTF16Ptr(f.path(".mcp.json")), &buffer[0], windows.MAX_PATH); err != nil {
+	if _, err := windows.GetShortPathName(windows.StringToUTF16Ptr(f.Path(".mcp.json")), &buffer[0], windows.MAX_PATH); err != nil {
 		t.Fatal(err)
 	}
 	short := filepath.ToSlash(windows.UTF16ToString(buffer))
@@ -51,7 +52,7 @@ func TestAShortNameIsItsFile(t *testing.T) {
 		t.Skip("this disk keeps no short names")
 	}
 	for name, want := range map[string]string{short: "risky", path.Dir(short) + "/a.txt": "edit"} {
-		if got := f.offer(f.Edit(name)); got != want {
+		if got := f.Offer(f.Edit(name)); got != want {
 			t.Errorf("%q: offered %q, want %q", name, got, want)
 		}
 	}

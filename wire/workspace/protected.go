@@ -74,23 +74,39 @@ const (
 	unprotected protection = iota
 	fromChange
 	fromAnyUse
+	asSecret
 )
 
 func (d *disk) protectionOf(name string) protection {
 	name = strings.ToLower(name)
-	if _, inState := below(strings.ToLower(d.realState), name); inState {
-		return fromAnyUse
-	}
-	if base := path.Base(name); hasName(secretNames, base) || hasName(controlNames, base) {
-		return fromAnyUse
-	}
+	_, inState := below(strings.ToLower(d.realState), name)
+	base := path.Base(name)
 	switch {
-	case hasPart(secretParts, name), hasPart(controlParts, name):
+	case inState:
+		return asSecret
+	case isTemplate(base) && !hasPart(secretParts, name) && !hasPart(controlParts, name), isGitMessage(name):
+		return unprotected
+	case hasName(secretNames, base), hasPart(secretParts, name):
+		return asSecret
+	case hasName(controlNames, base), hasPart(controlParts, name):
 		return fromAnyUse
 	case hasPart(instructionParts, name):
 		return fromChange
 	}
 	return unprotected
+}
+
+// isTemplate reports whether a name such as ".env.example" marks a file that shows settings without their values.
+func isTemplate(base string) bool {
+	return match.Any("*.example *.sample *.template *.tmpl *.tpl *.dist .env.example.* .env.sample.* "+
+		".env.template.* .env-example .env_example .env-sample .env-template .env.schema example.env sample.env template.env", base)
+}
+
+// isGitMessage reports whether a path is a file such as .git/COMMIT_MSG, where people draft a message. Git runs none.
+func isGitMessage(name string) bool {
+	folder, base := path.Split(name)
+	inGit := strings.HasSuffix(folder, "/.git/") || strings.HasSuffix(path.Dir(path.Clean(folder)), "/.git/worktrees")
+	return inGit && match.Any("*msg *msg.* *message *message.* *.md *.txt", base)
 }
 
 func holdsProtected(folder string) bool {

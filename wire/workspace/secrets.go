@@ -29,7 +29,7 @@ func (d *disk) Secrets(top string) []judge.Secret {
 			switch {
 			case e.IsDir() && !slices.Contains(dependencyFolders, lower):
 				queue = append(queue, name)
-			case hasName([]string{"*.example", "*.sample", "*.template"}, lower):
+			case isTemplate(lower):
 			case e.Type().IsRegular() && (inState || hasName(secretNames, lower) || hasPart(secretParts, strings.ToLower(name))):
 				secrets = append(secrets, judge.Secret{Name: e.Name(), Text: readStart(name, maxSecretBytes), Hidden: strings.Contains(name[len(top):], "/.")})
 			}

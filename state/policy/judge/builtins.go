@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"proceed-mcp/state/policy"
 	"proceed-mcp/state/policy/match"
 	"proceed-mcp/state/policy/shell"
 )
@@ -23,10 +24,10 @@ func (r *programRun) builtin() {
 				r.checkPath(word)
 			}
 		}
-		r.act.ExceedsName = r.act.ExceedsName || len(r.args) == 0 && r.base == "cd"
+		r.limitIf(policy.OutsideProject, len(r.args) == 0 && r.base == "cd")
 	case "true", "false", ":", "exit", "break", "continue", "wait":
 		r.idle = !slices.ContainsFunc(r.args, func(w shell.Word) bool { return match.IsOption(w.Text) || w.Unknown }) || match.Listed("true false :", r.base)
-		r.act.ExactOnly = !r.idle
+		r.limitIf(policy.OpenEnded, !r.idle)
 	case "set":
 		r.idle = len(r.args) > 0 && !slices.ContainsFunc(r.args, func(w shell.Word) bool {
 			flags := len(w.Text) > 1 && (w.Text[0] == '-' || w.Text[0] == '+') && strings.Trim(w.Text[1:], "euxvo") == ""
@@ -50,7 +51,7 @@ func (r *programRun) builtin() {
 		}
 		r.encloseScript(code, r.Folders)
 	default:
-		r.act.ExactOnly = true
+		r.limit(policy.OpenEnded)
 		r.GiveUp()
 	}
 }

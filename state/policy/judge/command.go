@@ -17,7 +17,7 @@ type programRun struct {
 	*Judge
 	shell.Command
 	program *programs.Program
-	// base is the program's name in the tables, and args are the words after it.
+	// base is the program's name in the files, and args are the words after it.
 	base string
 	args []shell.Word
 
@@ -46,27 +46,26 @@ func (j *Judge) run(c shell.Command) *programRun {
 	usual := r.identify()
 	r.dispatch()
 	if !usual {
-		// A file such as ./ls may do anything, whatever the tables say of its name.
-		r.act.ExactOnly, r.reads, r.idle = r.act.ExactOnly || r.idle, false, false
+		// A file such as ./ls may do anything, whatever the files say of its name.
+		r.limitIf(policy.OpenEnded, r.idle)
+		r.reads, r.idle = false, false
 	}
 	if !r.idle {
 		r.checkVariables()
 		r.checkFolders()
 	} else if slices.ContainsFunc(r.Variables, func(v shell.Variable) bool { return changesWhatRuns(v.Name) && !isSwitch(v) }) {
-		r.act.HasUnknownWords = true
+		r.limit(policy.UnknownEffect)
 	}
 	r.output.Fetched = r.output.Fetched || j.fetches > fetches
 	switch {
 	case r.reads:
 		j.cover(&r.act, &policy.Reading)
 		r.act.Reads = true
-		r.output.Local = !r.act.ExactOnly && !r.output.Fetched
+		r.output.Local = !r.act.Limits.ExactOnly() && !r.output.Fetched
 	case !r.idle:
 		// A name that the card cannot show whole would grant more than it says.
-		r.act.ExactOnly = r.act.ExactOnly || len(r.name) > policy.MaxQuoted || strings.ContainsAny(r.name, "`\n")
+		r.limitIf(policy.OpenEnded, len(r.name) > policy.MaxQuoted || strings.ContainsAny(r.name, "`\n"))
 		j.cover(&r.act, policy.CommandScope(r.name))
-	case r.act.ExceedsName || r.act.HasUnknownWords:
-		r.act.ExactOnly = true
 	}
 	j.add(r.act)
 	// Move the command's own act in front of the acts that it caused.
@@ -78,15 +77,15 @@ func (j *Judge) run(c shell.Command) *programRun {
 	return r
 }
 
-// identify finds the program in the tables. It reports whether the name means the usual program.
+// identify finds the program in the files. It reports whether the name means the usual program.
 func (r *programRun) identify() (usual bool) {
 	first := r.Words[0]
 	folder, file := path.Split(first.Text)
-	r.base, r.name = programs.BaseName(first.Text), first.Text
-	r.program = r.programNamed(r.base)
+	r.name = first.Text
+	r.become(programs.BaseName(first.Text))
 	switch {
 	case first.Unknown:
-		r.act.ExactOnly, r.act.HasUnknownWords = true, true
+		r.limit(policy.UnknownEffect)
 		r.checkDownloaded(first)
 	case folder == "", match.Listed(systemFolders, folder):
 		r.name, r.act.Words[0] = spell(file), file
@@ -94,8 +93,9 @@ func (r *programRun) identify() (usual bool) {
 	default:
 		// A virtual environment's python is a link that leaves the project, so the last link is not followed.
 		r.name = r.script(first, false)
-		if target := programs.BaseName(r.locate(r.Folders, first, true).Path); r.program.Kind == programs.Unlisted && r.programNamed(target).Kind != programs.Unlisted {
-			r.base, r.program = target, r.programNamed(target)
+		target := programs.BaseName(r.locate(r.Folders, first, true).Path)
+		if r.program.Kind == programs.Unlisted && programs.Lookup(target).Kind != programs.Unlisted {
+			r.become(target)
 		}
 		if !strings.Contains(r.name, "/") {
 			r.name = "./" + r.name
@@ -105,17 +105,21 @@ func (r *programRun) identify() (usual bool) {
 	return false
 }
 
-// programNamed is lookUp with a cache.
-func (j *Judge) programNamed(base string) *programs.Program {
-	found := j.known[base]
-	if found == nil {
-		found = programs.Lookup(base)
-		j.known[base] = found
+// become takes the command for a program. A version is dropped from the name of a known one.
+func (r *programRun) become(base string) {
+	r.base, r.program = base, programs.Lookup(base)
+	if r.program.Known() && !match.Listed(r.program.Names, base) {
+		r.base = programs.WithoutVersion(base)
 	}
-	return found
 }
 
 func (r *programRun) dispatch() {
+	p := r.program
+	r.limitIf(policy.OpenEnded, p.ExactOnly)
+	r.limitIf(policy.RemoteSystem, p.Remote)
+	if !p.GrantedByName() && p.HasUses() {
+		r.checkUses(parse(p.Syntax, r.args))
+	}
 	switch r.program.Kind {
 	case programs.Reader:
 		r.reader()
@@ -124,7 +128,7 @@ func (r *programRun) dispatch() {
 	case programs.Wrapper:
 		r.wrapper()
 	case programs.Runner:
-		r.runner(1, r.program.Syntax, r.program.Skip)
+		r.runner(1, programs.Syntax{Valued: runnerOptions}, 0)
 	case programs.Shell:
 		r.shell()
 	case programs.Interpreter:
@@ -135,17 +139,27 @@ func (r *programRun) dispatch() {
 		r.fetcher()
 	case programs.Database:
 		r.database()
-	case programs.VersionControl:
+	case programs.Git:
 		r.git()
 	default:
 		r.tool()
 	}
 }
 
+// limit records why a grant by its name does not cover the command.
+func (r *programRun) limit(why policy.Limit) { r.act.Limits |= why }
+
+func (r *programRun) limitIf(why policy.Limit, applies bool) {
+	if applies {
+		r.limit(why)
+	}
+}
+
 // markRisky keeps the first risk that is found. An empty one changes nothing.
 func (r *programRun) markRisky(risk policy.Risk) {
 	if risk != "" {
-		r.act.Risk, r.act.ExactOnly = cmp.Or(r.act.Risk, risk), true
+		r.act.Risk = cmp.Or(r.act.Risk, risk)
+		r.limit(policy.OpenEnded)
 	}
 }
 
@@ -162,11 +176,11 @@ func (r *programRun) script(file shell.Word, follow bool) string {
 	place := r.locate(r.Folders, file, follow)
 	for _, folder := range r.Folders[1:] {
 		if other := r.disk.Locate(folder, file.Text, follow); other.Exists && other.Path != r.disk.Locate(r.Folders[0], file.Text, follow).Path {
-			r.act.ExceedsName = true
+			r.limit(policy.OutsideProject)
 		}
 	}
 	if !place.OrdinaryToRead() {
-		r.act.ExceedsName, r.act.HasUnknownWords = true, r.act.HasUnknownWords || file.Unknown
+		r.limit(limitsOf(file, place))
 		return file.Text
 	}
 	return r.disk.Locate(r.Folders[0], file.Text, follow).Relative
@@ -180,11 +194,9 @@ func (r *programRun) enclose(judge func()) {
 	for i := mark; i < r.ActCount(); i++ {
 		inner := &r.call.Acts[i]
 		r.markRisky(inner.Risk)
-		r.act.ExactOnly = r.act.ExactOnly || inner.ExactOnly
-		r.act.ExceedsName = r.act.ExceedsName || inner.ExceedsName
-		r.act.HasUnknownWords = r.act.HasUnknownWords || inner.HasUnknownWords
+		r.limit(inner.Limits)
 		if inner.Risk != policy.Unchecked {
-			*inner = policy.Act{Text: inner.Text, Words: inner.Words, Folder: inner.Folder, File: inner.File, Host: inner.Host, HasUnknownWords: inner.HasUnknownWords}
+			inner.Scope, inner.Risk, inner.Reads, inner.ExactOnly, inner.ExceedsName = nil, "", false, false, false
 		}
 	}
 }
@@ -212,6 +224,6 @@ func (r *programRun) runScript(code string, folders []string) {
 
 // encloseScript judges shell code that the command runs in a way that is not understood for certain.
 func (r *programRun) encloseScript(code string, folders []string) {
-	r.act.ExactOnly = true
+	r.limit(policy.InlineCode)
 	r.enclose(func() { r.runScript(code, folders) })
 }

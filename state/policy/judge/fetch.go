@@ -35,7 +35,7 @@ func hostOf(text string) string {
 func (r *programRun) hostIn(word shell.Word) string {
 	login, _, short := strings.Cut(word.Text, ":")
 	// Where git only reads, "pkg@1.2:x" is a file in a tag.
-	if user, host, _ := strings.Cut(login, "@"); short && host != "" && match.MadeOf(login, "@.-_") && (user == "git" || r.program.Kind == programs.VersionControl && !r.reads) {
+	if user, host, _ := strings.Cut(login, "@"); short && host != "" && match.MadeOf(login, "@.-_") && (user == "git" || r.program.Kind == programs.Git && !r.reads) {
 		return hostOf("ssh://" + host)
 	}
 	return hostOf(word.Text)
@@ -60,7 +60,7 @@ func (j *Judge) Fetch(address string) {
 	if err == nil && match.Listed("http https", parsed.Scheme) && parsed.User == nil && act.Host != "" && match.MadeOf(parsed.Host, ".-_:[]") {
 		act.Scope = policy.FetchScope(act.Host)
 	} else {
-		act.ExactOnly, act.HasUnknownWords = true, true
+		act.Limits = policy.UnknownEffect
 	}
 	j.add(act)
 }
@@ -68,11 +68,11 @@ func (j *Judge) Fetch(address string) {
 // fetcher judges curl and its like.
 func (r *programRun) fetcher() {
 	parsed := parse(r.program.Syntax, r.args)
-	r.act.ExactOnly = true
+	r.limit(policy.OpenEnded)
 	r.fetches++
 	r.checkArguments(r.program.Syntax, r.args)
 	// A config file or a proxy changes where the request goes.
-	r.act.ExceedsName = r.act.ExceedsName || parsed.has(r.program.Unsafe)
+	r.limitIf(policy.UnsafeOption, parsed.has(r.program.Unsafe))
 	saved := parsed.values(r.program.Output)
 	for _, operand := range parsed.operands {
 		if hostOf(operand.Text) == "" && (strings.Contains(operand.Text, ".") || operand.Unknown) {

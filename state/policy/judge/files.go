@@ -17,7 +17,7 @@ func (j *Judge) locate(folders []string, word shell.Word, follow bool) (worst po
 		return policy.Place{}
 	}
 	badness := func(p policy.Place) int {
-		return slices.Index([]bool{p.Protected && !p.Readable, p.Protected, p.Path == "", !p.Inside, p.Relative == ".", true}, true)
+		return slices.Index([]bool{p.Secret, p.Protected && !p.Readable, p.Protected, p.Path == "", !p.Inside, p.Relative == ".", true}, true)
 	}
 	inside := true
 	for i, folder := range folders {
@@ -29,6 +29,14 @@ func (j *Judge) locate(folders []string, word shell.Word, follow bool) (worst po
 	}
 	worst.Readable = worst.Readable && inside
 	return worst
+}
+
+// limitsOf says why a word, which leads to a place, is not ordinary.
+func limitsOf(word shell.Word, place policy.Place) policy.Limit {
+	if word.Unknown {
+		return policy.UnknownWord
+	}
+	return place.Limits()
 }
 
 // isDevice reports whether a path is a device that holds nothing.
@@ -44,7 +52,10 @@ func (j *Judge) Read(c shell.Command, file shell.Word) shell.Stream {
 	}
 	place := j.locate(c.Folders, file, true)
 	content.Protected = place.Protected
-	act := policy.Act{Text: c.Text, ExceedsName: !place.OrdinaryToRead()}
+	act := policy.Act{Text: c.Text}
+	if !place.OrdinaryToRead() {
+		act.Limits = place.Limits()
+	}
 	j.cover(&act, &policy.Reading)
 	j.add(act)
 	return content
@@ -66,14 +77,19 @@ func (j *Judge) Write(c shell.Command, file shell.Word, content shell.Stream) {
 // change describes a change to a file.
 func (j *Judge) change(c shell.Command, file shell.Word, follow bool) policy.Act {
 	place := j.locate(c.Folders, file, follow)
-	act := policy.Act{Text: c.Text, ExactOnly: j.checkedOut, ExceedsName: !place.Ordinary(), HasUnknownWords: place.Path == ""}
-	if act.HasUnknownWords {
+	act := policy.Act{Text: c.Text, Limits: place.Limits()}
+	if j.checkedOut {
+		act.Limits |= policy.OpenEnded
+	}
+	unknown := place.Path == ""
+	if unknown {
+		act.Limits = policy.UnknownWord
 		// The name alone may still tell, as in "$DIR/.env".
 		place = j.disk.Locate(cmp.Or(c.Folders[0], "/"), file.Text, false)
 	}
 	if place.Path != "" {
 		act.File = &place.File
-		if (act.HasUnknownWords || file.FoundBelow || path.Base(file.Text) == foundFile) && !file.Temporary {
+		if (unknown || file.FoundBelow || path.Base(file.Text) == foundFile) && !file.Temporary {
 			act.File.Within = j.knownStart(c.Folders, file)
 		}
 	}
@@ -85,7 +101,7 @@ func (j *Judge) change(c shell.Command, file shell.Word, follow bool) policy.Act
 	case strings.HasPrefix(name, "-"), strings.EqualFold(name, "HEAD"):
 		// A glob would pass a name such as "-delete" to a program as an option.
 		// A file named HEAD can make git take its folder for a repository, and obey the config there.
-		act.ExactOnly = true
+		act.Limits |= policy.OpenEnded
 	}
 	return act
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"proceed-mcp/state/policy"
 	"proceed-mcp/state/policy/match"
 	"proceed-mcp/state/policy/programs"
 	"proceed-mcp/state/policy/shell"
@@ -13,7 +14,7 @@ import (
 func (r *programRun) findFiles() {
 	args := r.args
 	for len(args) > 0 && match.Any("-H -L -P -E -X -d -s -x -O* --", args[0].Text) {
-		r.act.ExceedsName = r.act.ExceedsName || args[0].Text == "-L"
+		r.limitIf(policy.OutsideProject, args[0].Text == "-L")
 		args = args[1:]
 	}
 	count := slices.IndexFunc(args, func(w shell.Word) bool { return match.IsOption(w.Text) || match.Listed("! (", w.Text) })
@@ -57,24 +58,23 @@ func (r *programRun) findFiles() {
 		case word == "-empty":
 			filtered = true
 		case word == "-delete":
-			r.reads, r.act.ExceedsName = false, true
+			r.reads = false
+			r.limit(policy.BeyondReading)
 			r.deletes(found(), true)
 		case match.Listed("-exec -execdir -ok -okdir", word):
-			r.reads, r.act.ExceedsName = false, true
-			var words []shell.Word
-			for i++; i < len(args) && !match.Listed("; +", args[i].Text); i++ {
-				if args[i].Text == "{}" {
-					words = append(words, found()...)
-				} else {
-					words = append(words, args[i])
-				}
+			r.reads = false
+			r.limit(policy.BeyondReading)
+			first := i + 1
+			for i++; i < len(args) && !match.Listed("; +", args[i].Text); {
+				i++
 			}
-			r.encloseRun(r.inner(words))
+			r.encloseRun(r.inner(substitute(args[first:i], foundFile, found())))
 		case strings.HasPrefix(word, "-f") && match.Listed("-fprint -fprint0 -fprintf -fls", word) && i+1 < len(args):
-			r.reads, r.act.ExceedsName = false, true
+			r.reads = false
+			r.limit(policy.BeyondReading)
 			r.changes(args[i+1:i+2], false)
 		case match.IsOption(word) && !match.Listed(findFlags, word):
-			r.act.ExceedsName = true
+			r.limit(policy.UnsafeOption)
 		case !match.IsOption(word):
 			r.checkPath(args[i])
 		}
@@ -89,7 +89,7 @@ func (r *programRun) fdRuns() {
 		return
 	}
 	words := slices.Clone(r.args[at+1:])
-	if operands := parse(r.program.Syntax, r.args[:at]).operands; len(operands) > 1 && r.programNamed(programs.BaseName(words[0].Text)).Effect == programs.Removes {
+	if operands := parse(r.program.Syntax, r.args[:at]).operands; len(operands) > 1 && programs.Lookup(programs.BaseName(words[0].Text)).Effect == programs.Removes {
 		for _, folder := range operands[1:] {
 			folder.Text, folder.FoundBelow = folder.Text+"/{}", true
 			words = append(words, folder)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"proceed-mcp/state/policy"
 	"proceed-mcp/state/policy/match"
 	"proceed-mcp/state/policy/programs"
 	"proceed-mcp/state/policy/shell"
@@ -16,7 +17,7 @@ func (r *programRun) git() {
 	for _, folder := range global.values("-C") {
 		r.enter(folder)
 	}
-	r.act.ExceedsName = r.act.ExceedsName || !global.only(gitPlainOptions)
+	r.limitIf(policy.UnsafeOption, !global.only(gitPlainOptions))
 	for _, word := range r.args[:len(r.args)-len(rest)] {
 		if word.Unknown {
 			r.checkPath(word)
@@ -40,14 +41,14 @@ func (r *programRun) git() {
 	case parsed.has(gitUnsafeOptions) && !parsed.onlyWhole(gitUnsafeOptions, gitLookalikes),
 		subcommand == "grep" && parsed.has("-O --untracked --no-exclude-standard"),
 		subcommand == "rebase" && parsed.has("-x"):
-		r.act.ExceedsName = true
+		r.limit(policy.UnsafeOption)
 		r.changes(parsed.values("--output"), false)
 		for _, code := range parsed.values("--exec -x") {
 			r.encloseScript(code.Text, r.Folders)
 		}
 	case r.reads:
 	case !match.Listed(gitGrantable, subcommand):
-		r.act.ExactOnly = true
+		r.limit(policy.OpenEnded)
 	case match.Listed("stash worktree submodule bisect lfs", subcommand) && parsed.operand(0) != "":
 		r.name += " " + spell(parsed.operand(0))
 	}

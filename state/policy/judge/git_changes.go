@@ -26,12 +26,12 @@ func (r *programRun) gitChanges(subcommand string, parsed arguments, words []she
 			r.markRisky(policy.Deploys)
 		}
 	case "add":
-		r.act.ExceedsName = r.act.ExceedsName || parsed.has("-f --force") && r.reachesSecrets(parsed.operands)
+		r.limitIf(policy.SecretFile, parsed.has("-f --force") && r.reachesSecrets(parsed.operands))
 	case "fetch", "pull":
 		// A forced refspec overwrites a local branch.
-		r.act.ExactOnly = r.act.ExactOnly || slices.ContainsFunc(parsed.operands, func(w shell.Word) bool {
+		r.limitIf(policy.OpenEnded, slices.ContainsFunc(parsed.operands, func(w shell.Word) bool {
 			return strings.Contains(w.Text, ":") && (w.Text[0] == '+' || parsed.has("-f --force"))
-		})
+		}))
 	case "reset", "read-tree", "checkout-index":
 		if parsed.has("--hard") || parsed.has("--reset") && parsed.has("-u") || parsed.has("-f --force") && parsed.has("-a --all") {
 			r.markRisky(policy.DiscardsWork)
@@ -47,14 +47,14 @@ func (r *programRun) gitChanges(subcommand string, parsed arguments, words []she
 			r.deletes(parsed.operands, parsed.has("-r"))
 		}
 	case "mv":
-		r.program = r.programNamed("mv")
+		r.program = programs.Lookup("mv")
 		r.transfer(parsed, parsed.operands)
 	case "branch", "tag":
-		r.act.ExactOnly = r.act.ExactOnly || parsed.has("-D -M -C -f --force")
+		r.limitIf(policy.OpenEnded, parsed.has("-D -M -C -f --force"))
 	case "stash", "worktree", "submodule", "bisect", "lfs":
-		r.act.ExactOnly = r.act.ExactOnly || match.Listed("remove foreach run", first) || subcommand == "lfs" && first == "push"
+		r.limitIf(policy.OpenEnded, match.Listed("remove foreach run", first) || subcommand == "lfs" && first == "push")
 		// As in checkout, -B moves a branch that exists.
-		r.act.ExactOnly = r.act.ExactOnly || subcommand == "worktree" && parsed.has("-B")
+		r.limitIf(policy.OpenEnded, subcommand == "worktree" && parsed.has("-B"))
 		if match.Listed("clear drop", first) || match.Listed("remove deinit update", first) && parsed.has("-f --force") {
 			r.markRisky(policy.DiscardsWork)
 		}
@@ -69,7 +69,8 @@ func (r *programRun) gitChanges(subcommand string, parsed arguments, words []she
 			r.markRisky(policy.DiscardsWork)
 		}
 	case "gc", "update-ref":
-		if parsed.has("--prune -d") {
+		prunes := parsed.has("--prune") && !match.Listed("never false", joined(parsed.values("--prune")))
+		if prunes || parsed.has("-d") {
 			r.markRisky(policy.DiscardsWork)
 		}
 	case "config":
@@ -87,7 +88,7 @@ func (r *programRun) reachesSecrets(pathspecs []shell.Word) bool {
 
 // gitRestores judges checkout, restore and switch. Restoring one file is open-ended, and a whole folder is risky.
 func (r *programRun) gitRestores(subcommand string, parsed arguments, words []shell.Word) {
-	if subcommand == "restore" && parsed.hasExactly("-S --staged") && !parsed.has("-W --worktree") {
+	if subcommand == "restore" && parsed.hasExactly("-S --staged --stage --stag --sta --st") && !parsed.has("-W --worktree") {
 		r.name += " --staged"
 		return
 	}
@@ -95,7 +96,7 @@ func (r *programRun) gitRestores(subcommand string, parsed arguments, words []sh
 		r.markRisky(policy.DiscardsWork)
 	}
 	// These move a branch that exists, or discard changes piece by piece.
-	r.act.ExactOnly = r.act.ExactOnly || parsed.has("-B -C -p --patch") || parsed.hasExactly("--force-create")
+	r.limitIf(policy.OpenEnded, parsed.has("-B -C -p --patch") || parsed.hasExactly("--force-create"))
 	if subcommand == "switch" || parsed.hasExactly("-b -B --orphan") {
 		return
 	}
@@ -106,16 +107,18 @@ func (r *programRun) gitRestores(subcommand string, parsed arguments, words []sh
 	for i, file := range paths {
 		place := r.locate(r.Folders, file, false)
 		wholeFolder := place.Folder || match.Listed(". ./ :/", file.Text) || match.Listed("* **", path.Base(cmp.Or(file.Pattern, file.Text)))
+		// Paths that are not known yet may be all that has changed.
+		wholeFolder = wholeFolder || file.FoundBelow || (certain || i > 0) && (file.Unknown || file.Text == foundFile)
 		// Without "--", the first operand of checkout is a branch unless it looks like a path.
 		if !certain && i == 0 && !wholeFolder && !place.Exists && !strings.ContainsAny(file.Text, "*?[") {
 			continue
 		}
 		if !certain && i == 0 && r.isBranch(file) {
 			// An earlier command of the line may have deleted the branch.
-			r.act.ExactOnly = r.act.ExactOnly || r.changed
+			r.limitIf(policy.OpenEnded, r.changed)
 			continue
 		}
-		r.act.ExactOnly = true
+		r.limit(policy.OpenEnded)
 		r.changes([]shell.Word{file}, place.Folder)
 		if wholeFolder {
 			r.markRisky(policy.DiscardsWork)

@@ -11,10 +11,10 @@ import (
 
 // github judges the filters and the raw API requests of gh and glab.
 func (r *programRun) github(parsed arguments) {
-	r.act.ExceedsName = r.act.ExceedsName || slices.ContainsFunc(parsed.values("-q --jq"), func(w shell.Word) bool { return !jqOnlyPrints(w.Text) })
+	r.limitIf(policy.SecretFile, slices.ContainsFunc(parsed.values("-q --jq"), func(w shell.Word) bool { return !jqOnlyPrints(w.Text) }))
 	if parsed.operand(0) != "api" {
-		// "api" may still be the subcommand, after an option that the table lacks.
-		r.act.ExactOnly = r.act.ExactOnly || slices.Contains(texts(r.subcommand(parsed)), "api")
+		// "api" may still be the subcommand, after an option that the program's file lacks.
+		r.limitIf(policy.OpenEnded, slices.Contains(texts(r.subcommand(parsed)), "api"))
 		return
 	}
 	methods := strings.ToUpper(joined(parsed.values("-X --method")))
@@ -29,5 +29,5 @@ func (r *programRun) github(parsed arguments) {
 	case match.Any("repos/* orgs/* projects/*", endpoint) && strings.Count(endpoint, "/") <= 2, strings.Contains(endpoint, "/releases/"):
 		r.markRisky(policy.Destroys)
 	}
-	r.act.ExactOnly = true
+	r.limit(policy.OpenEnded)
 }

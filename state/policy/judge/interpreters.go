@@ -24,14 +24,14 @@ func (r *programRun) shell() {
 	parsed := arguments{options: options}
 	plain := !p.ExactOnly && !plus && parsed.only("-c -l -e -u -x -v -n -o --login --noprofile --norc") &&
 		!slices.ContainsFunc(parsed.values("-o"), func(w shell.Word) bool { return !match.Listed(harmlessShellOptions, w.Text) })
-	r.act.ExceedsName = r.act.ExceedsName || !plain
+	r.limitIf(policy.UnsafeOption, !plain)
 	inline := slices.ContainsFunc(options, func(o option) bool { return match.Listed("-c -command --command", strings.ToLower(o.name)) })
 	if r.base == "cmd" && len(rest) > 1 {
 		inline, rest = true, rest[1:]
 	}
 	switch {
 	case len(rest) == 0 || rest[0].Text == "-" || parsed.has("-s"):
-		r.act.ExactOnly = true
+		r.limit(policy.OpenEnded)
 		if !parsed.has("--version --help") {
 			r.runsInput(true)
 		}
@@ -40,7 +40,7 @@ func (r *programRun) shell() {
 		r.runScript(rest[0].Text, r.Folders)
 	case inline:
 		r.checkDownloaded(shell.Word{Fetched: rest[0].Fetched})
-		r.act.HasUnknownWords = true
+		r.limit(policy.UnknownEffect)
 		if !p.Joins {
 			rest = rest[:1]
 		}
@@ -55,7 +55,7 @@ func (r *programRun) shell() {
 
 // runsInput judges a program that takes its code from standard input.
 func (r *programRun) runsInput(isShell bool) {
-	r.act.ExactOnly, r.act.HasUnknownWords = true, true
+	r.limit(policy.InlineCode | policy.UnknownEffect)
 	// A bare "sh" would tell the person nothing.
 	r.act.Text = cmp.Or(r.Input.Pipeline, r.Text)
 	if r.Input.Fetched {
@@ -74,10 +74,12 @@ func (r *programRun) scriptWithArguments(words []shell.Word) {
 		return
 	}
 	r.name += " " + spell(r.script(words[0], true))
-	r.base, r.args = programs.BaseName(words[0].Text), words[1:]
-	if r.program = r.programNamed(r.base); r.program.Kind > programs.Subcommands {
+	r.become(programs.BaseName(words[0].Text))
+	r.args = words[1:]
+	if !r.program.GrantedByName() {
 		r.program = programs.Lookup("")
 	}
+	r.limitIf(policy.OpenEnded, r.program.ExactOnly)
 	r.tool()
 }
 
@@ -107,7 +109,7 @@ func (r *programRun) interpreter() {
 	}
 	switch {
 	case parsed.has(p.Code):
-		r.act.ExactOnly = true
+		r.limit(policy.InlineCode)
 		for _, code := range parsed.values(p.Code) {
 			r.checkDownloaded(shell.Word{Fetched: code.Fetched})
 		}
@@ -119,7 +121,7 @@ func (r *programRun) interpreter() {
 		c := r.inner(words)
 		c.Variables = nil
 		inner := r.encloseRun(c)
-		r.act.ExactOnly = r.act.ExactOnly || len(words) == 0 || inner.idle || match.Listed(openModules, inner.base)
+		r.limitIf(policy.OpenEnded, len(words) == 0 || inner.idle || match.Listed(openModules, inner.base))
 		r.name += " " + p.Module + " " + inner.name
 	case len(rest) == 0 && len(options) > 0 && parsed.only("--version -V -v -version --help -h"):
 		r.name = name + " --version"
@@ -128,7 +130,7 @@ func (r *programRun) interpreter() {
 	case len(rest) == 0 || rest[0].Text == "-":
 		r.runsInput(false)
 	default:
-		r.act.ExceedsName = r.act.ExceedsName || slices.ContainsFunc(options, changesProgram)
+		r.limitIf(policy.UnsafeOption, slices.ContainsFunc(options, changesProgram))
 		r.scriptWithArguments(rest)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"proceed-mcp/state/policy"
-	"proceed-mcp/state/policy/programs"
 	"proceed-mcp/state/policy/shell"
 )
 
@@ -33,7 +32,6 @@ type Judge struct {
 	walker *shell.Walker
 	// downloads are the names of files that the line has fetched so far.
 	downloads map[string]bool
-	known     map[string]*programs.Program
 	// judged counts towards maxJudgedBytes, and fetches counts commands such as curl.
 	depth, judged, fetches int
 	changed                bool
@@ -43,7 +41,7 @@ type Judge struct {
 
 // New adds acts to a call whose Project is set. Home is what ~ means in a command.
 func New(call *policy.Call, disk Disk, home string) *Judge {
-	j := &Judge{call: call, disk: disk, downloads: map[string]bool{}, known: map[string]*programs.Program{}}
+	j := &Judge{call: call, disk: disk, downloads: map[string]bool{}}
 	j.walker = shell.NewWalker(j, disk, home)
 	return j
 }
@@ -74,7 +72,7 @@ func (j *Judge) GiveUp() { j.call.Opaque = true }
 
 // AddUnknown records an act that only an exact grant covers.
 func (j *Judge) AddUnknown(text string) {
-	j.add(policy.Act{Text: text, ExactOnly: true, HasUnknownWords: true})
+	j.add(policy.Act{Text: text, Limits: policy.UnknownEffect})
 }
 
 // Changed reports whether an act so far may have changed a file.
@@ -115,6 +113,7 @@ func (j *Judge) Finish() *policy.Call {
 }
 
 func (j *Judge) add(act policy.Act) {
+	act.ApplyLimits()
 	j.changed = j.changed || act.ExactOnly || act.Scope != nil && act.Scope.Kind != policy.ScopeRead
 	if len(j.call.Acts) >= maxActs {
 		// Such a call is only ever granted whole, so an act keeps just what the rules and the guard need.
@@ -151,7 +150,7 @@ func (j *Judge) add(act policy.Act) {
 func (j *Judge) exhaust() {
 	j.judged = maxJudgedBytes + 1
 	j.GiveUp()
-	j.call.Acts = append(j.call.Acts, policy.Act{ExactOnly: true, Risk: policy.Unchecked})
+	j.call.Acts = append(j.call.Acts, policy.Act{Limits: policy.UnknownEffect, ExactOnly: true, Risk: policy.Unchecked})
 }
 
 // Exhausted reports whether the call was found too large to check.
@@ -170,7 +169,11 @@ func (j *Judge) spend(bytes int) bool {
 
 // cover gives an act a scope that is bound to the project. Without a project the act is open-ended.
 func (j *Judge) cover(act *policy.Act, scope *policy.Scope) {
-	if act.ExactOnly = act.ExactOnly || act.ExceedsName || j.call.Project == ""; !act.ExactOnly {
+	if j.call.Project == "" {
+		act.Limits |= policy.NoProject
+	}
+	act.ApplyLimits()
+	if !act.ExactOnly {
 		act.Scope = scope
 	}
 }

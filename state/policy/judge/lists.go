@@ -25,6 +25,9 @@ const (
 	ourHarmlessCommands = "/ ask/* notify/* status/* history/* doctor/* rules/* people/ grants/ grants/list/ service/status/ service/logs/ completion/* demo/ help/* version/"
 )
 const (
+	// runnerOptions take a value, in runners such as npx, "uv run" and "docker exec".
+	runnerOptions = "-p --package --from --with --with-requirements --python --project --directory --extra --group " +
+		"--env-file -e --env -u --user -w --workdir -n --name -c --call"
 	// openModules are Python modules that run the code that they are given.
 	openModules          = "code timeit pdb runpy cprofile profile trace asyncio ipython"
 	harmlessShellOptions = "pipefail errexit nounset xtrace verbose"

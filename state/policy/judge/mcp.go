@@ -29,8 +29,9 @@ func (j *Judge) Tool(folder, server, name string, input jsontext.Value, definiti
 		r.toolArgument(strings.ToLower(key), value, changes)
 	})
 	if err != nil {
-		r.act.ExactOnly, r.act.HasUnknownWords = true, true
+		r.limit(policy.UnknownEffect)
 	}
+	r.act.ApplyLimits()
 	if !r.act.ExactOnly {
 		r.act.Scope = policy.ToolScope(server, name, definition)
 	}
@@ -71,8 +72,8 @@ func (r *programRun) toolArgument(key, value string, changes bool) {
 	if c.Folders[0] == "" {
 		c.Folders = []string{"/"}
 	}
-	if r.locate(c.Folders, shell.Word{Text: value}, true).Protected {
-		r.act.ExactOnly, r.act.ExceedsName = true, true
+	if place := r.locate(c.Folders, shell.Word{Text: value}, true); place.Protected {
+		r.limit(place.Limits())
 	}
 	if changes && match.Any(pathKeys, key) {
 		act := r.change(c, shell.Word{Text: value}, true)

@@ -83,6 +83,13 @@ func (a arguments) hasExactly(list string) bool {
 	return slices.ContainsFunc(a.options, func(o option) bool { return match.Listed(list, o.name) })
 }
 
+// switchesOn is hasExactly, but not for an option that its value turns off, as in "--dry-run=none".
+func (a arguments) switchesOn(list string) bool {
+	return slices.ContainsFunc(a.options, func(o option) bool {
+		return match.Listed(list, o.name) && !match.Listed("false none 0", o.value.Text)
+	})
+}
+
 // only reports whether every option is in a list.
 func (a arguments) only(list string) bool {
 	return !slices.ContainsFunc(a.options, func(o option) bool { return !match.Listed(list, o.name) })

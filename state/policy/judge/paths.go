@@ -18,8 +18,8 @@ func (r *programRun) mayUse(place policy.Place) bool {
 func (r *programRun) checkFolders() {
 	place := r.locate(r.Folders, shell.Word{Text: "."}, true)
 	if !r.mayUse(place) {
-		r.act.ExceedsName = true
-		r.act.HasUnknownWords = r.act.HasUnknownWords || place.Path == "" && r.call.Project != ""
+		r.limit(place.Limits())
+		r.limitIf(policy.UnknownWord, place.Path == "" && r.call.Project != "")
 	}
 	if !place.Inside || place.Nested {
 		r.act.Folder = place.Path
@@ -39,10 +39,10 @@ func (r *programRun) enter(folder shell.Word) {
 func (r *programRun) checkPath(word shell.Word) {
 	switch {
 	case word.Unknown:
-		r.act.ExceedsName, r.act.HasUnknownWords = true, true
+		r.limit(policy.UnknownWord)
 	case word.Text != "" && word.Text != "-" && !isDevice(word):
 		place := r.locate(r.Folders, word, true)
-		r.act.ExceedsName = r.act.ExceedsName || !r.mayUse(place)
+		r.limitIf(place.Limits(), !r.mayUse(place))
 		r.output.Protected = r.output.Protected || place.Protected
 	}
 }
@@ -58,7 +58,8 @@ func (r *programRun) checkWord(word shell.Word) {
 	}
 	if host := r.hostIn(word); host != "" {
 		r.add(policy.Act{Text: r.Text, Host: host})
-		r.act.ExceedsName = r.act.ExceedsName || r.program.Kind != programs.Fetcher && !match.Any("localhost localhost:* 127.0.0.1 127.0.0.1:*", host)
+		loopback := match.Any("localhost localhost:* 127.0.0.1 127.0.0.1:*", host)
+		r.limitIf(policy.OtherHost, r.program.Kind != programs.Fetcher && !loopback)
 		return
 	}
 	if strings.ContainsAny(word.Text, " \t\n") {

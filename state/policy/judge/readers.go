@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"proceed-mcp/state/policy"
 	"proceed-mcp/state/policy/match"
 	"proceed-mcp/state/policy/programs"
 	"proceed-mcp/state/policy/shell"
@@ -33,7 +34,7 @@ func (r *programRun) reader() {
 		r.output.Text = r.Input.Text
 	case "date":
 		// An operand sets the clock, unless it is a format.
-		r.act.ExceedsName = r.act.ExceedsName || len(parsed.operands) > 0 && !strings.HasPrefix(parsed.operand(0), "+")
+		r.limitIf(policy.BeyondReading, len(parsed.operands) > 0 && !strings.HasPrefix(parsed.operand(0), "+"))
 	case "fd", "fdfind":
 		r.fdRuns()
 	case "ls":
@@ -53,7 +54,7 @@ func (r *programRun) reader() {
 			// If an option was misread, this is a file after all.
 			certain := p.Searches != "" && parsed.only(searchSwitches+" -E")
 			if place := r.locate(r.Folders, patterns[0], true); !certain && place.Exists && !place.Ordinary() && (!place.Folder || len(operands) == 0 || p.Searches == "") {
-				r.act.ExceedsName = true
+				r.limit(place.Limits())
 			}
 		}
 	}
@@ -64,7 +65,7 @@ func (r *programRun) reader() {
 		scripts = parsed.operands
 	}
 	if parsed.has(p.Unsafe) || p.Plain != "" && !parsed.only(p.Plain) || slices.ContainsFunc(scripts, func(w shell.Word) bool { return !r.harmless(w.Text) }) {
-		r.act.ExceedsName = true
+		r.limit(policy.UnsafeOption)
 	}
 	changed := parsed.values(p.Output)
 	if p.Inputs > 0 && len(operands) > p.Inputs {
@@ -73,12 +74,12 @@ func (r *programRun) reader() {
 	if parsed.has(p.InPlace) {
 		changed = append(changed, operands...)
 		// A suffix for the backup can hold a path.
-		r.act.ExceedsName = r.act.ExceedsName || slices.ContainsFunc(r.args, func(w shell.Word) bool {
-			return strings.HasPrefix(w.Text, "-i") && strings.ContainsAny(w.Text, "/*")
-		}) || slices.ContainsFunc(parsed.values(p.InPlace), func(w shell.Word) bool { return strings.ContainsAny(w.Text, "/*") })
+		holdsPath := func(w shell.Word) bool { return strings.ContainsAny(w.Text, "/*") }
+		isSuffix := func(w shell.Word) bool { return strings.HasPrefix(w.Text, "-i") && holdsPath(w) }
+		r.limitIf(policy.UnsafeOption, slices.ContainsFunc(r.args, isSuffix) || slices.ContainsFunc(parsed.values(p.InPlace), holdsPath))
 		r.name += " -i"
 	} else if len(changed) > 0 {
-		r.act.ExactOnly = true
+		r.limit(policy.OpenEnded)
 	}
 	r.reads = len(changed) == 0 && !parsed.has(p.InPlace)
 	r.changes(changed, false)

@@ -23,7 +23,7 @@ func (r *programRun) search(parsed arguments, patterns, folders []shell.Word) {
 			r.output.Listing = append(r.output.Listing, shell.Word{Text: found.Text, Unknown: found.Unknown, FoundBelow: found.FoundBelow})
 		}
 	}
-	if r.act.ExceedsName || len(patterns) > 0 && parsed.hasExactly("-l -q --files-with-matches --files") {
+	if r.act.Limits&policy.SecretFile != 0 || len(patterns) > 0 && parsed.hasExactly("-l -q --files-with-matches --files") {
 		return
 	}
 	if len(patterns) > 0 && r.lacksOption(parsed) {
@@ -41,15 +41,17 @@ func (r *programRun) search(parsed arguments, patterns, folders []shell.Word) {
 	if parsed.has("-v --invert-match -f --file --passthru") {
 		patterns = nil
 	}
-	r.act.ExceedsName = slices.ContainsFunc(folders, func(folder shell.Word) bool {
-		return r.printsSecret(r.locate(r.Folders, folder, true), texts(patterns), includes, skipsHidden)
-	})
+	for _, folder := range folders {
+		// What is outside the project is never granted by name, so it need not be read.
+		place := r.locate(r.Folders, folder, true)
+		r.limitIf(policy.SecretFile, place.Inside && r.printsSecret(place, texts(patterns), includes, skipsHidden))
+	}
 }
 
 // Search judges a host's own tool that prints matching lines. Such a tool may search hidden files too.
 func (j *Judge) Search(c shell.Command, folder shell.Word, pattern string, includes []string) {
 	if j.printsSecret(j.locate(c.Folders, folder, true), []string{pattern}, includes, false) {
-		j.add(policy.Act{Text: c.Text, ExceedsName: true, ExactOnly: true})
+		j.add(policy.Act{Text: c.Text, Limits: policy.SecretFile})
 	}
 }
 
@@ -77,7 +79,7 @@ func mayInclude(glob, name string) bool {
 // searchSwitches take no value in grep or rg.
 const searchSwitches = "-r -n -i -v -w -x -c -o -l -q -h -H -I -F -P -s -a -u -U --recursive --line-number --ignore-case --hidden --no-ignore --no-heading"
 
-// lacksOption reports whether a search has an option that may take a value without the table's knowing.
+// lacksOption reports whether a search has an option that may take a value without its file saying so.
 func (r *programRun) lacksOption(parsed arguments) bool {
 	return slices.ContainsFunc(parsed.options, func(o option) bool {
 		// In rg, -E takes an encoding.

@@ -14,12 +14,10 @@ const droppedWithoutData = "constraint index key foreign primary unique check de
 
 // database judges a client such as psql.
 func (r *programRun) database() {
-	r.act.ExactOnly, r.act.Text = true, cmp.Or(r.Input.Pipeline, r.Text)
+	r.limit(policy.OpenEnded)
+	r.act.Text = cmp.Or(r.Input.Pipeline, r.Text)
 	r.checkArguments(r.program.Syntax, r.args)
 	r.checkSQL()
-	if r.base == "mysqladmin" && slices.Contains(texts(r.args), "drop") {
-		r.markRisky(policy.DropsData)
-	}
 }
 
 // checkSQL looks for risky statements in the command's arguments and input.

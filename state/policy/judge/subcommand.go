@@ -44,7 +44,7 @@ func (r *programRun) subcommand(parsed arguments) (named []shell.Word) {
 		operands = operands[1:]
 	}
 	count := min(1, len(operands))
-	// An option that the table lacks may have taken a word as its value.
+	// An option that the program's file lacks may have taken a word as its value.
 	first, _, _ := leading(p.Syntax, nil, r.args)
 	for _, o := range first {
 		if o.value.Text == "" && !match.Listed(quietOptions, o.name) && count < len(operands) && mayBeSubcommand(operands[count].Text) {

@@ -31,7 +31,7 @@ func (r *programRun) protectedOutputs(parsed arguments) (files []shell.Word) {
 
 // uploads judges a copy to or from a service. A file that comes after a remote one is written.
 func (r *programRun) uploads(files []shell.Word) {
-	r.act.ExactOnly = true
+	r.limit(policy.OpenEnded)
 	risk := policy.SendsProtected
 	for _, file := range files {
 		if strings.Contains(file.Text, "://") {

@@ -10,22 +10,22 @@ import (
 	"proceed-mcp/state/policy/shell"
 )
 
-// tool judges a program that is granted by its name and subcommand. That is any program that no table lists.
+// tool judges a program that is granted by its name and subcommand. That is any program that has no file.
 func (r *programRun) tool() {
 	p := r.program
 	parsed := parse(p.Syntax, r.args)
-	r.act.ExactOnly = r.act.ExactOnly || p.ExactOnly
-	// An unlisted program may be risky by its own name, as deploy.sh is.
-	names := []string{r.base}
-	if p.Kind != programs.Unlisted {
-		names = nil
-	}
 	named := r.subcommand(parsed)
-	if match.Listed("gh glab", r.base) && parsed.operand(0) == "api" {
+	if p.File == "gh" && parsed.operand(0) == "api" {
 		// An endpoint is no subcommand.
 		named = named[:1]
 	}
-	if delegated := r.checkPhrases(parsed); delegated {
+	// An unlisted program may be risky by its own name, as deploy.sh is.
+	var names []string
+	if p.Kind == programs.Unlisted {
+		names = []string{r.base}
+	}
+	if delegated := r.checkUses(parsed); delegated {
+		r.checkNames(names, parsed)
 		return
 	}
 	if r.name += spellAll(named); len(named) == 0 && p.Kind == programs.Subcommands {
@@ -33,17 +33,14 @@ func (r *programRun) tool() {
 		r.name += spellAll(r.args)
 	}
 	r.checkArguments(p.Syntax, r.args)
-	r.act.ExactOnly = r.act.ExactOnly || slices.ContainsFunc(named, func(w shell.Word) bool { return match.Any(deletingVerbs, w.Text) })
-	r.act.ExceedsName = r.act.ExceedsName || parsed.has(p.Unsafe) || r.holdsCode() || slices.ContainsFunc(r.args, func(w shell.Word) bool {
+	r.limitIf(policy.OpenEnded, slices.ContainsFunc(named, func(w shell.Word) bool { return match.Any(deletingVerbs, w.Text) }))
+	r.limitIf(policy.GlobalOption, parsed.has(p.Global) || parsed.hasExactly("--global"))
+	r.limitIf(policy.UnsafeOption, parsed.has(p.Unsafe) || r.holdsCode() || slices.ContainsFunc(r.args, func(w shell.Word) bool {
 		name, _, _ := strings.Cut(w.Text, "=")
 		return match.IsOption(name) && (changesProgram(option{name: name}) || strings.HasPrefix(name, "-Dexec."))
-	})
+	}))
 	r.changes(append(parsed.values(p.Output), r.protectedOutputs(parsed)...), false)
-	if risk := riskByName(p, append(names, texts(named)...), parsed); risk != "" {
-		if r.act.ExactOnly = true; !isDryRun(parsed) {
-			r.markRisky(risk)
-		}
-	}
+	r.checkNames(append(names, texts(named)...), parsed)
 	// Many tools have a subcommand that takes SQL.
 	if slices.ContainsFunc(parsed.operands, func(w shell.Word) bool { return match.Listed(sqlVerbs, w.Text) }) {
 		r.checkSQL()
@@ -52,10 +49,18 @@ func (r *programRun) tool() {
 		r.findCommand()
 	}
 	r.checkSpecialCases(parsed)
-	r.markRisky(p.Risk)
 }
 
-// checkSpecialCases judges what the tables cannot express.
+// checkNames marks a command as risky by a name such as "deploy". Its dry run is granted only exactly.
+func (r *programRun) checkNames(names []string, parsed arguments) {
+	risk := riskByName(r.program, names, parsed)
+	r.limitIf(policy.OpenEnded, risk != "")
+	if !r.isDryRun(parsed) {
+		r.markRisky(risk)
+	}
+}
+
+// checkSpecialCases judges what a program's file cannot express.
 func (r *programRun) checkSpecialCases(parsed arguments) {
 	switch r.base {
 	case "gh", "glab":
@@ -63,10 +68,10 @@ func (r *programRun) checkSpecialCases(parsed arguments) {
 	case "apply_patch":
 		r.appliesPatch()
 	case "proceed-mcp":
-		if command := strings.Join(texts(parsed.operands[:min(2, len(parsed.operands))]), "/"); !match.Any(ourHarmlessCommands, command+"/") && !isDryRun(parsed) {
+		if command := strings.Join(texts(parsed.operands[:min(2, len(parsed.operands))]), "/"); !match.Any(ourHarmlessCommands, command+"/") && !r.isDryRun(parsed) {
 			r.markRisky(policy.Administers)
 		}
-	case "pkill", "killall", "taskkill", "systemctl", "launchctl", "schtasks", "kill":
+	case "pkill", "killall", "taskkill", "systemctl", "launchctl", "schtasks", "service", "kill":
 		if strings.Contains(joined(r.args), "proceed") && !match.Any("status show cat list* print is-*", parsed.operand(0)) {
 			r.markRisky(policy.Administers)
 		}
@@ -81,7 +86,7 @@ func (r *programRun) checkSpecialCases(parsed arguments) {
 	case "turbo", "nx", "tox", "nox":
 		r.checkFurtherTasks(parsed)
 	case "cargo":
-		if parsed.operand(0) == "run" && !isDryRun(parsed) {
+		if parsed.operand(0) == "run" && !r.isDryRun(parsed) {
 			r.markRisky(riskByName(r.program, texts(parsed.values("--bin")), parsed))
 		}
 	case "deno", "bun":
@@ -94,7 +99,7 @@ func (r *programRun) checkSpecialCases(parsed arguments) {
 // checkFurtherTasks reads the names of tasks that a grant would take for arguments, as in "turbo run build deploy".
 func (r *programRun) checkFurtherTasks(parsed arguments) {
 	// Other subcommands of nx are followed by a project.
-	if isDryRun(parsed) || r.base == "nx" && !match.Listed("run-many affected", parsed.operand(0)) {
+	if r.isDryRun(parsed) || r.base == "nx" && !match.Listed("run-many affected", parsed.operand(0)) {
 		return
 	}
 	for _, word := range append(parsed.values("-e -t --targets"), parsed.operands...) {
@@ -104,13 +109,6 @@ func (r *programRun) checkFurtherTasks(parsed arguments) {
 			}
 		}
 	}
-}
-
-// isDryRun reports whether a command only says what it would do.
-func isDryRun(parsed arguments) bool {
-	return slices.ContainsFunc(parsed.options, func(o option) bool {
-		return match.Listed("--help -help --dry-run --dryrun --what-if", o.name) && !match.Listed("false none 0", o.value.Text)
-	}) || parsed.operand(0) == "help" || parsed.operand(2) == "help"
 }
 
 // changesProgram reports whether an option's name suggests that it runs something else, or acts on the whole machine.
@@ -137,12 +135,16 @@ func (r *programRun) findCommand() {
 		if !match.MadeOf(word.Text, "-_./") || match.IsOption(word.Text) {
 			continue
 		}
-		found := r.programNamed(programs.BaseName(word.Text))
-		if found == &programs.UnlistedProgram || found.Kind == programs.Reader || found.Kind == programs.Builtin || match.Listed(commonWords, word.Text) {
+		base := programs.BaseName(word.Text)
+		found := programs.Lookup(base)
+		if !found.GrantedByName() && found.Kind != programs.Interpreter && !match.Listed(found.Names, base) {
+			continue // "ex1" is more likely a name than a version of ex.
+		}
+		if !found.Known() || found.Kind == programs.Reader || found.Kind == programs.Builtin || match.Listed(commonWords, word.Text) {
 			continue
 		}
 		// A name at the very end is more likely an argument, as in "install terraform", but not in "yarn release-it".
-		if i+1 < len(r.args) || r.Input.Fetched || found.Risk == policy.Publishes && (i == 0 || r.args[i-1].Text == "run") {
+		if i+1 < len(r.args) || r.Input.Fetched || found.File == "publishers" && (i == 0 || r.args[i-1].Text == "run") {
 			c := r.inner(r.args[i:])
 			if len(c.Words) > 1 && c.Words[1].Text == "--" && i > 0 && r.args[i-1].Text == "run" {
 				// In "npm run prisma -- db push", the dashes are npm's.
@@ -150,7 +152,7 @@ func (r *programRun) findCommand() {
 			}
 			c.Variables = nil
 			if r.encloseRun(c).idle {
-				r.act.ExactOnly = true
+				r.limit(policy.OpenEnded)
 			}
 		}
 		return

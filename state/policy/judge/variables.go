@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"proceed-mcp/state/policy"
 	"proceed-mcp/state/policy/match"
 	"proceed-mcp/state/policy/shell"
 )
@@ -41,9 +42,9 @@ func (r *programRun) checkVariable(v shell.Variable) {
 	case isSwitch(v), r.reads && !v.Exported:
 	case !v.Exported && strings.ToUpper(v.Name) != v.Name:
 	case changesWhatRuns(v.Name) || r.reads:
-		r.act.ExactOnly, r.act.HasUnknownWords = true, true
+		r.limit(policy.UnknownEffect)
 	default:
-		r.act.HasUnknownWords = true
+		r.limit(policy.NamedVariable)
 		r.checkWord(v.Value)
 		r.name = v.Name + "=" + spell(v.Value.Text) + " " + r.name
 	}

@@ -27,25 +27,24 @@ func (r *programRun) wrapper() {
 	for _, folder := range parsed.values(p.Folder) {
 		r.enter(folder)
 	}
-	for match.Listed("env sudo cross-env", r.base) && len(rest) > 0 && (rest[0].Text == "-" || strings.Index(rest[0].Text, "=") > 0) {
+	for p.TakesVariables && len(rest) > 0 && (rest[0].Text == "-" || strings.Index(rest[0].Text, "=") > 0) {
 		value := rest[0]
 		name, text, _ := strings.Cut(value.Text, "=")
 		value.Text, rest = text, rest[1:]
 		if len(r.Variables) > maxDepth || name == "-" || !match.MadeOf(name, "_") {
-			r.act.ExactOnly, r.act.HasUnknownWords = true, true
+			r.limit(policy.UnknownEffect)
 			continue
 		}
 		r.Variables = append(slices.Clip(r.Variables), shell.Variable{Name: name, Value: value, Exported: true})
 	}
 	own := r.Words[:len(r.Words)-len(rest)]
-	if !p.ExactOnly && !r.act.ExactOnly && len(rest) > 0 && parsed.only(p.Plain+" "+p.Text+" "+p.Folder) &&
+	if !r.act.Limits.ExactOnly() && len(rest) > 0 && parsed.only(p.Plain+" "+p.Text+" "+p.Folder) &&
 		!slices.ContainsFunc(own, func(w shell.Word) bool { return w.Unknown }) {
 		r.idle, r.act.Words = true, r.act.Words[:len(own)]
 		r.output = r.run(r.inner(rest)).output
 		return
 	}
-	r.act.ExactOnly, r.act.ExceedsName = true, !p.ExactOnly
-	r.markRisky(p.Risk)
+	r.limitIf(policy.UnsafeOption, !p.ExactOnly)
 	for _, code := range parsed.values(p.Code) {
 		r.checkDownloaded(code)
 		r.encloseScript(code.Text+" "+joined(rest), r.Folders)
@@ -57,7 +56,7 @@ func (r *programRun) wrapper() {
 		r.encloseScript(joined(rest), r.Folders)
 	case r.base == "xargs":
 		r.xargs(parsed, rest)
-	case len(rest) == 0 && p.Risk == policy.Elevates:
+	case len(rest) == 0 && r.act.Risk == policy.Elevates:
 		r.runsInput(true)
 	case len(rest) > 1 && match.Listed("-c --command", rest[0].Text):
 		r.encloseScript(rest[1].Text, r.Folders)
@@ -76,30 +75,51 @@ func (r *programRun) remote(words []shell.Word) {
 		r.encloseScript(r.Input.Text, unknownFolder())
 		return
 	}
-	strays, unclear := r.act.ExceedsName, r.act.HasUnknownWords
+	own := r.act.Limits
 	r.encloseScript(joined(words), unknownFolder())
 	// A remote command is always outside the project, and that must not keep an allow rule for ssh from matching.
-	r.act.ExceedsName, r.act.HasUnknownWords = strays, unclear || slices.ContainsFunc(r.args, func(w shell.Word) bool { return w.Unknown })
+	r.act.Limits = own
+	r.limitIf(policy.UnknownEffect, slices.ContainsFunc(r.args, func(w shell.Word) bool { return w.Unknown }))
 }
 
 func (r *programRun) xargs(parsed arguments, command []shell.Word) {
-	items := r.inputFiles(len(command) > 0 && r.programNamed(programs.BaseName(command[0].Text)).Effect == programs.Removes)
-	marks := parsed.values("-I -J --replace")
-	var words []shell.Word
+	removes := len(command) > 0 && programs.Lookup(programs.BaseName(command[0].Text)).Effect == programs.Removes
+	items := r.inputFiles(removes)
+	c := r.inner(command)
+	c.Input = shell.Stream{}
+	switch marks := parsed.values("-I -J --replace"); {
+	case len(marks) > 0:
+		c.Words = substitute(command, marks[0].Text, items)
+	case parsed.has("-i --replace"):
+		c.Words = substitute(command, foundFile, items)
+	case len(command) > 0:
+		c.Words = slices.Concat(command, items)
+	}
+	r.encloseRun(c)
+	r.limit(policy.UnknownEffect)
+}
+
+// substitute puts items where xargs or find would: in place of a mark, and within a word such as "rm -rf {}/cache".
+func substitute(command []shell.Word, mark string, items []shell.Word) (words []shell.Word) {
 	for _, word := range command {
-		if len(marks) > 0 && word.Text == marks[0].Text {
+		switch {
+		case word.Text == mark:
 			words = append(words, items...)
-		} else {
+		case strings.Contains(word.Text, mark) && len(items) > 0:
+			// The word may be shell code, where only a variable keeps an item from being read as more.
+			item := items[0]
+			if len(items) > 1 || item.Unknown || !match.MadeOf(item.Text, "/._-~{}*") {
+				item = shell.Word{Text: "$ITEM", Unknown: true}
+			} else if path.Base(item.Text) == "." {
+				item.Text += "/" + foundFile
+			}
+			word.Text, word.Unknown = strings.ReplaceAll(word.Text, mark, item.Text), word.Unknown || item.Unknown
+			words = append(words, word)
+		default:
 			words = append(words, word)
 		}
 	}
-	if len(marks) == 0 && len(words) > 0 {
-		words = append(words, items...)
-	}
-	c := r.inner(words)
-	c.Input = shell.Stream{}
-	r.encloseRun(c)
-	r.act.HasUnknownWords = true
+	return words
 }
 
 // inputFiles stands for the files that the command's input names.
@@ -137,11 +157,11 @@ func (r *programRun) runner(from int, s programs.Syntax, skip int) {
 	own := r.Words[1 : len(r.Words)-len(rest)]
 	r.checkArguments(s, own)
 	if len(rest) == 0 || parsed.has("-c --call --shell-mode") {
-		r.act.ExactOnly = true
+		r.limit(policy.OpenEnded)
 		r.encloseScript(joined(append(parsed.values("-c --call"), rest...)), r.Folders)
 		return
 	}
-	r.act.ExceedsName = r.act.ExceedsName || slices.ContainsFunc(options, changesProgram)
+	r.limitIf(policy.UnsafeOption, slices.ContainsFunc(options, changesProgram))
 	for _, folder := range parsed.values("--directory") {
 		r.enter(folder)
 	}
@@ -159,7 +179,7 @@ func (r *programRun) runner(from int, s programs.Syntax, skip int) {
 		c.Words[0].Text, _, _ = strings.Cut(strings.TrimPrefix(path.Base(rest[0].Text), "@"), "@")
 	}
 	inner := r.encloseRun(c)
-	r.act.ExactOnly = r.act.ExactOnly || inner.idle
+	r.limitIf(policy.OpenEnded, inner.idle)
 	name := inner.name
 	if packaged {
 		name = spell(rest[0].Text) + strings.TrimPrefix(name, c.Words[0].Text)

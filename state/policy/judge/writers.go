@@ -18,8 +18,7 @@ func (r *programRun) writer() {
 	parsed := parse(p.Syntax, r.args)
 	operands := parsed.operands[min(p.Skip, len(parsed.operands)):]
 	r.checkArguments(p.Syntax, r.args)
-	r.act.ExactOnly = r.act.ExactOnly || p.ExactOnly
-	r.act.ExceedsName = r.act.ExceedsName || parsed.has(p.Unsafe)
+	r.limitIf(policy.UnsafeOption, parsed.has(p.Unsafe))
 	trees := p.Recursive == programs.Always || parsed.has(p.Recursive)
 	switch r.base {
 	case "tee":
@@ -65,7 +64,8 @@ func (r *programRun) changes(files []shell.Word, trees bool) {
 				act := r.change(r.Command, file, true)
 				if act.File != nil && trees {
 					// A tree may hold protected files.
-					act.File.Tree, act.ExactOnly = true, true
+					act.File.Tree = true
+					act.Limits |= policy.OpenEnded
 				}
 				r.add(act)
 			}
@@ -143,7 +143,7 @@ func (r *programRun) transfer(parsed arguments, operands []shell.Word) {
 	for _, source := range operands {
 		from := r.locate(r.Folders, source, false)
 		// A folder or a link may bring along protected files, or paths that lead elsewhere.
-		r.act.ExactOnly = r.act.ExactOnly || from.Folder || from.Link || !from.Exists && r.changed && parsed.has("-r -R -a --recursive --archive")
+		r.limitIf(policy.OpenEnded, from.Folder || from.Link || !from.Exists && r.changed && parsed.has("-r -R -a --recursive --archive"))
 		if r.downloads[path.Base(source.Text)] {
 			r.downloads[path.Base(destination.Text)] = true
 		}
@@ -162,7 +162,7 @@ func (r *programRun) transfer(parsed arguments, operands []shell.Word) {
 			file.Text += "/" + path.Base(source.Text)
 		} else if !into.Exists && r.changed {
 			// The line may have made it a folder by now.
-			r.act.ExactOnly = r.act.ExactOnly || r.locate(r.Folders, shell.Word{Text: file.Text + "/" + path.Base(source.Text)}, true).Protected
+			r.limitIf(policy.OpenEnded, r.locate(r.Folders, shell.Word{Text: file.Text + "/" + path.Base(source.Text)}, true).Protected)
 		}
 		r.changes([]shell.Word{file}, false)
 	}

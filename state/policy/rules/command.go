@@ -48,7 +48,7 @@ func (r *rule) coversCommand(act *policy.Act, home string) bool {
 	}
 	// "make test" does not allow "make test clean".
 	if p := programs.Lookup(programs.BaseName(words[0])); p.Kind == programs.Tasks && len(r.command) > 1 &&
-		p.NextOperand(len(rest), func(i int) string { return rest[i] }, func(word string) bool { return !match.IsNumber(word) && !strings.Contains(word, "=") }) >= 0 {
+		p.NextOperand(rest, func(word string) bool { return !match.IsNumber(word) && !strings.Contains(word, "=") }) >= 0 {
 		return false
 	}
 	return !act.ExceedsName || r.risky && act.Risk != "" || len(rest) == 0 && act.Folder == ""
@@ -110,8 +110,8 @@ func (r *rule) catchesCommand(starts []programStart, home string) (caught *polic
 
 // isVersionOf reports whether a program is a known one with a version, as pip3 is of pip.
 func isVersionOf(name, program string) bool {
-	version, found := strings.CutPrefix(program, name)
-	return found && strings.Trim(version, "0123456789.") == "" && programs.Lookup(program) != &programs.UnlistedProgram
+	return programs.WithoutVersion(program) == name && programs.Lookup(program).Known() ||
+		strings.HasPrefix(program, name+".") && programs.Lookup(program).Known() && match.IsNumber(program[len(name)+1:])
 }
 
 func isUnknown(act *policy.Act, word string) bool {
@@ -128,7 +128,7 @@ func (r *rule) catchesArguments(act *policy.Act, p *programs.Program, args []str
 		})
 	}
 	result := yes
-	rest, first := args, p.Kind == programs.Unlisted || p.Kind == programs.Subcommands || p.Kind == programs.VersionControl
+	rest, first := args, p.Kind == programs.Unlisted || p.Kind == programs.Subcommands || p.Kind == programs.Git
 	for _, pattern := range r.command[1:] {
 		if match.IsOption(pattern) {
 			if !has(pattern) {
@@ -136,11 +136,14 @@ func (r *rule) catchesArguments(act *policy.Act, p *programs.Program, args []str
 			}
 			continue
 		}
-		wanted := func(word string) bool { return r.matchesArgument(pattern, word, home) }
+		spellings := p.Spellings(pattern)
+		wanted := func(word string) bool {
+			return r.matchesArgument(pattern, word, home) || slices.Contains(spellings, word)
+		}
 		// A subcommand must come first, so that "git push" does not catch "git stash push".
 		find := func(wanted func(string) bool) int {
 			if first {
-				return p.NextOperand(len(rest), func(i int) string { return rest[i] }, wanted)
+				return p.NextOperand(rest, wanted)
 			}
 			return slices.IndexFunc(rest, wanted)
 		}
@@ -166,36 +169,50 @@ func valueIn(p *programs.Program, word string) string {
 	if _, value, found := strings.Cut(word, "="); found && match.IsOption(word) {
 		return value
 	}
-	if _, branch, found := strings.Cut(word, ":"); found && p.Kind == programs.VersionControl && !strings.Contains(word, " ") {
+	if _, branch, found := strings.Cut(word, ":"); found && p.Kind == programs.Git && !strings.Contains(word, " ") {
 		return strings.TrimPrefix(branch, "refs/heads/")
 	}
 	return word
 }
 
-// rmSpellings gives each of the options that rules for rm name one spelling.
-var rmSpellings = strings.NewReplacer("--recursive", "-r", "R", "r", "--force", "-f")
-
-// hasOption finds "--force" in "--force=yes" and "--forc", and "-rf" in "-f -vr".
+// hasOption finds "--force" in "--force=yes", "--forc" and an alias such as "-f", and "-rf" in "-f -vR".
 func hasOption(p *programs.Program, args []string, wanted string) bool {
-	if p.Names == "rm" {
-		wanted, args = rmSpellings.Replace(wanted), slices.Clone(args)
-		for i, word := range args {
-			args[i] = rmSpellings.Replace(word)
+	name, value, valued := strings.Cut(wanted, "=")
+	for _, spelling := range p.Spellings(name) {
+		if valued {
+			spelling += "=" + value
+		}
+		if hasSpelling(p, args, spelling) {
+			return true
 		}
 	}
-	var letters strings.Builder
+	if wanted[1] == '-' || len(wanted) == 2 || p.OneDash || !match.MadeOf(wanted[1:], "") {
+		return false
+	}
+	return !strings.ContainsFunc(wanted[1:], func(letter rune) bool { return !hasOption(p, args, "-"+string(letter)) })
+}
+
+func hasSpelling(p *programs.Program, args []string, wanted string) bool {
 	wantedName, wantedValue, valued := strings.Cut(wanted, "=")
 	for i, word := range args {
 		name, _, _ := strings.Cut(word, "=")
 		switch {
-		case match.Wildcard(wanted, word), name == wanted, len(name) > 3 && strings.HasPrefix(name, "--") && strings.HasPrefix(wanted, name) && !valued,
-			valued && word == wantedName && i+1 < len(args) && match.Wildcard(wantedValue, args[i+1]),
-			p.OneDash && strings.TrimLeft(name, "-") == strings.TrimLeft(wanted, "-") && match.IsOption(word):
+		case match.Wildcard(wanted, word), name == wanted:
 			return true
-		case match.IsOption(word) && word[1] != '-' && !p.OneDash:
+		case !match.IsOption(word):
+		case valued:
+			if word == wantedName && i+1 < len(args) && match.Wildcard(wantedValue, args[i+1]) {
+				return true
+			}
+		case len(name) > 3 && strings.HasPrefix(name, "--") && strings.HasPrefix(wanted, name),
+			p.OneDash && strings.TrimLeft(name, "-") == strings.TrimLeft(wanted, "-"):
+			return true
+		case len(wanted) == 2 && word[1] != '-' && !p.OneDash:
 			end := strings.IndexFunc(word[1:]+" ", func(c rune) bool { return !match.IsLetter(c) && !match.IsDigit(c) })
-			letters.WriteString(word[1 : 1+end])
+			if strings.Contains(word[1:1+end], wanted[1:]) {
+				return true
+			}
 		}
 	}
-	return wanted[1] != '-' && !strings.ContainsFunc(wanted[1:], func(c rune) bool { return !strings.ContainsRune(letters.String(), c) })
+	return false
 }

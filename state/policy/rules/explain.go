@@ -1,6 +1,10 @@
 package rules
 
-import "proceed-mcp/state/policy"
+import (
+	"strings"
+
+	"proceed-mcp/state/policy"
+)
 
 // Part is one act of a call, and what would cover it.
 type Part struct{ Text, Cover string }
@@ -20,12 +24,8 @@ func (rs *Set) Explain(q policy.Query) (parts []Part) {
 			part.Cover = "allowed by the rule on " + allowedBy.name()
 		case act.Risk != "":
 			part.Cover = "risky: it " + act.Risk.Words()
-		case act.HasUnknownWords && act.ExactOnly:
-			part.Cover = "open-ended: it depends on a variable or on input"
-		case act.ExceedsName || act.ExactOnly && call.Project == "":
-			part.Cover = "open-ended: it leaves the project, names a protected file, or has an option that changes what runs"
 		case act.ExactOnly:
-			part.Cover = "open-ended"
+			part.Cover = "granted only exactly: it " + strings.Join(act.Limits.Words(), ", and ")
 		default:
 			part.Cover = act.Scope.Words
 		}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -198,11 +199,14 @@ func (p *rulesParser) field(r *rule, key string, value *hujson.Value) {
 			p.fail(value, `"project" is a whole path, such as "~/code/shop" or "**/shop"`)
 		}
 	case "fetch":
+		p.refuseForeignForm(value, p.word(value, what))
 		if r.fetch = strings.ToLower(p.word(value, what)); !match.MadeOf(r.fetch, ".-_:*[]") {
 			p.fail(value, `"fetch" is a host without a scheme or a path, such as "*.python.org"`)
 		}
 	case "tool":
-		if r.tool = p.word(value, what); r.tool == "*" {
+		r.tool = p.word(value, what)
+		p.refuseForeignForm(value, r.tool)
+		if r.tool == "*" {
 			r.tool = "*/*"
 		} else if server, name, _ := strings.Cut(r.tool, "/"); server == "" || name == "" {
 			p.fail(value, `"tool" is a server and a tool, such as "db/query" or "*/query"`)
@@ -215,6 +219,7 @@ func (p *rulesParser) field(r *rule, key string, value *hujson.Value) {
 		r.owner = p.word(value, what)
 	case "action":
 		r.action = p.word(value, what)
+		p.refuseForeignForm(value, r.action)
 	case "reason":
 		if r.reason = p.word(value, what); policy.Clip(r.reason, maxReason) != r.reason {
 			p.fail(value, `"reason" has more than %d characters; shorten it`, maxReason)
@@ -243,6 +248,7 @@ func (p *rulesParser) field(r *rule, key string, value *hujson.Value) {
 func (p *rulesParser) command(value *hujson.Value) []string {
 	text := p.word(value, `"command"`)
 	words := strings.Fields(text)
+	p.refuseForeignForm(value, text)
 	if strings.ContainsAny(text, "\r\n") {
 		p.fail(value, `"command" has a line break; make one rule for each command`)
 	}
@@ -253,14 +259,63 @@ func (p *rulesParser) command(value *hujson.Value) []string {
 	if last := len(words) - 1; last > 0 && words[last] == "*" {
 		words = words[:last]
 	}
-	if last := len(words) - 1; last >= 0 && strings.HasSuffix(words[last], ":*") && programs.Lookup(words[0]).Kind == programs.VersionControl {
+	// In "npm run test:*" the colon is part of the names that are meant. After a subcommand it is Claude Code's.
+	if last := len(words) - 1; last >= 0 && strings.HasSuffix(words[last], ":*") && !namesTasks(words) {
 		p.fail(value, `leave out ":*"; a rule matches further words anyway`)
 	}
 	return words
 }
 
+// namesTasks reports whether the last of a rule's words may be a task such as "test:unit" or "db:drop".
+func namesTasks(words []string) bool {
+	if len(words) < 2 {
+		return false
+	}
+	p := programs.Lookup(programs.BaseName(words[0]))
+	last := strings.TrimSuffix(words[len(words)-1], ":*")
+	switch {
+	case p.Kind == programs.Git, !p.GrantedByName() && len(words) == 2, match.IsOption(last):
+		return false
+	case p.Kind != programs.Subcommands:
+		return true
+	}
+	isSubcommand := len(p.Spellings(last)) > 1 || match.Listed(p.Groups, last) || match.Listed(commonSubcommands, last)
+	return match.Listed(p.Groups, words[len(words)-2]) && !p.Remote || !isSubcommand && (!p.Remote || p.File == "heroku")
+}
+
+const commonSubcommands = "install add publish push build get"
+
+// refuseForeignForm names our form of a rule that was pasted from an agent's own settings, which would never match.
+func (p *rulesParser) refuseForeignForm(value *hujson.Value, text string) {
+	if rest, isMCP := strings.CutPrefix(text, "mcp__"); isMCP {
+		server, tool, _ := strings.Cut(rest, "__")
+		p.fail(value, `this is an agent's own form of a rule; write "tool": %q`, server+"/"+cmp.Or(tool, "*"))
+	}
+	tool, inner, opened := strings.Cut(text, "(")
+	inner, closed := strings.CutSuffix(inner, ")")
+	if !opened || !closed {
+		return
+	}
+	key := ""
+	switch strings.ToLower(tool) {
+	case "bash", "shell", "powershell", "run_shell_command", "shelltool":
+		key, inner = "command", strings.TrimSuffix(strings.TrimSuffix(inner, ":*"), " *")
+	case "edit", "write", "multiedit":
+		key, inner = "edit", strings.Replace(inner, "//", "/", 1)
+	case "webfetch", "url":
+		key, inner = "fetch", strings.TrimPrefix(inner, "domain:")
+	case "read":
+		p.fail(value, "this is an agent's own form of a rule, and rules do not match reading; keep it in the agent's settings")
+		return
+	default:
+		return
+	}
+	p.fail(value, `this is an agent's own form of a rule; write %q: %q`, key, inner)
+}
+
 func (p *rulesParser) glob(value *hujson.Value, what string) string {
 	pattern := strings.TrimPrefix(p.word(value, what), "./")
+	p.refuseForeignForm(value, pattern)
 	if strings.Contains(pattern, `\`) && !strings.ContainsAny(pattern, "[{") {
 		p.fail(value, "%s has a backslash; write paths with /", what)
 	}

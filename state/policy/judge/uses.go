@@ -1,0 +1,72 @@
+package judge
+
+import (
+	"iter"
+
+	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/programs"
+)
+
+// checkUses applies what the program's file lists. It reports whether the command runs another, which is then judged.
+func (r *programRun) checkUses(parsed arguments) (delegated bool) {
+	files := []*programs.Program{r.program}
+	if r.program.Kind == programs.Unlisted {
+		files = append(files, programs.Other())
+	}
+	for _, file := range files {
+		for use, end := range r.matching(file.Runs, parsed) {
+			if !delegated {
+				delegated = true
+				s := programs.Syntax{Valued: r.program.Valued + " " + runnerOptions}
+				r.runner(len(r.Words)-len(r.args)+end, s, use.Skip)
+			}
+		}
+		for range r.matching(file.Exact, parsed) {
+			r.limit(policy.OpenEnded)
+		}
+		for _, end := range r.matching(file.Uploads, parsed) {
+			r.uploads(parse(r.program.Syntax, r.args[end:]).operands)
+		}
+		for use := range r.matching(file.Risky, parsed) {
+			r.limit(policy.OpenEnded)
+			if use.IsEvery() || !r.isDryRun(parsed) {
+				r.markRisky(use.Risk)
+			}
+		}
+	}
+	return delegated
+}
+
+// matching yields each of the uses that the command is, with the number of arguments up to the end of its words.
+func (r *programRun) matching(uses []programs.Use, parsed arguments) iter.Seq2[*programs.Use, int] {
+	return func(yield func(*programs.Use, int) bool) {
+		args := r.act.Words[len(r.act.Words)-len(r.args):]
+		for i := range uses {
+			use := &uses[i]
+			lacksOption := use.With != "" && !parsed.hasExactly(use.With)
+			if use.InCode || lacksOption || parsed.hasExactly(use.Without) || use.Bare && len(parsed.operands) > 0 {
+				continue
+			}
+			if end, found := r.program.Find(use, args); found && !yield(use, end) {
+				return
+			}
+		}
+	}
+}
+
+// isDryRun reports whether the command only says what it would do.
+func (r *programRun) isDryRun(parsed arguments) bool {
+	p := r.program
+	switch {
+	case p.HelpComesLast && len(parsed.operands) == 3 && parsed.operand(2) == "help":
+		return true
+	case parsed.operand(0) == "help" && (p.Kind == programs.Unlisted || p.Kind == programs.Subcommands):
+		// Elsewhere "help" may be a name, as in "kubectl delete namespace help", or one task of several.
+		return true
+	}
+	own := parsed
+	if p.OptionsComeFirst {
+		own.options, _, _ = leading(p.Syntax, nil, r.args)
+	}
+	return parsed.switchesOn("--help -help --dry-run --dryrun --what-if") || own.switchesOn(p.DryRun)
+}

@@ -1,0 +1,170 @@
+// Package programs is what is known of each program: one TOML file in files/, with checked examples.
+// docs/adding-a-program.md shows how to add one. Start at Lookup.
+//
+// In a file, a list of words is one string with spaces between them.
+package programs
+
+import "proceed-mcp/state/policy"
+
+// Kind selects how a program is judged.
+type Kind string
+
+// The kinds. The first four are granted by name, and the judge has code of its own for each of the others.
+const (
+	// Unlisted programs are granted with their first word, if they have one.
+	Unlisted Kind = ""
+	// Standalone programs have no subcommands: pytest.
+	Standalone Kind = "standalone"
+	// Tasks programs run each operand: make.
+	Tasks Kind = "tasks"
+	// Subcommands programs have one or more levels of them: go, gh.
+	Subcommands Kind = "subcommands"
+
+	// Reader programs are covered by the grant for reading. List each option that makes one write,
+	// run something or read a file that is not named.
+	Reader Kind = "reader"
+	// Writer programs change their operands, so that edit rules and protected files apply to those.
+	Writer   Kind = "writer"
+	Fetcher  Kind = "fetcher"
+	Database Kind = "database"
+	Git      Kind = "git"
+	// Wrapper programs run the rest of their words, and add nothing to a grant: timeout.
+	Wrapper Kind = "wrapper"
+	// Runner programs do too, but are named in it: npx.
+	Runner      Kind = "runner"
+	Shell       Kind = "shell"
+	Interpreter Kind = "interpreter"
+	Builtin     Kind = "builtin"
+)
+
+// Effect is what a writer does to its operands.
+type Effect string
+
+// The effects.
+const (
+	// Writes changes each operand.
+	Writes Effect = ""
+	// Copies reads the operands into the last one.
+	Copies Effect = "copies"
+	// Moves is Copies, and removes the sources.
+	Moves   Effect = "moves"
+	Removes Effect = "removes"
+)
+
+// Always stands in a list of options for "with any options or none".
+const Always = "always"
+
+// Syntax is how a program spells its options.
+type Syntax struct {
+	// Valued lists the options that take the next word as their value.
+	// List only certain ones: a wrong entry hides an operand.
+	Valued string `toml:"value_options"`
+	// Text lists further such options, whose value is never a path.
+	Text string `toml:"text_options"`
+	// OneDash says that -abc is one option, not three.
+	OneDash bool `toml:"one_dash"`
+}
+
+// Program is one file. It is shared, and so never changed.
+type Program struct {
+	// File is the file's name without ".toml", by which the judge's own code knows the program under any name.
+	File string `toml:"-"`
+	// Names is the file's first line. A version, a folder and ".exe" may be added to each.
+	Names string `toml:"names"`
+	Kind  Kind   `toml:"kind"`
+	Syntax
+	// Aliases are lists of subcommands or options that mean the same. A word belongs to the first list that has it.
+	Aliases []string `toml:"aliases"`
+
+	// ExactOnly says that a grant covers any use only exactly, and Unsafe lists options that make it so.
+	ExactOnly bool   `toml:"exact_only"`
+	Unsafe    string `toml:"unsafe_options"`
+	// Remote marks a program that works on other systems or on the whole machine, and Global lists options that make it.
+	Remote bool   `toml:"remote"`
+	Global string `toml:"global_options"`
+	// DryRun lists options beside --dry-run and --help with which the program only says what it would do.
+	DryRun string `toml:"dry_run_options"`
+	// OptionsComeFirst says that those count only before the first operand: "just deploy -n" gives -n to the recipe.
+	OptionsComeFirst bool `toml:"options_come_first"`
+	// HelpComesLast says that "help" after the subcommand asks for help, as in "aws s3 rm help".
+	HelpComesLast bool `toml:"help_comes_last"`
+	// Output lists options that name a file to write, and InPlace those that make it change its operands.
+	Output  string `toml:"output_options"`
+	InPlace string `toml:"in_place_options"`
+	// Skip is the number of operands before the files or the command.
+	Skip int `toml:"skip_operands"`
+
+	// Pattern lists a reader's options that give its pattern or script. Without one, the first operand does.
+	Pattern string `toml:"pattern_options"`
+	// NoFiles says that a reader's operands are text.
+	NoFiles bool `toml:"text_operands"`
+	// Inputs is the number of operands that a reader reads, if it writes the next one.
+	Inputs int `toml:"inputs"`
+	// Searches lists a reader's options that make it print from whole folders.
+	Searches string `toml:"search_options"`
+
+	Effect Effect `toml:"effect"`
+	// Recursive lists a writer's options that make it act on whole folders.
+	Recursive string `toml:"recursive_options"`
+
+	// Plain lists options that change nothing about what runs. A reader that has this list may have no others.
+	Plain string `toml:"plain_options"`
+	// Folder lists a wrapper's options that name the folder to run in.
+	Folder string `toml:"folder_options"`
+	// TakesVariables says that assignments may come before a wrapper's command.
+	TakesVariables bool `toml:"takes_variables"`
+	// Code lists options whose value is code, and Joins says that the operands together are shell code.
+	Code  string `toml:"code_options"`
+	Joins bool   `toml:"joins_operands"`
+	// Module is an interpreter's option that runs a module by name.
+	Module string `toml:"module_option"`
+	// Checks lists an interpreter's options that check or test the files, whichever they are.
+	Checks string `toml:"check_options"`
+
+	// Depth is the number of words in a subcommand, if that is more than one.
+	Depth int `toml:"depth"`
+	// Groups lists subcommands that are named with the word after them, as "run" in "npm run lint".
+	Groups string `toml:"groups"`
+	// NamedGroups lists the groups that take a name first, as in "yarn workspace web test".
+	NamedGroups string `toml:"named_groups"`
+	// Harmless lists subcommands that only sound risky.
+	Harmless string `toml:"harmless"`
+	// MayRunOthers says that an argument may be another program.
+	MayRunOthers bool `toml:"may_run_others"`
+	// Releases says that a task named "release" publishes.
+	Releases bool `toml:"releases"`
+	// Cloud marks a program in which a verb such as "delete" destroys infrastructure.
+	Cloud bool `toml:"cloud"`
+
+	// Runs are the uses that another command follows, as in "uv run pytest".
+	Runs []Use `toml:"runs"`
+	// Exact are those that a grant covers only exactly.
+	Exact []Use `toml:"exact"`
+	// Uploads are those whose further operands are files to send.
+	Uploads []Use `toml:"uploads"`
+	// Risky are those that the guard asks about. Names such as "deploy", "publish" and "db:drop" need no entry.
+	Risky []Use `toml:"risky"`
+}
+
+// Use is one way to use a program. Without Words, With or Bare it is every use, a dry run included.
+type Use struct {
+	// Words are the first operands, with "|" between alternatives and * for any characters.
+	Words string `toml:"words"`
+	// Anywhere lets other operands come before and between the words.
+	Anywhere bool `toml:"anywhere"`
+	// With lists options of which one must be present, and Without those of which none may be.
+	With    string `toml:"with"`
+	Without string `toml:"without"`
+	// Bare says that the program has no operands at all.
+	Bare bool `toml:"bare"`
+	// InCode says that the judge's own code finds this use, and the entry only holds its examples.
+	InCode bool `toml:"in_code"`
+
+	Risk policy.Risk `toml:"risk"`
+	// Skip is the number of operands before the command that is run, such as the name of a container.
+	Skip int `toml:"skip_operands"`
+
+	// Match are command lines that are this use, and NotMatch are lookalikes that are not. A test runs them all.
+	Match    []string `toml:"match"`
+	NotMatch []string `toml:"not_match"`
+}
