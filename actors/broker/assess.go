@@ -6,6 +6,7 @@ import (
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/mask"
 	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/wire/link"
 )
 
@@ -40,8 +41,8 @@ func subjectToRules(origin approval.Origin) bool {
 	return !origin.IsMessage() && origin != approval.FromPeople
 }
 
-func judge(owner approval.Owner, call *link.Call, rules *policy.Rules) judgement {
-	found := policy.Assess(policy.Query{Owner: owner.ID, Action: call.Question.Action, Call: call.ToolCall}, rules)
+func judge(owner approval.Owner, call *link.Call, rules *rules.Set) judgement {
+	found := rules.Assess(policy.Query{Owner: owner.ID, Action: call.Question.Action, Call: call.ToolCall})
 	if call.DeniedBy != "" && found.Verdict != policy.Deny {
 		found = policy.Assessment{Verdict: policy.Deny, Rule: call.DeniedBy, Risk: found.Risk}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/wire/card"
 	"proceed-mcp/wire/workspace"
 )
@@ -25,7 +26,7 @@ type rulesChecked struct {
 }
 
 // versionOf is empty for no rules, and differs between two that differ.
-func versionOf(rules *policy.Rules) string {
+func versionOf(rules *rules.Set) string {
 	if rules == nil {
 		return ""
 	}

@@ -3,7 +3,7 @@ package agent
 import (
 	"strings"
 
-	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/judge"
 )
 
 // Patch changes files in the format of OpenAI's apply_patch tool, which is a diff already.
@@ -24,7 +24,7 @@ func ReadPatch(input Fields, member string) (p Patch, ok bool) {
 	p.Text, _ = input.TakeText(member)
 	p.Options = input.Options()
 	for line := range strings.Lines(p.Text) {
-		if directive, path, found := policy.PatchDirective(line); found {
+		if directive, path, found := judge.PatchDirective(line); found {
 			p.Steps = append(p.Steps, PatchStep{directive, path})
 		}
 	}

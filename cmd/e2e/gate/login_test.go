@@ -19,7 +19,7 @@ import (
 	"proceed-mcp/cmd/internal/rig/rigtest"
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/home"
-	"proceed-mcp/wire/agent/shell"
+	"proceed-mcp/state/policy/shell"
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"proceed-mcp/state/home"
-	"proceed-mcp/wire/agent/shell"
+	"proceed-mcp/state/policy/shell"
 	"proceed-mcp/wire/mcp/oauth"
 	"proceed-mcp/wire/mcp/servers"
 )

@@ -12,7 +12,8 @@ import (
 	"proceed-mcp/state/home"
 	"proceed-mcp/state/mask"
 	"proceed-mcp/state/policy"
-	"proceed-mcp/wire/agent/shell"
+	"proceed-mcp/state/policy/rules"
+	"proceed-mcp/state/policy/shell"
 	"proceed-mcp/wire/card"
 	"proceed-mcp/wire/workspace"
 )
@@ -22,7 +23,7 @@ type rulesCmd struct {
 	Explain rulesExplainCmd `cmd:"" help:"Say what would happen to a command in this folder, and why. It is not run."`
 }
 
-func readRules(dir stateDir) (*policy.Rules, error) {
+func readRules(dir stateDir) (*rules.Set, error) {
 	rules, err := workspace.LoadRules(string(dir))
 	if err != nil {
 		return nil, fault.New(fault.InvalidArgument, "%s", card.Escape(err.Error()))
@@ -100,7 +101,7 @@ func (c *rulesExplainCmd) Run(dir stateDir) error {
 		owner = client.Owner()
 	}
 	query := policy.Query{Owner: owner, Action: "Run: " + line, Call: workspace.Open(folder, string(dir)).Command(line)}
-	assessment := policy.Assess(query, rules)
+	assessment := rules.Assess(query)
 	say := func(label, text string) {
 		fmt.Printf("%-9s%s\n", label, strings.ReplaceAll(card.Escape(mask.Text(text)), "\n", " "))
 	}
@@ -124,7 +125,7 @@ func (c *rulesExplainCmd) Run(dir stateDir) error {
 		return nil
 	}
 	label := "Parts"
-	for _, part := range policy.Explain(query, rules) {
+	for _, part := range rules.Explain(query) {
 		say(label, part.Text)
 		say("", "  "+part.Cover)
 		label = ""

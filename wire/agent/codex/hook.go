@@ -13,9 +13,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/state/home"
+	"proceed-mcp/state/policy/shell"
 	"proceed-mcp/wire/agent"
 	"proceed-mcp/wire/agent/claude"
-	"proceed-mcp/wire/agent/shell"
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
 

@@ -10,7 +10,7 @@ import (
 	"unicode"
 
 	"proceed-mcp/state/home"
-	"proceed-mcp/wire/agent/shell"
+	"proceed-mcp/state/policy/shell"
 )
 
 // launch is a command line in the form that connect writes: the program, words, --state-dir, perhaps --owner, and the rest.

@@ -18,7 +18,7 @@ const recordTimeout = 2 * time.Second
 
 func (t *toolCall) question() approval.Question {
 	d := draftOf(t.act, t.place, t.assessment.Headline)
-	if t.call.Unsure {
+	if t.call.RulesUnreadable {
 		d.notes = slices.Insert(d.notes, 0, "The guard asks about everything until its rules are mended: "+t.rulesErr.Error())
 	}
 	return d.question()

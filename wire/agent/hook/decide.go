@@ -9,6 +9,7 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/wire/agent"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/workspace"
@@ -23,7 +24,7 @@ type toolCall struct {
 	act   agent.Act
 	// owner is looked up only if a rule names one.
 	owner    string
-	rules    *policy.Rules
+	rules    *rules.Set
 	rulesErr error
 
 	place place
@@ -110,14 +111,14 @@ func (t *toolCall) assess(folder *workspace.Workspace) {
 	for i, call := range callsOf(t.act, t.place) {
 		call.Agent, call.Session, call.Check = t.Host.Name(), e.Session, policy.Permission
 		if t.Guard && e.Kind == agent.BeforeTool {
-			call.Check, call.Unsure = policy.Guard, t.rulesErr != nil
+			call.Check, call.RulesUnreadable = policy.Guard, t.rulesErr != nil
 		}
 		query := policy.Query{Owner: t.owner, Call: call}
-		assessment := policy.Assess(query, t.rules)
+		assessment := t.rules.Assess(query)
 		if t.rules.UsesAction() && !e.Oversized {
 			// The action is worded from the first assessment's headline, so a rule about it takes a second one.
 			query.Action = draftOf(t.act, t.place, assessment.Headline).action
-			assessment = policy.Assess(query, t.rules)
+			assessment = t.rules.Assess(query)
 		}
 		if i == 0 || strictness(assessment) > strictness(strictest) {
 			t.call, strictest = call, assessment
@@ -216,7 +217,7 @@ func (t *toolCall) withoutAnswer(cause error) agent.Verdict {
 // whyAsked says why the hook asks.
 func (t *toolCall) whyAsked() string {
 	switch a := t.assessment; {
-	case t.call.Unsure:
+	case t.call.RulesUnreadable:
 		return t.rulesErr.Error()
 	case a.Rule != "":
 		return cmp.Or(a.Reason, a.Rule)

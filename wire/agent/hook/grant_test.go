@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/state/symlinktest"
 	"proceed-mcp/wire/agent"
 	"proceed-mcp/wire/agent/claude"
@@ -19,7 +20,7 @@ import (
 // offered returns the grant that the broker would offer for an event.
 func offered(t *testing.T, host agent.Host, event string) []policy.Scope {
 	t.Helper()
-	return policy.Assess(policy.Query{Call: asked(t, host, event).Call}, nil).Scopes
+	return new(rules.Set).Assess(policy.Query{Call: asked(t, host, event).Call}).Scopes
 }
 
 func TestWhatAGrantCovers(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"proceed-mcp/wire/agent/shell"
+	"proceed-mcp/state/policy/shell"
 	"proceed-mcp/wire/mcp/jsonrpc"
 	"proceed-mcp/wire/mcp/servers"
 )

@@ -5,6 +5,7 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/mcp/upstream"
 	"proceed-mcp/wire/workspace"
@@ -33,7 +34,7 @@ func NewCaller(origin approval.Origin, folder, stateDir string, owner func() str
 }
 
 // mayStop is false when no rule can stop any call.
-func mayStop(rules *policy.Rules, mistake error) bool { return rules.Len() > 0 || mistake != nil }
+func mayStop(rules *rules.Set, mistake error) bool { return rules.Len() > 0 || mistake != nil }
 
 // stops reports whether a deny or ask rule matches a call, or might if the rules could be read.
 func (c *Caller) stops(call *Call) bool {
@@ -42,7 +43,7 @@ func (c *Caller) stops(call *Call) bool {
 		return false
 	}
 	described, found := c.assess(c.workspace.ForGuard(), call, "", rules, mistake)
-	return described.Unsure || found.Rule != "" && found.Verdict != policy.Allow
+	return described.RulesUnreadable || found.Rule != "" && found.Verdict != policy.Allow
 }
 
 // Request is a prompt for the broker. If a rule denies the call, denial is the outcome whatever the broker answers.
@@ -73,15 +74,15 @@ func (c *Caller) Request(call *Call, question approval.Question, definition stri
 	return request
 }
 
-func (c *Caller) assess(in *workspace.Workspace, call *Call, definition string, rules *policy.Rules, mistake error) (*policy.Call, policy.Assessment) {
+func (c *Caller) assess(in *workspace.Workspace, call *Call, definition string, rules *rules.Set, mistake error) (*policy.Call, policy.Assessment) {
 	if warned := c.warned.Swap(mistake != nil); mistake != nil && !warned {
 		go c.warn("every call asks until the rules are mended: %v", mistake) // the gate's reader may not wait
 	}
 	described := in.Tool(call.Server, call.Tool, call.Arguments, definition)
-	described.Agent, described.Session, described.Check, described.Unsure = string(c.origin), c.session, policy.Gate, mistake != nil
+	described.Agent, described.Session, described.Check, described.RulesUnreadable = string(c.origin), c.session, policy.Gate, mistake != nil
 	query := policy.Query{Action: call.action(), Call: described}
 	if rules.UsesOwner() {
 		query.Owner = c.owner()
 	}
-	return described, policy.Assess(query, rules)
+	return described, rules.Assess(query)
 }
