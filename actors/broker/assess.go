@@ -25,7 +25,7 @@ type judgement struct {
 }
 
 func (a *admission) assess(from peer, call *link.Call) *assessed {
-	ask := &assessed{screened: approval.Screen(*call.Question, call.Capability)}
+	ask := &assessed{screened: approval.Screen(*call.Question, call.Capability, call.MaskHints())}
 	if !subjectToRules(call.Question.Origin) {
 		return ask
 	}
@@ -46,6 +46,11 @@ func judge(owner approval.Owner, call *link.Call, rules *rules.Set) judgement {
 	if call.DeniedBy != "" && found.Verdict != policy.Deny {
 		found = policy.Assessment{Verdict: policy.Deny, Rule: call.DeniedBy, Risk: found.Risk}
 	}
+	// These texts may quote the call.
+	masked := func(text string) string {
+		stored, _ := mask.Hints{Known: call.Secrets}.Hide(text)
+		return stored
+	}
 	effect := approval.Effect{
 		Risk: found.Risk, Rule: masked(found.Rule), Reason: masked(found.Reason),
 		Approvers: found.Approvers, RulesVersion: versionOf(rules),
@@ -57,10 +62,4 @@ func judge(owner approval.Owner, call *link.Call, rules *rules.Set) judgement {
 		}
 	}
 	return judgement{found.Verdict, effect, approval.Quorum{People: found.Approvers, Approvals: found.Approvals}}
-}
-
-// masked is the stored form of a text that may quote a call.
-func masked(text string) string {
-	stored, _ := mask.Hide(text)
-	return stored
 }

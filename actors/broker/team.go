@@ -9,6 +9,7 @@ import (
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/ledger"
+	"proceed-mcp/state/mask"
 	"proceed-mcp/wire/card"
 	"proceed-mcp/wire/link"
 )
@@ -149,7 +150,7 @@ func (t *team) withChangePlan(call ownerCall, change approval.Change, action, co
 	question := approval.Question{Origin: approval.FromPeople, ClientRequestID: "people", Action: action, Context: context, LifetimeMillis: approval.DefaultLifetime.Milliseconds()}
 	call.Call = new(*call.Call)
 	call.Question, call.Label = &question, ""
-	call.ask = &assessed{screened: approval.Screen(question, call.Capability)}
+	call.ask = &assessed{screened: approval.Screen(question, call.Capability, mask.Hints{})}
 	call.plan = &plan{terms: approval.Terms{Quorum: t.People.QuorumForChange(change.Leave), Change: &change}}
 	return call
 }

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/state/mask"
 	"proceed-mcp/state/policy"
 )
 
@@ -43,7 +44,7 @@ func asked(changes ...func(*draft)) *approval.Request {
 		change(&d)
 	}
 	r := approval.Reserve(laptop, approval.NewTicket(), "label", created)
-	r.Ask(approval.Screen(d.Question, capability), d.Terms, created)
+	r.Ask(approval.Screen(d.Question, capability, mask.Hints{}), d.Terms, created)
 	return r
 }
 

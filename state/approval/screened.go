@@ -12,7 +12,6 @@ import (
 )
 
 // Screened is a question with its secrets hidden, which is the form that is stored.
-// The action, context and choices of ask and the five tools stay as they came, since their results repeat them.
 type Screened struct {
 	Question
 	Masking Masking `json:"masking,omitzero"`
@@ -21,32 +20,80 @@ type Screened struct {
 // Masking says what Screen did to a question.
 type Masking struct {
 	// Applied means that the details, and all the text of a captured question, have a mask.Mark for each secret.
-	Applied    bool `json:"applied,omitzero"`
+	Applied bool `json:"applied,omitzero"`
+	// Whole means that the action, context and choices have marks too, although the question was not captured.
+	Whole      bool `json:"whole,omitzero"`
 	Characters int  `json:"characters,omitzero"`
 	// Digest stands for the texts as they came, if they were changed.
 	Digest string `json:"digest,omitzero"`
 }
 
-// Screen hides a question's secrets. capability is the request's.
-func Screen(q Question, capability string) Screened {
-	s := Screened{Question: q, Masking: Masking{Applied: q.Details != "" || q.Origin.Captured()}}
-	hide := func(text *string) {
-		stored, hidden := mask.Hide(*text)
-		*text, s.Masking.Characters = stored, s.Masking.Characters+hidden
-	}
-	hide(&s.Details)
-	if q.Origin.Captured() {
-		hide(&s.Action)
-		hide(&s.Context)
-		s.Choices = slices.Clone(q.Choices)
-		for i := range s.Choices {
-			hide(&s.Choices[i])
-		}
-	}
+// Screen hides a question's secrets. capability is the request's, and hints describe the details.
+func Screen(q Question, capability string, hints mask.Hints) Screened {
+	s := Screened{Question: q}
+	s.hide(hints)
 	if texts := q.Texts(); !slices.Equal(texts, s.Texts()) {
 		s.Masking.Digest = digestTexts(texts, capability)
 	}
 	return s
+}
+
+// HasMarks reports whether all of the question's text was stored masked. Any other is masked when it is shown.
+func (s *Screened) HasMarks() bool {
+	return s.Masking.Whole || s.Masking.Applied && s.Origin.Captured()
+}
+
+// hide masks the texts that have no marks yet.
+func (s *Screened) hide(hints mask.Hints) {
+	if s.HasMarks() {
+		return
+	}
+	if !s.Masking.Applied {
+		var learned []string
+		s.Details, s.Masking.Characters, learned = hints.HideAndLearn(s.Details)
+		hints.Known = append(slices.Clip(hints.Known), learned...)
+	}
+	s.Masking.Applied = s.Details != "" || s.Origin.Captured()
+	s.Choices = slices.Clone(s.Choices)
+	texts := []*string{&s.Action, &s.Context}
+	for i := range s.Choices {
+		texts = append(texts, &s.Choices[i])
+	}
+	for _, text := range texts {
+		stored, hidden := mask.Hints{Known: hints.Known, Message: hints.Message}.Hide(*text)
+		s.Masking.Whole = s.Masking.Whole || stored != *text && !s.Origin.Captured()
+		*text, s.Masking.Characters = stored, s.Masking.Characters+hidden
+	}
+}
+
+// HideLate masks what an earlier release stored in clear, and reports whether it found anything.
+// Nobody can rejoin the request afterwards, since its texts have changed.
+func (r *Request) HideLate() bool {
+	// A picked choice is found by its label.
+	if r.HasMarks() || len(r.Choices) > 0 {
+		return false
+	}
+	before := r.Masking.Characters
+	r.hide(mask.Hints{Data: r.Format != Command})
+	if r.Origin.Captured() {
+		r.Label, _ = mask.Hide(r.Label)
+	}
+	if offer := r.Effect.FormerOffer; offer != nil {
+		r.Effect.FormerOffer = &FormerOffer{Scope: mask.Text(offer.Scope), Covers: mask.Text(offer.Covers)}
+	}
+	return r.Masking.Characters > before
+}
+
+// HideReply masks a typed reply, and reports whether it found anything.
+func (s *Status) HideReply() bool {
+	if s.Outcome == nil || s.Outcome.Picked {
+		return false
+	}
+	outcome := *s.Outcome
+	outcome.Text = mask.Hints{Message: true}.Text(outcome.Text)
+	changed := outcome.Text != s.Outcome.Text
+	s.Outcome = &outcome
+	return changed
 }
 
 // ReplayedBy reports whether q, as it came from a caller, is the same question again.

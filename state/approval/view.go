@@ -66,7 +66,7 @@ func (r *Request) View() View {
 		TelegramState: r.telegramState(), DeliveryState: DeliveryNotApplicable,
 		Rule: mask.Show(r.Effect.Rule), RuleReason: mask.Show(r.Effect.Reason),
 	}
-	if r.Origin.Captured() {
+	if r.HasMarks() {
 		view.Label, view.Action, view.Context = mask.Show(r.Label), mask.Show(r.Action), mask.Show(r.Context)
 	}
 	if r.Quorum.Needed() > 1 {
@@ -85,7 +85,8 @@ func (r *Request) View() View {
 		view.ResponseText = &outcome.Text
 	}
 	if outcome.Picked {
-		view.Choice = &outcome.Text
+		view.Choice = new(mask.Show(outcome.Text))
+		view.ResponseText = view.Choice
 	}
 	if cause := r.Undelivered(); cause != "" {
 		view.DeliveryError = &fault.Error{Code: fault.NotDelivered, Message: neverArrived + cause}

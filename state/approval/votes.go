@@ -83,7 +83,7 @@ func (r *Request) Decide(answer Answer, people People, now Instant) bool {
 			return false
 		}
 		outcome.Resolution, outcome.Text, outcome.Picked = Responded, r.Choices[answer.Choice], true
-		if r.Origin.Captured() && r.Masking.Digest != "" {
+		if (r.Origin.Captured() || r.Masking.Whole) && r.Masking.Digest != "" {
 			outcome.Choice = answer.Choice + 1
 		}
 	default:

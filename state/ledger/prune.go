@@ -15,16 +15,21 @@ type Pruned struct {
 }
 
 // Prune closes the ledger, and atomically rewrites it without the requests and grants that ended before cutoff
-// and the handles that have lapsed by now. progress gets each offset of the old file as it is passed.
+// and the handles that have lapsed by now. In those that it keeps, it masks the secrets that no caller needs any more.
+// progress gets each offset of the old file as it is passed.
 func (l *Ledger) Prune(ctx context.Context, cutoff, now approval.Instant, progress func(offset, size int64)) (Pruned, error) {
-	p := pruning{index: l.index, file: l.journal.Reader, cutoff: cutoff, now: now, dropped: make([]bool, l.index.last+1)}
+	p := pruning{index: l.index, file: l.journal.Reader, cutoff: cutoff, now: now, fates: make([]fate, l.index.last+1)}
 	size := l.journal.Size()
 	err := l.journal.Rewrite(func(offset int64, record *journal.Record) (bool, error) {
 		if err := ctx.Err(); err != nil {
 			return false, err
 		}
 		progress(offset, size)
-		return p.keeps(offset, *record)
+		kept, err := p.keeps(offset, *record)
+		if err != nil || !kept || !aboutRequest(record.Kind) {
+			return kept, err
+		}
+		return true, explain(p.file, offset, p.hideSecrets(record))
 	})
 	return p.Pruned, err
 }
@@ -35,8 +40,37 @@ type pruning struct {
 	file        *journal.Reader
 	cutoff, now approval.Instant
 	// judged is the last row that was judged. A request is judged at its first record, and rows are numbered in that order.
-	judged  row
-	dropped []bool
+	judged row
+	fates  []fate
+}
+
+// fate is what becomes of a request's records.
+type fate struct {
+	dropped bool
+	// With ended nobody waits for its question any more, and with delivered its caller has the reply.
+	ended, delivered bool
+}
+
+func (p *pruning) hideSecrets(record *journal.Record) error {
+	fate, request := p.fates[p.index.find(record.Key)], &approval.Request{ID: record.Key}
+	switch {
+	case fate.ended && (record.Kind == kindAsked || record.Kind == kindMessage):
+		if err := unmarshalStrictly(record.Payload, &askedPayload{&request.Reservation, &request.Asked}); err != nil {
+			return err
+		}
+		// Until its deadline, a caller may still rejoin it for the outcome.
+		if p.now >= request.ExpiresAt && request.HideLate() {
+			record.Payload = Asked(request).Payload
+		}
+	case fate.delivered && isStatus(record.Kind):
+		if err := unmarshalStrictly(record.Payload, &request.Status); err != nil {
+			return err
+		}
+		if request.HideReply() {
+			record.Payload = encode(record.Kind, record.Key, &request.Status).Payload
+		}
+	}
+	return nil
 }
 
 func (p *pruning) keeps(offset int64, record journal.Record) (bool, error) {
@@ -51,34 +85,34 @@ func (p *pruning) keeps(offset int64, record journal.Record) (bool, error) {
 	}
 	r := p.index.find(record.Key)
 	if r > p.judged {
-		drop, err := p.judge(p.index.at(r))
+		fate, err := p.judge(p.index.at(r))
 		if err != nil {
 			return false, err
 		}
-		p.judged, p.dropped[r] = r, drop
+		p.judged, p.fates[r] = r, fate
 	}
-	return !p.dropped[r], nil
+	return !p.fates[r].dropped, nil
 }
 
-func (p *pruning) judge(e *entry) (drop bool, err error) {
+func (p *pruning) judge(e *entry) (fate, error) {
 	if !e.asked() {
 		request, _, err := load(p.file, *e)
 		if err != nil || !request.Lapsed(p.now) {
-			return false, err
+			return fate{}, err
 		}
 		p.Lapsed++
-		return true, nil
+		return fate{dropped: true}, nil
 	}
 	var status approval.Status
 	if _, err := decode(p.file, e.status, e.id, &status); err != nil {
-		return false, err
+		return fate{}, err
 	}
-	drop = status.Outcome != nil && status.Outcome.At < p.cutoff
+	drop := status.Outcome != nil && status.Outcome.At < p.cutoff
 	if drop && status.Started {
 		// While the approval is valid, this record is all that keeps it from being spent again.
 		request, _, err := load(p.file, *e)
 		if err != nil {
-			return false, err
+			return fate{}, err
 		}
 		drop = p.now >= request.ExpiresAt
 	}
@@ -89,5 +123,6 @@ func (p *pruning) judge(e *entry) (drop bool, err error) {
 	default:
 		p.Kept++
 	}
-	return drop, nil
+	replied := status.Outcome != nil && status.Outcome.Text != ""
+	return fate{dropped: drop, ended: status.Outcome != nil, delivered: replied && status.Delivered()}, nil
 }

@@ -14,18 +14,37 @@ type entry struct {
 
 // findInSecretFile returns every value of a file that is known to be secret. Its names stay in sight.
 func findInSecretFile(text string) (found []Range) {
+	file := secretLines(text)
 	for line := range linesIn(text) {
-		found = append(found, valuesOf(text, line)...)
+		found = append(found, file.values(line)...)
 	}
 	return found
 }
 
-// valuesOf returns what to mask in a line of a secret file. A shell may read the file, so what would run stays.
-func valuesOf(text string, line Range) (found []Range) {
-	for _, e := range entriesOf(text, line) {
-		value := e.value.in(text)
+// fileLines is a text with lines of a secret file.
+type fileLines struct {
+	text string
+	// assigns says that the file sets variables, so that a shell may read it. What would then run stays in sight.
+	assigns bool
+}
+
+func secretLines(text string) fileLines { return fileLines{text, strings.Contains(text, "=")} }
+
+// values returns what to mask in a line.
+func (f fileLines) values(line Range) (found []Range) {
+	for _, e := range entriesOf(f.text, line) {
+		value := e.value.in(f.text)
 		for _, substitution := range [...]string{"$(", "${", "`"} {
 			value, _, _ = strings.Cut(value, substitution)
+		}
+		first, _, hasMore := strings.Cut(value, " ")
+		if hasMore && f.assigns && !is(byteAt(f.text, e.value.Start-1), quote) {
+			if e.name == "" { // make deploy
+				continue
+			}
+			if looksGenerated(first) { // TOKEN=Xk9mP2vL8q make deploy
+				value = first
+			}
 		}
 		isVariable := strings.HasPrefix(value, "$") && classesIn(value[1:]).only(upper|digit|joiner)
 		if classesIn(value).has(alphanumeric|wide) && !isVariable && !readsLikeCommand(value) {
@@ -58,7 +77,9 @@ func entriesOf(text string, line Range) []entry {
 		return []entry{{content[:nameEnd], unquoted(text, Range{line.End - len(rest), line.End})}}
 	case isComment, strings.HasPrefix(content, "---"), strings.HasPrefix(content, "[") && strings.HasSuffix(content, "]"):
 		return nil
-	case strings.Count(content, ":") >= pgpassFields-1 && !strings.Contains(content, "://"):
+	case strings.HasPrefix(content, "password "): // .netrc
+		return []entry{{"password", unquoted(text, Range{line.Start + len("password "), line.End})}}
+	case !classesIn(content).has(blank) && strings.Count(content, ":") >= pgpassFields-1 && !strings.Contains(content, "://"):
 		password := strings.SplitN(content, ":", pgpassFields)[pgpassFields-1]
 		return []entry{{"password", Range{line.End - len(password), line.End}}}
 	}
@@ -99,7 +120,7 @@ func findInDocument(text, file string) []Range {
 
 // findInDiff returns the values in the lines of secret files. Without a file, the diff's own headers name them.
 func findInDiff(text, file string) (found []Range) {
-	secret, previous := file != "" && secretfile.HoldsOnlySecrets(file), ""
+	secret, previous, lines := file != "" && secretfile.HoldsOnlySecrets(file), "", secretLines(text)
 	for line := range linesIn(text) {
 		content := line.in(text)
 		_, patched, _ := strings.Cut(content, " File: ")
@@ -110,7 +131,7 @@ func findInDiff(text, file string) (found []Range) {
 		case file == "" && strings.HasPrefix(content, "+++ ") && strings.HasPrefix(previous, "--- "):
 			secret = isSecretHeader(previous) || isSecretHeader(content)
 		case secret && oneOf(byteAt(content, 0), "+- "):
-			found = append(found, valuesOf(text, Range{line.Start + 1, line.End})...)
+			found = append(found, lines.values(Range{line.Start + 1, line.End})...)
 		}
 		previous = content
 	}
@@ -139,7 +160,7 @@ func findInManifests(text string) (found []Range) {
 		switch {
 		case content == "":
 		case dataIndent >= 0 && indent > dataIndent:
-			data = append(data, valuesOf(text, line)...)
+			data = append(data, fileLines{text: text}.values(line)...)
 		case content == "data:" || content == "stringData:":
 			isSecret, dataIndent = isSecret || content == "stringData:", indent
 		case strings.HasPrefix(content, "---") || strings.HasPrefix(content, "*** "):

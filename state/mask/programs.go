@@ -29,7 +29,7 @@ func (s *scanner) noteProgram(start, end int) {
 	var p program
 	switch s.text[start:end] {
 	case "mysql", "mysqldump", "mysqlimport", "mysqlcheck", "mysqlshow", "mysqlpump", "mysqlsh", "mysqlbinlog",
-		"mariadb", "mariadb-dump", "7z", "7za", "rar", "unrar":
+		"mariadb", "mariadb-dump", "mycli", "7z", "7za", "rar", "unrar":
 		p = mysql
 	case "mysqladmin", "mariadb-admin":
 		p = mysqladmin

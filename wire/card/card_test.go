@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/state/mask"
 	"proceed-mcp/state/policy"
 	"proceed-mcp/wire/card"
 )
@@ -27,7 +28,7 @@ func request(q approval.Question) *approval.Request { return requestOn(q, approv
 func requestOn(q approval.Question, terms approval.Terms) *approval.Request {
 	q.Origin, q.LifetimeMillis = approval.FromHook, time.Hour.Milliseconds()
 	r := approval.Reserve(approval.Owner{ID: "laptop"}, approval.Ticket{Handle: "hdl_1"}, "release agent", start)
-	r.Ask(approval.Screen(q, ""), terms, start)
+	r.Ask(approval.Screen(q, "", mask.Hints{}), terms, start)
 	r.Number = 3
 	r.SetPost(approval.Post{Address: approval.Address{Recipient: approval.Recipient{Channel: "chat"}}})
 	return r

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/state/mask"
 	"proceed-mcp/wire/card"
 )
 
@@ -43,7 +44,7 @@ func TestEveryCallerTextObeysTheRules(t *testing.T) {
 			r := requestOn(approval.Question{Action: "a"}, offer)
 			set(r)
 			r.Origin = origin
-			r.Ask(approval.Screen(r.Question, ""), r.Terms, start)
+			r.Ask(approval.Screen(r.Question, "", mask.Hints{}), r.Terms, start)
 			c := card.New(r)
 			all := c.Open(start).Text + string(c.File().Content) + card.Terminal(r, start) + card.Prompt(r).Text
 			if strings.Contains(all, madeUp) || strings.Contains(all, "\x1b") || strings.Contains(all, "FDD0") {

@@ -36,9 +36,10 @@ func show(r *approval.Request) *shown {
 	// Whatever was not masked before it was stored is masked now.
 	text, details := s.add, s.add
 	if r.Masking.Applied {
-		if details = escapeStored; r.Origin.Captured() {
-			text = escapeStored
-		}
+		details = escapeStored
+	}
+	if r.HasMarks() {
+		text = escapeStored
 	}
 	rest := r.Details
 	// Strings are taken out of the JSON only if it is masked already, since a secret is often known only by its name there.
@@ -53,8 +54,12 @@ func show(r *approval.Request) *shown {
 	for _, choice := range r.Choices {
 		s.choices = append(s.choices, text(choice, true))
 	}
-	if r.Label != r.Owner.ID {
+	switch {
+	case r.Label == r.Owner.ID:
+	case r.Origin.Captured():
 		s.label = text(r.Label, true)
+	default:
+		s.label = s.add(r.Label, true)
 	}
 	if r.Offers(approval.Allow) || r.Offers(approval.Always) {
 		s.covers = escapeStored(policy.Describe(r.Effect.Scopes), false)

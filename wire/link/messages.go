@@ -58,6 +58,8 @@ type Call struct {
 	DeniedBy string             `json:"denied_by,omitzero"`
 	Desk     Desk               `json:"desk,omitzero"`
 	Session  approval.Session   `json:"session,omitzero"`
+	// Secrets are the values in the ask that its caller knows to be secret. They are never stored.
+	Secrets []string `json:"secrets,omitempty"`
 
 	// AtDesk marks a cancel whose prompt was answered at the desk.
 	AtDesk bool `json:"at_desk,omitzero"`

@@ -32,6 +32,7 @@ type Wait struct {
 	// View is the request as last reported. It is nil until the broker has recorded the question.
 	View *approval.View
 
+	secrets []string
 	session *session
 	seq     uint64
 	// note is empty while the broker holds the question. Its own word then says how the wait stands.
@@ -50,7 +51,11 @@ func (c *Client) Await(ctx context.Context, w *Wait) error {
 	now := time.Now()
 	w.deadline, w.giveUpAt = approval.At(now.Add(w.Lifetime())), 0
 	w.note, w.nextProgress = "Waiting for the broker.", now.Add(ProgressInterval)
+	// The disk is searched while the broker is dialled.
+	found := make(chan []string, 1)
+	go func() { found <- w.knownSecrets() }()
 	session, err := c.connect(ctx, now)
+	w.secrets = <-found
 	if w.View != nil && fault.Is(err, fault.BrokerUnavailable) {
 		session, err = c.reconnect(ctx, w, time.Time{}) // the broker has the request, and is worth waiting for
 	}
@@ -81,6 +86,7 @@ func (w *Wait) follow(ctx context.Context, session *session) error {
 	call := ticketCall(OpAsk, w.Ticket)
 	call.Reserve, call.Label, call.Question = w.Reserve && w.View == nil, w.Label, &w.Question
 	call.ToolCall, call.DeniedBy, call.Desk, call.Session = w.Call, w.DeniedBy, w.Desk, w.Session
+	call.Secrets = w.secrets
 	var replies <-chan *Reply
 	w.session = session
 	w.seq, replies = session.send(call)
@@ -115,6 +121,9 @@ func (w *Wait) take(reply *Reply) error {
 			w.Recorded(reply.View)
 		}
 		w.View = reply.View
+		if !w.Origin.Captured() { // The broker keeps only the masked text, and results repeat the caller's own.
+			w.View.Action, w.View.Context = w.Action, w.Context
+		}
 		if reply.Picked > 0 && reply.Picked <= len(w.Choices) {
 			w.View.Choice, w.View.ResponseText = &w.Choices[reply.Picked-1], &w.Choices[reply.Picked-1]
 		}

@@ -18,7 +18,7 @@ type pruneCmd struct {
 }
 
 func (*pruneCmd) Help() string {
-	return "Stop the broker first. Pending requests, the people and active grants stay. The journal is replaced in one step, so an interruption loses nothing."
+	return "Stop the broker first. Pending requests, the people and active grants stay. Secrets in delivered replies are masked. The journal is replaced in one step, so an interruption loses nothing."
 }
 
 func (c *pruneCmd) Run(ctx context.Context, dir stateDir) error {
