@@ -90,8 +90,10 @@ func (c *channels) setPeople(people approval.People) {
 func (c *channels) logChange(status *channelStatus, was link.ChannelState) {
 	switch state := status.state(); {
 	case state == was || state == link.ChannelConnecting:
+	case state == link.ChannelCatchingUp:
+		c.log.Info(status.describe(c.people()).Advice())
 	case state != link.ChannelOK:
-		c.log.Warn(status.spec.Describe(state).Advice())
+		c.log.Warn(status.describe(c.people()).Advice())
 	case status.health.BotName != "":
 		c.log.Info(status.spec.Describe(state).Advice(), "bot", "@"+status.health.BotName)
 	}
@@ -113,7 +115,7 @@ func (c *channels) updateDirectory(people approval.People) {
 func (c *channels) describe(health *link.Health) {
 	for _, status := range c.all {
 		spec, state := status.spec, status.state()
-		words := spec.Describe(state)
+		words := status.describe(c.people())
 		health.Terminal = health.Terminal || spec.Console && state != link.ChannelEnded
 		health.AddChannel(link.ChannelHealth{
 			Name: spec.Name, Title: spec.Title, Console: spec.Console, State: state, Paired: status.paired(c.people()),

@@ -44,6 +44,7 @@ func (c *commands) passAnswer(act channel.Answered) {
 		c.reply(act.From, c.team.refuseStranger(act.From, act.Answer.Text == ""))
 	case c.tokens.areIn(act.Answer.Text):
 		c.reply(act.From, channel.Reply{Note: "That text contains the bot's token, so it was not passed on. Answer again without it."})
+	case c.held.hold(act):
 	default:
 		act.Answer.Person, act.Answer.Channel = person, act.From.Channel
 		c.tell(act.Request, act)
@@ -70,7 +71,7 @@ func (c *commands) run(command channel.Command, person string) channel.Reply {
 	case channel.Status:
 		return channel.Reply{Messages: []card.Message{card.Sessions(c.sessions.list(person), len(c.pending.questionsOf(person, c.people())), c.now)}}
 	case channel.Grants:
-		return channel.Reply{Messages: card.GrantPages(c.grants.list(person), c.people(), c.now)}
+		return channel.Reply{Messages: []card.Message{card.GrantPage(c.grants.list(person), command.Skip, c.people(), c.now)}}
 	case channel.Revoke:
 		if c.grants.revoke(&command.Grant, person) == 0 {
 			return note("That grant has already ended.")

@@ -36,16 +36,27 @@ func newChannelStatus(spec channel.Spec) *channelStatus {
 		status.health = channel.Health{State: link.ChannelNoToken, Lasting: true}
 	case spec.Console:
 		status.health.State = link.ChannelOK
+	default:
+		status.health.Behind = true
 	}
 	return status
 }
 
 // state counts a block as the channel's state, unless something worse is.
 func (c *channelStatus) state() link.ChannelState {
-	if len(c.blocked) > 0 && !c.health.Lasting {
+	if len(c.blocked) > 0 && !c.health.Lasting && !c.health.Behind {
 		return link.ChannelBlocked
 	}
 	return c.health.State
+}
+
+// describe says what its state means.
+func (c *channelStatus) describe(people approval.People) approval.Trouble {
+	trouble := c.spec.Describe(c.state())
+	if c.state() == link.ChannelBlocked {
+		return trouble.About(people.Describe(c.spec.Name, c.blocked...))
+	}
+	return trouble
 }
 
 // unblock makes a new list, since directories share the last one.

@@ -182,7 +182,10 @@ func (s *fixture) start() {
 	if s.fake != nil {
 		bot = must(telegram.New(s.fake.Token, s.botURL))(s.t)
 	}
-	options.Channels = []channel.Spec{telegramchannel.Spec(bot)}
+	options.Channels = []channel.Spec{telegramchannel.Service().WithoutTokens()}
+	if bot != nil {
+		options.Channels[0] = telegramchannel.Spec(bot)
+	}
 	keys, keyboard := io.Pipe()
 	if s.keyboard, s.screen = keyboard, (&output{}); s.terminal {
 		options.Channels = append(options.Channels, terminal.Spec(keys, s.screen))

@@ -28,6 +28,7 @@ type concerns struct {
 	pending  pendingRequests
 	channels *channels
 	catchUps *catchUps
+	held     *heldAnswers
 	team     *team
 	grants   *grants
 	earlier  earlierApprovals
@@ -45,6 +46,7 @@ func newRouter(options *Options, parent runtime.Address, env *requestEnv) *route
 	c.channels = newChannels(s, options.Channels, recovered.Team.People)
 	c.channels.supervisor, c.channels.onConnected = parent, options.OnConnected
 	c.catchUps = newCatchUps(s, c.pending, recovered.CaughtUp)
+	c.held = newHeldAnswers(s, c.pending, c.channels.all)
 	c.team = &team{step: s, Team: recovered.Team, onChange: c.followTeamChange}
 	c.grants = newGrants(s, env.owners.has, recovered.Grants)
 	c.presence = newPresence(s)
@@ -84,6 +86,8 @@ func (r *router) Receive(self *runtime.Self, message any) {
 		r.channels.noteReady(m)
 	case channel.Health:
 		r.channels.noteHealth(m)
+		r.held.noteHealth(m)
+		r.held.release(r.commands.passAnswer)
 	case channel.Blocked:
 		r.channels.noteBlocked(m.Channel, m.Account, m.Is)
 	case channel.Posted:
@@ -160,6 +164,7 @@ func (r *router) sweep() {
 			r.tell(id, recheck{})
 		}
 	}
+	r.held.release(r.commands.passAnswer)
 	r.grants.endLapsed()
 	r.earlier.dropLapsed(r.now)
 	r.sessions.dropSilent()

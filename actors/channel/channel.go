@@ -20,7 +20,8 @@ import (
 type Spec struct {
 	// Name is what results and the journal call the channel, so it never changes. Title is for a sentence.
 	Name, Title string
-	// Console marks a channel that stands for the first person without pairing. It shows requests by number and keeps no posts.
+	// Console marks a channel that stands for the first person without pairing.
+	// It shows requests by number and keeps no posts.
 	Console bool
 	// Describe says what a state means here.
 	Describe func(link.ChannelState) approval.Trouble

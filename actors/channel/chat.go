@@ -6,9 +6,21 @@ import (
 	"proceed-mcp/wire/link"
 )
 
-// Chat is a chat service, as far as one differs from another. Its New method suits a Spec.
+// Service is all that plugs a chat service in.
+type Service struct {
+	chat.Service
+	// Open makes the channel for one value of each token, without calling the service. apiURL may be empty.
+	Open func(tokens []string, apiURL string) (Spec, error)
+}
+
+// WithoutTokens describes the service to a broker that cannot use it.
+func (s Service) WithoutTokens() Spec {
+	return Spec{Name: s.Name, Title: s.Title, Describe: s.Describe}
+}
+
+// Chat is one bot on a chat service, as far as one differs from another.
 type Chat struct {
-	Name   string
+	chat.Service
 	Client chat.Client
 	// Bot is the bot's id, if the token tells it. Otherwise the listener must report it before anything is sent.
 	Bot string
@@ -25,17 +37,24 @@ type ListenerEnv struct {
 
 // Listening says how a listener fares.
 type Listening struct {
-	State   link.ChannelState
-	Lasting bool
+	State link.ChannelState
+	// Lasting and Behind are as in Health.
+	Lasting, Behind bool
 	// Bot and BotName are empty until the service has told them.
 	Bot, BotName string
 }
 
-// New makes the actor that supervises the chat's outbox, inbox and listener, and sums up how they fare.
-func (c Chat) New(env Env) runtime.Actor {
-	return &chatActor{Chat: c, env: env, listening: Listening{State: link.ChannelConnecting}, sending: link.ChannelOK}
+// Spec describes the chat to the broker.
+func (c Chat) Spec() Spec {
+	return Spec{Name: c.Name, Title: c.Title, Describe: c.Describe, Scrub: c.Client.Scrub, New: c.newActor}
 }
 
+func (c Chat) newActor(env Env) runtime.Actor {
+	return &chatActor{Chat: c, env: env, listening: Listening{State: link.ChannelConnecting, Behind: true},
+		sending: link.ChannelOK}
+}
+
+// chatActor supervises the chat's outbox, inbox and listener, and sums up how they fare.
 type chatActor struct {
 	Chat
 	env           Env
@@ -67,7 +86,8 @@ func (c *chatActor) Receive(self *runtime.Self, message any) {
 		if m.State != c.listening.State {
 			c.outbox.Tell(listenerState{m.State})
 		}
-		if c.listening = m; m.Bot != "" && m.Bot != c.Bot {
+		c.listening = m
+		if m.Bot != "" && m.Bot != c.Bot {
 			c.Bot, c.announced = m.Bot, false
 		}
 		c.announce()
@@ -84,7 +104,7 @@ func (c *chatActor) Receive(self *runtime.Self, message any) {
 	}
 	if health := c.health(); health != c.told {
 		c.told = health
-		c.env.Broker.Tell(health)
+		c.inbox.Tell(health) // behind the events that the listener has handed over
 	}
 }
 
@@ -101,7 +121,8 @@ func (c *chatActor) announce() {
 
 // health is the worse of the two sides.
 func (c *chatActor) health() Health {
-	health := Health{Channel: c.Name, State: c.listening.State, Lasting: c.listening.Lasting, BotName: c.listening.BotName}
+	health := Health{Channel: c.Name, State: c.listening.State, BotName: c.listening.BotName}
+	health.Lasting, health.Behind = c.listening.Lasting, c.listening.Behind
 	switch {
 	case c.sending == link.ChannelTokenRejected:
 		health.State, health.Lasting = c.sending, true

@@ -48,7 +48,8 @@ func (q *fairQueue) pop() *job {
 func (q *fairQueue) prune() {
 	q.jobs = slices.DeleteFunc(q.jobs, isDropped)
 	q.order = slices.DeleteFunc(q.order, func(key string) bool {
-		if q.groups[key].prune(); q.groups[key].empty() {
+		q.groups[key].prune()
+		if q.groups[key].empty() {
 			delete(q.groups, key)
 		}
 		return q.groups[key] == nil

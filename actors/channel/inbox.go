@@ -1,6 +1,9 @@
 package channel
 
 import (
+	"cmp"
+	"slices"
+
 	"proceed-mcp/actors/runtime"
 	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/card"
@@ -20,21 +23,26 @@ type (
 )
 
 // inbox passes a chat's events to the broker, and the broker's replies to the outbox.
-// Answers go side by side. A command goes alone, so that acts take effect in the order in which they were given.
 type inbox struct {
 	Env
 	channel string
 	outbox  runtime.Address
 
-	unread  fifo[*act]
 	lastAct uint64
-	// open holds the acts that await their Reply.
-	open       map[uint64]*act
+	// The broker can hold a live answer until the missed events are in, so those must not queue behind it.
+	live, missed eventQueue
+}
+
+// eventQueue lets answers go side by side. A command goes alone, so that acts take effect in their order.
+type eventQueue struct {
+	unread fifo[*openEvent]
+	// open holds the events that await their Reply.
+	open       []*openEvent
 	commanding bool
 }
 
-// act is one event on its way.
-type act struct {
+// openEvent is one event on its way.
+type openEvent struct {
 	batch *openBatch
 	// message is an Answered, a Command or a Blocked.
 	message any
@@ -50,7 +58,7 @@ type openBatch struct {
 }
 
 func newInbox(env Env, channel string, outbox runtime.Address) *inbox {
-	return &inbox{Env: env, channel: channel, outbox: outbox, open: map[uint64]*act{}}
+	return &inbox{Env: env, channel: channel, outbox: outbox}
 }
 
 func (i *inbox) Receive(self *runtime.Self, message any) {
@@ -62,26 +70,30 @@ func (i *inbox) Receive(self *runtime.Self, message any) {
 		}
 		batch.finishOne()
 	case Reply:
-		i.reply(i.open[m.Act], m)
-		delete(i.open, m.Act)
-		i.commanding = false
+		i.reply(cmp.Or(i.live.close(m.Act), i.missed.close(m.Act)), m)
+	case Health:
+		i.Broker.Tell(m)
 	case runtime.Started, runtime.Stopped:
 	default:
 		panic(runtime.Unknown(message))
 	}
-	i.submit()
+	i.missed.submit(i.Broker)
+	i.live.submit(i.Broker)
 }
 
 func (b *openBatch) finishOne() {
-	if b.unfinished--; b.unfinished == 0 {
+	b.unfinished--
+	if b.unfinished == 0 {
 		b.replyTo.Tell(BatchHandled{b.id})
 	}
 }
 
 func (i *inbox) read(self runtime.Address, batch *openBatch, event chat.Event) {
 	i.lastAct++
-	from := Sender{Channel: i.channel, Account: event.Account, Name: event.Name, ReplyTo: self, Act: i.lastAct}
-	next := &act{batch: batch, number: i.lastAct, replyIn: event.Account}
+	from := Sender{
+		Channel: i.channel, Account: event.Account, Name: event.Name, ReplyTo: self, Act: i.lastAct, Missed: event.Missed,
+	}
+	next := &openEvent{batch: batch, number: i.lastAct, replyIn: event.Account}
 	switch did := event.Act.(type) {
 	case chat.Tap:
 		next.message, next.tap = readTap(from, did), did.ID
@@ -92,30 +104,46 @@ func (i *inbox) read(self runtime.Address, batch *openBatch, event chat.Event) {
 	case chat.Membership:
 		next.message = Blocked{Channel: i.channel, Account: event.Account, Is: did.Blocked}
 	}
-	if next.message != nil {
-		batch.unfinished++
-		i.unread.push(next)
+	if next.message == nil {
+		return
+	}
+	batch.unfinished++
+	if event.Missed {
+		i.missed.unread.push(next)
+	} else {
+		i.live.unread.push(next)
 	}
 }
 
-func (i *inbox) submit() {
-	for len(i.unread) > 0 && !i.commanding {
-		_, isCommand := i.unread[0].message.(Command)
-		if isCommand && len(i.open) > 0 {
+func (q *eventQueue) submit(broker runtime.Address) {
+	for len(q.unread) > 0 && !q.commanding {
+		_, isCommand := q.unread[0].message.(Command)
+		if isCommand && len(q.open) > 0 {
 			return
 		}
-		next := i.unread.pop()
-		i.Broker.Tell(next.message)
+		next := q.unread.pop()
+		broker.Tell(next.message)
 		if _, hasNoReply := next.message.(Blocked); hasNoReply {
 			next.batch.finishOne()
 		} else {
-			i.open[next.number], i.commanding = next, isCommand
+			q.open, q.commanding = append(q.open, next), isCommand
 		}
 	}
 }
 
+// close takes out the open event with that number. It is nil if this queue has none.
+func (q *eventQueue) close(number uint64) *openEvent {
+	at := slices.IndexFunc(q.open, func(event *openEvent) bool { return event.number == number })
+	if at < 0 {
+		return nil
+	}
+	event := q.open[at]
+	q.open, q.commanding = slices.Delete(q.open, at, at+1), false
+	return event
+}
+
 // reply answers a tap with a toast, and a message with a message.
-func (i *inbox) reply(to *act, reply Reply) {
+func (i *inbox) reply(to *openEvent, reply Reply) {
 	messages := reply.Messages
 	if reply.Note != "" && to.tap != "" {
 		i.outbox.Tell(toast{to.replyIn, to.tap, reply.Note})

@@ -44,7 +44,8 @@ type call struct {
 // isOwed reports whether a request waits to hear how the job ends.
 func (j *job) isOwed() bool { return j.request != nil && !j.withdrawn }
 
-// dropOrClose is for a withdrawn question that has no card. No file may stand alone, so one that has arrived gets a closed card.
+// dropOrClose is for a withdrawn question that has no card. No file may stand alone,
+// so one that has arrived gets a closed card.
 func (j *job) dropOrClose() {
 	if j.file == "" {
 		j.lane.drop(j)

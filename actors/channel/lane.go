@@ -58,6 +58,8 @@ type lane struct {
 	sleeping map[*job]struct{}
 	failures int
 	trouble  link.ChannelState
+	// uploadsFail is kept apart, since a message that gets through says nothing of files.
+	uploadsFail bool
 }
 
 type wait int
@@ -119,8 +121,9 @@ func (l *lane) take() *job {
 
 // rest is for a lane with nothing to send now.
 func (l *lane) rest() {
-	if l.window, l.burst = firstWindow, 0; len(l.sleeping) == 0 {
-		l.failures, l.trouble = 0, "" // whatever failed is no longer wanted
+	l.window, l.burst = firstWindow, 0
+	if len(l.sleeping) == 0 {
+		l.failures, l.trouble, l.uploadsFail = 0, "", false // whatever failed is no longer wanted
 	}
 }
 
@@ -134,7 +137,8 @@ func (l *lane) noteOverdue(j *job) {
 
 func (l *lane) endCall(j *job) {
 	j.alarm.Clear()
-	if j.open = false; j.needsFile {
+	j.open = false
+	if j.needsFile {
 		l.uploads--
 	} else {
 		l.sending--
@@ -168,13 +172,15 @@ func (l *lane) probe() {
 
 func (l *lane) succeeded(j *job) {
 	l.pace.accept(l.clock.Now())
-	if l.burst++; j.try > l.throttledTry && (l.burst > usualBurst || l.window < firstWindow) {
+	l.burst++
+	if j.try > l.throttledTry && (l.burst > usualBurst || l.window < firstWindow) {
 		l.window = min(l.window+1, widestWindow)
 	}
 	if l.failures >= downAfter {
 		l.wakeAll()
 	}
 	l.failures, l.trouble = 0, ""
+	l.uploadsFail = l.uploadsFail && !j.needsFile
 }
 
 func (l *lane) throttle(j *job, retryAfter time.Duration) {
@@ -199,13 +205,17 @@ func (l *lane) fail(j *job, kind chat.ErrorKind) {
 	if rejected {
 		first = firstTokenRetry
 	}
+	switch {
 	// The token counts as rejected once the same job has met that twice running.
-	if rejected && (j.rejected || l.trouble == link.ChannelTokenRejected) {
+	case rejected && (j.rejected || l.trouble == link.ChannelTokenRejected):
 		l.trouble = link.ChannelTokenRejected
-	} else {
+	case j.needsFile:
+		l.uploadsFail = true
+	default:
 		l.trouble = link.ChannelOffline
 	}
-	if j.rejected = rejected; j.isOwed() || j.failures < optionalTries {
+	j.rejected = rejected
+	if j.isOwed() || j.failures < optionalTries {
 		l.sleeping[j] = struct{}{}
 		j.alarm.Set(l.clock, backoff.Delay(j.failures, first, backoff.Slowest), l.outbox, sleepOver{j, j.try})
 	}
@@ -214,7 +224,8 @@ func (l *lane) fail(j *job, kind chat.ErrorKind) {
 		return
 	}
 	l.window = min(l.window, narrowWindow)
-	if l.failures++; l.failures >= downAfter && l.waiting == 0 {
+	l.failures++
+	if l.failures >= downAfter && l.waiting == 0 {
 		l.wait(down, backoff.Delay(l.failures-downAfter+1, backoff.First, longestDownWait))
 	}
 }
@@ -244,8 +255,12 @@ func (l *lane) drop(j *job) {
 
 // state is empty while all is well.
 func (l *lane) state() link.ChannelState {
-	if l.waiting == throttled {
+	switch {
+	case l.waiting == throttled:
 		return link.ChannelThrottled
+	case l.trouble == "" && l.uploadsFail:
+		return link.ChannelUploadsFail
+	default:
+		return l.trouble
 	}
-	return l.trouble
 }

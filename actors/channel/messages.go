@@ -50,6 +50,8 @@ type Sender struct {
 	ReplyTo runtime.Address
 	// Act tells the channel's acts apart.
 	Act uint64
+	// Missed marks an act that was made while nobody listened, and so comes before any live one.
+	Missed bool
 }
 
 // Reply ends an Answered or a Command. Whatever that changed is on disk by then.
@@ -77,8 +79,10 @@ type (
 	Health struct {
 		Channel string
 		State   link.ChannelState
-		// Lasting marks a state that waiting will not mend.
+		// Lasting marks a state that waiting will not fix.
 		Lasting bool
+		// Behind says that the chat is about to hand over what it holds from a time when nobody listened.
+		Behind  bool
 		BotName string
 	}
 	// Posted says what a message now shows.
@@ -112,6 +116,8 @@ type (
 		Argument string
 		// Grant is the one to Revoke.
 		Grant approval.ID
+		// Skip is how many Grants come before the page that is wanted.
+		Skip int
 	}
 	// Blocked says that an account blocked or unblocked the bot.
 	Blocked struct {
@@ -122,7 +128,8 @@ type (
 	CaughtUp struct {
 		Channel string
 		At      approval.Instant
-		// TapLifetime is how long the chat keeps a tap that nobody fetches. After a longer gap, people with open questions get Notice.
+		// TapLifetime is how long the chat keeps a tap that nobody fetches. After a longer gap,
+		// people with open questions get Notice.
 		TapLifetime time.Duration
 		Notice      string
 		// ReplyTo, if it is set, gets Awaited.

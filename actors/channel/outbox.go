@@ -66,7 +66,10 @@ type (
 
 func newOutbox(env Env, parent runtime.Address, client chat.Client) *outbox {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &outbox{Env: env, parent: parent, client: client, ctx: ctx, cancel: cancel, lanes: map[string]*lane{}, showing: map[showKey]*job{}, told: link.ChannelOK}
+	return &outbox{
+		Env: env, parent: parent, client: client, ctx: ctx, cancel: cancel, lanes: map[string]*lane{},
+		showing: map[showKey]*job{}, told: link.ChannelOK,
+	}
 }
 
 func (o *outbox) Receive(self *runtime.Self, message any) {
@@ -81,7 +84,8 @@ func (o *outbox) Receive(self *runtime.Self, message any) {
 		o.withdraw(m.key, nil)
 	case Update:
 		answered := len(m.Request.Votes) > 0 && (m.Request.Pending() || m.Request.Outcome.By != "")
-		o.add(self.PID, m.Post.Account, &job{work: work{to: m.Post.Recipient, request: m.Request, post: m.Post.Message}, answered: answered})
+		edit := work{to: m.Post.Recipient, request: m.Request, post: m.Post.Message}
+		o.add(self.PID, m.Post.Account, &job{work: edit, answered: answered})
 	case Notify:
 		o.add(self.PID, m.To.Account, &job{work: work{to: m.To, notice: &m.Message}})
 	case notifyStranger:
@@ -152,12 +156,14 @@ func (o *outbox) withdraw(key showKey, ended *approval.Request) {
 		return
 	}
 	delete(o.showing, key)
-	if j.withdrawn, j.ended = true, ended; !j.open {
+	j.withdrawn, j.ended = true, ended
+	if !j.open {
 		j.dropOrClose()
 	}
 	// This is rare enough to cost each question a constant time.
 	const fewest = 64
-	if o.dropped++; o.dropped > len(o.showing)+fewest {
+	o.dropped++
+	if o.dropped > len(o.showing)+fewest {
 		o.dropped = 0
 		for _, lane := range o.lanes {
 			lane.prune()
@@ -166,7 +172,8 @@ func (o *outbox) withdraw(key showKey, ended *approval.Request) {
 }
 
 func (o *outbox) noteListener(state link.ChannelState) {
-	if o.tokenRejected = state == link.ChannelTokenRejected; state == link.ChannelOK {
+	o.tokenRejected = state == link.ChannelTokenRejected
+	if state == link.ChannelOK {
 		for _, lane := range o.lanes {
 			lane.wakeAll()
 		}
@@ -201,7 +208,9 @@ func (o *outbox) dispatch(self runtime.PID) {
 }
 
 func severity(state link.ChannelState) int {
-	return slices.Index([]link.ChannelState{link.ChannelOK, link.ChannelThrottled, link.ChannelOffline, link.ChannelTokenRejected}, state)
+	return slices.Index([]link.ChannelState{
+		link.ChannelOK, link.ChannelThrottled, link.ChannelUploadsFail, link.ChannelOffline, link.ChannelTokenRejected,
+	}, state)
 }
 
 func (o *outbox) conclude(j *job, done result) {
@@ -222,7 +231,8 @@ func (o *outbox) conclude(j *job, done result) {
 	case failure.Kind == chat.Throttled:
 		l.throttle(j, failure.RetryAfter)
 	default:
-		if l.fail(j, failure.Kind); j.isQuestion() && j.isOwed() && j.failures == 1 {
+		l.fail(j, failure.Kind)
+		if j.isQuestion() && j.isOwed() && j.failures == 1 {
 			o.Broker.Tell(Refused{Request: j.request.ID, To: j.to, Reason: failure.Detail, Passing: true})
 		}
 	}
@@ -247,5 +257,6 @@ func (o *outbox) finish(j *job, id string, refusal *chat.Error) {
 		return
 	}
 	// A refused edit is over too: the card is gone, or a later tap on it asks for the edit again.
-	o.Broker.Tell(Posted{Request: r.ID, Post: PostOf(r, approval.Address{Recipient: j.to, Message: id}), Edited: !j.isQuestion()})
+	post := PostOf(r, approval.Address{Recipient: j.to, Message: id})
+	o.Broker.Tell(Posted{Request: r.ID, Post: post, Edited: !j.isQuestion()})
 }

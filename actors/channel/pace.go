@@ -61,7 +61,8 @@ func (p *pace) delay(now time.Time, urgent bool) time.Duration {
 
 // spend counts a send, and reports whether it goes early.
 func (p *pace) spend(now time.Time, urgent bool) (early bool) {
-	if early = p.interval > 0 && now.Before(p.due); !early {
+	early = p.interval > 0 && now.Before(p.due)
+	if !early {
 		p.due = now
 	}
 	if urgent {
@@ -76,8 +77,10 @@ func (p *pace) spend(now time.Time, urgent bool) (early bool) {
 	}
 	p.due = p.due.Add(p.interval)
 	const negligible = 50 * time.Millisecond
-	if p.untilTrial--; p.interval > 0 && p.untilTrial < 0 {
-		if p.beforeTrial, p.interval, p.untilTrial = p.interval, p.interval/2, trialLength; p.interval < negligible {
+	p.untilTrial--
+	if p.interval > 0 && p.untilTrial < 0 {
+		p.beforeTrial, p.interval, p.untilTrial = p.interval, p.interval/2, trialLength
+		if p.interval < negligible {
 			*p = pace{due: now}
 		}
 	}
@@ -107,7 +110,8 @@ func (p *pace) resume(now time.Time, refused refusals, burst int) {
 	}
 	p.refusedAt, p.accepted = refused.first, 0
 	// The burst is spent too, and takes one more interval to save up.
-	if p.due = p.acceptedAt.Add(2 * p.interval); p.due.Before(now) {
+	p.due = p.acceptedAt.Add(2 * p.interval)
+	if p.due.Before(now) {
 		p.due = now
 	}
 }

@@ -32,7 +32,8 @@ func (p *Retries) ServiceWorks() { p.faults.End() }
 func (p *Retries) After(failure *chat.Error, now time.Time) (state link.ChannelState, lasting bool, delay time.Duration) {
 	switch failure.Kind {
 	case chat.TokenRejected:
-		if delay = p.rejections.Fail(now, firstTokenRetry, rarestRetry); p.rejections.Failures() == 1 {
+		delay = p.rejections.Fail(now, firstTokenRetry, rarestRetry)
+		if p.rejections.Failures() == 1 {
 			return link.ChannelConnecting, false, delay
 		}
 		return link.ChannelTokenRejected, true, delay

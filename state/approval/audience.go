@@ -1,6 +1,9 @@
 package approval
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Audience is who can be asked, and the health of each channel. It is replaced, never changed.
 type Audience struct {
@@ -62,6 +65,15 @@ func (a *Audience) Person(from Recipient) string {
 		return a.People.First()
 	}
 	return a.People.Holder(from.Channel, from.Account)
+}
+
+// Describe names accounts of one chat with their holders, such as "ana, account U024BE7LH".
+func (p People) Describe(channel string, accounts ...string) string {
+	names := make([]string, len(accounts))
+	for i, account := range accounts {
+		names[i] = p.Holder(channel, account) + ", account " + account
+	}
+	return strings.Join(names, "; ")
 }
 
 // Sends are the messages to send or edit, so that the chats show a request as it stands.

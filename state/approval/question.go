@@ -79,6 +79,8 @@ type Question struct {
 	// Approvers and Approvals are what the caller asked for. Terms.Quorum is what the broker decided.
 	Approvers []string `json:"approvers,omitempty"`
 	Approvals int      `json:"approvals,omitzero"`
+	// Requester is the person on whose behalf the caller says that it asks. That can only take a voter away.
+	Requester string `json:"requester,omitzero"`
 }
 
 // Lifetime is the time from creation to the deadline.
@@ -105,7 +107,7 @@ func (q *Question) sameSettings(other *Question) bool {
 	// A hosted request is identified by its content alone, since a later process may run with another --expires.
 	sameLifetime := q.LifetimeMillis == other.LifetimeMillis || q.Origin == FromHosted
 	return sameLifetime && q.Origin == other.Origin && q.Format == other.Format &&
-		q.Approvals == other.Approvals && slices.Equal(q.Approvers, other.Approvers)
+		q.Requester == other.Requester && q.Approvals == other.Approvals && slices.Equal(q.Approvers, other.Approvers)
 }
 
 // Validate names the first field that is out of bounds.
@@ -168,6 +170,9 @@ func (q *Question) validateApprovers() error {
 	}
 	if q.Approvals > 1 && q.Choices != nil {
 		return fault.New(fault.InvalidArgument, "a choice approves nothing, so it cannot need several approvals; leave one of them out")
+	}
+	if q.Requester != "" {
+		return cmp.Or(ValidateNames(q.Requester), ValidateNames(q.Approvers...))
 	}
 	return ValidateNames(q.Approvers...)
 }

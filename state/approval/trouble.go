@@ -9,7 +9,7 @@ import (
 // Trouble is a cause, and what a person can do about it if anything. The zero value is none.
 type Trouble struct {
 	Cause, Fix string
-	// Lasting marks what waiting will not mend.
+	// Lasting marks what waiting will not fix.
 	Lasting bool
 }
 
@@ -19,6 +19,12 @@ func (t Trouble) Advice() string {
 		return t.Cause
 	}
 	return t.Cause + "; " + t.Fix
+}
+
+// About names in the cause whom or what the trouble concerns.
+func (t Trouble) About(subject string) Trouble {
+	t.Cause += " (" + subject + ")"
+	return t
 }
 
 // Unattended is the refusal for a broker that nobody answers, or nil.
@@ -76,7 +82,7 @@ func (a *Audience) trouble(r *Request, to Recipient) Trouble {
 		return channel.Trouble
 	// The chat may not report an unblocking, so a question that is not sent yet is tried anyway.
 	case slices.Contains(channel.Blocked, to.Account) && (posted || refusal >= 0):
-		return channel.BlockedTrouble
+		return channel.BlockedTrouble.About(a.People.Describe(to.Channel, to.Account))
 	case refusal >= 0:
 		return Trouble{
 			Cause: channel.Title + " refused it (" + r.Refusals[refusal].Reason + ")",

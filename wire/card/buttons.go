@@ -21,6 +21,8 @@ const (
 	choiceName = "choice"
 	revokeName = "revoke"
 	allGrants  = "all"
+	// A button of this name has a number in place of the id.
+	grantsName = "grants"
 )
 
 // Press is what a button asks for.
@@ -32,6 +34,8 @@ type Press struct {
 	Choice int
 	// Revoke ends one grant, or with All every one.
 	Revoke, All bool
+	// GrantsFrom asks for the page that follows this many grants.
+	GrantsFrom int
 }
 
 // ParsePress reads a button's data, and reports whether it is one of ours.
@@ -39,6 +43,10 @@ func ParsePress(data string) (Press, bool) {
 	name, rest, _ := strings.Cut(data, ":")
 	if name == revokeName && rest == allGrants {
 		return Press{Revoke: true, All: true}, true
+	}
+	if name == grantsName {
+		from, err := strconv.Atoi(rest)
+		return Press{GrantsFrom: from}, err == nil && from > 0
 	}
 	request, index, hasIndex := strings.Cut(rest, ":")
 	id, err := approval.ParseID(request)

@@ -8,10 +8,10 @@ import (
 	"proceed-mcp/state/policy"
 )
 
-// GrantPages lists grants, each with a button that revokes it, in as many messages as they need and at least one.
-func GrantPages(grants []approval.Grant, people approval.People, now approval.Instant) []Message {
+// GrantPage lists as many grants as one message holds, from the index first on, each with a button that revokes it.
+func GrantPage(grants []approval.Grant, first int, people approval.People, now approval.Instant) Message {
 	if len(grants) == 0 {
-		return []Message{Notice("No grants of yours are active. “" + SessionLabel + "” or “" + AlwaysLabel + "” on a card makes one.")}
+		return Notice("No grants of yours are active. “" + SessionLabel + "” or “" + AlwaysLabel + "” on a card makes one.")
 	}
 	const (
 		maxGrants   = 10
@@ -19,27 +19,31 @@ func GrantPages(grants []approval.Grant, people approval.People, now approval.In
 		placeWidth  = 200
 		maxEntry    = 2*(coversWidth+placeWidth) + 400
 	)
-	var pages []Message
-	for next := 0; next < len(grants); {
-		var w writer
-		var revokes []Button
-		for ; next < len(grants) && len(revokes) < maxGrants && w.units+maxEntry <= maxMessage; next++ {
-			grant, number := &grants[next], strconv.Itoa(next+1)
-			w.title("Grant " + number)
-			w.block(Line(policy.Describe(grant.Scopes), coversWidth), "")
-			w.code(Line(GrantPlace(grant), placeWidth))
-			w.plain("\n" + GrantTerms(grant, people, now) + "\n\n")
-			revokes = append(revokes, button("Revoke "+number, Negative, revokeName, grant.ID))
-		}
-		w.plain("Revoke a grant to be asked again.")
-		if next == len(grants) && len(grants) > 1 {
-			revokes = append(revokes, Button{Label: "Revoke all", Tone: Negative, Data: revokeName + ":" + allGrants})
-		}
-		page := w.message()
-		page.Buttons = slices.Collect(slices.Chunk(revokes, 2))
-		pages = append(pages, page)
+	next := first
+	if next >= len(grants) { // some have ended since the last page
+		next = 0
 	}
-	return pages
+	var w writer
+	var buttons []Button
+	for ; next < len(grants) && len(buttons) < maxGrants && w.units+maxEntry <= maxMessage; next++ {
+		grant, number := &grants[next], strconv.Itoa(next+1)
+		w.title("Grant " + number)
+		w.block(Line(policy.Describe(grant.Scopes), coversWidth), "")
+		w.code(Line(GrantPlace(grant), placeWidth))
+		w.plain("\n" + GrantTerms(grant, people, now) + "\n\n")
+		buttons = append(buttons, button("Revoke "+number, Negative, revokeName, grant.ID))
+	}
+	w.plain("Revoke a grant to be asked again.")
+	if len(grants) > 1 {
+		buttons = append(buttons, Button{Label: "Revoke all", Tone: Negative, Data: revokeName + ":" + allGrants})
+	}
+	if next < len(grants) {
+		w.plain(" You have " + strconv.Itoa(len(grants)) + " in all.")
+		buttons = append(buttons, Button{Label: "Next page", Data: grantsName + ":" + strconv.Itoa(next)})
+	}
+	page := w.message()
+	page.Buttons = slices.Collect(slices.Chunk(buttons, 2))
+	return page
 }
 
 // GrantPlace says whose calls a grant covers, and where. It is caller text.

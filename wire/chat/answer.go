@@ -22,7 +22,8 @@ func ReadAnswer(response *http.Response) ([]byte, error) {
 	return body, nil
 }
 
-// UnmarshalLeniently accepts invalid UTF-8 and duplicate keys, so that one malformed message cannot hold up the rest of its batch.
+// UnmarshalLeniently accepts invalid UTF-8 and duplicate keys,
+// so that one malformed message cannot hold up the rest of its batch.
 func UnmarshalLeniently[T any](data []byte, into *T) error {
 	return json.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }

@@ -29,10 +29,12 @@ type Event struct {
 	// Name is what the account calls itself. It is for a person to read, and proves nothing.
 	Name string
 	Act  Act
+	// Missed marks what was done while nobody listened, and was fetched afterwards.
+	Missed bool
 }
 
 // Act is a Tap, a Text, a GroupText or a Membership, as a value.
-type Act interface{ act() }
+type Act interface{ isAct() }
 
 // Tap is a press of a button in the account's private chat with the bot.
 type Tap struct {
@@ -45,7 +47,7 @@ type Tap struct {
 
 // Text is a message in the account's private chat with the bot.
 type Text struct {
-	// Text has formatting that carries meaning as Markdown. It is empty for a photo, a voice note or a sticker.
+	// Text has formatting that carries meaning as Markdown. It is empty if any part has no form in text, such as a photo.
 	Text string
 	// Subject is the request whose card, file or prompt the message replies to.
 	Subject *approval.ID
@@ -63,7 +65,7 @@ type GroupText struct {
 // Membership says that the account blocked or unblocked the bot.
 type Membership struct{ Blocked bool }
 
-func (Tap) act()        {}
-func (Text) act()       {}
-func (GroupText) act()  {}
-func (Membership) act() {}
+func (Tap) isAct()        {}
+func (Text) isAct()       {}
+func (GroupText) isAct()  {}
+func (Membership) isAct() {}

@@ -62,6 +62,8 @@ const (
 	ChannelOK            ChannelState = "ok"
 	ChannelNoToken       ChannelState = "no_token"
 	ChannelConnecting    ChannelState = "connecting"
+	ChannelCatchingUp    ChannelState = "catching_up"
+	ChannelUploadsFail   ChannelState = "uploads_fail"
 	ChannelOffline       ChannelState = "offline"
 	ChannelThrottled     ChannelState = "throttled"
 	ChannelConflict      ChannelState = "conflict"

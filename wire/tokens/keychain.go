@@ -19,7 +19,10 @@ const (
 )
 
 // ErrLocked means that a token is in the keychain, which does not hand it over now.
-var ErrLocked error = &fault.Error{Code: fault.BrokerUnavailable, Retryable: true, Message: "the keychain that holds the chat token is locked or cannot be reached"}
+var ErrLocked error = &fault.Error{
+	Code: fault.BrokerUnavailable, Retryable: true,
+	Message: "the keychain that holds the chat token is locked or cannot be reached",
+}
 
 // item is the account name of one token in the keychain.
 type item string

@@ -47,10 +47,12 @@ func worthRetrying(ctx context.Context, attempt int) bool {
 		flags = 0
 	}
 	// The library uses the first of these that exists.
-	for _, path := range []dbus.ObjectPath{"/org/freedesktop/secrets/collection/login", "/org/freedesktop/secrets/aliases/default"} {
+	for _, path := range []dbus.ObjectPath{"/org/freedesktop/secrets/collection/login",
+		"/org/freedesktop/secrets/aliases/default"} {
 		var locked bool
 		err := bus.Object("org.freedesktop.secrets", path).
-			CallWithContext(ctx, "org.freedesktop.DBus.Properties.Get", flags, "org.freedesktop.Secret.Collection", "Locked").Store(&locked)
+			CallWithContext(ctx, "org.freedesktop.DBus.Properties.Get", flags, "org.freedesktop.Secret.Collection",
+				"Locked").Store(&locked)
 		if err == nil {
 			return !locked
 		}

@@ -9,8 +9,10 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -24,13 +26,6 @@ import (
 
 // Token names a token by the variable that overrides it.
 type Token string
-
-// The tokens that can be stored.
-const (
-	Telegram Token = home.TokenEnv
-	SlackBot Token = home.SlackBotTokenEnv
-	SlackApp Token = home.SlackAppTokenEnv
-)
 
 // Value is the token in this process's environment, or "".
 func (t Token) Value() string { return strings.TrimSpace(os.Getenv(string(t))) }
@@ -89,14 +84,12 @@ func (s *Store) write(r record) error {
 
 // Put replaces a file in the store's folder in one step.
 func (s *Store) Put(name string, content []byte) error {
-	if s.insideStateFolder() {
-		return fault.New(fault.InvalidArgument, "tokens are kept in %s, which is inside this state folder; choose another with --state-dir", s.Folder)
-	}
-	if err := home.MakePrivateDir(s.Folder); err != nil {
+	if err := s.makeFolder(); err != nil {
 		return err
 	}
 	if err := journal.Replace(journal.OSFolder(s.Folder), name, journal.Bytes(content)); err != nil {
-		return fault.New(fault.StorageFailure, "%v; check that this account may write there, and that the disk has space", err)
+		return fault.New(fault.StorageFailure, "%v; check that this account may write there, and that the disk has space",
+			err)
 	}
 	return nil
 }
@@ -112,6 +105,12 @@ func (s *Store) Places() (map[Token]Place, error) {
 		}
 	}
 	return places, err
+}
+
+// HoldsAny reports whether any of these tokens is stored. A file that cannot be read holds none.
+func (s *Store) HoldsAny(variables []string) bool {
+	places, _ := s.Places()
+	return slices.ContainsFunc(variables, func(name string) bool { return places[Token(name)] != Nowhere })
 }
 
 // Get returns a stored token, or "". The error for a keychain that does not answer is ErrLocked.
@@ -168,8 +167,9 @@ func (s *Store) Forget(ctx context.Context) error {
 	return nil
 }
 
-// RemoveIfEmpty removes the store's folder, and then its parent, unless something is left in them.
+// RemoveIfEmpty removes the store's folder, and then its parent, unless more than setup's lock is left in them.
 func (s *Store) RemoveIfEmpty() {
+	_ = os.Remove(filepath.Join(s.Folder, lockName))
 	_ = os.Remove(s.Folder)
 	_ = os.Remove(filepath.Dir(s.Folder))
 }
@@ -183,9 +183,9 @@ func (s *Store) Export(ctx context.Context) error {
 	}
 	exportNetwork(r.Network)
 	var locked error
-	for _, token := range []Token{Telegram, SlackBot, SlackApp} {
+	for _, token := range slices.Sorted(maps.Keys(r.Tokens)) {
 		stored := r.Tokens[token]
-		if token.Value() != "" {
+		if token.Value() != "" || !home.HoldsChatToken(string(token)) {
 			continue
 		}
 		if stored.InKeychain && locked == nil {

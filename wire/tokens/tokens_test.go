@@ -12,10 +12,17 @@ import (
 	"github.com/zalando/go-keyring"
 
 	"proceed-mcp/state/fault"
+	"proceed-mcp/state/home"
 	"proceed-mcp/state/symlinktest"
 )
 
-const secret = "123456:stored-secret"
+const (
+	secret = "123456:stored-secret"
+
+	Telegram Token = home.TokenEnv
+	SlackBot Token = home.SlackBotTokenEnv
+	SlackApp Token = home.SlackAppTokenEnv
+)
 
 // newStore has an empty home, none of our variables, and a keychain in memory.
 func newStore(t *testing.T) *Store {
@@ -32,9 +39,9 @@ func newStore(t *testing.T) *Store {
 func clearVariables(t *testing.T) {
 	t.Helper()
 	for _, name := range append(networkVariables[:], string(Telegram), string(SlackBot), string(SlackApp)) {
-		for _, spelling := range []string{name, strings.ToLower(name)} {
-			t.Setenv(spelling, "")
-			check(t, os.Unsetenv(spelling))
+		for _, variant := range []string{name, strings.ToLower(name)} {
+			t.Setenv(variant, "")
+			check(t, os.Unsetenv(variant))
 		}
 	}
 }

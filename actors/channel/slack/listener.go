@@ -2,6 +2,7 @@ package slack
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"proceed-mcp/actors/channel"
@@ -12,7 +13,9 @@ import (
 )
 
 const (
-	clickAgain = "I was out of touch for a moment, and Slack does not keep a click. If a question that you answered still has its buttons, please tap again. /pending brings the open ones back."
+	clickAgain = "I was out of touch for a moment, " +
+		"and Slack does not keep a click. If a question that you answered still has its buttons, " +
+		"please tap again. /pending brings the open ones back."
 	// steady is how long a connection must last to show that the faults are over.
 	steady = 10 * time.Second
 )
@@ -28,16 +31,19 @@ type listener struct {
 
 	// connectedAt is zero during a gap.
 	connectedAt time.Time
-	told        channel.Listening
+	// socketState is how the connection fares, whatever there is to catch up on.
+	socketState channel.Listening
 	retries     channel.Retries
 	pause       runtime.Alarm
-	// toCatchUp holds the latest gap that catchUp has not yet begun on.
-	toCatchUp chan channel.Awaited
+	// gaps counts those that the broker has yet to answer with an Awaited. next is its latest, which covers the earlier.
+	gaps       int
+	next       *channel.Awaited
+	catchingUp bool
 }
 
 type (
-	// report comes from one of a listener's goroutines or alarms, which can outlive it.
-	report struct {
+	// forListener comes from one of a listener's goroutines or alarms, which can outlive it.
+	forListener struct {
 		to      *listener
 		message any
 	}
@@ -47,10 +53,12 @@ type (
 	}
 	disconnected struct{ err error }
 	connectAgain struct{}
+	eventSkipped struct{}
+	catchUpDone  struct{}
 )
 
 func (l *listener) Receive(self *runtime.Self, message any) {
-	if r, ok := message.(report); ok && r.to != l {
+	if r, ok := message.(forListener); ok && r.to != l {
 		return
 	} else if ok {
 		message = r.message
@@ -67,11 +75,15 @@ func (l *listener) Receive(self *runtime.Self, message any) {
 	case channel.Batch:
 		l.Chat.Tell(m)
 	case channel.Awaited:
-		select {
-		case <-l.toCatchUp: // the later gap covers it
-		default:
-		}
-		l.toCatchUp <- m
+		l.gaps--
+		l.next = &m
+		l.catchUpNext(self.PID)
+	case catchUpDone:
+		l.catchingUp = false
+		l.catchUpNext(self.PID)
+	case eventSkipped:
+		// Nobody needs to click again, so the gap counts as short enough.
+		l.noteGap(self.PID, channel.CaughtUp{TapLifetime: math.MaxInt64})
 	case runtime.Stopped:
 		l.cancel()
 		l.pause.Clear()
@@ -84,10 +96,11 @@ func (l *listener) start(self runtime.PID) {
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	l.socket = &slack.Listener{
 		Client:    l.app,
-		Connected: func(bot slack.Identity, others int) { self.Tell(report{l, connected{bot, others}}) },
+		Connected: func(bot slack.Identity, others int) { self.Tell(forListener{l, connected{bot, others}}) },
+		Skipped:   func() { self.Tell(forListener{l, eventSkipped{}}) },
 		Handle: func(ctx context.Context, event chat.Event) error {
 			handled := make(signal)
-			self.Tell(report{l, channel.Batch{Events: []chat.Event{event}, ReplyTo: handled}})
+			self.Tell(forListener{l, channel.Batch{Events: []chat.Event{event}, ReplyTo: handled}})
 			select {
 			case <-handled:
 				return nil
@@ -96,8 +109,7 @@ func (l *listener) start(self runtime.PID) {
 			}
 		},
 	}
-	l.toCatchUp = make(chan channel.Awaited, 1)
-	self.Go(l.catchUp)
+	l.socketState = channel.Listening{State: link.ChannelConnecting, Behind: true}
 	l.connect(self)
 }
 
@@ -107,20 +119,37 @@ type signal chan struct{}
 func (s signal) Tell(any) { close(s) }
 
 func (l *listener) connect(self runtime.PID) {
-	self.Go(func() { self.Tell(report{l, disconnected{l.socket.Run(l.ctx)}}) })
+	self.Go(func() { self.Tell(forListener{l, disconnected{l.socket.Run(l.ctx)}}) })
 }
 
 func (l *listener) noteConnected(self runtime.PID, m connected) {
 	l.retries.TokenWorks()
-	l.told = channel.Listening{State: link.ChannelOK, Bot: m.bot.User, BotName: m.bot.Name}
+	l.socketState = channel.Listening{State: link.ChannelOK, Bot: m.bot.User, BotName: m.bot.Name}
 	if m.others > 0 {
-		l.told.State = link.ChannelConflict
+		l.socketState.State = link.ChannelConflict
 	}
-	l.Chat.Tell(l.told)
 	if l.connectedAt.IsZero() {
 		l.connectedAt = l.Clock.Now()
-		l.Chat.Tell(channel.CaughtUp{Channel: name, At: runtime.Now(l.Clock), Notice: clickAgain, ReplyTo: self})
+		l.noteGap(self, channel.CaughtUp{Notice: clickAgain})
+	} else {
+		l.report()
 	}
+}
+
+func (l *listener) noteGap(self runtime.PID, gap channel.CaughtUp) {
+	l.gaps++
+	l.report()
+	gap.Channel, gap.At, gap.ReplyTo = slack.Name, runtime.Now(l.Clock), self
+	l.Chat.Tell(gap)
+}
+
+func (l *listener) report() {
+	state := l.socketState
+	state.Behind = state.Behind || l.gaps > 0 || l.catchingUp
+	if l.catchingUp && state.State == link.ChannelOK {
+		state.State = link.ChannelCatchingUp
+	}
+	l.Chat.Tell(state)
 }
 
 func (l *listener) retryLater(self runtime.PID, failure chat.Error) {
@@ -134,26 +163,33 @@ func (l *listener) retryLater(self runtime.PID, failure chat.Error) {
 		failure.Kind = chat.TokenRejected
 	}
 	state, lasting, delay := l.retries.After(&failure, now)
-	if state != l.told.State && state != link.ChannelConnecting {
+	if state != l.socketState.State && state != link.ChannelConnecting {
 		l.Log.Warn("listening to Slack failed", "cause", failure.Detail)
 	}
-	l.told.State, l.told.Lasting = state, lasting
-	l.Chat.Tell(l.told)
-	l.pause.Set(l.Clock, delay, self, report{l, connectAgain{}})
+	// A rate limit soon ends. Any other failure may not, and must not hold up the other chats.
+	l.socketState.Behind = state == link.ChannelThrottled
+	l.socketState.State, l.socketState.Lasting = state, lasting
+	l.report()
+	l.pause.Set(l.Clock, delay, self, forListener{l, connectAgain{}})
 }
 
-// catchUp recovers the replies that were typed during each gap, until the listener stops.
-func (l *listener) catchUp() {
-	for {
-		select {
-		case awaited := <-l.toCatchUp:
-			for _, account := range awaited.Accounts {
-				if err := l.socket.CatchUp(l.ctx, account, awaited.Open); err != nil && l.ctx.Err() == nil {
-					l.Log.Warn("reading missed replies from Slack failed", "cause", err.Error())
-				}
-			}
-		case <-l.ctx.Done():
-			return
-		}
+// catchUpNext begins to recover the replies that were typed during the latest gap, unless that is under way.
+func (l *listener) catchUpNext(self runtime.PID) {
+	defer l.report()
+	if l.catchingUp || l.next == nil {
+		return
 	}
+	awaited := *l.next
+	l.next, l.catchingUp = nil, len(awaited.Accounts) > 0
+	if !l.catchingUp {
+		return
+	}
+	self.Go(func() {
+		for _, account := range awaited.Accounts {
+			if err := l.socket.CatchUp(l.ctx, account, awaited.Open); err != nil && l.ctx.Err() == nil {
+				l.Log.Warn("reading missed replies from Slack failed", "account", account, "cause", err.Error())
+			}
+		}
+		self.Tell(forListener{l, catchUpDone{}})
+	})
 }

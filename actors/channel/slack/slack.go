@@ -7,14 +7,19 @@ import (
 	"proceed-mcp/wire/chat/slack"
 )
 
-const name = "slack"
+// Service plugs Slack in.
+func Service() channel.Service {
+	return channel.Service{Service: slack.Service(), Open: func(tokens []string, apiURL string) (channel.Spec, error) {
+		app, err := slack.New(tokens[0], tokens[1], apiURL)
+		if err != nil {
+			return channel.Spec{}, err
+		}
+		return Spec(app), nil
+	}}
+}
 
-// Spec describes the channel. app is nil without tokens.
+// Spec describes the channel of one app.
 func Spec(app *slack.Client) channel.Spec {
-	spec := channel.Spec{Name: name, Title: "Slack", Describe: slack.Describe}
-	if app != nil {
-		listen := func(env channel.ListenerEnv) runtime.Actor { return &listener{ListenerEnv: env, app: app} }
-		spec.Scrub, spec.New = app.Scrub, channel.Chat{Name: name, Client: app, Listen: listen}.New
-	}
-	return spec
+	listen := func(env channel.ListenerEnv) runtime.Actor { return &listener{ListenerEnv: env, app: app} }
+	return channel.Chat{Service: slack.Service(), Client: app, Listen: listen}.Spec()
 }

@@ -7,6 +7,7 @@ import (
 	"proceed-mcp/actors/channel"
 	"proceed-mcp/actors/runtime"
 	"proceed-mcp/state/approval"
+	"proceed-mcp/wire/backoff"
 	"proceed-mcp/wire/chat"
 	"proceed-mcp/wire/chat/telegram"
 	"proceed-mcp/wire/link"
@@ -22,7 +23,9 @@ const (
 
 	// tapLifetime is how long Telegram keeps a tap that nobody fetches.
 	tapLifetime = 150 * time.Second
-	tapAgain    = "I was out of touch for a while, and Telegram keeps a tap for only 150 seconds. If a question that you answered still has its buttons, please tap again. /pending brings the open ones back."
+	tapAgain    = "I was out of touch for a while, " +
+		"and Telegram keeps a tap for only 150 seconds. If a question that you answered still has its buttons, " +
+		"please tap again. /pending brings the open ones back."
 )
 
 // poller fetches updates, and confirms a batch only after its effects are on disk.
@@ -34,12 +37,11 @@ type poller struct {
 
 	// offset is never stored: a new poller starts with none and handles repeats,
 	// which also survives a changed bot and Telegram's reset of update ids.
-	offset  int64
-	current *poll
-	retries channel.Retries
-	told    channel.Listening
-	// menuOwed holds until the command menu is set, and is false while that is being tried.
-	menuOwed       bool
+	offset         int64
+	current        *poll
+	retries        channel.Retries
+	told           channel.Listening
+	menuBegun      bool
 	sweeper, pause runtime.Alarm
 }
 
@@ -62,15 +64,14 @@ type (
 		after *poll
 		wait  time.Duration
 	}
-	menuFailed struct{}
-	sweep      struct{}
+	sweep struct{}
 )
 
 func (p *poller) Receive(self *runtime.Self, message any) {
 	switch m := message.(type) {
 	case runtime.Started:
 		p.ctx, p.cancel = context.WithCancel(context.Background())
-		p.told.State = link.ChannelConnecting
+		p.told = channel.Listening{State: link.ChannelConnecting, Behind: true}
 		p.begin(self.PID, true, 0)
 		p.sweeper.Set(p.Clock, runtime.SweepInterval, self.PID, sweep{})
 	case polled:
@@ -88,8 +89,6 @@ func (p *poller) Receive(self *runtime.Self, message any) {
 		if m.after == p.current {
 			p.begin(self.PID, m.after.identifies, m.wait)
 		}
-	case menuFailed:
-		p.menuOwed = true
 	case sweep:
 		// The call's own timeout stood still if the machine slept.
 		if runtime.Now(p.Clock).Sub(p.current.startedAt) > p.current.wait+pollSlack {
@@ -128,14 +127,14 @@ func (p *poller) retryLater(self runtime.Address, err error) {
 		p.Log.Warn("polling failed", "cause", err)
 	}
 	p.pause.Set(p.Clock, delay, self, pollAgain{after: p.current})
-	p.report(channel.Listening{State: state, Lasting: lasting, BotName: p.told.BotName})
+	behind := p.told.Behind && state == link.ChannelThrottled
+	p.report(channel.Listening{State: state, Lasting: lasting, Behind: behind, BotName: p.told.BotName})
 }
 
 func (p *poller) take(self runtime.PID, result polled) {
 	call := result.poll
 	if call.identifies {
-		p.menuOwed = true
-		p.report(channel.Listening{State: link.ChannelConnecting, BotName: result.username})
+		p.report(channel.Listening{State: link.ChannelConnecting, Behind: true, BotName: result.username})
 		p.begin(self, false, 0)
 		return
 	}
@@ -143,14 +142,19 @@ func (p *poller) take(self runtime.PID, result polled) {
 	if call.wait > 0 || len(result.updates) > 0 {
 		p.retries.ServiceWorks() // an empty probe proves too little
 	}
-	p.report(channel.Listening{State: link.ChannelOK, BotName: p.told.BotName})
-	p.setMenu(self)
+	// This follows the batch, so that the broker has the missed answers before it lets other chats' go on.
+	defer p.report(channel.Listening{State: link.ChannelOK, BotName: p.told.BotName})
+	if !p.menuBegun {
+		p.menuBegun = true
+		self.Go(p.setMenu)
+	}
 	// The offset has done its work. Kept, it could hide updates after Telegram resets its ids.
 	p.offset = 0
 	switch {
 	case len(result.updates) > 0:
 		batch := channel.Batch{ReplyTo: self, ID: uint64(result.updates[len(result.updates)-1].ID)}
 		for _, update := range result.updates {
+			update.Missed = p.told.State != link.ChannelOK
 			batch.Events = append(batch.Events, update.Event)
 		}
 		p.Inbox.Tell(batch)
@@ -168,17 +172,22 @@ func (p *poller) next(self runtime.PID) {
 }
 
 func (p *poller) caughtUp() {
-	p.Broker.Tell(channel.CaughtUp{Channel: name, At: runtime.Now(p.Clock), TapLifetime: tapLifetime, Notice: tapAgain})
+	p.Broker.Tell(channel.CaughtUp{Channel: telegram.Name, At: runtime.Now(p.Clock), TapLifetime: tapLifetime,
+		Notice: tapAgain})
 }
 
-func (p *poller) setMenu(self runtime.PID) {
-	if p.menuOwed {
-		p.menuOwed = false
-		self.Go(func() {
-			if err := p.bot.SetCommands(p.ctx); err != nil && chat.Classify(err).Kind != chat.Refused {
-				self.Tell(menuFailed{})
-			}
-		})
+// setMenu keeps trying, ever more rarely, since the commands work without their menu.
+func (p *poller) setMenu() {
+	const firstRetry, rarestRetry = time.Second, time.Hour
+	for failures := 1; ; failures++ {
+		err := p.bot.SetCommands(p.ctx)
+		failure := chat.Classify(err)
+		if err == nil || failure.Kind == chat.Refused {
+			return
+		}
+		if backoff.Sleep(p.ctx, max(failure.RetryAfter, backoff.Delay(failures, firstRetry, rarestRetry))) != nil {
+			return
+		}
 	}
 }
 

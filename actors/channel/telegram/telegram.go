@@ -9,14 +9,20 @@ import (
 	"proceed-mcp/wire/chat/telegram"
 )
 
-const name = "telegram"
+// Service plugs Telegram in.
+func Service() channel.Service {
+	return channel.Service{Service: telegram.Service(), Open: func(tokens []string, apiURL string) (channel.Spec, error) {
+		bot, err := telegram.New(tokens[0], apiURL)
+		if err != nil {
+			return channel.Spec{}, err
+		}
+		return Spec(bot), nil
+	}}
+}
 
-// Spec describes the channel. bot is nil without a token.
+// Spec describes the channel of one bot.
 func Spec(bot *telegram.Client) channel.Spec {
-	spec := channel.Spec{Name: name, Title: "Telegram", Describe: telegram.Describe}
-	if bot != nil {
-		listen := func(env channel.ListenerEnv) runtime.Actor { return &poller{ListenerEnv: env, bot: bot} }
-		spec.Scrub, spec.New = bot.Scrub, channel.Chat{Name: name, Client: bot, Bot: strconv.FormatInt(bot.Bot(), 10), Listen: listen}.New
-	}
-	return spec
+	listen := func(env channel.ListenerEnv) runtime.Actor { return &poller{ListenerEnv: env, bot: bot} }
+	return channel.Chat{Service: telegram.Service(), Client: bot, Bot: strconv.FormatInt(bot.Bot(), 10),
+		Listen: listen}.Spec()
 }

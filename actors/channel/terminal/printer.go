@@ -48,7 +48,9 @@ type (
 )
 
 func newPrinter(env channel.Env, output io.Writer) *printer {
-	return &printer{clock: env.Clock, output: output, unprinted: map[approval.ID]*list.Element{}, open: map[uint64]approval.ID{}}
+	return &printer{
+		clock: env.Clock, output: output, unprinted: map[approval.ID]*list.Element{}, open: map[uint64]approval.ID{},
+	}
 }
 
 func (p *printer) addQuestion(request *approval.Request) {
@@ -99,7 +101,8 @@ func (p *printer) printNext(self runtime.PID) {
 	entry, now := p.entries.Remove(p.entries.Front()), runtime.Now(p.clock)
 	request, isQuestion := entry.(*approval.Request)
 	if isQuestion {
-		if p.dequeue(request); !request.IsNotice() {
+		p.dequeue(request)
+		if !request.IsNotice() {
 			p.open[request.Number] = request.ID
 		}
 	}

@@ -18,17 +18,24 @@ const name = "terminal"
 // Spec describes the channel that reads input and writes output.
 func Spec(input io.Reader, output io.Writer) channel.Spec {
 	keys := &keyboard{input: input}
-	return channel.Spec{Name: name, Title: "Terminal", Console: true, Describe: describe, New: func(env channel.Env) runtime.Actor {
-		return &terminal{Env: env, keys: keys, printer: newPrinter(env, output)}
-	}}
+	return channel.Spec{Name: name, Title: "Terminal", Console: true, Describe: describe,
+		New: func(env channel.Env) runtime.Actor {
+			return &terminal{Env: env, keys: keys, printer: newPrinter(env, output)}
+		}}
 }
 
 func describe(state link.ChannelState) approval.Trouble {
 	switch state {
 	case link.ChannelStalled:
-		return approval.Trouble{Cause: "the broker's terminal takes no output", Fix: "let it scroll again (Ctrl+Q), or read the pipe that it writes to"}
+		return approval.Trouble{
+			Cause: "the broker's terminal takes no output",
+			Fix:   "let it scroll again (Ctrl+Q), or read the pipe that it writes to",
+		}
 	case link.ChannelEnded:
-		return approval.Trouble{Cause: "the terminal takes no more answers, because its input or output has ended", Fix: "start proceed-mcp serve again"}
+		return approval.Trouble{
+			Cause: "the terminal takes no more answers, because its input or output has ended",
+			Fix:   "start proceed-mcp serve again",
+		}
 	default:
 		return approval.Trouble{Cause: "answering where serve runs"}
 	}
@@ -57,11 +64,13 @@ func (t *terminal) Receive(self *runtime.Self, message any) {
 		t.printer.addLine(m.Message.Text)
 	case channel.Reply:
 		// An outcome is printed when its question is withdrawn.
-		if t.finishLine(); m.Note != "" && !m.Ended {
+		t.finishLine()
+		if m.Note != "" && !m.Ended {
 			t.printer.addLine(m.Note)
 		}
 	case typed:
-		if t.handled = m.handled; !t.read(channel.Sender{Channel: name, ReplyTo: self.PID}, m.line) {
+		t.handled = m.handled
+		if !t.read(channel.Sender{Channel: name, ReplyTo: self.PID}, m.line) {
 			t.finishLine()
 		}
 	case typedTooMuch:
@@ -106,7 +115,8 @@ func (t *terminal) finishLine() {
 // read reports whether the line went to the broker.
 func (t *terminal) read(from channel.Sender, line string) (passedOn bool) {
 	verb, rest := channel.CutWord(line)
-	if verb = strings.ToLower(verb); verb == "" {
+	verb = strings.ToLower(verb)
+	if verb == "" {
 		return false
 	}
 	word, text := channel.CutWord(rest)
@@ -117,7 +127,8 @@ func (t *terminal) read(from channel.Sender, line string) (passedOn bool) {
 		t.Broker.Tell(channel.Command{From: from, Name: channel.RevokeAll})
 		return true
 	case !understood || number == 0:
-		t.printer.addLine("That decided nothing. Type approve N, reject N or respond N <text>, where N is the number in brackets.")
+		t.printer.addLine("That decided nothing. Type approve N, reject N or respond N <text>, " +
+			"where N is the number in brackets.")
 	case !open:
 		t.printer.addLine(fmt.Sprintf("No open question has the number %d.", number))
 	default:

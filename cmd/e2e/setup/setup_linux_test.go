@@ -29,7 +29,7 @@ func TestSetupWithoutAServiceManagerReachesTheTestQuestionAndSaysWhatWillNotSurv
 	launcher := filepath.Join(n.Dir, "bin", "dbus-launch")
 	n.Check(os.Mkdir(filepath.Dir(launcher), 0o700))
 	n.Check(os.WriteFile(launcher, []byte("#!/bin/sh\n: >\"$0.ran\"\n"), 0o700))
-	n.wantText(n.setUp(), "no service manager", "not a reboot", "No keychain", "Send your bot /pair", "hooks.json")
+	n.wantText(n.setUp(), "no service manager", "not a reboot", "No keychain", "Send your bot: /pair", "hooks.json")
 	if _, err := os.Stat(launcher + ".ran"); err == nil {
 		t.Error("looking for a keychain started a message bus")
 	}

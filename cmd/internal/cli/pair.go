@@ -10,7 +10,9 @@ import (
 
 	"github.com/skip2/go-qrcode"
 
+	"proceed-mcp/cmd/internal/chats"
 	"proceed-mcp/wire/card"
+	"proceed-mcp/wire/chat"
 	"proceed-mcp/wire/link"
 )
 
@@ -25,8 +27,8 @@ func (c *pairCmd) Run(ctx context.Context, dir stateDir) error {
 type pairingOffer struct {
 	// person is empty for the first.
 	person string
-	// telegramOnly leaves out Slack's steps. Setup waits for one chat at a time, and a code works once.
-	telegramOnly bool
+	// chat, if it is set, leaves out the other chats' steps. Setup waits for one at a time, and a code works once.
+	chat string
 }
 
 // print makes a code. It adds the link and its QR code when stdout is a terminal.
@@ -55,24 +57,31 @@ func (o pairingOffer) print(ctx context.Context, dir stateDir, output io.Writer)
 	if invitation.Approvals > 0 {
 		text += fmt.Sprintf("It is for %s, and needs %s from the people who are paired.\n", invitation.Person, card.Count(invitation.Approvals, "approval"))
 	}
-	if !o.telegramOnly && slices.Contains(channelsInUse(health), health.Channel("slack")) {
-		text += "In Slack, send this to the app as a direct message: pair " + invitation.Code + "\n"
+	for _, service := range chats.All() {
+		state := health.Channel(service.Name)
+		if o.chat == service.Name || o.chat == "" && slices.Contains(channelsInUse(health), state) {
+			text += o.steps(service.Service, state.Bot, invitation.Code)
+		}
 	}
 	if isTerminal(os.Stdout) {
-		if slices.Contains(channelsInUse(health), health.Telegram) {
-			text += pairingSteps(health.Telegram.Bot, invitation.Code)
-		}
 		text += "The code lasts five minutes; proceed-mcp pair makes a new one.\n"
 	}
 	_, err = io.WriteString(output, text)
 	return err
 }
 
-func pairingSteps(bot, code string) string {
-	address := "https://t.me/" + bot + "?start=" + code
+func (o pairingOffer) steps(service chat.Service, bot, code string) string {
+	typed := service.PairingSteps + code + "\n"
+	switch {
+	case service.PairingLink != nil && !isTerminal(os.Stdout) && o.chat == "":
+		return "" // a script reads the code
+	case service.PairingLink == nil || !isTerminal(os.Stdout) || bot == "":
+		return typed
+	}
+	address := service.PairingLink(bot, code)
 	picture, err := qrcode.New(address, qrcode.Low)
-	if bot == "" || err != nil {
-		return "\nSend your bot: /pair " + code + "\n"
+	if err != nil {
+		return typed
 	}
 	var steps strings.Builder
 	steps.WriteString("\nScan this or open the link, then press Start:\n\n")

@@ -14,6 +14,7 @@ import (
 	"proceed-mcp/actors/broker"
 	"proceed-mcp/actors/channel"
 	"proceed-mcp/actors/channel/terminal"
+	"proceed-mcp/cmd/internal/chats"
 	"proceed-mcp/state/home"
 	"proceed-mcp/wire/chat/telegram"
 	"proceed-mcp/wire/link"
@@ -35,7 +36,7 @@ func (c *serveCmd) Run(ctx context.Context, dir stateDir) error {
 	if exportStoredTokens(ctx, dir, c.Terminal); ctx.Err() != nil {
 		return nil
 	}
-	chats, err := chatsFromEnv()
+	specs, err := chats.FromEnv()
 	if err != nil {
 		return err
 	}
@@ -46,9 +47,9 @@ func (c *serveCmd) Run(ctx context.Context, dir stateDir) error {
 	defer lock.Release()
 
 	paired := len(options.Recovered.Team.People) > 0
-	hasToken := slices.ContainsFunc(chats, func(chat channel.Spec) bool { return chat.New != nil })
+	hasToken := slices.ContainsFunc(specs, func(chat channel.Spec) bool { return chat.New != nil })
 	inTerminal := c.Terminal || !hasToken && !paired && isTerminal(os.Stdin)
-	options.Channels = chats
+	options.Channels = specs
 	level := slog.LevelInfo
 	// Questions may be printed only after the ready lines.
 	held := &heldWriter{Writer: screen{}, released: make(chan struct{})}

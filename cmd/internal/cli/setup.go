@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 	"proceed-mcp/cmd/internal/setup"
 	"proceed-mcp/wire/agent/agents"
 	"proceed-mcp/wire/agent/connect"
+	"proceed-mcp/wire/chat/slack"
 )
 
 type setupCmd struct {
@@ -30,18 +30,17 @@ func (c *setupCmd) Run(ctx context.Context, dir stateDir) error {
 		return err
 	}
 	steps := setup.Setup{
-		Options:  setup.Options{TokenStdin: c.TokenStdin, Yes: c.Yes, Slack: c.Slack, NoKeychain: c.NoKeychain},
+		Options:  setup.Options{TokenStdin: c.TokenStdin, Yes: c.Yes, NoKeychain: c.NoKeychain},
 		StateDir: string(dir), Program: path, Version: fullVersion(),
-		PrintInvitation: func(ctx context.Context, person string) error {
-			err := pairingOffer{person: person, telegramOnly: true}.print(ctx, dir, os.Stdout)
-			if err == nil && !isTerminal(os.Stdout) { // a terminal has been given the link
-				fmt.Println("Send your bot /pair, a space and that code.")
-			}
-			return err
+		PrintInvitation: func(ctx context.Context, person, chat string) error {
+			return pairingOffer{person: person, chat: chat}.print(ctx, dir, os.Stdout)
 		},
 		Agents:      foundClients,
 		OpenBrowser: openBrowser,
 		Connect:     func(agent connect.Status, follow bool) error { return connectClient(dir, agent, follow) },
+	}
+	if c.Slack {
+		steps.Chat = slack.Name
 	}
 	if err = steps.Run(ctx); err != nil && (ctx.Err() != nil || errors.Is(err, setup.ErrInterrupted)) {
 		warn("interrupted; run proceed-mcp setup again to go on from here")

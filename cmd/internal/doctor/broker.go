@@ -56,7 +56,8 @@ func (e *examination) checkPort(ctx context.Context) Check {
 	case e.locked:
 		return skipped("the broker answers")
 	default:
-		return blocked(fault.BrokerUnavailable, "%s is busy or not allowed, and this folder's broker is not running; stop the program that holds it, or change broker.port in config.json", address)
+		return blocked(fault.BrokerUnavailable, "%s is busy or not allowed, and this folder's broker is not running; "+
+			"stop the program that holds it, or change broker.port in config.json", address)
 	}
 }
 
@@ -74,7 +75,8 @@ func (e *examination) checkBroker() Check {
 		return skipped("the control credential can be read")
 	default:
 		return blocked(fault.From(e.healthErr, fault.BrokerUnavailable).Code,
-			"%s holds the lock but does not answer as this folder's broker on %s; if it is starting or pruning, wait, and otherwise run proceed-mcp service restart, or restart proceed-mcp serve",
+			"%s holds the lock but does not answer as this folder's broker on %s; if it is starting or pruning, wait, "+
+				"and otherwise run proceed-mcp service restart, or restart proceed-mcp serve",
 			home.NamePID(e.pid), link.Address(e.home.Port))
 	}
 }
@@ -91,10 +93,13 @@ func (e *examination) checkRemoteBroker(ctx context.Context) Check {
 	case fault.Is(err, fault.NotFound):
 		return passed("answers on %s, and accepts owner %s", address, client.Owner())
 	case fault.Is(err, fault.AuthRequired):
-		return blocked(fault.AuthRequired, "the broker on %s does not accept owner %s; export that owner again", address, client.Owner())
+		return blocked(fault.AuthRequired, "the broker on %s does not accept owner %s; export that owner again", address,
+			client.Owner())
 	case errors.Is(err, link.ErrVersion):
-		return blocked(fault.BrokerUnavailable, "the broker on %s is another version; install the same one on both sides, and run proceed-mcp service restart there", address)
+		return blocked(fault.BrokerUnavailable, "the broker on %s is another version; "+
+			"install the same one on both sides, and run proceed-mcp service restart there", address)
 	default:
-		return blocked(fault.BrokerUnavailable, "no broker answers on %s; check that proceed-mcp serve runs, and that its port is forwarded here", address)
+		return blocked(fault.BrokerUnavailable, "no broker answers on %s; check that proceed-mcp serve runs, "+
+			"and that its port is forwarded here", address)
 	}
 }

@@ -7,41 +7,131 @@ import (
 	"strings"
 	"time"
 
+	"proceed-mcp/actors/channel"
+	"proceed-mcp/cmd/internal/chats"
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
+	"proceed-mcp/wire/card"
+	"proceed-mcp/wire/chat"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/tokens"
 )
 
 const probeTimeout = 10 * time.Second
 
-// checkChats leaves out a chat that has no token. With no token at all, Telegram's check reports that.
-// A running broker is asked instead of the chat, since this shell may have other tokens.
+// checkChats leaves out a chat that has no token. With no token at all, the first chat's check reports that.
 func (e *examination) checkChats(ctx context.Context) (checks []Check) {
 	if e.health == nil && e.service != nil {
 		e.tokensErr = e.service.Store().Export(ctx)
 	}
-	slack := e.uses("slack", tokens.SlackBot) || e.uses("slack", tokens.SlackApp)
-	if !slack || e.uses("telegram", tokens.Telegram) {
-		token, webhook, rival := e.checkBot(ctx)
-		checks = append(checks, token.named("token"), webhook.named("webhook"), rival.named("rival_poller"))
+	used := slices.DeleteFunc(chats.All(), func(service channel.Service) bool { return !e.uses(service.Service) })
+	if len(used) == 0 {
+		used = chats.All()[:1]
 	}
-	if slack {
-		checks = append(checks, e.checkSlack(ctx).named("slack"))
+	for _, service := range used {
+		checks = append(checks, e.checkChat(ctx, service.Service)...)
 	}
 	return append(checks, e.checkPairing().named("pairing"))
 }
 
-func (e *examination) uses(channel string, token tokens.Token) bool {
+func (e *examination) uses(service chat.Service) bool {
 	if e.health != nil {
-		return hasToken(e.health.Channel(channel))
+		return hasToken(e.health.Channel(service.Name))
 	}
-	if token.Value() != "" || e.service == nil {
-		return token.Value() != ""
+	_, anySet := service.TokensFromEnv()
+	return anySet || e.hasStored(service)
+}
+
+func (e *examination) hasStored(service chat.Service) bool {
+	return e.service != nil && e.service.Store().HoldsAny(service.Variables())
+}
+
+// checkChat gives one line for each of the service's checks. Those after a failed one are skipped.
+func (e *examination) checkChat(ctx context.Context, service chat.Service) (checks []Check) {
+	found := e.findChatState(ctx, service)
+	failing := len(service.Checks)
+	if found.failure != nil {
+		failing = max(slices.IndexFunc(service.Checks, func(check chat.Check) bool { return check.FailsIn == found.state }), 0)
 	}
-	places, _ := e.service.Store().Places() // tokensErr has the error
-	return places[token] != tokens.Nowhere
+	for i, wanted := range service.Checks {
+		var check Check
+		switch {
+		case i == failing:
+			check = *found.failure
+		case wanted.NeedsBroker && e.health == nil:
+			check = skipped("the broker runs")
+		case i > failing:
+			check = skipped("the " + service.Checks[failing].Name + " check passes")
+		case i == 0 && found.bot != "":
+			check = passed("%s, for %s", wanted.Passed, card.Escape(found.bot))
+		default:
+			check = passed("%s", wanted.Passed)
+		}
+		checks = append(checks, check.named(wanted.Name))
+	}
+	return checks
+}
+
+// chatState is how a chat fares. failure is nil if it works.
+type chatState struct {
+	state   link.ChannelState
+	bot     string
+	failure *Check
+}
+
+// findChatState asks a running broker instead of the service, since this shell may have other tokens.
+func (e *examination) findChatState(ctx context.Context, service chat.Service) chatState {
+	if e.health == nil {
+		return e.probe(ctx, service)
+	}
+	health := e.health.Channel(service.Name)
+	found := chatState{state: health.State}
+	if health.Bot != "" {
+		found.bot = "@" + health.Bot
+	}
+	switch health.State {
+	case link.ChannelOK, link.ChannelThrottled, link.ChannelCatchingUp, link.ChannelBlocked: // the pairing check has the last
+	default:
+		found.failure = new(blocked(fault.NotDelivered, "%s", health.Message))
+	}
+	return found
+}
+
+func (e *examination) probe(ctx context.Context, service chat.Service) chatState {
+	failed := func(check Check) chatState { return chatState{state: link.ChannelNoToken, failure: &check} }
+	values, anySet := service.TokensFromEnv()
+	variables := strings.Join(service.Variables(), " and ")
+	switch {
+	case e.tokensErr != nil && slices.Contains(values, ""):
+		return failed(e.tokensFault())
+	case !anySet && e.hasStored(service):
+		return failed(blocked(fault.NotDelivered, "its tokens are gone from the keychain; run %s", service.SetupCommand))
+	case !anySet && e.locked:
+		return failed(skipped("the broker answers")) // it may have a token in its own environment
+	case !anySet:
+		return failed(blocked(fault.NotDelivered, "no token is stored, and %s is not set; run %s", variables,
+			service.SetupCommand))
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	bot, err := service.Probe(ctx, values)
+	switch kind := chat.Classify(err).Kind; {
+	case err == nil:
+		return chatState{state: link.ChannelOK, bot: bot.Name}
+	case fault.Is(err, fault.InvalidArgument):
+		return failed(blocked(fault.InvalidArgument, "%v", err))
+	case kind == chat.WebhookSet:
+		failure := blocked(fault.NotDelivered, "%s", service.Describe(link.ChannelWebhook).Advice())
+		return chatState{link.ChannelWebhook, bot.Name, &failure}
+	case kind == chat.TokenRejected:
+		return failed(blocked(fault.NotDelivered, "%v; %s", err, service.Describe(link.ChannelTokenRejected).Fix))
+	case kind == chat.Refused:
+		return failed(blocked(fault.NotDelivered, "%v; run %s", err, service.SetupCommand))
+	default:
+		const fix = "check the network, the proxy variables and %s, then try again"
+		return failed(blocked(fault.NotDelivered, "%v; "+fix, err, service.URLVariable))
+	}
 }
 
 func hasToken(chat link.ChannelHealth) bool {
@@ -60,7 +150,8 @@ func (e *examination) checkPairing() Check {
 	case e.health == nil && e.journal == nil:
 		return skipped("the journal opens")
 	case len(e.people()) == 0:
-		return blocked(fault.NotPaired, "nobody is paired; run proceed-mcp setup, or with the broker running, proceed-mcp pair")
+		return blocked(fault.NotPaired, "nobody is paired; run proceed-mcp setup, or with the broker running, "+
+			"proceed-mcp pair")
 	}
 	if e.health != nil {
 		for _, chat := range e.health.Channels {
@@ -78,7 +169,8 @@ func (e *examination) checkPairing() Check {
 	}
 	for _, owner := range owners {
 		if unpaired := slices.DeleteFunc(owner.Approvers, e.people().Has); len(unpaired) > 0 {
-			return blocked(fault.NotPaired, "owner %s has approvers who are not paired: %s; run proceed-mcp pair --name for each, or correct %s and restart the broker",
+			return blocked(fault.NotPaired, "owner %s has approvers who are not paired: %s; "+
+				"run proceed-mcp pair --name for each, or correct %s and restart the broker",
 				owner.ID, strings.Join(unpaired, ", "), home.ConfigName)
 		}
 	}

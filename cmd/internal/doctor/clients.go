@@ -33,7 +33,8 @@ func (e *examination) checkClients() (checks []Check) {
 func (e *examination) checkClient(status connect.Status) Check {
 	check, findings := passed(""), []string{}
 	found := func(code fault.Code, format string, args ...any) {
-		if findings = append(findings, fmt.Sprintf(format, args...)); check.State == OK && code != CodeOK {
+		findings = append(findings, fmt.Sprintf(format, args...))
+		if check.State == OK && code != CodeOK {
 			check = blocked(code, "")
 		}
 	}
@@ -41,15 +42,20 @@ func (e *examination) checkClient(status connect.Status) Check {
 		found(CodeClientUnreadable, "a file of %s is broken, %v; fix it", status.Title, status.Err)
 	}
 	// Another check reports this folder, and connect cannot repair it.
-	if status.Missing = slices.DeleteFunc(status.Missing, func(path string) bool { return path == e.dir }); len(status.Missing) > 0 {
-		found(CodePathMissing, "its entries name %s, which no longer exists, so they ask nobody; run %s", strings.Join(status.Missing, " and "), status.Command("--write"))
+	status.Missing = slices.DeleteFunc(status.Missing, func(path string) bool { return path == e.dir })
+	if len(status.Missing) > 0 {
+		found(CodePathMissing, "its entries name %s, which no longer exists, so they ask nobody; run %s",
+			strings.Join(status.Missing, " and "), status.Command("--write"))
 	}
 	if len(status.MissingByHand) > 0 {
-		found(CodePathMissing, "an entry that you wrote names %s, which no longer exists; correct it by hand", strings.Join(status.MissingByHand, " and "))
+		found(CodePathMissing, "an entry that you wrote names %s, which no longer exists; correct it by hand",
+			strings.Join(status.MissingByHand, " and "))
 	}
 	for _, owner := range status.OwnersOf[e.dir] {
 		if e.lacksOwner(owner) {
-			found(fault.AuthRequired, "its entries ask as owner %s, which this folder does not have, so they ask nobody; run proceed-mcp owner add %[1]s, or connect it again with the same --hook and --gate", owner)
+			found(fault.AuthRequired, "its entries ask as owner %s, which this folder does not have, "+
+				"so they ask nobody; run proceed-mcp owner add %[1]s, "+
+				"or connect it again with the same --hook and --gate", owner)
 		}
 	}
 	for _, obstacle := range status.Obstacles {
@@ -64,11 +70,13 @@ func (e *examination) checkClient(status connect.Status) Check {
 		found(CodeOK, "it uses the state folder %s; check that one with --state-dir", status.StateDirs[other])
 	}
 	if other := slices.IndexFunc(status.Programs, isAnotherCopy); other >= 0 {
-		found(CodeOK, "it runs another copy of this program, %s; upgrade that too, or connect it again with the same --hook and --gate", status.Programs[other])
+		found(CodeOK, "it runs another copy of this program, %s; upgrade that too, "+
+			"or connect it again with the same --hook and --gate", status.Programs[other])
 	}
 	// Not every server needs a gate, so these are no fault.
 	if len(status.Ungated) > 0 {
-		found(CodeOK, "servers that are not gated: %q; to gate them, run %s", status.Ungated, status.Command("--gate", "--write"))
+		found(CodeOK, "servers that are not gated: %q; to gate them, run %s", status.Ungated,
+			status.Command("--gate", "--write"))
 	}
 	if len(status.Ungatable) > 0 {
 		found(CodeOK, "servers that cannot be gated: %q; %s says why", status.Ungatable, status.Command("--gate"))

@@ -62,12 +62,14 @@ func Examine(ctx context.Context, dir, version string) []Check {
 	config, permissions, credentials := e.checkFolder()
 	checks := []Check{config.named("config"), permissions.named("permissions"), credentials.named("credentials")}
 	if e.home != nil && e.home.Exported() {
-		return slices.Concat(checks, []Check{e.checkRemoteBroker(ctx).named("broker"), e.checkRules().named("rules")}, e.checkClients())
+		return slices.Concat(checks, []Check{e.checkRemoteBroker(ctx).named("broker"), e.checkRules().named("rules")},
+			e.checkClients())
 	}
 	lock := e.checkLock()
 	checks = append(checks, e.checkJournal().named("journal"), lock.named("lock"))
 	e.askBroker(ctx)
-	checks = append(checks, e.checkPort(ctx).named("port"), e.checkService(ctx).named("service"), e.checkBroker().named("broker"), e.checkVersion(version).named("version"))
+	checks = append(checks, e.checkPort(ctx).named("port"), e.checkService(ctx).named("service"),
+		e.checkBroker().named("broker"), e.checkVersion(version).named("version"))
 	return slices.Concat(checks, e.checkChats(ctx), []Check{e.checkRules().named("rules")}, e.checkClients())
 }
 

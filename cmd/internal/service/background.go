@@ -51,5 +51,6 @@ func (b background) start(ctx context.Context) error {
 func (b background) stop(ctx context.Context) error { return b.stopProcesses(ctx) }
 
 func (background) lifetime(context.Context) string {
-	return "It outlives this terminal, but not a reboot or a crash, and on some systems not a logout. After one, proceed-mcp service restart starts it again."
+	return "It outlives this terminal, but not a reboot or a crash, and on some systems not a logout. After one, " +
+		"proceed-mcp service restart starts it again."
 }

@@ -23,7 +23,8 @@ func runManager(ctx context.Context, program string, args ...string) (string, er
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		said := strings.Join(strings.Fields(string(output)), " ")
-		return "", fault.New(fault.BrokerUnavailable, "%s %s failed: %s", program, strings.Join(args, " "), cmp.Or(said, err.Error()))
+		return "", fault.New(fault.BrokerUnavailable, "%s %s failed: %s", program, strings.Join(args, " "),
+			cmp.Or(said, err.Error()))
 	}
 	return string(output), nil
 }

@@ -43,7 +43,8 @@ func (t target) receipt(m manager) receipt {
 func CheckProgram(program string) error {
 	folder := filepath.ToSlash(filepath.Dir(program))
 	if strings.Contains(folder, "/go-build") && (strings.HasSuffix(folder, "/exe") || strings.HasSuffix(folder, "-d")) {
-		return fault.New(fault.InvalidArgument, "this is a temporary build of go run, which a service cannot start again; run go install ./cmd/proceed-mcp, and use that program")
+		return fault.New(fault.InvalidArgument, "this is a temporary build of go run, "+
+			"which a service cannot start again; run go install ./cmd/proceed-mcp, and use that program")
 	}
 	return nil
 }
@@ -55,7 +56,8 @@ func (s *Service) NoManager(ctx context.Context) error { return s.native.availab
 // A definition that a person wrote is moved to backup.
 func (s *Service) Install(ctx context.Context, program string) (backup string, err error) {
 	if err := s.native.available(ctx); err != nil {
-		return "", fault.New(fault.BrokerUnavailable, "there is no service manager here (%v); proceed-mcp setup runs the broker in the background instead", err)
+		return "", fault.New(fault.BrokerUnavailable, "there is no service manager here (%v); "+
+			"proceed-mcp setup runs the broker in the background instead", err)
 	}
 	backup, err = s.install(ctx, s.native, program)
 	if err == nil && isDefined(s.fallback) {
@@ -126,7 +128,8 @@ func (s *Service) Uninstall(ctx context.Context) (backup string, err error) {
 			continue
 		}
 		moved, err := s.remove(ctx, m)
-		if backup = cmp.Or(backup, moved); err != nil {
+		backup = cmp.Or(backup, moved)
+		if err != nil {
 			return backup, err
 		}
 	}

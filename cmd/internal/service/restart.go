@@ -76,7 +76,8 @@ func awaitBroker(ctx context.Context, m manager, control *link.Client) (health *
 	}
 	var log strings.Builder
 	_ = m.logs(ctx, &log, linesOnError, false) // the error below stands without it
-	return nil, fault.New(fault.BrokerUnavailable, "the %s %s; proceed-mcp doctor names the fix. Its log ends:\n%s", m, outcome, strings.TrimSpace(log.String()))
+	return nil, fault.New(fault.BrokerUnavailable, "the %s %s; proceed-mcp doctor names the fix. Its log ends:\n%s", m,
+		outcome, strings.TrimSpace(log.String()))
 }
 
 func answered(healthErr error) bool { return healthErr == nil || errors.Is(healthErr, link.ErrVersion) }

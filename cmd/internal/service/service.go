@@ -79,7 +79,9 @@ func forSystem(system, stateDir string) (*Service, error) {
 func (s *Service) Store() *tokens.Store { return s.store }
 
 // ErrNotInstalled is the error of every act on a service that is not there.
-var ErrNotInstalled error = &fault.Error{Code: fault.BrokerUnavailable, Message: "no service is installed for this state folder; run proceed-mcp setup"}
+var ErrNotInstalled error = &fault.Error{
+	Code: fault.BrokerUnavailable, Message: "no service is installed for this state folder; run proceed-mcp setup",
+}
 
 func isDefined(m manager) bool {
 	_, err := os.Lstat(m.file())

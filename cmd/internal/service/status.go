@@ -39,14 +39,17 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 func (s Status) Fault() error {
 	if s.Program != "" {
 		if _, err := exec.LookPath(s.Program); err != nil {
-			return fault.New(fault.BrokerUnavailable, "the %s starts %s, which is missing or cannot be run; run proceed-mcp setup", s.Name, s.Program)
+			return fault.New(fault.BrokerUnavailable, "the %s starts %s, which is missing or cannot be run; "+
+				"run proceed-mcp setup", s.Name, s.Program)
 		}
 	}
 	switch {
 	case !s.Running:
-		return fault.New(fault.BrokerUnavailable, "the %s is not running; see proceed-mcp service logs, then run proceed-mcp service restart", s.Name)
+		return fault.New(fault.BrokerUnavailable, "the %s is not running; see proceed-mcp service logs, "+
+			"then run proceed-mcp service restart", s.Name)
 	case !s.Registered:
-		return fault.New(fault.BrokerUnavailable, "the %s runs now, but will not start again by itself; run proceed-mcp setup", s.Name)
+		return fault.New(fault.BrokerUnavailable, "the %s runs now, but will not start again by itself; "+
+			"run proceed-mcp setup", s.Name)
 	default:
 		return nil
 	}
@@ -70,7 +73,7 @@ func (s *Service) Lifetime(ctx context.Context) string {
 	return m.lifetime(ctx)
 }
 
-// CheckVersion takes the results of a call to Health. It fails, naming the command that mends it, if they show
+// CheckVersion takes the results of a call to Health. It fails, naming the command that fixes it, if they show
 // a broker of another version. A broker that is too different refuses the call, and so gives no number.
 func CheckVersion(stateDir, mine string, health *link.Health, healthErr error) error {
 	theirs := "another version"
@@ -80,7 +83,8 @@ func CheckVersion(stateDir, mine string, health *link.Health, healthErr error) e
 	case !errors.Is(healthErr, link.ErrVersion):
 		return nil
 	}
-	return fault.New(fault.BrokerUnavailable, "the broker is %s, and this program is %s; %s", theirs, mine, upgradeAdvice(stateDir))
+	return fault.New(fault.BrokerUnavailable, "the broker is %s, and this program is %s; %s", theirs, mine,
+		upgradeAdvice(stateDir))
 }
 
 func upgradeAdvice(stateDir string) string {
@@ -93,7 +97,8 @@ func upgradeAdvice(stateDir string) string {
 	case path == "":
 		return fmt.Sprintf("check that %s starts this program, and run proceed-mcp service restart", m.file())
 	case !program.IsAt(path):
-		return fmt.Sprintf("the service starts %s; use that program, or run proceed-mcp setup to have it start this one", path)
+		return fmt.Sprintf("the service starts %s; use that program, or run proceed-mcp setup to have it start this one",
+			path)
 	default:
 		return "run proceed-mcp service restart"
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // unitTemplate is wanted by default.target, since a user manager never reaches multi-user.target.
-// Exit 2 is a mistake in the settings, which no restart mends.
+// Exit 2 is an error in the settings, which no restart fixes.
 const unitTemplate = `# Written by proceed-mcp. To change it, use: systemctl --user edit %s
 [Unit]
 Description=proceed-mcp broker
@@ -49,11 +49,13 @@ func (s systemd) file() string {
 
 func (s systemd) define(program string) ([]byte, error) {
 	if strconv.Quote(program) != `"`+program+`"` || strings.Contains(program, "'") {
-		return nil, fault.New(fault.InvalidArgument, "systemd cannot start %q, because of a quote, backslash or control character in its path; move the program", program)
+		return nil, fault.New(fault.InvalidArgument, "systemd cannot start %q, because of a quote, "+
+			"backslash or control character in its path; move the program", program)
 	}
 	// systemd expands % everywhere, and $ in arguments only.
 	quote := func(text string) string { return strings.ReplaceAll(strconv.Quote(text), "%", "%%") }
-	return fmt.Appendf(nil, unitTemplate, s.name, quote(program), strings.ReplaceAll(quote(s.stateDir), "$", "$$"), quote("HOME="+s.userHome)), nil
+	return fmt.Appendf(nil, unitTemplate, s.name, quote(program), strings.ReplaceAll(quote(s.stateDir), "$", "$$"),
+		quote("HOME="+s.userHome)), nil
 }
 
 func systemctl(ctx context.Context, args ...string) error {
@@ -115,7 +117,8 @@ func (systemd) lifetime(ctx context.Context) string {
 	if lingers(ctx) {
 		return "It starts at boot, stays when you log out, and comes back after a crash."
 	}
-	return "It starts when you log in and comes back after a crash, but stops when you log out. To keep it running, an administrator can run loginctl enable-linger for your account."
+	return "It starts when you log in and comes back after a crash, but stops when you log out. To keep it running, " +
+		"an administrator can run loginctl enable-linger for your account."
 }
 
 func loginctl(ctx context.Context, verb string) error {
@@ -130,7 +133,8 @@ func lingers(ctx context.Context) bool {
 
 // logs leaves out --user, which finds nothing where the journal is not split by account.
 func (s systemd) logs(ctx context.Context, output io.Writer, lines int, follow bool) error {
-	cmd := exec.CommandContext(ctx, "journalctl", "--user-unit", s.unit(), "--no-pager", "--quiet", "--output=cat", "--lines", strconv.Itoa(lines))
+	cmd := exec.CommandContext(ctx, "journalctl", "--user-unit", s.unit(), "--no-pager", "--quiet", "--output=cat",
+		"--lines", strconv.Itoa(lines))
 	if follow {
 		cmd.Args = append(cmd.Args, "--follow")
 	}

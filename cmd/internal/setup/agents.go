@@ -19,7 +19,8 @@ func (s *Setup) connectAgents(ctx context.Context) (failed string, err error) {
 	}
 	// It is offered once, for all the agents that get hooks.
 	offerFollow := sync.OnceValues(func() (bool, error) {
-		return s.console.confirm(ctx, "When an agent finishes while you are away, get its last message and reply from the chat?")
+		return s.console.confirm(ctx, "When an agent finishes while you are away, "+
+			"get its last message and reply from the chat?")
 	})
 	var titles []string
 	for _, agent := range agents {
@@ -35,7 +36,8 @@ func (s *Setup) connectAgents(ctx context.Context) (failed string, err error) {
 			return "", err
 		}
 		if !accepted {
-			fmt.Printf("Left %s as it is. To connect it, run setup with --yes, or see: proceed-mcp connect %s\n", agent.Title, agent.Name)
+			fmt.Printf("Left %s as it is. To connect it, run setup with --yes, or see: proceed-mcp connect %s\n",
+				agent.Title, agent.Name)
 			continue
 		}
 		follow := false
@@ -59,7 +61,8 @@ func (s *Setup) needsConnecting(agent connect.Status) bool {
 	case !agent.Sound():
 		return true
 	case len(agent.StateDirs) > 0 && !slices.Contains(agent.StateDirs, s.StateDir):
-		fmt.Printf("%s asks the broker of %s. To move it to this one, see: proceed-mcp connect %s\n", agent.Title, agent.StateDirs[0], agent.Name)
+		fmt.Printf("%s asks the broker of %s. To move it to this one, see: proceed-mcp connect %s\n", agent.Title,
+			agent.StateDirs[0], agent.Name)
 	default:
 		fmt.Printf("%s is connected.\n", agent.Title)
 	}

@@ -52,7 +52,9 @@ func (s *Setup) installService(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case err != nil && !errors.Is(err, service.ErrNotInstalled):
-		return fault.New(fault.BrokerUnavailable, "the %s is installed, but this session cannot reach its manager (%v); run setup where you are logged in yourself, not through su or sudo", status.Name, err)
+		return fault.New(fault.BrokerUnavailable, "the %s is installed, "+
+			"but this session cannot reach its manager (%v); run setup where you are logged in yourself, "+
+			"not through su or sudo", status.Name, err)
 	case missing != nil:
 		fmt.Printf("There is no service manager here (%v).\n", missing)
 		install = s.service.InstallBackground
@@ -83,7 +85,7 @@ func (s *Setup) isCurrent(health *link.Health, status service.Status) bool {
 
 func (s *Setup) servesEveryChat(health *link.Health) bool {
 	for _, chat := range s.chats {
-		switch health.Channel(chat.channel).State {
+		switch health.Channel(chat.Name).State {
 		case "", link.ChannelNoToken, link.ChannelTokenRejected:
 			return false
 		}

@@ -23,7 +23,7 @@ const (
 
 // readValues takes bare tokens or NAME=token lines, so an environment file can be piped in. It takes that file's
 // network settings too, or the token would go to a server that it was never meant for.
-func readValues(ctx context.Context, c chatService) ([]string, error) {
+func readValues(ctx context.Context, c chat.Service) ([]string, error) {
 	text, err := blocking.Call(ctx, func() (string, error) {
 		saved, err := io.ReadAll(io.LimitReader(os.Stdin, maxTokenInput+1))
 		if len(saved) > maxTokenInput {
@@ -38,12 +38,14 @@ func readValues(ctx context.Context, c chatService) ([]string, error) {
 	if err != nil {
 		return nil, fault.New(fault.InvalidArgument, "cannot read the token from standard input: %v", err)
 	}
-	var values []string
+	var values, empty []string
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		switch name, value := readLine(line); {
 		case name == "":
 			values = append(values, strings.Fields(value)...)
-		case slices.Contains(c.tokens, tokens.Token(name)):
+		case slices.Contains(c.Variables(), name) && value == "":
+			empty = append(empty, name)
+		case slices.Contains(c.Variables(), name):
 			values = append(values, value)
 		case tokens.IsNetworkVariable(name):
 			if os.Setenv(name, value) != nil {
@@ -51,15 +53,24 @@ func readValues(ctx context.Context, c chatService) ([]string, error) {
 			}
 		}
 	}
-	if len(values) != len(c.tokens) {
-		return nil, fault.New(fault.InvalidArgument, "standard input holds %d words, and %s needs exactly %d: %s", len(values), c.title, len(c.tokens), strings.Join(c.prompts, "; "))
+	switch {
+	case len(values) == len(c.Tokens):
+		return trimAndOrder(c, values), nil
+	case len(values) < len(c.Tokens) && len(empty) > 0:
+		return nil, fault.New(fault.InvalidArgument, "%s on standard input has no value; put the token after its =", empty[0])
 	}
-	return trimAndOrder(values), nil
+	var prompts []string
+	for _, token := range c.Tokens {
+		prompts = append(prompts, token.Prompt)
+	}
+	return nil, fault.New(fault.InvalidArgument, "standard input holds %d words, and %s needs exactly %d: %s",
+		len(values), c.Title, len(prompts), strings.Join(prompts, "; "))
 }
 
 // readLine reads a line of an environment file, without its comment. The name is "" unless the line is an assignment.
 func readLine(line string) (name, value string) {
-	if line = strings.TrimSpace(line); strings.IndexAny(line, "#;") == 0 {
+	line = strings.TrimSpace(line)
+	if strings.IndexAny(line, "#;") == 0 {
 		return "", ""
 	}
 	before, value, assigned := strings.Cut(line, "=")
@@ -77,30 +88,35 @@ func readLine(line string) (name, value string) {
 	return name, chat.TrimPasted(value)
 }
 
-// trimAndOrder trims what comes along with a copied token. Slack's two may come in either order: xoxb sorts after xapp.
-func trimAndOrder(values []string) []string {
+// trimAndOrder trims what comes along with a copied token, and puts each where its prefix belongs.
+func trimAndOrder(c chat.Service, values []string) []string {
 	for i := range values {
 		values[i] = chat.TrimPasted(values[i])
 	}
-	slices.Sort(values)
-	slices.Reverse(values)
+	for i, token := range c.Tokens {
+		at := slices.IndexFunc(values, func(value string) bool { return strings.HasPrefix(value, token.Prefix) })
+		if at >= 0 && !strings.HasPrefix(values[i], token.Prefix) {
+			values[i], values[at] = values[at], values[i]
+		}
+	}
 	return values
 }
 
-func (s *Setup) askForTokens(ctx context.Context, c chatService) (values []string, found bot, err error) {
-	fmt.Println(c.steps)
+func (s *Setup) askForTokens(ctx context.Context, c chat.Service) (values []string, found chat.Bot, err error) {
+	fmt.Println(c.Steps)
 	// Somebody who replaces a token has the app already.
-	if places, _ := s.store().Places(); c.form != "" && places[c.tokens[0]] == tokens.Nowhere {
-		s.OpenBrowser(c.form)
+	if c.Form != "" && !s.store().HoldsAny(c.Variables()) {
+		s.OpenBrowser(c.Form)
 	}
 	for attempt := 1; ; attempt++ {
-		values = make([]string, len(c.prompts))
-		for i, prompt := range c.prompts {
-			if values[i], err = s.console.secret(ctx, prompt+" (not shown): "); err != nil {
+		values = make([]string, len(c.Tokens))
+		for i, token := range c.Tokens {
+			if values[i], err = s.console.secret(ctx, token.Prompt+" (not shown): "); err != nil {
 				return nil, found, err
 			}
 		}
-		if found, err = c.check(ctx, trimAndOrder(values)); !anotherTokenHelps(err) || attempt == pasteAttempts {
+		found, err = probe(ctx, c, trimAndOrder(c, values))
+		if !anotherTokenHelps(err) || attempt == pasteAttempts {
 			return values, found, err
 		}
 		fmt.Println(sentence(withNextStep(err)))

@@ -17,16 +17,16 @@ const (
 	connectTimeout = 20 * time.Second
 )
 
-func (s *Setup) pair(ctx context.Context, c chatService) error {
+func (s *Setup) pair(ctx context.Context, c checkedChat) error {
 	status, err := s.awaitChat(ctx, c, connectTimeout, func(status link.ChannelHealth) bool { return status.State != link.ChannelConnecting })
 	if err != nil {
 		return err
 	}
 	if status.Paired {
-		fmt.Printf("Your %s account is paired.\n", c.title)
+		fmt.Printf("Your %s account is paired.\n", c.Title)
 		return nil
 	}
-	fmt.Printf("\nNow pair your %s account.\n", c.title)
+	fmt.Printf("\nNow pair your %s account.\n", c.Title)
 	if err := s.invite(ctx, c); err != nil {
 		return err
 	}
@@ -42,36 +42,27 @@ func (s *Setup) pair(ctx context.Context, c chatService) error {
 }
 
 // invite makes a code for the first person, who may have an account on the other chat already.
-func (s *Setup) invite(ctx context.Context, c chatService) error {
+func (s *Setup) invite(ctx context.Context, c checkedChat) error {
 	health, err := s.control.Health(ctx)
 	if err != nil {
 		return err
 	}
-	person := health.People.First()
-	if c.bot.link == "" {
-		return s.PrintInvitation(ctx, person)
+	if c.bot.Link != "" {
+		fmt.Println("Open " + c.bot.Link)
 	}
-	// The pair command would show Telegram's QR code too.
-	invitation, err := s.control.Pair(ctx, person)
-	if err != nil {
-		return err
-	}
-	fmt.Printf("Pairing code: %s\nOpen %s\nWithin five minutes, send the app: pair %[1]s\n", invitation.Code, c.bot.link)
-	if invitation.Approvals > 0 {
-		fmt.Println("Then approve the new account in the chat that is paired already.")
-	}
-	return nil
+	return s.PrintInvitation(ctx, health.People.First(), c.Name)
 }
 
 // awaitChat returns the last status once it is done or the time is up. It prints each trouble that it sees,
 // and waits through a restart of the broker.
-func (s *Setup) awaitChat(ctx context.Context, c chatService, timeout time.Duration, done func(link.ChannelHealth) bool) (status link.ChannelHealth, err error) {
+func (s *Setup) awaitChat(ctx context.Context, c checkedChat, timeout time.Duration, done func(link.ChannelHealth) bool) (status link.ChannelHealth, err error) {
 	for deadline := time.Now().Add(timeout); ; {
 		health, err := s.control.Health(ctx)
 		if err == nil {
 			told := status.State
-			if status = health.Channel(c.channel); status.State != told && status.Fix != "" {
-				fmt.Printf("%s: %s.\n", c.title, status.Message)
+			status = health.Channel(c.Name)
+			if status.State != told && status.Fix != "" {
+				fmt.Printf("%s: %s.\n", c.Title, status.Message)
 			}
 		}
 		if err == nil && done(status) || time.Now().After(deadline) {

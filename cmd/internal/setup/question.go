@@ -48,9 +48,11 @@ func (s *Setup) askTestQuestion(ctx context.Context) error {
 	case err != nil:
 		return err
 	case view.Resolution == approval.Expired || view.Resolution == approval.Cancelled:
-		return fault.New(fault.NotDelivered, "the test question got no answer; if it did not arrive, proceed-mcp doctor says why")
+		return fault.New(fault.NotDelivered, "the test question got no answer; if it did not arrive, "+
+			"proceed-mcp doctor says why")
 	case view.DecidedBy != nil && *view.DecidedBy == approval.ByRule:
-		return fault.New(fault.NotDelivered, "one of your rules answered the test question, so the chat was not tried; see proceed-mcp rules check")
+		return fault.New(fault.NotDelivered, "one of your rules answered the test question, so the chat was not tried; "+
+			"see proceed-mcp rules check")
 	}
 	fmt.Printf("Your answer arrived: %s.\n", view.Resolution)
 	return nil

@@ -24,8 +24,9 @@ type Options struct {
 	// TokenStdin takes a new token from standard input, whatever is stored.
 	TokenStdin bool
 	// Yes accepts every offer.
-	Yes        bool
-	Slack      bool
+	Yes bool
+	// Chat names the one to set up. Without it, that is the first that has tokens.
+	Chat       string
 	NoKeychain bool
 }
 
@@ -36,7 +37,7 @@ type Setup struct {
 	// Program is the path that the service starts, and Version is this program's.
 	Program, Version string
 
-	PrintInvitation func(ctx context.Context, person string) error
+	PrintInvitation func(ctx context.Context, person, chat string) error
 	Agents          func() []connect.Status
 	Connect         func(agent connect.Status, follow bool) error
 	OpenBrowser     func(page string)
@@ -46,7 +47,7 @@ type Setup struct {
 	state   *home.Home
 	control *link.Client
 	// chats are those whose tokens work.
-	chats []chatService
+	chats []checkedChat
 }
 
 // Run goes through every step. It returns nil once the person has answered the test question.
@@ -55,6 +56,11 @@ func (s *Setup) Run(ctx context.Context) (err error) {
 	if err := s.checkStart(); err != nil {
 		return err
 	}
+	unlock, err := s.store().LockForSetup()
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	if err := s.storeTokens(ctx); err != nil {
 		return err
 	}
@@ -83,7 +89,8 @@ func (s *Setup) Run(ctx context.Context) (err error) {
 	}
 	fmt.Printf("\nThe broker runs. %s\n", lifetime)
 	if unconnected != "" {
-		return fault.New(fault.StorageFailure, "could not connect %s; mend what is named above, and run proceed-mcp setup again", unconnected)
+		return fault.New(fault.StorageFailure, "could not connect %s; fix what is named above, "+
+			"and run proceed-mcp setup again", unconnected)
 	}
 	fmt.Println("Setup is done. If a question ever fails to arrive, run: proceed-mcp doctor")
 	return nil
@@ -124,5 +131,6 @@ func (s *Setup) makeState(ctx context.Context) (err error) {
 		s.state, err = home.Open(s.StateDir)
 		return err
 	}
-	return fault.New(fault.BrokerUnavailable, "port %d and those after it are busy; run proceed-mcp init --port N, then setup again", home.DefaultPort)
+	return fault.New(fault.BrokerUnavailable, "port %d and those after it are busy; run proceed-mcp init --port N, "+
+		"then setup again", home.DefaultPort)
 }

@@ -7,7 +7,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	slackapi "github.com/slack-go/slack"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/wire/card"
 )
@@ -32,11 +33,13 @@ func pieces(message card.Message) []piece {
 	var list []piece
 	at := 0
 	add := func(end int, style card.Style) {
-		if end = min(end, len(units)); end <= at {
+		end = min(end, len(units))
+		if end <= at {
 			return
 		}
 		text := string(utf16.Decode(units[at:end]))
-		if at = end; style == "" {
+		at = end
+		if style == "" {
 			list = append(list, withBareCommands(text)...)
 		} else {
 			list = append(list, piece{text, style})
@@ -50,88 +53,111 @@ func pieces(message card.Message) []piece {
 	return list
 }
 
+// These are the parts of Block Kit that we send.
+type (
+	richText struct {
+		Type     string     `json:"type"`
+		Elements []richText `json:"elements,omitempty"`
+		Text     string     `json:"text,omitzero"`
+		Style    textStyle  `json:"style,omitzero"`
+		URL      string     `json:"url,omitzero"`
+	}
+	textStyle struct {
+		Bold   bool `json:"bold,omitzero"`
+		Italic bool `json:"italic,omitzero"`
+		Strike bool `json:"strike,omitzero"`
+		Code   bool `json:"code,omitzero"`
+	}
+	buttonRow struct {
+		Type    string   `json:"type"`
+		Buttons []button `json:"elements"`
+	}
+	button struct {
+		Type   string    `json:"type"`
+		Action string    `json:"action_id"`
+		Label  plainText `json:"text"`
+		Value  string    `json:"value"`
+		Style  string    `json:"style,omitzero"`
+	}
+	plainText struct {
+		Type  string `json:"type"`
+		Text  string `json:"text"`
+		Emoji bool   `json:"emoji"`
+	}
+)
+
+// replyBox stands in for opening the reply box, which an app cannot do in Slack.
+const replyBox = `{"type":"input","dispatch_action":true,"label":{"type":"plain_text","text":"Your reply"},` +
+	`"hint":{"type":"plain_text","text":"For several lines, reply in this message's thread."},` +
+	`"element":{"type":"plain_text_input","action_id":"` + replyAction + `",` +
+	`"dispatch_action_config":{"trigger_actions_on":["on_enter_pressed"]}}}`
+
 // blocks lays a message out as rich text, whose text elements Slack never parses for mentions, links or markup.
 // The first block is the message's text and nothing else, so replyTo can read it back.
-func blocks(message card.Message, fileLink string) []slackapi.Block {
-	list := []slackapi.Block{richText(pieces(message))}
+func blocks(message card.Message, fileLink string) string {
+	list := []string{encode(richTextBlock(pieces(message)))}
 	if fileLink != "" {
-		link := slackapi.NewRichTextSectionLinkElement(fileLink, "Open the file", nil)
-		list = append(list, slackapi.NewRichTextBlock("", slackapi.NewRichTextSection(link)))
+		link := richText{Type: "link", URL: fileLink, Text: "Open the file"}
+		list = append(list, encode(within("rich_text", within("rich_text_section", link))))
 	}
 	count := 0
-	for _, row := range message.Buttons {
-		var buttons []slackapi.BlockElement
-		for _, b := range row {
+	for _, buttons := range message.Buttons {
+		row := buttonRow{Type: "actions"}
+		for _, b := range buttons {
 			count++
-			buttons = append(buttons, button(b, buttonAction+strconv.Itoa(count)))
+			row.Buttons = append(row.Buttons, newButton(b, buttonAction+strconv.Itoa(count)))
 		}
 		if len(buttons) > 0 {
-			list = append(list, slackapi.NewActionBlock("", buttons...))
+			list = append(list, encode(row))
 		}
 	}
 	if message.WantsReply {
-		list = append(list, replyBox())
+		list = append(list, replyBox)
 	}
-	return list
+	return "[" + strings.Join(list, ",") + "]"
 }
 
-func richText(pieces []piece) *slackapi.RichTextBlock {
-	block := slackapi.NewRichTextBlock("")
-	var section *slackapi.RichTextSection
+// encode is for plain data, which cannot fail.
+func encode[T any](value T) string {
+	text, _ := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	return string(text)
+}
+
+func within(kind string, elements ...richText) richText {
+	return richText{Type: kind, Elements: elements}
+}
+
+func richTextBlock(pieces []piece) richText {
+	var paragraphs []richText
 	for i, p := range pieces {
-		if p.style == card.Pre {
-			section = nil
-			block.Elements = append(block.Elements, &slackapi.RichTextPreformatted{
-				Type: slackapi.RTEPreformatted, Elements: []slackapi.RichTextSectionElement{slackapi.NewRichTextSectionTextElement(p.text, nil)},
-			})
-			continue
-		}
+		text := richText{Type: "text", Text: p.text, Style: textStyle{Bold: p.style == card.Bold, Code: p.style == card.Code}}
 		// Preformatted text ends its own line.
-		if i > 0 && pieces[i-1].style == card.Pre && !strings.HasSuffix(pieces[i-1].text, "\n") {
-			p.text = strings.TrimPrefix(p.text, "\n")
+		if i > 0 && pieces[i-1].style == card.Pre && p.style != card.Pre && !strings.HasSuffix(pieces[i-1].text, "\n") {
+			text.Text = strings.TrimPrefix(text.Text, "\n")
 		}
-		if p.text == "" {
-			continue
+		switch last := len(paragraphs) - 1; {
+		case text.Text == "":
+		case p.style == card.Pre:
+			paragraphs = append(paragraphs, within("rich_text_preformatted", text))
+		case last >= 0 && paragraphs[last].Type == "rich_text_section":
+			paragraphs[last].Elements = append(paragraphs[last].Elements, text)
+		default:
+			paragraphs = append(paragraphs, within("rich_text_section", text))
 		}
-		if section == nil {
-			section = slackapi.NewRichTextSection()
-			block.Elements = append(block.Elements, section)
-		}
-		var style *slackapi.RichTextSectionTextStyle
-		if p.style != "" {
-			style = &slackapi.RichTextSectionTextStyle{Bold: p.style == card.Bold, Code: p.style == card.Code}
-		}
-		section.Elements = append(section.Elements, slackapi.NewRichTextSectionTextElement(p.text, style))
 	}
-	return block
+	return within("rich_text", paragraphs...)
 }
 
-func button(b card.Button, action string) *slackapi.ButtonBlockElement {
+func newButton(b card.Button, action string) button {
 	label := b.Label
 	if units := utf16.Encode([]rune(label)); len(units) > maxLabel {
 		label = strings.TrimSuffix(string(utf16.Decode(units[:maxLabel-1])), string(utf8.RuneError)) + "…"
 	}
-	element := slackapi.NewButtonBlockElement(action, b.Data, plainText(label))
-	switch b.Tone {
-	case card.Positive:
-		element.Style = slackapi.StylePrimary
-	case card.Negative:
-		element.Style = slackapi.StyleDanger
+	styles := map[card.Tone]string{card.Positive: "primary", card.Negative: "danger"}
+	return button{
+		Type: "button", Action: action, Value: b.Data, Style: styles[b.Tone],
+		Label: plainText{Type: "plain_text", Text: label},
 	}
-	return element
-}
-
-// replyBox stands in for opening the reply box, which an app cannot do in Slack.
-func replyBox() *slackapi.InputBlock {
-	input := slackapi.NewPlainTextInputBlockElement(nil, replyAction)
-	input.DispatchActionConfig = &slackapi.DispatchActionConfig{TriggerActionsOn: []string{"on_enter_pressed"}}
-	box := slackapi.NewInputBlock("", plainText("Your reply"), plainText("For several lines, reply in this message's thread."), input)
-	box.DispatchAction = true
-	return box
-}
-
-func plainText(text string) *slackapi.TextBlockObject {
-	return slackapi.NewTextBlockObject(slackapi.PlainTextType, text, false, false)
 }
 
 // notification is what a lock screen and a screen reader get. Slack does parse this text, so its control characters
@@ -148,7 +174,8 @@ func notification(message card.Message) string {
 			if strings.ContainsRune("@#:.", previous) && !unicode.IsSpace(r) {
 				out.WriteRune(wordJoiner)
 			}
-			switch previous = r; r {
+			previous = r
+			switch r {
 			case '&':
 				out.WriteString("&amp;")
 			case '<':

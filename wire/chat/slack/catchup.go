@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	slackapi "github.com/slack-go/slack"
-
 	"proceed-mcp/state/approval"
 )
 
@@ -19,7 +17,7 @@ type openRequest struct {
 	// so no position in the history needs to be stored.
 	hasButtons bool
 	// threads holds the request's cards, files and prompts that have replies still to be read.
-	threads []*slackapi.Msg
+	threads []*message
 }
 
 // CatchUp hands over the replies that an account typed while nobody listened, which Slack sends again for a few minutes only.
@@ -61,41 +59,41 @@ func (l *Listener) CatchUp(ctx context.Context, account string, open map[approva
 // notePosts adds what a page holds to the open requests.
 func (l *Listener) notePosts(page historyPage, requests map[approval.ID]*openRequest) {
 	for _, post := range page.messages {
-		about := l.Client.replyTo(&post.Msg, "")
+		about := l.Client.replyTo(post, "")
 		if about.Subject == nil || requests[*about.Subject] == nil {
 			continue
 		}
 		request := requests[*about.Subject]
 		request.hasButtons = request.hasButtons || about.Card != ""
 		if post.ReplyCount > 0 {
-			request.threads = append(request.threads, &post.Msg)
+			request.threads = append(request.threads, post)
 		}
 	}
 }
 
 // takeReplies hands over the replies in these threads, earliest first.
-func (l *Listener) takeReplies(ctx context.Context, channel string, threads []*slackapi.Msg) error {
-	type reply struct{ message, parent *slackapi.Msg }
+func (l *Listener) takeReplies(ctx context.Context, channel string, threads []*message) error {
+	type reply struct{ typed, parent *message }
 	var replies []reply
 	for _, parent := range threads {
-		var thread []slackapi.Message
+		var thread []*message
 		if err := retry(ctx, func() (err error) {
-			thread, err = l.Client.readThread(ctx, callTimeout, channel, parent.Timestamp, pageSize)
+			thread, err = l.Client.readThread(ctx, callTimeout, channel, parent.ID, pageSize)
 			return err
 		}); err != nil {
 			return err
 		}
 		for _, m := range thread {
-			// A command or a file leaves the card open, and would be handed over again at every start.
-			if len(m.Files) == 0 && !isCommandWithSlash(typedText(&m.Msg)) {
-				replies = append(replies, reply{&m.Msg, parent})
+			// A command leaves the card open, and would be run again at every start.
+			if !isCommandWithSlash(m.markdown()) {
+				replies = append(replies, reply{m, parent})
 			}
 		}
 	}
 	// Timestamps have a fixed width, so they sort as text.
-	slices.SortFunc(replies, func(a, b reply) int { return strings.Compare(a.message.Timestamp, b.message.Timestamp) })
+	slices.SortFunc(replies, func(a, b reply) int { return strings.Compare(a.typed.ID, b.typed.ID) })
 	for _, r := range replies {
-		if err := l.take(ctx, l.Client.readMessage(channel, r.message, r.parent)); err != nil {
+		if err := l.take(ctx, l.Client.readMessage(channel, r.typed, r.parent), true); err != nil {
 			return err
 		}
 	}

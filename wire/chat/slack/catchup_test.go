@@ -34,7 +34,10 @@ func TestCatchUpFindsRepliesToOpenCardsOnce(t *testing.T) {
 	for range 2 {
 		check(t, r.CatchUp(t.Context(), person.ID, map[approval.ID]approval.Instant{requestID: since, other: since}))
 	}
-	equal(t, r.drain(), append(says(chat.Text{Text: "use staging", Subject: &requestID, Card: open.TS}), says(chat.Text{Text: "or not", Subject: &requestID})...))
+	reply := func(text, card string) chat.Event {
+		return chat.Event{Account: person.ID, Act: chat.Text{Text: text, Subject: &requestID, Card: card}, Missed: true}
+	}
+	equal(t, r.drain(), []chat.Event{reply("after", open.TS), reply("", open.TS), reply("use staging", open.TS), reply("or not", "")})
 	equal(t, r.heard(fake.Repeat(missed)), nil)
 }
 

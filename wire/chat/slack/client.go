@@ -8,19 +8,18 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
+	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 	"time"
-
-	slackapi "github.com/slack-go/slack"
 
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
 	"proceed-mcp/wire/chat"
 )
 
-// The variables that FromEnv reads.
+// The variables that describe the app.
 const (
 	BotTokenEnv = home.SlackBotTokenEnv
 	AppTokenEnv = home.SlackAppTokenEnv
@@ -39,45 +38,43 @@ const (
 // Client speaks for one app. It is safe for concurrent use. An account is a user id, and a message id is a ts.
 type Client struct {
 	botToken, appToken string
-	api                *slackapi.Client
-	transport          *transport
+	server             string
+	http               *http.Client
 
 	mu sync.Mutex
 	// identity is zero until Identify has worked.
 	identity Identity
+	// scopes are the bot's, as Slack last listed them.
+	scopes []string
 	// chats holds the id of each account's direct messages with the bot. It never changes.
 	chats map[string]string
 }
 
 var _ chat.Client = (*Client)(nil)
 
-// FromEnv makes the client that the environment describes, or none when it has neither token.
-func FromEnv() (*Client, error) {
-	botToken, appToken := os.Getenv(BotTokenEnv), os.Getenv(AppTokenEnv)
-	if strings.TrimSpace(botToken+appToken) == "" {
-		return nil, nil
-	}
-	return New(botToken, appToken, os.Getenv(URLEnv))
-}
-
 // New makes a client without calling Slack. An empty apiURL stands for https://slack.com/api.
 func New(botToken, appToken, apiURL string) (*Client, error) {
 	botToken, appToken = chat.TrimPasted(botToken), chat.TrimPasted(appToken)
 	switch {
 	case isToken(botToken, appTokenPrefix) && isToken(appToken, botTokenPrefix):
-		return nil, fault.New(fault.InvalidArgument, "the two Slack tokens are swapped; %s starts with %s, and %s with %s", BotTokenEnv, botTokenPrefix, AppTokenEnv, appTokenPrefix)
+		return nil, fault.New(fault.InvalidArgument, "the two Slack tokens are swapped; %s starts with %s, "+
+			"and %s with %s", BotTokenEnv, botTokenPrefix, AppTokenEnv, appTokenPrefix)
 	case !isToken(botToken, botTokenPrefix):
-		return nil, fault.New(fault.InvalidArgument, "%s is missing or is not a bot token; copy the Bot User OAuth Token, which starts with %s, from the Slack app's Install App page", BotTokenEnv, botTokenPrefix)
+		return nil, fault.New(fault.InvalidArgument, "%s is missing or is not a bot token; "+
+			"copy the Bot User OAuth Token, which starts with %s, "+
+			"from the Slack app's Install App page", BotTokenEnv, botTokenPrefix)
 	case !isToken(appToken, appTokenPrefix):
-		return nil, fault.New(fault.InvalidArgument, "%s is missing or is not an app-level token; generate one with the scope connections:write on the Slack app's Basic Information page. It starts with %s", AppTokenEnv, appTokenPrefix)
+		return nil, fault.New(fault.InvalidArgument, "%s is missing or is not an app-level token; "+
+			"generate one with the scope connections:write on the Slack app's Basic Information page. It starts with %s", AppTokenEnv, appTokenPrefix)
 	}
 	server, ok := chat.ServerURL(cmp.Or(chat.TrimPasted(apiURL), defaultURL))
 	if !ok {
-		return nil, fault.New(fault.InvalidArgument, "%s must be an https address, or an http address on loopback, without a query; correct it, or unset it to use Slack's own server", URLEnv)
+		return nil, fault.New(fault.InvalidArgument, "%s must be an https address, or an http address on loopback, "+
+			"without a query; correct it, or unset it to use Slack's own server", URLEnv)
 	}
-	c := &Client{botToken: botToken, appToken: appToken, transport: &transport{http: chat.NewHTTPClient(), server: server + "/"}, chats: map[string]string{}}
-	c.api = slackapi.New(botToken, slackapi.OptionAppLevelToken(appToken), slackapi.OptionAPIURL(c.transport.server), slackapi.OptionHTTPClient(c.transport))
-	return c, nil
+	return &Client{
+		botToken: botToken, appToken: appToken, server: server, http: chat.NewHTTPClient(), chats: map[string]string{},
+	}, nil
 }
 
 func isToken(text, prefix string) bool {
@@ -103,7 +100,7 @@ func (c *Client) Scrub(text string) string {
 func (c *Client) Format(out fmt.State, _ rune) { _, _ = io.WriteString(out, "Slack app") }
 
 // Close drops idle connections. Calls in flight end with their contexts.
-func (c *Client) Close() { c.transport.http.CloseIdleConnections() }
+func (c *Client) Close() { c.http.CloseIdleConnections() }
 
 // chatWith returns the id of an account's direct messages with the bot, which most methods want in place of the user's.
 func (c *Client) chatWith(ctx context.Context, account string) (string, error) {
@@ -113,17 +110,22 @@ func (c *Client) chatWith(ctx context.Context, account string) (string, error) {
 	if id != "" {
 		return id, nil
 	}
-	opened, _, _, err := c.api.OpenConversationContext(ctx, &slackapi.OpenConversationParameters{Users: []string{account}})
+	type opened struct {
+		Channel struct {
+			ID string `json:"id"`
+		} `json:"channel"`
+	}
+	result, err := callAPI[opened](ctx, c, "conversations.open", url.Values{"users": {account}})
 	if err != nil {
 		return "", err
 	}
-	if opened == nil || opened.ID == "" {
+	if result.Channel.ID == "" {
 		return "", &chat.Error{Detail: "the answer names no conversation"}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.chats[account] = opened.ID
-	return opened.ID, nil
+	c.chats[account] = result.Channel.ID
+	return result.Channel.ID, nil
 }
 
 // call is the boundary that every exchange with Slack crosses: it sets the deadline and scrubs the error.

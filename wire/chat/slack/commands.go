@@ -7,13 +7,14 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/card"
+	"proceed-mcp/wire/chat"
 )
 
 // Slack keeps a message that starts with a slash to itself, and /status and /away are its own commands.
 // So here a person types the chat's commands without the slash, and reads them without it too.
 
 func isCommand(word string) bool {
-	return slices.Contains([]string{"pair", "pending", "grants", "status", "here", "away", "help", "respond"}, word)
+	return slices.ContainsFunc(chat.Commands(), func(command chat.Command) bool { return command.Name == word })
 }
 
 func isCommandWithSlash(text string) bool {

@@ -3,12 +3,12 @@ package slack
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
-	slackapi "github.com/slack-go/slack"
 
 	"proceed-mcp/wire/card"
 	"proceed-mcp/wire/chat"
@@ -25,12 +25,14 @@ type incoming struct {
 	read func(context.Context) (chat.Event, error)
 }
 
-// message is a message in a direct conversation, from an event or from the history.
-type message struct {
-	slackapi.Msg `json:",inline"`
-	ChannelType  string `json:"channel_type"`
-	// App is set on what another app posts in a person's name.
-	App string `json:"app_id"`
+// messageEvent is the payload that brings a message.
+type messageEvent struct {
+	Event struct {
+		Type        string  `json:"type"`
+		Channel     string  `json:"channel"`
+		ChannelType string  `json:"channel_type"`
+		Message     message `json:",embed"`
+	} `json:"event"`
 }
 
 // interaction is a block_actions payload.
@@ -57,15 +59,14 @@ type interaction struct {
 func (c *Client) readEnvelope(e *envelope) incoming {
 	switch e.Type {
 	case "events_api":
-		var callback struct {
-			Event message `json:"event"`
-		}
-		if chat.UnmarshalLeniently(e.Payload, &callback) == nil && callback.Event.Type == "message" && callback.Event.ChannelType == "im" && callback.Event.App == "" {
-			return c.readMessage(callback.Event.Channel, &callback.Event.Msg, nil)
+		var m messageEvent
+		if chat.UnmarshalLeniently(e.Payload, &m) == nil && m.Event.Type == "message" && m.Event.ChannelType == "im" {
+			return c.readMessage(m.Event.Channel, &m.Event.Message, nil)
 		}
 	case "interactive":
 		var i interaction
-		if chat.UnmarshalLeniently(e.Payload, &i) == nil && i.Type == "block_actions" && i.Container.Type == "message" && i.User.ID != "" && len(i.Actions) == 1 {
+		if chat.UnmarshalLeniently(e.Payload, &i) == nil && i.Type == "block_actions" && i.Container.Type == "message" &&
+			i.User.ID != "" && len(i.Actions) == 1 {
 			return c.readInteraction(&i)
 		}
 	}
@@ -76,7 +77,7 @@ func (c *Client) readInteraction(i *interaction) incoming {
 	action := i.Actions[0]
 	var act chat.Act = chat.Tap{ID: action.At, Message: i.Container.Message, Data: action.Value}
 	if action.ID == replyAction {
-		var parent slackapi.Msg
+		var parent message
 		if chat.UnmarshalLeniently(i.Message, &parent) != nil || strings.TrimSpace(action.Value) == "" {
 			return incoming{}
 		}
@@ -96,19 +97,15 @@ func (c *Client) readInteraction(i *interaction) incoming {
 
 // readMessage asks Slack for the message that starts the thread, unless that is given as parent.
 // Nothing is kept of what we posted, so a reply means the same after a restart.
-func (c *Client) readMessage(channel string, m, parent *slackapi.Msg) incoming {
-	if !c.firstHand(m) {
+func (c *Client) readMessage(channel string, m, parent *message) incoming {
+	if !m.isFirstHand(c.knownIdentity().User) {
 		return incoming{}
 	}
-	text := typedText(m)
-	if len(m.Files) > 0 {
-		// The words alone would pass for the whole answer.
-		text = ""
-	}
-	return incoming{channel + " " + m.Timestamp, func(ctx context.Context) (chat.Event, error) {
-		if parent == nil && m.ThreadTimestamp != "" && m.ThreadTimestamp != m.Timestamp {
+	text := m.markdown()
+	return incoming{channel + " " + m.ID, func(ctx context.Context) (chat.Event, error) {
+		if parent == nil && m.Thread != "" && m.Thread != m.ID {
 			var err error
-			if parent, err = c.threadStart(ctx, channel, m.ThreadTimestamp); err != nil {
+			if parent, err = c.threadStart(ctx, channel, m.Thread); err != nil {
 				return chat.Event{}, err
 			}
 		}
@@ -124,50 +121,55 @@ func (c *Client) readMessage(channel string, m, parent *slackapi.Msg) incoming {
 	}}
 }
 
-// firstHand reports whether a person wrote the message, there and then. Edits and deletions have subtypes of their own.
-func (c *Client) firstHand(m *slackapi.Msg) bool {
-	return m.User != "" && m.User != c.knownIdentity().User && m.BotID == "" && m.Edited == nil &&
-		slices.Contains([]string{"", slackapi.MsgSubTypeThreadBroadcast, slackapi.MsgSubTypeFileShare}, m.SubType) &&
-		!slices.ContainsFunc(m.Attachments, func(a slackapi.Attachment) bool { return a.IsShare })
-}
-
 // threadStart returns nil for a thread whose first message is gone.
-func (c *Client) threadStart(ctx context.Context, channel, thread string) (*slackapi.Msg, error) {
+func (c *Client) threadStart(ctx context.Context, channel, thread string) (*message, error) {
 	messages, err := c.readThread(ctx, lookupTimeout, channel, thread, 1)
-	if len(messages) == 0 || messages[0].Timestamp != thread {
+	if len(messages) == 0 || messages[0].ID != thread {
 		return nil, err
 	}
-	return &messages[0].Msg, err
+	return messages[0], err
 }
 
 // replyTo has a subject only if parent is our own message about a request.
-func (c *Client) replyTo(parent *slackapi.Msg, text string) chat.Text {
+func (c *Client) replyTo(parent *message, text string) chat.Text {
 	reply := chat.Text{Text: text}
-	if parent == nil || parent.User != c.knownIdentity().User || len(parent.Blocks.BlockSet) == 0 {
+	if parent == nil || parent.User != c.knownIdentity().User {
 		return reply
 	}
-	body, ok := parent.Blocks.BlockSet[0].(*slackapi.RichTextBlock)
-	if !ok || len(body.Elements) == 0 {
+	blocks, _ := decodeBlocks(parent.Blocks)
+	if len(blocks) == 0 || len(blocks[0].Elements) == 0 {
 		return reply
 	}
-	if last, ok := body.Elements[len(body.Elements)-1].(*slackapi.RichTextSection); ok {
-		if id, ok := card.Subject(inline(last.Elements, false)); ok {
-			reply.Subject = &id
-			if slices.ContainsFunc(parent.Blocks.BlockSet, func(b slackapi.Block) bool { return b.BlockType() == slackapi.MBTAction }) {
-				reply.Card = parent.Timestamp
-			}
-		}
+	last := blocks[0].Elements[len(blocks[0].Elements)-1]
+	id, isAboutRequest := card.Subject(new(markdownWriter).inline(last.Elements, false))
+	if !isAboutRequest || last.Type != "rich_text_section" {
+		return reply
+	}
+	reply.Subject = &id
+	if slices.ContainsFunc(blocks, func(block element) bool { return block.Type == "actions" }) {
+		reply.Card = parent.ID
 	}
 	return reply
+}
+
+// user is what Slack says of an account.
+type user struct {
+	Name     string `json:"name"`
+	RealName string `json:"real_name"`
+}
+
+func (c *Client) lookUpUser(ctx context.Context, account string) (user, error) {
+	type info struct {
+		User user `json:"user"`
+	}
+	result, err := callAPI[info](ctx, c, "users.info", url.Values{"user": {account}})
+	return result.User, err
 }
 
 // nameOf is empty if Slack does not say. Only an account that pairs is looked up.
 func (c *Client) nameOf(ctx context.Context, account string) string {
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
-	user, err := c.api.GetUserInfoContext(ctx, account)
-	if err != nil {
-		return ""
-	}
-	return cmp.Or(user.RealName, user.Name)
+	found, _ := c.lookUpUser(ctx, account)
+	return cmp.Or(found.RealName, found.Name)
 }

@@ -2,13 +2,13 @@ package slack
 
 import (
 	"context"
+	"net/url"
 	"strconv"
 	"time"
 
-	slackapi "github.com/slack-go/slack"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/state/approval"
-	"proceed-mcp/wire/backoff"
 	"proceed-mcp/wire/chat"
 )
 
@@ -17,10 +17,23 @@ const (
 	historyTimeout = time.Minute
 )
 
+// paged is the part of an answer that leads to its next page.
+type paged struct {
+	Metadata struct {
+		// Next is empty on the last page.
+		Next string `json:"next_cursor"`
+	} `json:"response_metadata"`
+}
+
+type messageList struct {
+	paged
+	Messages []jsontext.Value `json:"messages"`
+}
+
 // historyPage is a part of a chat's history, newest first, without the replies in threads.
 type historyPage struct {
 	channel  string
-	messages []slackapi.Message
+	messages []*message
 	// next is the cursor of the older page. It is empty on the last one.
 	next string
 }
@@ -33,47 +46,40 @@ func (p historyPage) reachesBackTo(t approval.Instant) bool {
 	if len(p.messages) == 0 {
 		return false
 	}
-	seconds, _ := strconv.ParseFloat(p.messages[len(p.messages)-1].Timestamp, 64)
+	seconds, _ := strconv.ParseFloat(p.messages[len(p.messages)-1].ID, 64)
 	return int64(seconds*1000) < t.Time().UnixMilli()
 }
 
 // readHistory reads the page at cursor, or the newest if that is empty. It waits out passing faults.
 func (c *Client) readHistory(ctx context.Context, account, cursor string) (page historyPage, err error) {
 	err = retry(ctx, func() error {
-		return c.callInChat(ctx, historyTimeout, account, func(ctx context.Context, channel string) error {
-			answer, err := c.api.GetConversationHistoryContext(ctx, &slackapi.GetConversationHistoryParameters{ChannelID: channel, Limit: pageSize, Cursor: cursor})
-			if err == nil {
-				page = historyPage{channel, answer.Messages, answer.ResponseMetaData.NextCursor}
-			}
+		return c.callInChat(ctx, historyTimeout, account, func(ctx context.Context, channel string) (err error) {
+			page, err = c.readPage(ctx, channel, cursor)
 			return err
 		})
 	})
 	return page, err
 }
 
+func (c *Client) readPage(ctx context.Context, channel, cursor string) (historyPage, error) {
+	arguments := url.Values{"channel": {channel}, "limit": {strconv.Itoa(pageSize)}}
+	if cursor != "" {
+		arguments.Set("cursor", cursor)
+	}
+	list, err := callAPI[messageList](ctx, c, "conversations.history", arguments)
+	return historyPage{channel, decodeMessages(list.Messages), list.Metadata.Next}, err
+}
+
 // readThread lists a thread from its first message on. It is empty if that message is gone.
-func (c *Client) readThread(ctx context.Context, timeout time.Duration, channel, thread string, limit int) (messages []slackapi.Message, err error) {
-	err = c.call(ctx, timeout, func(ctx context.Context) (err error) {
-		messages, _, _, err = c.api.GetConversationRepliesContext(ctx, &slackapi.GetConversationRepliesParameters{ChannelID: channel, Timestamp: thread, Limit: limit})
+func (c *Client) readThread(ctx context.Context, timeout time.Duration, channel, thread string, limit int) ([]*message, error) {
+	var list messageList
+	err := c.call(ctx, timeout, func(ctx context.Context) (err error) {
+		arguments := url.Values{"channel": {channel}, "ts": {thread}, "limit": {strconv.Itoa(limit)}}
+		list, err = callAPI[messageList](ctx, c, "conversations.replies", arguments)
 		if err != nil && chat.Classify(err).Detail == "thread_not_found" {
 			return nil
 		}
 		return err
 	})
-	return messages, err
-}
-
-// retry repeats a read until it works, Slack refuses it, or ctx ends. It pauses for as long as a rate limit asks.
-func retry(ctx context.Context, read func() error) error {
-	const longestPause = 5 * time.Second
-	for failures := 1; ; failures++ {
-		err := read()
-		failure := chat.Classify(err)
-		if err == nil || failure.Kind != chat.Unreachable && failure.Kind != chat.Throttled {
-			return err
-		}
-		if err := backoff.Sleep(ctx, max(failure.RetryAfter, backoff.Delay(failures, backoff.First, longestPause))); err != nil {
-			return err
-		}
-	}
+	return decodeMessages(list.Messages), err
 }

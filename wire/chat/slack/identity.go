@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	slackapi "github.com/slack-go/slack"
-
 	"proceed-mcp/wire/chat"
 )
 
@@ -19,14 +17,30 @@ type Identity struct {
 	Team, TeamID string
 	App          string
 
-	// site is the workspace's address, and scopes are the bot's, with commas between them.
-	site, scopes string
+	// site is the workspace's address.
+	site string
 }
 
 // ChatURL opens a person's direct messages with the bot.
 func (i Identity) ChatURL() string {
 	return "https://slack.com/app_redirect?" + url.Values{"app": {i.App}, "team": {i.TeamID}}.Encode()
 }
+
+type (
+	authTest struct {
+		URL    string `json:"url"`
+		Team   string `json:"team"`
+		TeamID string `json:"team_id"`
+		User   string `json:"user"`
+		UserID string `json:"user_id"`
+		BotID  string `json:"bot_id"`
+	}
+	botInfo struct {
+		Bot struct {
+			App string `json:"app_id"`
+		} `json:"bot"`
+	}
+)
 
 // Identify asks Slack whose bot token this is. Once that has worked, it asks no more.
 func (c *Client) Identify(ctx context.Context) (Identity, error) {
@@ -35,20 +49,19 @@ func (c *Client) Identify(ctx context.Context) (Identity, error) {
 		return identity, nil
 	}
 	err := c.call(ctx, callTimeout, func(ctx context.Context) error {
-		auth, err := c.api.AuthTestContext(ctx)
+		auth, err := callAPI[authTest](ctx, c, "auth.test", nil)
 		if err != nil {
 			return aboutToken(err, BotTokenEnv)
 		}
 		if auth.UserID == "" || auth.BotID == "" {
 			return &chat.Error{Detail: "the answer names no bot"}
 		}
-		bot, err := c.api.GetBotInfoContext(ctx, slackapi.GetBotInfoParameters{Bot: auth.BotID})
+		info, err := callAPI[botInfo](ctx, c, "bots.info", url.Values{"bot": {auth.BotID}})
 		if err != nil {
 			return err
 		}
 		identity = Identity{
-			User: auth.UserID, Name: auth.User, Team: auth.Team, TeamID: auth.TeamID, App: bot.AppID,
-			site: auth.URL, scopes: auth.Header.Get("X-OAuth-Scopes"),
+			User: auth.UserID, Name: auth.User, Team: auth.Team, TeamID: auth.TeamID, App: info.Bot.App, site: auth.URL,
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -64,6 +77,21 @@ func (c *Client) knownIdentity() Identity {
 	return c.identity
 }
 
+func (c *Client) noteScopes(scopes []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.scopes = scopes
+}
+
+// lacking lists those of the scopes, which have blanks between them, that the app is known to lack.
+func (c *Client) lacking(scopes string) []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.DeleteFunc(strings.Fields(scopes), func(scope string) bool {
+		return c.scopes == nil || slices.Contains(c.scopes, scope)
+	})
+}
+
 // Check tries both tokens, and that they are one app's with every scope it needs.
 // It opens no socket, so it takes no click away from a running broker.
 func (c *Client) Check(ctx context.Context) (Identity, error) {
@@ -71,16 +99,18 @@ func (c *Client) Check(ctx context.Context) (Identity, error) {
 	if err != nil {
 		return identity, err
 	}
-	granted := strings.Split(strings.ReplaceAll(identity.scopes, " ", ""), ",")
-	missing := slices.DeleteFunc(strings.Fields(botScopes), func(scope string) bool { return slices.Contains(granted, scope) })
-	if identity.scopes != "" && len(missing) > 0 {
-		return identity, &chat.Error{Kind: chat.Refused, Detail: "the Slack app lacks " + strings.Join(missing, ", ") + "; add that under OAuth & Permissions, and install the app again"}
+	if missing := c.lacking(botScopes); len(missing) > 0 {
+		return identity, &chat.Error{
+			Kind:   chat.Refused,
+			Detail: "the Slack app lacks " + strings.Join(missing, ", ") + "; add that under OAuth & Permissions, and install the app again",
+		}
 	}
 	if _, err := c.socketURL(ctx); err != nil {
 		return identity, err
 	}
 	// An app-level token is xapp-1-<app id>-...; only a socket's first message says the same.
-	if parts := strings.Split(c.appToken, "-"); len(parts) > 3 && strings.HasPrefix(parts[2], "A") && parts[2] != identity.App {
+	if parts := strings.Split(c.appToken, "-"); len(parts) > 3 && strings.HasPrefix(parts[2], "A") &&
+		parts[2] != identity.App {
 		return identity, differentApps()
 	}
 	return identity, nil
@@ -95,5 +125,7 @@ func aboutToken(err error, variable string) error {
 }
 
 func differentApps() error {
-	return &chat.Error{Kind: chat.TokenRejected, Detail: BotTokenEnv + " and " + AppTokenEnv + " belong to different Slack apps"}
+	return &chat.Error{
+		Kind: chat.TokenRejected, Detail: BotTokenEnv + " and " + AppTokenEnv + " belong to different Slack apps",
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"proceed-mcp/wire/backoff"
 	"proceed-mcp/wire/chat"
 )
 
@@ -27,18 +28,19 @@ const (
 // Listener receives what people do in their direct messages with the bot. Set its fields, then call Run.
 type Listener struct {
 	Client *Client
-	// Handle gets each event once, and one at a time. It returns when the event's effects will survive a crash.
+	// Handle gets the live events one at a time, and beside them those of CatchUp.
+	// It returns when the event's effects will survive a crash.
 	// Only then is Slack told: until then it repeats a message, and shows the person that a click failed.
 	Handle func(context.Context, chat.Event) error
 	// Connected is told of each new socket before any of its events, and how many connections the app has besides ours.
 	// Slack hands each click to any one of them.
 	Connected func(bot Identity, others int)
+	// Skipped is told of a live event that could not be read, before any later one is handled. CatchUp can make up for it.
+	Skipped func()
 
 	// recount replaces the constant in a test.
-	recount  time.Duration
-	handling sync.Mutex
-	// handled and older hold the keys of recent events.
-	handled, older map[string]bool
+	recount time.Duration
+	handled recentKeys
 }
 
 // delivery is an envelope and the socket that must acknowledge it.
@@ -57,7 +59,7 @@ type session struct {
 }
 
 // Run listens until the connection fails or ctx ends, and returns a *chat.Error. Clicks are lost until it is called again.
-// When Slack asks for a new socket, Run opens it before it closes the old one. The library's own loop would leave a gap.
+// When Slack asks for a new socket, Run opens it before it closes the old one.
 func (l *Listener) Run(ctx context.Context) error {
 	identity, err := l.Client.Identify(ctx)
 	if err != nil {
@@ -67,8 +69,10 @@ func (l *Listener) Run(ctx context.Context) error {
 	var worker sync.WaitGroup
 	worker.Go(func() {
 		for d := range s.deliveries {
-			if l.take(ctx, l.Client.readEnvelope(d.envelope)) == nil {
+			if l.take(ctx, l.Client.readEnvelope(d.envelope), false) == nil {
 				d.from.acknowledge(d.ID)
+			} else if l.Skipped != nil {
+				l.Skipped()
 			}
 		}
 	})
@@ -82,10 +86,9 @@ func (l *Listener) Run(ctx context.Context) error {
 func (s *session) stayConnected(ctx context.Context, identity Identity, connected func(Identity, int)) error {
 	ctx, closeAll := context.WithCancel(ctx)
 	defer closeAll()
-	closeOld := func() {}
+	var current *followedSocket
 	for {
-		ours := int(s.open.Load()) + 1
-		socket, hello, err := s.client.dial(ctx)
+		socket, hello, others, err := s.dialBeside(ctx, current)
 		if err != nil {
 			return err
 		}
@@ -93,11 +96,11 @@ func (s *session) stayConnected(ctx context.Context, identity Identity, connecte
 			socket.close()
 			return differentApps()
 		}
-		time.AfterFunc(overlap, closeOld)
-		others := max(hello.Connections-ours, 0)
+		if current != nil {
+			time.AfterFunc(overlap, current.close)
+		}
 		connected(identity, others)
-		var ended <-chan error
-		ended, closeOld = s.follow(ctx, socket)
+		current = s.follow(ctx, socket)
 
 		var countAgain <-chan time.Time
 		if others > 0 {
@@ -105,34 +108,70 @@ func (s *session) stayConnected(ctx context.Context, identity Identity, connecte
 		}
 		pause := time.After(shortestSocket)
 		select {
-		case err := <-ended:
-			if err != nil {
-				return err
-			}
+		case <-current.retiring:
 		case <-countAgain:
+		case <-current.ended.Done():
+			if !isClosed(current.retiring) {
+				return context.Cause(current.ended)
+			}
 		}
 		<-pause
 	}
 }
 
-// follow reads a socket until it closes. ended gets nil when Slack asks for a new socket, or else why this one failed.
-func (s *session) follow(ctx context.Context, socket *socket) (ended <-chan error, closeSocket func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	result := make(chan error, 1)
-	var once sync.Once
-	end := func(err error) { once.Do(func() { result <- err }) }
+// dialBeside opens a socket, and counts the app's connections that are not ours.
+// It tries again for as long as the old socket works, which goes on taking clicks meanwhile. old may be nil.
+func (s *session) dialBeside(ctx context.Context, old *followedSocket) (_ *socket, hello *envelope, others int, _ error) {
+	for failures := 1; ; failures++ {
+		ours := int(s.open.Load()) + 1
+		socket, hello, err := s.client.dial(ctx)
+		if err == nil {
+			return socket, hello, max(hello.Connections-ours, 0), nil
+		}
+		if old == nil {
+			return nil, nil, 0, err
+		}
+		failure, failedAt := chat.Classify(err), time.Now()
+		if backoff.Sleep(old.ended, pauseAfter(failure, failures)) != nil {
+			failure.RetryAfter -= min(time.Since(failedAt), failure.RetryAfter)
+			return nil, nil, 0, failure
+		}
+	}
+}
+
+// followedSocket is a socket that is being read.
+type followedSocket struct {
+	// retiring is closed when Slack asks for a new socket.
+	retiring chan struct{}
+	// ended has the cause once the socket takes no more events.
+	ended context.Context
+	close func()
+}
+
+func isClosed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
+}
+
+func (s *session) follow(ctx context.Context, socket *socket) *followedSocket {
+	ctx, end := context.WithCancelCause(ctx)
+	followed := &followedSocket{retiring: make(chan struct{}), ended: ctx, close: func() { end(nil) }}
+	retire := sync.OnceFunc(func() { close(followed.retiring) })
 	s.open.Add(1)
 	s.readers.Go(func() { socket.keepAlive(ctx) })
 	s.readers.Go(func() {
 		defer s.open.Add(-1)
-		defer cancel()
 		for {
 			switch e, err := socket.read(); {
 			case err != nil:
 				end(err)
 				return
 			case e.Type == "disconnect" && (e.Reason == "warning" || e.Reason == "refresh_requested"):
-				end(nil)
+				retire()
 			case e.Type == "disconnect":
 				end(disconnected(e.Reason))
 			case e.ID != "":
@@ -140,14 +179,12 @@ func (s *session) follow(ctx context.Context, socket *socket) (ended <-chan erro
 			}
 		}
 	})
-	return result, cancel
+	return followed
 }
 
 // take hands an event over, unless it has been handled before.
-func (l *Listener) take(ctx context.Context, in incoming) error {
-	l.handling.Lock()
-	defer l.handling.Unlock()
-	if in.read == nil || l.handled[in.key] || l.older[in.key] {
+func (l *Listener) take(ctx context.Context, in incoming, missed bool) error {
+	if in.read == nil || l.handled.has(in.key) {
 		return nil
 	}
 	if err := ctx.Err(); err != nil {
@@ -155,14 +192,32 @@ func (l *Listener) take(ctx context.Context, in incoming) error {
 	}
 	event, err := in.read(ctx)
 	if err == nil && event.Act != nil {
+		event.Missed = missed
 		err = l.Handle(ctx, event)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		l.handled.add(in.key)
 	}
-	if l.handled == nil || len(l.handled) >= remembered {
-		l.handled, l.older = map[string]bool{}, l.handled
+	return err
+}
+
+// recentKeys is a set that forgets its oldest keys. It is safe for concurrent use.
+type recentKeys struct {
+	mu           sync.Mutex
+	newer, older map[string]bool
+}
+
+func (r *recentKeys) has(key string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.newer[key] || r.older[key]
+}
+
+func (r *recentKeys) add(key string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.newer == nil || len(r.newer) >= remembered {
+		r.newer, r.older = map[string]bool{}, r.newer
 	}
-	l.handled[in.key] = true
-	return nil
+	r.newer[key] = true
 }

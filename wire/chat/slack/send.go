@@ -1,12 +1,12 @@
 package slack
 
 import (
-	"bytes"
 	"context"
+	"net/http"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
-
-	slackapi "github.com/slack-go/slack"
 
 	"proceed-mcp/wire/card"
 	"proceed-mcp/wire/chat"
@@ -14,13 +14,19 @@ import (
 
 // Post sends a message, with a link to file if that is the result of an Upload.
 func (c *Client) Post(ctx context.Context, account string, message card.Message, file string) (id string, err error) {
-	err = c.callInChat(ctx, callTimeout, account, func(ctx context.Context, channel string) (err error) {
-		laidOut := blocks(message, c.permalink(channel, file))
-		_, id, err = c.api.PostMessageContext(ctx, channel, content(message, laidOut),
-			slackapi.MsgOptionDisableMarkdown(), slackapi.MsgOptionDisableLinkUnfurl(), slackapi.MsgOptionDisableMediaUnfurl())
-		if err == nil && id == "" {
+	type posted struct {
+		ID string `json:"ts"`
+	}
+	err = c.callInChat(ctx, callTimeout, account, func(ctx context.Context, channel string) error {
+		arguments := content(channel, message, c.permalink(channel, file))
+		for _, name := range []string{"mrkdwn", "unfurl_links", "unfurl_media"} {
+			arguments.Set(name, "false")
+		}
+		result, err := callAPI[posted](ctx, c, "chat.postMessage", arguments)
+		if err == nil && result.ID == "" {
 			return &chat.Error{Detail: "the answer names no message"}
 		}
+		id = result.ID
 		return err
 	})
 	return id, err
@@ -29,7 +35,9 @@ func (c *Client) Post(ctx context.Context, account string, message card.Message,
 // Edit replaces a message's text and buttons.
 func (c *Client) Edit(ctx context.Context, account, id string, message card.Message) error {
 	return c.callInChat(ctx, callTimeout, account, func(ctx context.Context, channel string) error {
-		_, _, _, err := c.api.UpdateMessageContext(ctx, channel, id, content(message, blocks(message, "")))
+		arguments := content(channel, message, "")
+		arguments.Set("ts", id)
+		_, err := callAPI[struct{}](ctx, c, "chat.update", arguments)
 		return err
 	})
 }
@@ -37,16 +45,19 @@ func (c *Client) Edit(ctx context.Context, account, id string, message card.Mess
 // Toast answers a click with a message that Slack does not keep.
 func (c *Client) Toast(ctx context.Context, account, _, text string) error {
 	const maxToast = 200
-	message := card.Message{Text: card.Line(text, maxToast)}
 	return c.callInChat(ctx, callTimeout, account, func(ctx context.Context, channel string) error {
-		_, err := c.api.PostEphemeralContext(ctx, channel, account, content(message, blocks(message, "")))
+		arguments := content(channel, card.Message{Text: card.Line(text, maxToast)}, "")
+		arguments.Set("user", account)
+		_, err := callAPI[struct{}](ctx, c, "chat.postEphemeral", arguments)
 		return err
 	})
 }
 
 // content turns parsing off, since an edit has it on by default.
-func content(message card.Message, laidOut []slackapi.Block) slackapi.MsgOption {
-	return slackapi.MsgOptionCompose(slackapi.MsgOptionBlocks(laidOut...), slackapi.MsgOptionText(notification(message), false), slackapi.MsgOptionParse(false))
+func content(channel string, message card.Message, fileLink string) url.Values {
+	return url.Values{
+		"channel": {channel}, "blocks": {blocks(message, fileLink)}, "text": {notification(message)}, "parse": {"none"},
+	}
 }
 
 func (c *Client) permalink(channel, id string) string {
@@ -58,15 +69,31 @@ func (c *Client) permalink(channel, id string) string {
 }
 
 // Upload sends a file, and returns once the person can see it. Slack has no way to send it silently.
-func (c *Client) Upload(ctx context.Context, account string, file card.File) (id string, err error) {
+func (c *Client) Upload(ctx context.Context, account string, upload card.File) (id string, err error) {
+	type place struct {
+		File string `json:"file_id"`
+		URL  string `json:"upload_url"`
+	}
 	err = c.callInChat(ctx, uploadTimeout, account, func(ctx context.Context, channel string) error {
-		uploaded, err := c.api.UploadFileContext(ctx, slackapi.UploadFileParameters{
-			Channel: channel, Filename: file.Name, Title: file.Name, FileSize: len(file.Content), Reader: bytes.NewReader(file.Content),
-			Blocks: slackapi.Blocks{BlockSet: blocks(file.Caption, "")},
+		to, err := callAPI[place](ctx, c, "files.getUploadURLExternal", url.Values{
+			"filename": {upload.Name}, "length": {strconv.Itoa(len(upload.Content))},
 		})
-		if err == nil {
-			id, err = c.awaitShare(ctx, channel, uploaded.ID)
+		if err != nil {
+			return err
 		}
+		// The address is of Slack's choice and carries its own authority, so it gets no token.
+		_, err = c.post(ctx, to.URL, http.Header{"Content-Type": {"application/octet-stream"}}, upload.Content)
+		if err != nil {
+			return err
+		}
+		_, err = callAPI[struct{}](ctx, c, "files.completeUploadExternal", url.Values{
+			"files": {encode([]file{{to.File, upload.Name}})}, "channel_id": {channel}, "blocks": {blocks(upload.Caption,
+				"")},
+		})
+		if err != nil {
+			return err
+		}
+		id, err = c.awaitShare(ctx, channel, to.File)
 		return err
 	})
 	return id, err
@@ -74,16 +101,15 @@ func (c *Client) Upload(ctx context.Context, account string, file card.File) (id
 
 // awaitShare finds the message that holds a file. Slack scans a file first, and shares it some time after the upload ends.
 // Passing faults do not end the wait, or the caller would upload the file again.
-func (c *Client) awaitShare(ctx context.Context, channel, file string) (id string, err error) {
-	const recent = 100
+func (c *Client) awaitShare(ctx context.Context, channel, fileID string) (id string, err error) {
 	err = retry(ctx, func() error {
-		history, err := c.api.GetConversationHistoryContext(ctx, &slackapi.GetConversationHistoryParameters{ChannelID: channel, Limit: recent})
+		newest, err := c.readPage(ctx, channel, "")
 		if err != nil {
 			return err
 		}
-		for _, message := range history.Messages {
-			if slices.ContainsFunc(message.Files, func(f slackapi.File) bool { return f.ID == file }) {
-				id = message.Timestamp
+		for _, m := range newest.messages {
+			if slices.ContainsFunc(m.Files, func(f file) bool { return f.ID == fileID }) {
+				id = m.ID
 				return nil
 			}
 		}

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -304,6 +307,18 @@ func TestCheckTriesBothTokensAndOpensNoSocket(t *testing.T) {
 func TestTheManifestSurvivesItsURL(t *testing.T) {
 	t.Parallel()
 	manifest := must(url.Parse(slack.ManifestURL()))(t).Query().Get("manifest_json")
-	equal(t, manifest, slack.Manifest())
-	equal(t, jsontext.Value(manifest).IsValid(), true)
+	printed := jsontext.Value(slack.Manifest())
+	check(t, printed.Compact())
+	equal(t, manifest, string(printed))
+}
+
+func TestTheManualHasTheManifest(t *testing.T) {
+	t.Parallel()
+	found := false
+	check(t, filepath.WalkDir("../../../docs", func(path string, _ fs.DirEntry, err error) error {
+		page, _ := os.ReadFile(path) // a folder holds no text
+		found = found || strings.Contains(strings.ReplaceAll(string(page), "\r", ""), slack.Manifest())
+		return err
+	}))
+	equal(t, found, true)
 }

@@ -22,6 +22,9 @@ const (
 	// longestSilence is how long a socket may carry nothing, not even the answer to a ping.
 	longestSilence = 3 * pingInterval
 	maxEnvelope    = 4 << 20
+
+	// openSocketMethod is the only one that takes the app-level token. Slack allows about one call a minute.
+	openSocketMethod = "apps.connections.open"
 )
 
 // envelope is any message that Slack sends over a socket.
@@ -47,12 +50,18 @@ type socket struct {
 
 func (c *Client) socketURL(ctx context.Context) (address string, err error) {
 	err = c.call(ctx, callTimeout, func(ctx context.Context) (err error) {
-		if _, address, err = c.api.StartSocketModeContext(ctx); err != nil {
+		type opened struct {
+			URL string `json:"url"`
+		}
+		result, err := callAPI[opened](ctx, c, openSocketMethod, nil)
+		if err != nil {
 			return aboutToken(err, AppTokenEnv)
 		}
+		address = result.URL
 		// Clicks must not come in the clear, unless the API itself is a stand-in on this machine.
 		u, err := url.Parse(address)
-		if err != nil || u.Scheme != "wss" && (u.Scheme != "ws" || !loopback.Host(u.Hostname()) || !strings.HasPrefix(c.transport.server, "http:")) {
+		if err != nil || u.Scheme != "wss" && (u.Scheme != "ws" || !loopback.Host(u.Hostname()) ||
+			!strings.HasPrefix(c.server, "http:")) {
 			return errors.New("the answer names no secure socket")
 		}
 		return nil
@@ -130,7 +139,8 @@ func (s *socket) keepAlive(ctx context.Context) {
 
 // close says goodbye, so that Slack stops sending to this socket and counting it at once.
 func (s *socket) close() {
-	_ = s.conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseNormalClosure, ""), time.Now().Add(time.Second))
+	_ = s.conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseNormalClosure, ""),
+		time.Now().Add(time.Second))
 	_ = s.conn.Close()
 }
 

@@ -2,22 +2,20 @@ package slack
 
 import (
 	"bytes"
+	"context"
 	"fmt"
-	"io"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
 
+	"proceed-mcp/wire/backoff"
 	"proceed-mcp/wire/chat"
 )
 
-// transport reads every answer before the Slack library does, which takes one without "ok" for a success.
-type transport struct {
-	http *http.Client
-	// server ends in a slash, and a method's name follows it.
-	server string
-}
+// Each call decodes only the fields that it uses. A library's full types refuse a whole page of history
+// for one field of an unexpected type.
 
 // answer is the envelope of every Web API response.
 type answer struct {
@@ -26,35 +24,66 @@ type answer struct {
 	Needed string `json:"needed"`
 }
 
-// Do returns a response only for a call that succeeded.
-func (t *transport) Do(request *http.Request) (*http.Response, error) {
-	response, err := t.http.Do(request)
+// callAPI calls a method of the Web API, and reads its answer into a T.
+func callAPI[T any](ctx context.Context, c *Client, method string, arguments url.Values) (result T, err error) {
+	token := c.botToken
+	if method == openSocketMethod {
+		token = c.appToken
+	}
+	header := http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/x-www-form-urlencoded"}}
+	response, err := c.post(ctx, c.server+"/"+method, header, []byte(arguments.Encode()))
+	if err != nil {
+		return result, err
+	}
+	if !response.OK || chat.UnmarshalLeniently(response.body, &result) != nil {
+		return result, notSlacks(http.StatusOK)
+	}
+	if scopes := response.header.Get("X-OAuth-Scopes"); scopes != "" {
+		c.noteScopes(strings.Split(strings.ReplaceAll(scopes, " ", ""), ","))
+	}
+	return result, nil
+}
+
+type response struct {
+	answer
+	header http.Header
+	body   []byte
+}
+
+// post returns a response only if it has status 200 and names no error. The answer to a file's bytes is plain text.
+func (c *Client) post(ctx context.Context, address string, header http.Header, body []byte) (*response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
-	body, err := chat.ReadAnswer(response)
+	request.Header = header
+	raw, err := c.http.Do(request) //nolint:bodyclose // ReadAnswer closes it
 	if err != nil {
 		return nil, err
 	}
-	var a answer
-	if chat.UnmarshalLeniently(body, &a) != nil {
-		a = answer{}
+	r := &response{header: raw.Header}
+	if r.body, err = chat.ReadAnswer(raw); err != nil {
+		return nil, err
 	}
-	// The bytes of a file go to an address of Slack's choice, which answers in plain text.
-	method, inAPI := strings.CutPrefix(request.URL.String(), t.server)
-	isUpload := !inAPI || strings.Contains(method, "/")
+	if chat.UnmarshalLeniently(r.body, &r.answer) != nil {
+		r.answer = answer{}
+	}
 	switch {
-	case response.StatusCode == http.StatusTooManyRequests, a.Error == "ratelimited", a.Error == "rate_limited":
-		seconds, _ := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32)
-		return nil, &chat.Error{Kind: chat.Throttled, RetryAfter: time.Duration(max(seconds, 1)) * time.Second, Detail: "Slack's rate limit"}
-	case response.StatusCode == http.StatusOK && (a.OK || isUpload && a.Error == ""):
-		response.Body = io.NopCloser(bytes.NewReader(body))
-		return response, nil
-	case a.Error != "" && response.StatusCode < http.StatusInternalServerError:
-		return nil, a.refusal()
+	case raw.StatusCode == http.StatusTooManyRequests, r.Error == "ratelimited", r.Error == "rate_limited":
+		seconds, _ := strconv.ParseInt(raw.Header.Get("Retry-After"), 10, 32)
+		pause := time.Duration(max(seconds, 1)) * time.Second
+		return nil, &chat.Error{Kind: chat.Throttled, RetryAfter: pause, Detail: "Slack's rate limit"}
+	case r.Error != "" && raw.StatusCode < http.StatusInternalServerError:
+		return nil, r.refusal()
+	case raw.StatusCode != http.StatusOK:
+		return nil, notSlacks(raw.StatusCode)
 	default:
-		return nil, &chat.Error{Kind: chat.Unreachable, Detail: fmt.Sprintf("HTTP %d with an answer that is not Slack's", response.StatusCode)}
+		return r, nil
 	}
+}
+
+func notSlacks(status int) error {
+	return &chat.Error{Kind: chat.Unreachable, Detail: fmt.Sprintf("HTTP %d with an answer that is not Slack's", status)}
 }
 
 func (a *answer) refusal() *chat.Error {
@@ -70,4 +99,24 @@ func (a *answer) refusal() *chat.Error {
 		e.Detail = "the Slack app lacks the scope " + a.Needed
 	}
 	return e
+}
+
+// retry repeats a read until it works, Slack refuses it, or ctx ends.
+func retry(ctx context.Context, read func() error) error {
+	for failures := 1; ; failures++ {
+		err := read()
+		failure := chat.Classify(err)
+		if err == nil || failure.Kind != chat.Unreachable && failure.Kind != chat.Throttled {
+			return err
+		}
+		if err := backoff.Sleep(ctx, pauseAfter(failure, failures)); err != nil {
+			return err
+		}
+	}
+}
+
+// pauseAfter is at least as long as a rate limit asks.
+func pauseAfter(failure *chat.Error, failures int) time.Duration {
+	const longest = 5 * time.Second
+	return max(failure.RetryAfter, backoff.Delay(failures, backoff.First, longest))
 }

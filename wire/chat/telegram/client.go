@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -20,7 +19,7 @@ import (
 	"proceed-mcp/wire/chat"
 )
 
-// The variables that FromEnv reads.
+// The variables that describe the bot.
 const (
 	TokenEnv = home.TokenEnv
 	URLEnv   = "PROCEED_TELEGRAM_API_URL"
@@ -38,17 +37,8 @@ type Client struct {
 	http *http.Client
 	// methods is the address that a method's name is added to. It holds the token.
 	methods string
-	// secrets are the spellings of the token that must not get out.
+	// secrets are the forms of the token that must not get out.
 	secrets []string
-}
-
-// FromEnv makes the client that the environment describes, or none when it has no token.
-func FromEnv() (*Client, error) {
-	token := os.Getenv(TokenEnv)
-	if strings.TrimSpace(token) == "" {
-		return nil, nil
-	}
-	return New(token, os.Getenv(URLEnv))
 }
 
 // New makes a client without calling Telegram. An empty apiURL stands for Telegram's own server.
@@ -58,12 +48,14 @@ func New(token, apiURL string) (*Client, error) {
 	id, err := strconv.ParseUint(digits, 10, 63)
 	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
 	if err != nil || id == 0 || secret == "" || strings.TrimLeft(secret, alphabet) != "" {
-		return nil, fault.New(fault.InvalidArgument, "%s is not a bot token; copy the whole token from @BotFather: digits, a colon, then letters, digits, _ and -", TokenEnv)
+		return nil, fault.New(fault.InvalidArgument, "%s is not a bot token; "+
+			"copy the whole token from @BotFather: digits, a colon, then letters, digits, _ and -", TokenEnv)
 	}
 	server, ok := chat.ServerURL(cmp.Or(chat.TrimPasted(apiURL), defaultURL))
 	if !ok {
 		// The address is not echoed, since it may well have the token in it.
-		return nil, fault.New(fault.InvalidArgument, "%s must be an https address, or an http address on loopback, without a query; correct it, or unset it to use Telegram's own server", URLEnv)
+		return nil, fault.New(fault.InvalidArgument, "%s must be an https address, or an http address on loopback, "+
+			"without a query; correct it, or unset it to use Telegram's own server", URLEnv)
 	}
 	c := &Client{id: int64(id), http: chat.NewHTTPClient(), methods: server + "/bot" + token + "/", secrets: []string{secret}}
 	// A self-hosted server's token can be so short that its second half occurs in ordinary text.
@@ -109,12 +101,11 @@ func (c *Client) Webhook(ctx context.Context) (set bool, err error) {
 
 // SetCommands fills the chat's command menu.
 func (c *Client) SetCommands(ctx context.Context) error {
-	return c.call(ctx, callTimeout, "setMyCommands", &bot.SetMyCommandsParams{Commands: []models.BotCommand{
-		{Command: "pending", Description: "Show the open questions again"},
-		{Command: "status", Description: "What your agents are doing"},
-		{Command: "grants", Description: "List and revoke what you have allowed"},
-		{Command: "here", Description: "Keep coding agents' prompts at the desk"},
-		{Command: "away", Description: "Send coding agents' prompts to this chat"},
-		{Command: "help", Description: "How to answer"},
-	}}, new(bool))
+	var menu bot.SetMyCommandsParams
+	for _, command := range chat.Commands() {
+		if command.Menu != "" {
+			menu.Commands = append(menu.Commands, models.BotCommand{Command: command.Name, Description: command.Menu})
+		}
+	}
+	return c.call(ctx, callTimeout, "setMyCommands", &menu, new(bool))
 }

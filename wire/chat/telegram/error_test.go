@@ -149,15 +149,13 @@ func TestPastedTokenWorks(t *testing.T) {
 	t.Setenv(telegram.URLEnv, c.URL+"/\r\n")
 	for _, form := range []string{"%s\n", " %s\r\n", `"%s"`, "\ufeff%s"} {
 		t.Setenv(telegram.TokenEnv, fmt.Sprintf(form, c.Token))
-		client, err := telegram.FromEnv()
+		tokens, _ := telegram.Service().TokensFromEnv()
+		_, err := telegram.Service().Probe(t.Context(), tokens)
 		must(t, err)
-		_, err = client.Me(t.Context())
-		must(t, err)
-		client.Close()
 	}
 	t.Setenv(telegram.TokenEnv, " \n")
-	if client, err := telegram.FromEnv(); client != nil || err != nil {
-		t.Errorf("without a token: %v, %v", client, err)
+	if tokens, anySet := telegram.Service().TokensFromEnv(); anySet {
+		t.Errorf("without a token: %q", tokens)
 	}
 }
 

@@ -17,7 +17,9 @@ import (
 
 // Post implements chat.Client.
 func (c *Client) Post(ctx context.Context, account string, message card.Message, file string) (id string, err error) {
-	params := &bot.SendMessageParams{ChatID: number(account), Text: message.Text, Entities: entities(message), LinkPreviewOptions: noPreview()}
+	params := &bot.SendMessageParams{
+		ChatID: number(account), Text: message.Text, Entities: entities(message), LinkPreviewOptions: noPreview(),
+	}
 	switch {
 	case message.WantsReply:
 		params.ReplyMarkup = &models.ForceReply{ForceReply: true, InputFieldPlaceholder: "Your response"}
@@ -54,7 +56,8 @@ func (c *Client) Edit(ctx context.Context, account, id string, message card.Mess
 		ChatID: number(account), MessageID: int(number(id)), Text: message.Text, Entities: entities(message),
 		LinkPreviewOptions: noPreview(), ReplyMarkup: keyboard(message),
 	}, new(sentMessage))
-	if failure := chat.Classify(err); failure.Kind == chat.Refused && strings.Contains(failure.Detail, "message is not modified") {
+	if failure := chat.Classify(err); failure.Kind == chat.Refused &&
+		strings.Contains(failure.Detail, "message is not modified") {
 		return nil
 	}
 	return err
@@ -63,7 +66,8 @@ func (c *Client) Edit(ctx context.Context, account, id string, message card.Mess
 // Toast implements chat.Client.
 func (c *Client) Toast(ctx context.Context, _, tap, text string) error {
 	const maxToast = 200
-	return c.call(ctx, callTimeout, "answerCallbackQuery", &bot.AnswerCallbackQueryParams{CallbackQueryID: tap, Text: card.Line(text, maxToast)}, new(bool))
+	return c.call(ctx, callTimeout, "answerCallbackQuery", &bot.AnswerCallbackQueryParams{CallbackQueryID: tap,
+		Text: card.Line(text, maxToast)}, new(bool))
 }
 
 // sentMessage leaves out the rest of the message that Telegram echoes, which would be a third of the call's cost to decode.
@@ -91,7 +95,8 @@ func keyboard(message card.Message) *models.InlineKeyboardMarkup {
 	rows := make([][]models.InlineKeyboardButton, len(message.Buttons))
 	for i, row := range message.Buttons {
 		for _, button := range row {
-			rows[i] = append(rows[i], models.InlineKeyboardButton{Text: button.Label, Style: style(button.Tone), CallbackData: button.Data})
+			rows[i] = append(rows[i], models.InlineKeyboardButton{Text: button.Label, Style: style(button.Tone),
+				CallbackData: button.Data})
 		}
 	}
 	return &models.InlineKeyboardMarkup{InlineKeyboard: rows}
@@ -111,7 +116,9 @@ func style(tone card.Tone) string {
 func entities(message card.Message) []models.MessageEntity {
 	list := make([]models.MessageEntity, len(message.Spans))
 	for i, span := range message.Spans {
-		list[i] = models.MessageEntity{Type: models.MessageEntityType(span.Style), Offset: span.Offset, Length: span.Length, Language: span.Language}
+		list[i] = models.MessageEntity{
+			Type: models.MessageEntityType(span.Style), Offset: span.Offset, Length: span.Length, Language: span.Language,
+		}
 	}
 	return list
 }

@@ -91,8 +91,14 @@ func (c *fakeChat) close(shown telegramtest.Message, r *approval.Request) error 
 
 func (c *fakeChat) listGrants(grants ...approval.Grant) {
 	c.t.Helper()
-	for _, page := range card.GrantPages(grants, nil, start) {
-		c.post(page, "")
+	for first := 0; ; {
+		c.post(card.GrantPage(grants, first, nil, start), "")
+		next, more := c.last().Button("Next page")
+		if !more {
+			return
+		}
+		press, _ := card.ParsePress(next.Data)
+		first = press.GrantsFrom
 	}
 }
 
@@ -190,13 +196,15 @@ func TestEveryGrantIsListedWithItsButton(t *testing.T) {
 				decide(r, approval.Answer{Verb: approval.Allow})
 				grants, want = append(grants, r.MadeGrant(nil)), append(want, fmt.Sprintf("Revoke %d revoke:%s", i+1, r.ID))
 			}
-			if count > 1 {
-				want = append(want, "Revoke all revoke:all")
-			}
 			c.listGrants(grants...)
 			for _, page := range c.Messages() {
 				for _, button := range slices.Concat(page.Buttons...) {
-					got = append(got, button.Label+" "+button.Data)
+					if button.Label != "Next page" && button.Label != "Revoke all" {
+						got = append(got, button.Label+" "+button.Data)
+					}
+				}
+				if all, _ := page.Button("Revoke all"); (all.Data == "revoke:all") != (count > 1) {
+					t.Errorf("%d grants: a page has %v", count, page.Buttons)
 				}
 			}
 			if len(c.Messages()) == 0 || !slices.Equal(got, want) {

@@ -66,6 +66,9 @@ func (c *Client) exchange(request *http.Request, result any) error {
 	case err == nil && !a.OK && a.Code != 0:
 		return a.refusal()
 	default:
-		return &chat.Error{Kind: chat.Unreachable, Detail: fmt.Sprintf("HTTP %d with an answer that is not the Bot API's", response.StatusCode)}
+		return &chat.Error{
+			Kind:   chat.Unreachable,
+			Detail: fmt.Sprintf("HTTP %d with an answer that is not the Bot API's", response.StatusCode),
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package telegram
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,78 +19,121 @@ type Update struct {
 	chat.Event
 }
 
-// callbackQuery leaves out the card's content, which decides nothing and which an old card lacks.
-type callbackQuery struct {
-	ID      string      `json:"id"`
-	From    models.User `json:"from"`
-	Data    string      `json:"data"`
-	Message struct {
-		ID   int         `json:"message_id"`
-		Chat models.Chat `json:"chat"`
-	} `json:"message"`
-}
+// These hold only the fields that are used, so that a part of an unknown shape elsewhere costs no answer.
+type (
+	user struct {
+		ID        int64  `json:"id"`
+		IsBot     bool   `json:"is_bot"`
+		FirstName string `json:"first_name"`
+		LastName  string `json:"last_name"`
+		Username  string `json:"username"`
+	}
+	conversation struct {
+		ID   int64  `json:"id"`
+		Type string `json:"type"`
+	}
+	// callbackQuery leaves out the card's content, which decides nothing and which an old card lacks.
+	callbackQuery struct {
+		ID      string `json:"id"`
+		From    user   `json:"from"`
+		Data    string `json:"data"`
+		Message struct {
+			ID   int          `json:"message_id"`
+			Chat conversation `json:"chat"`
+		} `json:"message"`
+	}
+	memberChange struct {
+		From user         `json:"from"`
+		Chat conversation `json:"chat"`
+		Now  struct {
+			Status string `json:"status"`
+		} `json:"new_chat_member"`
+	}
+	message struct {
+		ID          int                    `json:"message_id"`
+		From        *user                  `json:"from"`
+		Chat        conversation           `json:"chat"`
+		Text        string                 `json:"text"`
+		Entities    []models.MessageEntity `json:"entities"`
+		Caption     string                 `json:"caption"`
+		Rich        jsontext.Value         `json:"rich_message"`
+		ReplyTo     *message               `json:"reply_to_message"`
+		FromOffline bool                   `json:"is_from_offline"`
+		Markup      struct {
+			Rows []jsontext.Value `json:"inline_keyboard"`
+		} `json:"reply_markup"`
+		// Others holds the fields that count only by being there.
+		Others map[string]jsontext.Value `json:",embed"`
+	}
+)
 
 func (c *Client) readEvent(raw jsontext.Value) chat.Event {
 	var update struct {
-		CallbackQuery *callbackQuery            `json:"callback_query"`
-		Message       *models.Message           `json:"message"`
-		MyChatMember  *models.ChatMemberUpdated `json:"my_chat_member"`
+		CallbackQuery *callbackQuery `json:"callback_query"`
+		Message       *message       `json:"message"`
+		MyChatMember  *memberChange  `json:"my_chat_member"`
 	}
 	if json.Unmarshal(raw, &update) != nil {
 		return chat.Event{}
 	}
 	switch query, member := update.CallbackQuery, update.MyChatMember; {
-	case query != nil && inOwnChat(&query.From, &query.Message.Chat):
-		return event(&query.From, chat.Tap{ID: query.ID, Message: strconv.Itoa(query.Message.ID), Data: query.Data})
+	case query != nil && query.From.owns(query.Message.Chat):
+		return query.From.did(chat.Tap{ID: query.ID, Message: strconv.Itoa(query.Message.ID), Data: query.Data})
 	case update.Message != nil:
 		return c.readMessage(update.Message)
-	case member != nil && inOwnChat(&member.From, &member.Chat):
-		return event(&member.From, chat.Membership{Blocked: member.NewChatMember.Type == models.ChatMemberTypeBanned})
+	case member != nil && member.From.owns(member.Chat):
+		return member.From.did(chat.Membership{Blocked: member.Now.Status == "kicked"})
 	}
 	return chat.Event{}
 }
 
-func event(from *models.User, act chat.Act) chat.Event {
-	name := strings.TrimSpace(from.FirstName + " " + from.LastName)
-	if from.Username != "" {
-		name = strings.TrimSpace("@" + from.Username + " " + name)
+func (u *user) did(act chat.Act) chat.Event {
+	name := strings.TrimSpace(u.FirstName + " " + u.LastName)
+	if u.Username != "" {
+		name = strings.TrimSpace("@" + u.Username + " " + name)
 	}
-	return chat.Event{Account: strconv.FormatInt(from.ID, 10), Name: name, Act: act}
+	return chat.Event{Account: strconv.FormatInt(u.ID, 10), Name: name, Act: act}
 }
 
-func (c *Client) readMessage(message *models.Message) chat.Event {
+// owns reports whether a chat is the user's private one with the bot.
+func (u *user) owns(in conversation) bool { return !u.IsBot && in.Type == "private" && in.ID == u.ID }
+
+func (c *Client) readMessage(m *message) chat.Event {
 	switch {
-	case message.From == nil || message.From.IsBot || !firstHand(message) || message.ExternalReply != nil || !hasContent(message):
+	case m.From == nil || m.From.IsBot || !m.isFirstHand() || m.hasAny("external_reply") || !m.hasContent():
 		return chat.Event{}
-	case message.Chat.Type != models.ChatTypePrivate:
-		return event(message.From, chat.GroupText{Group: strconv.FormatInt(message.Chat.ID, 10), Text: message.Text})
-	case !inOwnChat(message.From, &message.Chat):
+	case m.Chat.Type != "private":
+		return m.From.did(chat.GroupText{Group: strconv.FormatInt(m.Chat.ID, 10), Text: m.Text})
+	case !m.From.owns(m.Chat):
 		return chat.Event{}
 	}
-	text := chat.Text{Text: markdown(message.Text, message.Entities)}
-	if to := message.ReplyToMessage; to != nil && to.From != nil && to.From.ID == c.id && firstHand(to) {
+	text := chat.Text{Text: markdown(m.Text, m.Entities)}
+	if len(m.Rich) > 0 {
+		text.Text = richMarkdown(m.Rich)
+	}
+	if to := m.ReplyTo; to != nil && to.From != nil && to.From.ID == c.id && to.isFirstHand() {
 		// A message has a text or a caption, never both.
 		if id, ok := card.Subject(to.Text + to.Caption); ok {
 			text.Subject = &id
-			if to.ReplyMarkup != nil && len(to.ReplyMarkup.InlineKeyboard) > 0 {
+			if len(to.Markup.Rows) > 0 {
 				text.Card = strconv.Itoa(to.ID)
 			}
 		}
 	}
-	return event(message.From, text)
+	return m.From.did(text)
 }
 
 // hasContent tells what a person sent from a service message, such as word of a pin. There are too many of those to list.
-func hasContent(m *models.Message) bool {
-	return m.Text != "" || m.Voice != nil || m.Audio != nil || m.Photo != nil || m.Sticker != nil || m.Document != nil ||
-		m.Video != nil || m.VideoNote != nil || m.Animation != nil || m.Contact != nil || m.Location != nil || m.Poll != nil || m.Dice != nil
+// Only a person replies, so a reply of a kind that Telegram adds later is content too, and is refused aloud.
+func (m *message) hasContent() bool {
+	return m.Text != "" || len(m.Rich) > 0 || m.ReplyTo != nil || m.hasAny(
+		"voice", "audio", "photo", "sticker", "document", "video", "video_note", "animation",
+		"contact", "location", "poll", "dice", "checklist", "story", "paid_media")
 }
 
-func inOwnChat(from *models.User, in *models.Chat) bool {
-	return !from.IsBot && in.Type == models.ChatTypePrivate && in.ID == from.ID
-}
+// isFirstHand reports whether the sender wrote the message, there and then.
+func (m *message) isFirstHand() bool { return !m.FromOffline && !m.hasAny("forward_origin", "via_bot") }
 
-// firstHand reports whether the sender wrote the message, there and then.
-func firstHand(message *models.Message) bool {
-	return message.ForwardOrigin == nil && message.ViaBot == nil && !message.IsFromOffline
+func (m *message) hasAny(fields ...string) bool {
+	return slices.ContainsFunc(fields, func(field string) bool { return m.Others[field] != nil })
 }

@@ -21,7 +21,7 @@ type board struct {
 	mu    sync.Mutex
 	posts []post
 	// acts waits for reader, which is the actor of the latest broker.
-	acts   []act
+	acts   []move
 	reader runtime.Address
 }
 
@@ -33,7 +33,7 @@ type post struct {
 }
 
 // act is an answer or a command, either of which still lacks its sender.
-type act struct {
+type move struct {
 	account  string
 	answered *channel.Answered
 	command  *channel.Command
@@ -51,7 +51,7 @@ func (b *board) spec() channel.Spec {
 	}
 }
 
-func (b *board) submit(next act) {
+func (b *board) submit(next move) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.acts = append(b.acts, next)

@@ -56,7 +56,7 @@ func (u *user) Press(on channeltest.Message, label string) {
 		u.t.Fatalf("no button %q among %q", label, on.Buttons)
 	}
 	if press, _ := card.ParsePress(buttons[at].Data); press.All {
-		u.board.submit(act{account: u.account, command: &channel.Command{Name: channel.RevokeAll}})
+		u.board.submit(move{account: u.account, command: &channel.Command{Name: channel.RevokeAll}})
 	} else {
 		u.answer(on, approval.Answer{Verb: press.Verb, Choice: press.Choice})
 	}
@@ -67,11 +67,11 @@ func (u *user) Reply(to channeltest.Message, text string) {
 }
 
 func (u *user) answer(on channeltest.Message, answer approval.Answer) {
-	u.board.submit(act{account: u.account, answered: &channel.Answered{Request: u.seen[on.ID].request, Answer: answer, Card: on.ID}})
+	u.board.submit(move{account: u.account, answered: &channel.Answered{Request: u.seen[on.ID].request, Answer: answer, Card: on.ID}})
 }
 
 func (u *user) Command(line string) {
 	word, argument := channel.CutWord(line)
 	names := map[string]channel.CommandName{"pending": channel.Pending, "status": channel.Status, "grants": channel.Grants, "here": channel.Here, "pair": channel.Pair}
-	u.board.submit(act{account: u.account, command: &channel.Command{Name: names[word], Argument: argument}})
+	u.board.submit(move{account: u.account, command: &channel.Command{Name: names[word], Argument: argument}})
 }

@@ -39,6 +39,8 @@ type Incoming struct {
 	Forwarded  bool
 	ViaApp     bool // posted by another app in the user's name
 	WithFile   bool
+	// Fields are further fields of the message, each as JSON, such as the attachments that hold a pasted table.
+	Fields map[string]string
 }
 
 // User returns the user with that name, which must be letters and digits.
@@ -83,6 +85,9 @@ func (u User) Send(in Incoming) Delivery {
 	}
 	if in.ViaApp {
 		m.extra["bot_id"], m.extra["app_id"] = "B0OTHER", "A0OTHER"
+	}
+	for name, value := range in.Fields {
+		m.extra[name] = jsontext.Value(value)
 	}
 	if in.WithFile {
 		m.File = &File{ID: "F0PHOTO", Name: "photo.png"}

@@ -1,6 +1,10 @@
 package telegramtest
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // The JSON that the server sends. It shares no type with a client library, so that it cannot share a mistake.
 
@@ -55,6 +59,8 @@ type wireMessage struct {
 	ExternalReply   wireExternalReply `json:"external_reply,omitzero"`
 	ViaBot          wireUser          `json:"via_bot,omitzero"`
 	FromOffline     bool              `json:"is_from_offline,omitzero"`
+
+	Fields map[string]jsontext.Value `json:",embed"`
 }
 
 type wireQuery struct {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // User is someone with a Telegram client. Copy one and change its fields for a variation.
@@ -27,6 +29,8 @@ type Incoming struct {
 	FromOffline   bool // scheduled or automatic
 	ExternalReply bool // a reply to a message in another chat
 	Voice         bool // a voice note, which has no text
+	// Fields are further fields of the message, each as JSON, such as a rich_message.
+	Fields map[string]string
 }
 
 // User returns the user with that id, in a private chat that the bot may write to from now on.
@@ -83,6 +87,10 @@ func (u User) Send(in Incoming) Update {
 	}
 	if in.Voice {
 		shaped.Voice = wireFile{FileID: "voice", FileUniqueID: "voice"}
+	}
+	shaped.Fields = map[string]jsontext.Value{}
+	for name, value := range in.Fields {
+		shaped.Fields[name] = jsontext.Value(value)
 	}
 	update := s.push("message", shaped)
 	update.MessageID = m.ID

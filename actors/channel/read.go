@@ -14,12 +14,15 @@ func readTap(from Sender, tap chat.Tap) any {
 	switch press, ours := card.ParsePress(tap.Data); {
 	case !ours:
 		return Command{From: from, Name: UnknownButton}
+	case press.GrantsFrom > 0:
+		return Command{From: from, Name: Grants, Skip: press.GrantsFrom}
 	case press.All:
 		return Command{From: from, Name: RevokeAll}
 	case press.Revoke:
 		return Command{From: from, Name: Revoke, Grant: press.Request}
 	default:
-		return Answered{From: from, Request: press.Request, Answer: approval.Answer{Verb: press.Verb, Choice: press.Choice}, Card: tap.Message}
+		answer := approval.Answer{Verb: press.Verb, Choice: press.Choice}
+		return Answered{From: from, Request: press.Request, Answer: answer, Card: tap.Message}
 	}
 }
 
@@ -39,7 +42,8 @@ func readText(from Sender, message chat.Text) any {
 	case message.Text == "":
 		return Command{From: from, Name: NotText}
 	case message.Subject != nil:
-		return Answered{From: from, Request: *message.Subject, Answer: approval.Answer{Verb: approval.Respond, Text: message.Text}, Card: message.Card}
+		answer := approval.Answer{Verb: approval.Respond, Text: message.Text}
+		return Answered{From: from, Request: *message.Subject, Answer: answer, Card: message.Card}
 	default:
 		return Command{From: from, Name: PlainText}
 	}
@@ -56,7 +60,8 @@ func readGroupText(from Sender, message chat.GroupText) any {
 
 func commandNamed(word string) (name CommandName, known bool) {
 	name, known = map[string]CommandName{
-		"/pending": Pending, "/status": Status, "/grants": Grants, "/here": Here, "/away": Away, "/help": Help, "/pair": Pair, "/start": Pair,
+		"/pending": Pending, "/status": Status, "/grants": Grants, "/here": Here, "/away": Away,
+		"/help": Help, "/pair": Pair, "/start": Pair,
 	}[word]
 	return name, known
 }
