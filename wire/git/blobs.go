@@ -15,8 +15,8 @@ import (
 	"proceed-mcp/state/snapshot"
 )
 
-// NewHash starts the id of content of some size, in the same format as another id.
-func NewHash(like string, size int64) hash.Hash {
+// newHash starts the id of content of some size, in the same format as another id.
+func newHash(like string, size int64) hash.Hash {
 	sum := sha1.New()
 	if len(like) == 2*sha256.Size {
 		sum = sha256.New()
@@ -27,7 +27,7 @@ func NewHash(like string, size int64) hash.Hash {
 
 // Holds reports whether a file or a link has exactly the content with this id. One that cannot be read has not.
 func Holds(ctx context.Context, path string, info fs.FileInfo, id string) bool {
-	sum := NewHash(id, info.Size())
+	sum := newHash(id, info.Size())
 	return snapshot.CopyFile(ctx, sum, path, info.Mode()) == nil && hex.EncodeToString(sum.Sum(nil)) == id
 }
 

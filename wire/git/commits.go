@@ -24,6 +24,12 @@ func (r *Repository) Resolve(ctx context.Context, revision string) (string, erro
 	return id, err
 }
 
+// Contains reports whether a commit is known to be tip, or one of its ancestors. Both are ids.
+func (r *Repository) Contains(ctx context.Context, tip, commit string) bool {
+	_, err := r.output(ctx, "merge-base", "--is-ancestor", commit, tip)
+	return err == nil
+}
+
 // Orphans lists the commits of tip that nothing would hold if the leaving refs went, newest first.
 // Staying are revisions that will be held too. For `git reset --hard HEAD~2` on main, tip is "HEAD",
 // leaving is "refs/heads/main" and staying is "HEAD~2". A stash holds nothing, since it is soon dropped.

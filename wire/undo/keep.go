@@ -1,0 +1,130 @@
+package undo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"proceed-mcp/state/snapshot"
+	"proceed-mcp/wire/git"
+)
+
+// ErrOff is for an act that would lose something while config.json has switched snapshots off.
+var ErrOff = errors.New("snapshots are switched off")
+
+// Act is what is about to happen.
+type Act struct {
+	Project, Agent, Session string
+	// Text is the command, or a few words for another tool. The list of snapshots shows it.
+	Text    string
+	Targets []Target
+	Refs    []Ref
+}
+
+// Ref is a ref that an act deletes or moves.
+type Ref struct {
+	// Folder lies in the repository.
+	Folder string
+	// Name is a full name such as refs/heads/topic, or HEAD, or stash@{1}. All stashes are refs/stash,
+	// and refs/remotes/origin/topic is what a push replaces.
+	Name string
+}
+
+// Kept is a snapshot that is on the disk. Its ID is "" if there was nothing to keep.
+type Kept struct {
+	ID string
+	Losses
+}
+
+// Keep takes a snapshot of what an act would destroy. Its error is short enough for a card.
+func Keep(ctx context.Context, stateDir string, act Act) (Kept, error) {
+	store, err := snapshot.Open(stateDir)
+	if err != nil {
+		return Kept{}, err
+	}
+	deadline := time.Now().Add(store.Limits.Time)
+	kept, refs, err := look(ctx, deadline, stateDir, act)
+	nothing := len(refs) == 0 && kept.Files == 0 && !slices.ContainsFunc(kept.sources, isCommit)
+	switch {
+	case err != nil:
+	case nothing, store.Limits.Off && kept.Unsaved == 0 && len(refs) == 0:
+		return kept, nil
+	case store.Limits.Off:
+		err = ErrOff
+	default:
+		record := act.record(snapshot.BeforeAct)
+		record.Refs = refs
+		kept.ID, err = take(ctx, store, time.Until(deadline), record, kept.sources)
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("a snapshot takes longer than %v", store.Limits.Time)
+	}
+	return kept, err
+}
+
+func isCommit(source snapshot.Source) bool { return source.Role == snapshot.Commit }
+
+func (a Act) record(kind snapshot.Kind) snapshot.Snapshot {
+	// A command can hold a whole file, which is no help in a list.
+	return snapshot.Snapshot{Kind: kind, Project: a.Project, Agent: a.Agent, Session: a.Session, Act: fmt.Sprintf("%.500s", a.Text)}
+}
+
+func look(ctx context.Context, deadline time.Time, stateDir string, act Act) (kept Kept, refs []snapshot.Ref, err error) {
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	if kept.Losses, err = Survey(ctx, act.Project, stateDir, act.Targets); err != nil {
+		return kept, nil, err
+	}
+	for _, ref := range act.Refs {
+		found, err := ref.resolve(ctx)
+		if err != nil {
+			return kept, nil, err
+		}
+		refs = append(refs, found...)
+	}
+	return kept, refs, nil
+}
+
+// take also keeps the store within its limits.
+func take(ctx context.Context, store *snapshot.Store, budget time.Duration, record snapshot.Snapshot, sources []snapshot.Source) (id string, _ error) {
+	taken, err := store.Take(ctx, budget, record, sources)
+	if err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeout(ctx, store.Limits.Time)
+	defer cancel()
+	_, _ = store.Expire(ctx) // The snapshot stands, and the next one tries again.
+	return taken.ID, nil
+}
+
+const stashRef = "refs/stash"
+
+// resolve finds nothing for a ref that does not exist, since the act then loses nothing.
+func (r Ref) resolve(ctx context.Context) (refs []snapshot.Ref, _ error) {
+	repository := git.Find(followLinks(r.Folder))
+	if repository == nil {
+		return nil, nil
+	}
+	if r.Name == stashRef || strings.HasPrefix(r.Name, "stash@") {
+		stashes, err := repository.Stashes(ctx)
+		number, numberErr := strconv.Atoi(strings.Trim(r.Name, "stash@{}"))
+		for i, stash := range stashes {
+			if numberErr != nil || i == number {
+				refs = append(refs, snapshot.Ref{Repository: repository.Root, Name: stashRef, Commit: stash.ID, Subject: stash.Subject})
+			}
+		}
+		return refs, err
+	}
+	commit, err := repository.Resolve(ctx, r.Name)
+	if commit == "" {
+		return nil, err
+	}
+	if branch := repository.Branch(); r.Name == "HEAD" && branch != "" {
+		r.Name = "refs/heads/" + branch
+	}
+	return []snapshot.Ref{{Repository: repository.Root, Name: r.Name, Commit: commit}}, nil
+}

@@ -1,0 +1,87 @@
+package undo
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"proceed-mcp/state/snapshot"
+	"proceed-mcp/wire/git"
+)
+
+// RefChange is a branch, a tag or a stash that has lost its commit.
+type RefChange struct {
+	snapshot.Ref
+	// Create is the ref that gets the commit. One that exists is never moved, since that could lose newer work.
+	Create string
+	// Command finishes the job, where that is for the person to decide.
+	Command []string
+}
+
+// String names the ref as it was, such as "branch topic".
+func (r RefChange) String() string {
+	if r.Name == stashRef {
+		return fmt.Sprintf("stash %q", r.Subject)
+	}
+	return DescribeRef(r.Name)
+}
+
+// DescribeRef turns refs/heads/topic into "branch topic".
+func DescribeRef(name string) string {
+	for prefix, kind := range map[string]string{"refs/heads/": "branch ", "refs/tags/": "tag ", "refs/remotes/": "remote branch "} {
+		if short, ok := strings.CutPrefix(name, prefix); ok {
+			return kind + short
+		}
+	}
+	return name
+}
+
+// compareRefs counts a ref as lost if git cannot say, so that restoring it reports why.
+func compareRefs(ctx context.Context, refs []snapshot.Ref) (changes []RefChange) {
+	for _, ref := range refs {
+		change := RefChange{Ref: ref, Create: ref.Name}
+		if repository := git.At(ref.Repository); repository == nil || change.compare(ctx, repository) {
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+func (r *RefChange) compare(ctx context.Context, repository *git.Repository) (lost bool) {
+	if r.Name == stashRef {
+		stashes, _ := repository.Stashes(ctx)
+		return !slices.ContainsFunc(stashes, func(stash git.Commit) bool { return stash.ID == r.Commit })
+	}
+	now, _ := repository.Resolve(ctx, r.Name)
+	if remoteBranch, pushed := strings.CutPrefix(r.Name, "refs/remotes/"); pushed {
+		remote, branch, _ := strings.Cut(remoteBranch, "/")
+		r.Create = ""
+		r.Command = []string{"git", "push", "--force-with-lease", remote, r.Commit + ":refs/heads/" + branch}
+		return !repository.Contains(ctx, now, r.Commit)
+	}
+	if now == "" {
+		return true
+	}
+	name := strings.TrimPrefix(strings.TrimPrefix(r.Name, "refs/heads/"), "refs/tags/")
+	r.Create = "refs/heads/" + name + "-was-" + r.Commit[:7]
+	if r.Name == "HEAD" || name == repository.Branch() {
+		r.Command = []string{"git", "merge", r.Commit[:12]}
+	}
+	orphans, err := repository.Orphans(ctx, r.Commit, nil, now)
+	return err != nil || len(orphans) > 0
+}
+
+func (r RefChange) restore(ctx context.Context) error {
+	repository := git.At(r.Repository)
+	switch {
+	case repository == nil:
+		return errNoRepository
+	case r.Name == stashRef:
+		return repository.PushStash(ctx, r.Commit, r.Subject)
+	case r.Create != "":
+		return repository.CreateRef(ctx, r.Create, r.Commit)
+	default:
+		return nil
+	}
+}
