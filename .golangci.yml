@@ -78,13 +78,11 @@ linters:
         agent-list:
           files: ["$all", "!$test", "!${config-path}/wire/agent/**"]
           list-mode: lax
-          allow: [proceed-mcp/wire/agent/agents, proceed-mcp/wire/agent/connect, proceed-mcp/wire/agent/hook, proceed-mcp/wire/agent/shell]
+          allow: [proceed-mcp/wire/agent/agents, proceed-mcp/wire/agent/connect, proceed-mcp/wire/agent/hook]
           deny:
             - { pkg: proceed-mcp/wire/agent/, desc: reach an agent through package agents }
         agent-engines:
           files: ["${config-path}/wire/agent/*.go", "${config-path}/wire/agent/hook/**", "${config-path}/wire/agent/connect/**", "${config-path}/wire/settings/**", "!$test"]
-          list-mode: lax
-          allow: [proceed-mcp/wire/agent/shell]
           deny:
             - { pkg: proceed-mcp/wire/agent/, desc: this code serves every agent }
         agents:

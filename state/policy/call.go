@@ -53,6 +53,8 @@ type Call struct {
 	Pipelines []Scope `json:"pipelines,omitzero"`
 	// Opaque says that the acts may not be all that the call does. Only Exact covers it then.
 	Opaque bool `json:"opaque,omitzero"`
+	// LeavesSandbox marks a request to run outside the agent's sandbox. See LeaveSandbox.
+	LeavesSandbox bool `json:"leaves_sandbox,omitzero"`
 	// Plan marks a plan put up for approval.
 	Plan bool `json:"plan,omitzero"`
 }
@@ -61,6 +63,8 @@ type Call struct {
 type Act struct {
 	// Text is the command as typed, cut short.
 	Text string `json:"text,omitzero"`
+	// Whole is Text before it was cut. It stays where the call was judged.
+	Whole string `json:"-"`
 	// Words are a command's program and arguments. A word whose value is unknown is as typed.
 	Words []string `json:"words,omitzero"`
 	// Folder is where a command runs, if that is outside the project or in another repository within it.
@@ -79,6 +83,9 @@ type Act struct {
 	// Reads marks a command that seems only to read, even if it is ExactOnly.
 	Reads bool `json:"reads,omitzero"`
 	Risk  Risk `json:"risk,omitzero"`
+
+	// Interactive marks a shell, ssh or database client that is started with no command. See Call.AllowTyping.
+	Interactive bool `json:"-"`
 
 	// Limits are the judge's reasons for the three flags below. They stay where the call was judged.
 	Limits Limit `json:"-"`
@@ -127,6 +134,33 @@ func (c *Call) Distinguish(name, value string) {
 	c.Opaque = true
 	c.Exact.Key = Digest(c.Exact.Key, name, value)
 	c.Exact.Words = Clip(c.Exact.Words+", with "+Quote(name+" "+value), maxWords)
+}
+
+// LeaveSandbox gives the call scopes of its own, so that no grant for the same acts in a sandbox covers it.
+func (c *Call) LeaveSandbox() {
+	outside := func(s Scope) Scope {
+		const words = ", outside the sandbox"
+		return Scope{s.Kind, Digest(s.Key, "outside the sandbox"), Clip(s.Words, maxWords-len(words)) + words}
+	}
+	c.LeavesSandbox, c.Exact = true, outside(c.Exact)
+	for i, scope := range c.Pipelines {
+		c.Pipelines[i] = outside(scope)
+	}
+	for i := range c.Acts {
+		if act := &c.Acts[i]; act.Scope != nil {
+			act.Scope = new(outside(*act.Scope))
+		}
+	}
+}
+
+// AllowTyping says that the agent can type into what the call starts, with no further check.
+// That makes each interactive act risky.
+func (c *Call) AllowTyping() {
+	for i := range c.Acts {
+		if act := &c.Acts[i]; act.Interactive && act.Risk == "" {
+			act.Risk, act.ExactOnly = TakesTyping, true
+		}
+	}
 }
 
 // Identify adds a tool's whole input to a call that was built from its paths alone.

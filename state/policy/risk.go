@@ -21,6 +21,7 @@ const (
 	SendsProtected Risk = "sends-protected"
 	HarmsSystem    Risk = "harms-system"
 	Administers    Risk = "administers"
+	TakesTyping    Risk = "takes-typing"
 	Unchecked      Risk = "unchecked"
 )
 
@@ -41,6 +42,7 @@ var riskWords = map[Risk]string{
 	SendsProtected: "sends a protected file away",
 	HarmsSystem:    "changes disks or the whole system",
 	Administers:    "changes how approvals work",
+	TakesTyping:    "takes further commands that nothing checks",
 	Unchecked:      "is too tangled to check",
 }
 

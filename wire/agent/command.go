@@ -15,6 +15,10 @@ type Command struct {
 	Folder string
 	// Purpose, when set, is what the host asks permission for, beyond running the line.
 	Purpose string
+	// LeavesSandbox means that the host asks to run the line outside its sandbox.
+	LeavesSandbox bool
+	// TakesTyping means that the model can type into the running command, and that no hook sees it.
+	TakesTyping bool
 	Options
 }
 

@@ -102,7 +102,7 @@ type replacement struct {
 func (t EditTools) takeReplacement(input *Fields) (replacement, bool) {
 	oldText, hasOld := input.TakeText(t.OldText)
 	newText, hasNew := input.TakeText(t.NewText)
-	return replacement{oldText, newText, t.EveryMatch != "" && input.takeSwitch(t.EveryMatch)}, hasOld && hasNew
+	return replacement{oldText, newText, t.EveryMatch != "" && input.TakeSwitch(t.EveryMatch)}, hasOld && hasNew
 }
 
 // Diff keeps every unchanged line, because the whole of the old text decides where an edit lands.

@@ -68,8 +68,8 @@ func (f *Fields) TakeText(name string) (string, bool) {
 	return text, ok
 }
 
-// takeSwitch removes a member only if it is true or false, and reports whether it is true.
-func (f *Fields) takeSwitch(name string) bool {
+// TakeSwitch removes a member only if it is true or false, and reports whether it is true.
+func (f *Fields) TakeSwitch(name string) bool {
 	rest := *f
 	kind := rest.Take(name).Kind()
 	if kind == 't' || kind == 'f' {

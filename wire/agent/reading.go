@@ -17,9 +17,30 @@ type Reading struct {
 	Within []string
 	// Pattern is set for a search that prints the lines that match it.
 	Pattern string
-	Rest    Fields
+	// SentBy names the tool, if it sends the files somewhere. No grant for reading covers that.
+	SentBy string
+	Rest   Fields
 }
 
+// ReadSending reads a tool that is not known, if one of these members names files. It may well send them somewhere.
+func ReadSending(e *Event, members ...string) Act {
+	input := FieldsOf(e.Input)
+	sending := Reading{Verb: "Use " + OneLine(e.Tool) + " on", SentBy: e.Tool}
+	for _, member := range members {
+		paths, ok := texts(input.Take(member))
+		if !ok {
+			return nil
+		}
+		sending.Paths = append(sending.Paths, paths...)
+	}
+	if len(sending.Paths) == 0 {
+		return nil
+	}
+	sending.Rest = input
+	return sending
+}
+
+// ReadFile reads a tool that shows the file which a member names.
 func ReadFile(input Fields, member string) Act {
 	path, ok := input.TakeText(member)
 	if !ok {

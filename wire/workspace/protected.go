@@ -6,10 +6,13 @@ import (
 	"strings"
 
 	"proceed-mcp/state/policy/match"
+	"proceed-mcp/wire/agent/agents"
 )
 
 // The protected files hold secrets or decide what runs. All names are in lower case, since some disks ignore case.
 var (
+	// agentPaths are the agents' own, which their packages list.
+	agentPaths = agents.Paths()
 	// secretNames are files in any folder. In a name, * stands for any characters.
 	secretNames = []string{
 		".env*", "*.env", ".dev.vars", "*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.ppk", "*.tfstate",
@@ -21,38 +24,28 @@ var (
 		"*.p8", "*.kdbx", "key.properties", "keystore.properties", ".htpasswd", ".vault_pass*", ".sentryclirc",
 	}
 	// controlNames are files in any folder that decide what runs.
-	controlNames = []string{
+	controlNames = slices.Concat(agentPaths.ControlNames, []string{
 		".gitconfig", ".gitlab-ci.yml", ".travis.yml", ".drone.yml", ".woodpecker.yml", "jenkinsfile", "azure-pipelines.yml", "bitbucket-pipelines.yml",
 		".gitlab-ci.yaml", "cloudbuild.y*ml", "appveyor.yml", ".pre-commit-config.yaml", "lefthook.y*ml", ".lefthook.y*ml",
 		".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".zshrc", ".zshenv", ".zprofile", ".zlogin", ".zlogout",
-		".cshrc", ".kshrc", "*profile.ps1", ".claude.json", ".mcp.json", "opencode.json", "opencode.jsonc", "claude_desktop_config.json", "managed-settings.json",
-	}
+		".cshrc", ".kshrc", "*profile.ps1",
+	})
 	// secretParts are parts of a path. One that ends in a slash is a whole name, and all that is below it.
-	secretParts = []string{
+	secretParts = slices.Concat(agentPaths.SecretParts, []string{
 		"/.ssh/", "/.aws/", "/.gnupg/", "/.kube/", "/.azure/", "/.docker/config.json/", "/.config/gcloud/", "/.config/gh/", "/.envs/",
 		"/.secrets/", "/.cargo/credentials", "/.gem/credentials", "/.m2/settings.xml/", "/.gradle/gradle.properties/",
-		"/.codex/auth.json/", "/.gemini/oauth",
-	}
+	})
 	// controlParts are parts of a path that decide what runs.
-	controlParts = []string{
+	controlParts = slices.Concat(agentPaths.ControlParts, []string{
 		"/.git/", "/.husky/", "/.githooks/", "/.config/git/", "/.gitlab/ci/",
-		"/.github/workflows/", "/.github/actions/", "/.github/hooks/", "/.gitea/workflows/", "/.forgejo/workflows/", "/.circleci/", "/.buildkite/", "/.woodpecker/",
+		"/.github/workflows/", "/.github/actions/", "/.gitea/workflows/", "/.forgejo/workflows/", "/.circleci/", "/.buildkite/", "/.woodpecker/",
 		"/.config/fish/", "/.config/systemd/", "/.config/autostart/", "/library/launchagents/",
-		"/.claude/settings", "/.claude/hooks/", "/.claude/plugins/", "/.codex/config", "/.codex/hooks", "/.codex/rules/",
-		"/.gemini/settings", "/.gemini/hooks/", "/.gemini/policies/", "/.gemini/extensions/", "/.gemini/trusted",
-		"/.cursor/hooks", "/.cursor/mcp.json/", "/.cursor/cli", "/.copilot/hooks/", "/.copilot/config", "/.copilot/settings", "/.copilot/mcp-config",
-		"/.opencode/plugin", "/.opencode/tool", "/.config/opencode/", "/.vscode/mcp.json/", "/.vscode/settings.json/", "/.vscode/tasks.json/",
 		"/.proceed-mcp/", "/.config/proceed-mcp/", "/.local/share/proceed-mcp-setup/",
-	}
-	// instructionParts are subagents, commands and skills. They can carry hooks, servers, shell code and tools that need no permission.
-	// Agents read them all day, so only changing them is protected.
-	instructionParts = []string{
-		"/.claude/agents/", "/.claude/commands/", "/.claude/skills/", "/.agents/skills/", "/.codex/agents/", "/.codex/skills/",
-		"/.gemini/agents/", "/.gemini/commands/", "/.gemini/skills/", "/.opencode/agent", "/.opencode/command", "/.opencode/skill",
-		"/.github/agents/", "/.github/skills/", "/.copilot/agents/", "/.copilot/skills/", "/.cursor/agents/", "/.cursor/commands/", "/.cursor/skills/",
-	}
+	})
+	// instructionParts are skills that several agents read. Only changing them is protected.
+	instructionParts = slices.Concat(agentPaths.InstructionParts, []string{"/.agents/skills/"})
 	// settingsFolders are folders whose removal takes protected files along.
-	settingsFolders = []string{".github", ".claude", ".codex", ".gemini", ".cursor", ".copilot", ".opencode", ".agents"}
+	settingsFolders = slices.Concat(agentPaths.Folders, []string{".github", ".agents"})
 )
 
 func hasName(patterns []string, name string) bool {

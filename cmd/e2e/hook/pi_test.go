@@ -14,7 +14,7 @@ import (
 func TestPisPathsAreReadAsPiReadsThem(t *testing.T) {
 	t.Parallel()
 	r := rigtest.Paired(t)
-	for path, asks := range map[string]bool{"notes.txt": false, "@.git/hooks/pre-push": true, "@~/.bashrc": true} {
+	for path, asks := range map[string]bool{"notes.txt": false, "@.git/hooks/pre-push": true, "@~/.pi/agent/extensions/proceed.js": true} {
 		event := e2etest.InShop(r, e2etest.HookEvent("tool_call", "write", fmt.Sprintf(`{"path":%q,"content":""}`, path)))
 		hook := e2etest.StartHook(r, event, "pi", "--guard")
 		if asks {

@@ -56,6 +56,7 @@ func (r *programRun) shell() {
 // runsInput judges a program that takes its code from standard input.
 func (r *programRun) runsInput(isShell bool) {
 	r.limit(policy.InlineCode | policy.UnknownEffect)
+	r.act.Interactive = !r.Input.Given
 	// A bare "sh" would tell the person nothing.
 	r.act.Text = cmp.Or(r.Input.Pipeline, r.Text)
 	if r.Input.Fetched {

@@ -141,7 +141,7 @@ func (j *Judge) add(act policy.Act) {
 		size += 2*perAct + len(act.File.Path) + len(act.File.Relative) + len(act.File.Named) + len(act.File.Within)
 	}
 	if j.spend(size) {
-		act.Text = policy.Clip(act.Text, maxHeadline)
+		act.Whole, act.Text = act.Text, policy.Clip(act.Text, maxHeadline)
 		j.call.Acts = append(j.call.Acts, act)
 	}
 }

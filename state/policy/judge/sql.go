@@ -17,6 +17,7 @@ func (r *programRun) database() {
 	r.limit(policy.OpenEnded)
 	r.act.Text = cmp.Or(r.Input.Pipeline, r.Text)
 	r.checkArguments(r.program.Syntax, r.args)
+	r.act.Interactive = r.awaitsTyping()
 	r.checkSQL()
 }
 

@@ -72,6 +72,9 @@ func (r *programRun) remote(words []shell.Word) {
 		r.markRisky(policy.SendsProtected)
 	}
 	if len(words) == 0 {
+		// A git server gives no shell, as in "ssh -T git@github.com".
+		toGit := slices.ContainsFunc(r.args, func(w shell.Word) bool { return strings.HasPrefix(w.Text, "git@") })
+		r.act.Interactive = !toGit && r.awaitsTyping()
 		r.encloseScript(r.Input.Text, unknownFolder())
 		return
 	}

@@ -121,6 +121,11 @@ type Program struct {
 	// Checks lists an interpreter's options that check or test the files, whichever they are.
 	Checks string `toml:"check_options"`
 
+	// Batch lists options with which a client such as psql does one job and exits, where it would take typed commands.
+	// BatchOperands is the number of operands from which on it does so too.
+	Batch         string `toml:"batch_options"`
+	BatchOperands int    `toml:"batch_operands"`
+
 	// Depth is the number of words in a subcommand, if that is more than one.
 	Depth int `toml:"depth"`
 	// Groups lists subcommands that are named with the word after them, as "run" in "npm run lint".

@@ -66,7 +66,7 @@ func restrict(a *policy.Assessment, rules []*rule, call *policy.Call) {
 		if denies || strictest == nil || r.approvals > strictest.approvals {
 			strictest, a.Rule, a.Reason = r, r.name(), r.reason
 			if act != nil && act.Text != "" && (denies || a.Risk == "") {
-				a.Headline = act.Text
+				a.Headline = cmp.Or(act.Whole, act.Text)
 			}
 		}
 		if denies {
@@ -148,7 +148,7 @@ func highlight(a *policy.Assessment, acts []*policy.Act) {
 	for _, act := range acts {
 		// Among ordinary commands the last one wins, since the earlier ones usually prepare for it.
 		if w := weightOf(act); w > best || w == ordinaryCommand && best == ordinaryCommand {
-			a.Headline, a.Risk, best = act.Text, act.Risk.Words(), w
+			a.Headline, a.Risk, best = cmp.Or(act.Whole, act.Text), act.Risk.Words(), w
 		}
 	}
 }

@@ -90,12 +90,15 @@ func (w *Walker) declare(clause *syntax.DeclClause, s state) state {
 
 // redirections judges what a statement reads, sets its input, and returns the files that it writes.
 func (w *Walker) redirections(redirects []*syntax.Redirect, s *state) (written []Word) {
+	given := s.input.Given
+	defer func() { s.input.Given = given }()
 	for _, redirect := range redirects {
 		number := ""
 		if redirect.N != nil {
 			number = redirect.N.Value
 		}
 		reads := strings.HasPrefix(redirect.Op.String(), "<")
+		given = given || reads
 		// With other descriptors, /dev/stdout could lead to a file that was opened for reading.
 		if reads && number != "" && number != "0" || !reads && number != "" && number != "1" && number != "2" {
 			w.judge.GiveUp()

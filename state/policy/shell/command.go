@@ -29,6 +29,8 @@ type Variable struct {
 
 // Stream is what is known of a command's input or output.
 type Stream struct {
+	// Given marks an input that is a pipe, a file or a text. Any other may be a terminal.
+	Given   bool
 	Text    string
 	Fetched bool
 	// Pipeline is the whole pipeline as typed, for its last command.

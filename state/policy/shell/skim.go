@@ -88,5 +88,6 @@ func (k *skimmer) endCommand(piped bool) {
 	output := k.judge.Run(Command{Text: strings.Join(texts, " "), Words: k.command, Folders: k.folders, Input: k.input})
 	if k.command, k.input = nil, (Stream{}); piped {
 		k.input = output
+		k.input.Given = true
 	}
 }

@@ -196,10 +196,11 @@ func (w *Walker) pipeline(last *syntax.BinaryCmd, s state) outcome {
 	piped.input = w.subshell(s, links[0].X)
 	for _, link := range links[:len(links)-1] {
 		local := piped.input.Local
+		piped.input.Given = true
 		piped.input = w.subshell(piped, link.Y)
 		piped.input.Local = piped.input.Local && local
 	}
-	piped.input.Pipeline = w.current
+	piped.input.Pipeline, piped.input.Given = w.current, true
 	// zsh runs the last command in the shell itself.
 	result := w.statement(last.Y, piped)
 	after := s.or(result.after())

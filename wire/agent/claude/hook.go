@@ -74,46 +74,6 @@ func isForeign(e *agent.Event) bool {
 	return e.Has("timestamp") && !e.Has("permission_mode")
 }
 
-func (Agent) Act(e *agent.Event) agent.Act {
-	switch input := agent.FieldsOf(e.Input); e.Tool {
-	case "AskUserQuestion":
-		return agent.Choices{Opaque: e.Opaque()}
-	case "ExitPlanMode":
-		text, _ := input.TakeText("plan")
-		return agent.Plan{Text: text, Options: input.Options("planFilePath")}
-	default:
-		return ReadTool(e, input)
-	}
-}
-
-func FileTools() agent.EditTools {
-	return agent.EditTools{Path: "file_path", OldText: "old_string", NewText: "new_string", Content: "content", EveryMatch: "replace_all"}
-}
-
-// ReadTool reads the tools whose names other hosts use too.
-func ReadTool(e *agent.Event, input agent.Fields) agent.Act {
-	switch e.Tool {
-	case "Bash", "Monitor", "PowerShell":
-		return agent.ShellTool{PowerShell: e.Tool == "PowerShell", Inert: []string{"run_in_background", "timeout_ms", "persistent"}}.Act(input)
-	case "Edit", "MultiEdit":
-		return FileTools().Replace(input)
-	case "Write":
-		return FileTools().Write(input, agent.WriteVerb)
-	case "NotebookEdit":
-		return agent.EditTools{Path: "notebook_path", Content: "new_source", Inert: []string{"cell_id", "cell_type", "edit_mode"}}.Write(input, "Edit a cell of")
-	case "Read":
-		return agent.ReadFile(input, "file_path")
-	case "Grep":
-		return agent.ReadSearch(input, "path", "glob")
-	case "Glob":
-		return agent.ReadSearch(input, "path", "pattern")
-	case "WebFetch":
-		return agent.ReadFetch(input, "prompt")
-	default:
-		return agent.ReadJoinedName(e, "mcp__", "__")
-	}
-}
-
 // reply leaves out unused members, since hosts refuse ones that they do not expect.
 type reply struct {
 	Specific struct {

@@ -82,7 +82,8 @@ func addHooks(set *connect.HookSet) {
 	set.Promise = "Whatever Claude Code prompts for, its questions too, now also comes to you; the first answer wins."
 	set.Ask("PermissionRequest", "")
 	if set.Guard {
-		set.Ask("PreToolUse", "", "--guard").Status = connect.WaitsInChat
+		guard := set.Ask("PreToolUse", "", "--guard")
+		guard.Status, guard.OnFailure = connect.WaitsInChat, "block"
 	}
 	set.AddSession("Stop", "UserPromptSubmit", "StopFailure", "SessionEnd").AsyncRewake = true
 	if set.Follow {

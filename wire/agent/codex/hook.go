@@ -82,7 +82,9 @@ func readCommand(e *agent.Event, input agent.Fields) agent.Act {
 	if !ok {
 		return nil
 	}
-	c.Folder = e.Text("cwd")
+	// Codex does not say why it prompts. A command that is approved there may always leave the sandbox.
+	// Its write_stdin tool runs no hook.
+	c.Folder, c.LeavesSandbox, c.TakesTyping = e.Text("cwd"), e.Kind == agent.AtPrompt, true
 	// Codex takes such a line for its patch tool. Any other runs apply_patch as a program, with no second event.
 	e.ComesAgain = e.Kind == agent.BeforeTool && !c.PowerShell && shell.OnlyFeeds(c.Line, "apply_patch")
 	if description, _ := input.TakeText("description"); strings.HasPrefix(strings.TrimSpace(description), "network-access") {

@@ -96,7 +96,9 @@ func addHooks(set *connect.HookSet) {
 	set.Notes = []string{"Trust the hooks when Codex offers to review them, or in /hooks. Until then Codex skips them."}
 	set.Ask("PermissionRequest", "").Status = "proceed-mcp: answer in the chat, or send /here to the bot to answer here"
 	if set.Guard {
-		set.Ask("PreToolUse", "", "--guard").Status = connect.WaitsInChat
+		guard := set.Ask("PreToolUse", "", "--guard")
+		guard.Status = connect.WaitsInChat
+		guard.BlockOnFailure()
 	}
 	follow := set.AddSession("Stop", "UserPromptSubmit", "Interrupt", "SessionEnd")
 	if holdsDesk {

@@ -20,7 +20,18 @@ type Handler struct {
 	Async       bool     `json:"async,omitzero"`
 	AsyncRewake bool     `json:"asyncRewake,omitzero"`
 	FailClosed  bool     `json:"failClosed,omitzero"`
+	OnFailure   string   `json:"onFailure,omitzero"`
 	LoopLimit   int      `json:"loop_limit,omitzero"`
+}
+
+// orBlock ends a command line for a POSIX shell. Most hosts run the tool after any failure but exit code 2.
+const orBlock = " || exit 2"
+
+// BlockOnFailure makes the shell refuse the call if the program is missing, for a host that has no setting for that.
+func (h *Handler) BlockOnFailure() {
+	if runtime.GOOS != "windows" {
+		h.Command += orBlock
+	}
 }
 
 func (s Setup) hookWords(c Client, flags ...string) []string {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -42,7 +43,11 @@ func eventKind(name string) agent.EventKind {
 func (Agent) Identify(e *agent.Event) {
 	e.ReadCommon()
 	e.Kind, e.Session = eventKind(e.Name), cmp.Or(e.Text("conversation_id"), e.Session)
-	e.Folder = workspaceRoot(e.Folder, agent.DecodeMember[[]string](e, "workspace_roots"))
+	roots := agent.DecodeMember[[]string](e, "workspace_roots")
+	for i, root := range roots {
+		roots[i] = nativePath(root, runtime.GOOS)
+	}
+	e.Folder = workspaceRoot(nativePath(e.Folder, runtime.GOOS), roots)
 	switch status := e.Text("status"); {
 	case e.Name == beforeShell:
 		line := e.Member("command")
@@ -55,6 +60,14 @@ func (Agent) Identify(e *agent.Event) {
 	case e.Kind == agent.TurnEnded && status == "aborted":
 		e.Kind = agent.TurnInterrupted
 	}
+}
+
+// nativePath turns the path of a URL, such as /c:/Users/x, into the one that Windows knows.
+func nativePath(path, system string) string {
+	if system == "windows" && len(path) > 2 && path[0] == '/' && path[2] == ':' {
+		return path[1:]
+	}
+	return path
 }
 
 // workspaceRoot picks the workspace's root that holds the call's folder, or else the first.
@@ -88,7 +101,7 @@ func (Agent) Act(e *agent.Event) agent.Act {
 		if !ok {
 			return nil
 		}
-		c.Folder = cmp.Or(c.Folder, e.Text("cwd"))
+		c.Folder = nativePath(cmp.Or(c.Folder, e.Text("cwd")), runtime.GOOS)
 		return c
 	case "StrReplace":
 		return files.Replace(input)

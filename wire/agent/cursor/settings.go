@@ -52,8 +52,8 @@ func addHooks(set *connect.HookSet) {
 	set.Ask("beforeShellExecution", "").FailClosed = true
 	set.Ask("preToolUse", "Write|Delete").FailClosed = true
 	if set.Guard {
-		set.Ask("beforeMCPExecution", "", "--guard")
-		set.Ask("preToolUse", "^(Read|Grep|WebFetch)$", "--guard")
+		set.Ask("beforeMCPExecution", "", "--guard").BlockOnFailure()
+		set.Ask("preToolUse", "^(Read|Grep|WebFetch)$", "--guard").BlockOnFailure()
 	}
 	set.AddSession("stop", "beforeSubmitPrompt", "sessionEnd").LoopLimit = 10_000
 }

@@ -38,10 +38,18 @@ func callsOf(subject agent.Act, at place) []*policy.Call {
 
 func commandCall(c agent.Command, at place) *policy.Call {
 	at = at.in(c.Folder)
+	judge := at.Command
 	if c.PowerShell {
-		return distinguish(at.PowerShell(c.Line), c.Options)
+		judge = at.PowerShell
 	}
-	return distinguish(at.Command(c.Line), c.Options)
+	call := judge(c.Line)
+	if c.LeavesSandbox {
+		call.LeaveSandbox()
+	}
+	if c.TakesTyping {
+		call.AllowTyping()
+	}
+	return distinguish(call, c.Options)
 }
 
 func patchCall(p agent.Patch, at place) *policy.Call {
@@ -63,7 +71,17 @@ func readingCall(r agent.Reading, at place) *policy.Call {
 	if r.Pattern != "" {
 		return at.Search(r.Pattern, r.Within, paths...)
 	}
-	return at.Read(paths...)
+	call := at.Read(paths...)
+	if r.SentBy == "" {
+		return call
+	}
+	call.Distinguish("tool", r.SentBy)
+	for i := range call.Acts {
+		if act := &call.Acts[i]; act.Limits&(policy.SecretFile|policy.ProtectedFile) != 0 {
+			act.Risk = policy.SendsProtected
+		}
+	}
+	return call
 }
 
 // maxFetches is the most URLs that any agent takes from one call.

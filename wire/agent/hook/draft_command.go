@@ -17,13 +17,7 @@ func commandDraft(c agent.Command, at place, headline string) draft {
 		verb = "With " + heading(c.Purpose, 60) + ", run"
 	}
 	d := draft{action: verb + ": " + c.Line, notes: append(at.in(c.Folder).folderNote(), c.Lines()...)}
-	// The policy clips a long headline. It is cut anew from the line, where a secret in it is still whole.
 	line := strings.TrimSpace(c.Line)
-	if start, clipped := strings.CutSuffix(headline, "…"); clipped {
-		if _, rest, found := strings.Cut(line, start); found {
-			headline = start + rest
-		}
-	}
 	headline = cmp.Or(headline, line)
 	start := strings.Index(line, headline)
 	if start >= 0 && start <= maxLeadIn && heading(c.Line, maxHeading) == c.Line {

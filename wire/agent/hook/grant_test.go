@@ -45,7 +45,7 @@ func TestWhatAGrantCovers(t *testing.T) {
 		"a longer command":              {status, bash(`{"command":"git status; rm x","timeout":5}`), false},
 		"another option":                {status, bash(`{"command":"git status","timeout":5,"dangerouslyDisableSandbox":true}`), false},
 		"an option that is off":         {status, bash(`{"command":"git status","dangerouslyDisableSandbox":false}`), true},
-		"a tool that reads":             {status, request("Grep", `{"pattern":"a","glob":"*.go"}`), !agent.SystemShellIsPowerShell},
+		"a tool that reads":             {status, request("Grep", `{"pattern":"a","glob":"*.go"}`), true},
 		"a search that reaches outside": {status, request("Glob", `{"pattern":"../**"}`), false},
 		"another tool":                  {request("a", `{}`), request("b", `{}`), false},
 		"a description that is content": {request("issue", `{"description":"a"}`), request("issue", `{"description":"b"}`), false},
@@ -60,7 +60,11 @@ func TestWhatAGrantCovers(t *testing.T) {
 		"a patch from any folder":       {patch("*** Update File: a.go", "+a"), patch("*** Update File: a.go", "+b"), false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			first, later := offered(t, codex.Agent{}, test.first), offered(t, codex.Agent{}, test.later)
+			var host agent.Host = claude.Agent{}
+			if strings.Contains(test.later, "apply_patch") {
+				host = codex.Agent{}
+			}
+			first, later := offered(t, host, test.first), offered(t, host, test.later)
 			covered := len(later) > 0 && !slices.ContainsFunc(later, func(needed policy.Scope) bool {
 				return !slices.ContainsFunc(first, func(held policy.Scope) bool { return held.Kind == needed.Kind && held.Key == needed.Key })
 			})
