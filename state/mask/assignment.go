@@ -16,7 +16,7 @@ func (s *scanner) assignment(n name, at int) int {
 	if s.role == wholeValue && n.Start == 0 {
 		return s.literal(n.naming, s.enclosed(at, len(text), opaque))
 	}
-	if s.program == sed && s.depth > 0 && !is(byteAt(text, at), quote) {
+	if s.runs("sed") && s.depth > 0 && !is(byteAt(text, at), quote) {
 		return s.literal(n.naming, s.enclosed(at, skip(text, at, wordByte|dot), shellWord))
 	}
 	v := s.valueAt(at, shellWord)

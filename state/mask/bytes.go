@@ -4,6 +4,8 @@ import (
 	"iter"
 	"strings"
 	"sync"
+
+	"proceed-mcp/state/policy/match"
 )
 
 // class is a set of kinds of byte.
@@ -140,20 +142,7 @@ func (f *folded) of(word string) []byte {
 // isListed reports whether a word, in any case, is among the lower-case words of a list that spaces part.
 func isListed(word, list string) bool {
 	const maxWord = 24
-	if word == "" || len(word) > maxWord {
-		return false
-	}
-	word = strings.ToLower(word)
-	for from := 0; ; {
-		at := strings.Index(list[from:], word)
-		if at < 0 {
-			return false
-		}
-		at += from
-		if from = at + len(word); is(byteAt(list, at-1), blank|control) && is(byteAt(list, from), blank|control) {
-			return !strings.Contains(word, " ")
-		}
-	}
+	return len(word) <= maxWord && match.Listed(list, strings.ToLower(word))
 }
 
 // linesIn gives each line without its line break.

@@ -1,6 +1,10 @@
 package mask
 
-import "strings"
+import (
+	"strings"
+
+	"proceed-mcp/state/policy/match"
+)
 
 // flag reads the word text[start:end], which starts with a dash. If the word is in quotes, after is past them.
 func (s *scanner) flag(start, end, after int) int {
@@ -15,14 +19,12 @@ func (s *scanner) flag(start, end, after int) int {
 		s.block.open = false
 	}
 	s.flagged = true
-	if word[1] != '-' {
-		if resume := s.shortFlag(start, end, after); resume > 0 {
-			return resume
-		}
+	if resume := s.programOption(start, end, after); resume > 0 {
+		return resume
 	}
 	switch word {
 	case "--user", "--proxy-user", "--auth", "--creds":
-		if resume := s.userAndPassword(s.argumentAfter(end, after), s.program == curl); resume > 0 {
+		if resume := s.userAndPassword(s.argumentAfter(end, after), s.takesLogin(word)); resume > 0 {
 			return resume
 		}
 	case "-c": // a script that no one pair of quotes encloses
@@ -40,7 +42,8 @@ func (s *scanner) flag(start, end, after int) int {
 		return 0
 	}
 	v := s.valueAt(at, shellWord)
-	if argument := s.textOf(v); !v.quoted() && (s.program.takesMySQLFlags() || s.program == postgres || isProse(argument) ||
+	prompts := s.program != nil && match.Listed(s.program.PromptOptions, word)
+	if argument := s.textOf(v); !v.quoted() && (prompts || isProse(argument) ||
 		n != passwordName && v.all.only(lower|joiner) && len(argument) < len("made-up-token")) {
 		n = min(n, hintName) // it may be a switch, or the flag may be named in prose
 	}
@@ -78,39 +81,55 @@ func (s *scanner) argumentAfter(end, after int) int {
 	return at
 }
 
-func (s *scanner) shortFlag(start, end, after int) int {
-	text := s.text
+// programOption reads an option whose name does not say that it takes a password, such as mysql's -p.
+func (s *scanner) programOption(start, end, after int) int {
+	text, word := s.text, s.text[start:end]
 	if !is(byteAt(text, start-1), blank|quote|control) {
 		return 0
 	}
-	first, last := text[start+1], text[end-1]
-	at := start + len("-p")
+	// The value of a short option may be joined to it.
+	name, at := word, end
+	if word[1] != '-' && !match.Listed(s.secretOptions, word) {
+		name, at = word[:len("-p")], start+len("-p")
+	}
+	joined := at
 	if at == end {
 		at = s.argumentAfter(end, after)
 	}
-	switch p := s.program; {
-	case p.takesMySQLFlags() && first == 'p':
-		if at = start + len("-p"); classesIn(text[at:end]) == digit && byteAt(text, end) == ':' { // a container's ports
+	switch {
+	case match.Listed(s.secretOptions, name+"*"):
+		if classesIn(text[joined:end]) == digit && byteAt(text, end) == ':' { // a container's ports
 			return 0
 		}
-		return s.password(s.joinedArgument(at, end, after))
-	case p == login && first == 'p', p == redis && first == 'a', p == capitalP && first == 'P', p == ldap && first == 'w',
-		p == nuget && first == 'k':
+		return s.password(s.joinedArgument(joined, end, after))
+	case match.Listed(s.secretOptions, name):
 		if next := byteAt(text, at); next == '-' || at == end && !is(next, quote) {
 			return 0
 		}
-		s.program = unknown // a later -p belongs to the command that this one runs
+		if !s.program.Remote { // A later -p belongs to the command that this one runs.
+			s.program, s.secretOptions = nil, ""
+		}
 		return s.password(s.joinedArgument(at, end, after))
-	case p == curl && first == 'b' && at >= end:
+	case name == "-b" && s.runs("curl") && at >= end:
 		if v := s.valueAt(at, opaque); strings.Contains(s.textOf(v), "=") {
 			return s.literal(cookieName, v)
 		}
-	case first == 'u' || p == curl && (first == 'U' || first == 'a'):
-		return s.userAndPassword(at, p == curl)
-	case p == curl && last == 'u': // -su
+	case name == "-u" || word[1] != '-' && s.takesLogin(name):
+		return s.userAndPassword(at, s.takesLogin(name))
+	case word[1] != '-' && s.takesLogin("-"+word[len(word)-1:]): // curl -su
 		return s.userAndPassword(s.argumentAfter(end, after), true)
+	case name == "-p" || name == "-P": // Of any other program, only the value can tell.
+		value := strings.Trim(text[min(at, len(text)):endOfShellWord(text[:min(len(text), at+maxKey)], min(at, len(text)))], `"'`)
+		all := classesIn(value)
+		if !strings.ContainsAny(value, ":/=") && all.has(upper) && (looksChosen(value) || looksGenerated(value)) {
+			return s.password(s.joinedArgument(at, end, after))
+		}
 	}
 	return 0
+}
+
+func (s *scanner) takesLogin(option string) bool {
+	return s.program != nil && match.Listed(s.program.LoginOptions, option)
 }
 
 // joinedArgument reads a flag's argument, which may be inside the flag's own quotes.

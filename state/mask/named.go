@@ -31,7 +31,7 @@ func (s *scanner) named(start, end, after int) int {
 		}
 		return 0
 	}
-	if before := byteAt(text, start-1); before == '/' && byteAt(text, start-2) != ' ' && s.program != sed || before == '{' && byteAt(text, start-2) == '$' {
+	if before := byteAt(text, start-1); before == '/' && byteAt(text, start-2) != ' ' && !s.runs("sed") || before == '{' && byteAt(text, start-2) == '$' {
 		return s.shellDefault(n, at)
 	}
 	switch byteAt(text, at) {
@@ -143,7 +143,7 @@ func (s *scanner) afterSpace(n name, at int) int {
 		return resume
 	}
 	switch {
-	case word == "PASSWORD" && s.text[at] == '\'', word == "requirepass", word == "_authToken", word == "password" && s.program == netrc:
+	case word == "PASSWORD" && s.text[at] == '\'', word == "requirepass", word == "_authToken", word == "password" && s.netrc:
 		return s.literal(passwordName, s.valueAt(at, opaque))
 	case is(s.text[at], quote) && (n.naming == passwordName || !classesIn(word).has(lower)) && word != "secret":
 		return s.stringLiteral(hintName, at)

@@ -1,94 +1,124 @@
 package mask
 
-import "strings"
+import (
+	"strings"
 
-// program is a group of commands that take a password in the same way.
-type program uint8
-
-const (
-	unknown    program = iota
-	mysql              // -pSECRET; a word after -p or --password is the database
-	mysqladmin         // the same, and password SECRET
-	rabbitmq           // add_user name SECRET
-	postgres           // --password takes no value
-	login              // -p SECRET
-	redis              // -a SECRET
-	capitalP           // -P SECRET
-	ldap               // -w SECRET
-	nuget              // -k SECRET
-	curl               // -u user:SECRET, -b cookies
-	container          // -e 'NAME=all of this'
-	sed                // a value ends at the delimiter
-	netrc              // a line of a .netrc file
+	"proceed-mcp/state/policy/match"
+	"proceed-mcp/state/policy/programs"
 )
 
-func (p program) takesMySQLFlags() bool { return p == mysql || p == mysqladmin }
+// maxCommand is how far ahead a command's other words are looked for, which keeps the time linear.
+const maxCommand = 400
 
-// noteProgram remembers a word that changes what later flags of its command mean.
+// runs reports whether the command being read is that of a program file, such as "curl".
+func (c *command) runs(file string) bool { return c.program != nil && c.program.File == file }
+
+// noteProgram looks at a word that may be a program, whose file then says which of its arguments are secret.
 func (s *scanner) noteProgram(start, end int) {
-	var p program
-	switch s.text[start:end] {
-	case "mysql", "mysqldump", "mysqlimport", "mysqlcheck", "mysqlshow", "mysqlpump", "mysqlsh", "mysqlbinlog",
-		"mariadb", "mariadb-dump", "mycli", "7z", "7za", "rar", "unrar":
-		p = mysql
-	case "mysqladmin", "mariadb-admin":
-		p = mysqladmin
-	case "rabbitmqctl":
-		p = rabbitmq
-	case "psql", "pg_dump", "pg_restore", "createdb", "dropdb", "dropuser":
-		p = postgres
-	case "sshpass", "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "twine":
-		p = login
-	case "login":
-		switch s.previous {
-		case "docker", "podman", "buildah", "skopeo", "nerdctl", "oras", "registry", "az", "oc", "cf", "acr":
-			p = login
-		default:
-			p = netrc
-		}
-	case "redis-cli", "valkey-cli":
-		p = redis
-	case "sqlcmd", "bcp", "zip", "unzip", "mosquitto_pub", "mosquitto_sub":
-		p = capitalP
-	case "nuget":
-		p = nuget
-	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete":
-		p = ldap
-	case "curl", "http", "https", "xh":
-		p = curl
-	case "docker", "podman", "kubectl":
-		p = container
-	case "sed":
-		p = sed
-	case "ssh", "eval", "watch", "su", "iex", "Invoke-Expression": // these read their arguments again
+	word, current := s.text[start:end], s.program
+	switch word {
+	case "ssh", "eval", "watch", "su", "iex", "Invoke-Expression": // These read their arguments again.
 		s.distrustQuotes = true
-	case "scp", "sftp", "rsync", "find":
-	default:
-		return
+	case "rm", "shred":
+		s.removes = s.removes || s.previous == "" || s.previous == "sudo"
+	case "login":
+		s.netrc = !s.flagged
 	}
-	if byteAt(s.text, start-1) == '/' && !strings.HasSuffix(s.text[:start], "bin/") || p == netrc && s.flagged {
+	p := programs.Named(word)
+	switch {
+	case p == nil, s.removes, byteAt(s.text, start-1) == '/' && !strings.HasSuffix(s.text[:start], "bin/"):
 		return
+	case current != nil && current.TakesSecrets() && !current.MayRunOthers && s.previous != s.programWord:
+		return // It is the name of a user, a host or a database.
 	}
-	if p.takesMySQLFlags() && s.program != unknown && s.program != container { // the name of a user or a host
-		return
+	s.program, s.programWord, s.secretOptions = p, word, p.SecretOptions
+	if s.previous == "--entrypoint" { // The image's name comes before the arguments.
+		end = endOfShellWord(s.text, skip(s.text, end, blank))
 	}
-	s.program = p
+	if len(p.Secret) > 0 {
+		s.noteSecretUse(operandsOf(p, s.text, end))
+	}
 }
 
-// loginToken reads `cargo login SECRET`, given the end of login. Other programs take a host or a user there.
-func (s *scanner) loginToken(end int) int {
-	at := skip(s.text, end, blank)
-	if v := s.valueAt(at, shellWord); at > end && byteAt(s.text, at) != '-' && looksRandom(s.textOf(v)) && !strings.Contains(s.textOf(v), "=") {
-		return s.literal(tokenName, v)
+func (s *scanner) noteSecretUse(operands []operand, flags string) {
+	for i := range s.program.Secret {
+		use := &s.program.Secret[i]
+		rest, found := afterWords(s.text, operands, use.Words)
+		if !found || use.With != "" && !hasFlag(flags, use.With) || hasFlag(flags, use.Without) {
+			continue
+		}
+		s.secretOptions += " " + use.Options
+		if use.Operand > 0 && use.Operand <= len(rest) {
+			s.secretAt, s.unsure = rest[use.Operand-1].Start, use.Unsure
+		}
 	}
-	return 0
 }
 
-// secureString reads the text that PowerShell is told to keep secret.
-func (s *scanner) secureString(end int) int {
-	at := skip(s.text, end, blank)
-	if strings.HasPrefix(s.text[at:], "-String ") {
-		at += len("-String ")
+// hasFlag reports whether a short flag such as -b is among the letters of a command's short flags.
+func hasFlag(letters, flag string) bool {
+	return flag != "" && strings.Contains(letters, flag[1:])
+}
+
+// secretOperand masks the operand that noteSecretUse found, once the scanner has come to it.
+func (s *scanner) secretOperand() int {
+	v := s.valueAt(s.secretAt, shellWord)
+	s.secretAt = 0
+	if text := s.textOf(v); s.unsure && (!looksLikePassword(text) || text[0] == '/' || strings.Contains(text, "=")) {
+		return 0
 	}
-	return s.stringLiteral(passwordName, at)
+	return s.password(v)
+}
+
+// operand is a word of a command that is no option.
+type operand struct {
+	Range
+	// maybeValue says that it follows an option that the program's file lacks.
+	maybeValue bool
+}
+
+// operandsOf returns a command's operands up to any substitution, and the letters of its short flags.
+func operandsOf(p *programs.Program, text string, from int) (operands []operand, flags string) {
+	line, previous := text[:min(len(text), from+maxCommand)], ""
+	for at := skip(line, from, blank); ; at = skip(line, at, blank) {
+		word := line[at:endOfShellWord(line, at)]
+		afterOption := match.IsOption(previous)
+		switch {
+		case word == "" || strings.ContainsAny(word, "`("):
+			return operands, flags
+		case afterOption && (p.TakesValue(previous) || previous[1] != '-' && p.TakesValue("-"+previous[len(previous)-1:])):
+		case strings.HasPrefix(word, "--"):
+		case word[0] == '-':
+			flags += word[1:]
+		default:
+			operands = append(operands, operand{Range{at, at + len(word)}, afterOption})
+		}
+		at, previous = at+len(word), word
+	}
+}
+
+// afterWords returns the operands that follow a subcommand such as "registry login".
+func afterWords(text string, operands []operand, words string) (rest []operand, found bool) {
+	for word := range strings.FieldsSeq(words) {
+		alternatives := strings.ReplaceAll(word, "|", " ")
+		for len(operands) > 0 && operands[0].maybeValue && !match.Listed(alternatives, operands[0].in(text)) {
+			operands = operands[1:]
+		}
+		if len(operands) == 0 || !match.Listed(alternatives, operands[0].in(text)) {
+			return nil, false
+		}
+		operands = operands[1:]
+	}
+	return operands, true
+}
+
+// endOfShellWord takes a quote that is not closed to reach to the end of its line.
+func endOfShellWord(text string, at int) int {
+	for ; !is(byteAt(text, at), blank|control|operator); at++ {
+		if mark := text[at]; is(mark, quote) {
+			if at, _ = closingQuote(text, at+1, mark); byteAt(text, at) != mark {
+				return at
+			}
+		}
+	}
+	return at
 }

@@ -1,6 +1,10 @@
 package mask
 
-import "strings"
+import (
+	"strings"
+
+	"proceed-mcp/state/policy/programs"
+)
 
 // findNamed returns the secrets that their shape, their name or a program's option marks. It takes linear time.
 func findNamed(text string) []Range {
@@ -33,10 +37,19 @@ type frame struct {
 
 // command is what is known of the shell command being read.
 type command struct {
-	program  program
+	// program is nil until a word names one that has a file.
+	program     *programs.Program
+	programWord string
+	// secretOptions are those of the program and its subcommand that take a password.
+	secretOptions string
+	// secretAt is where an operand that is a password starts. With unsure, it must also look like one.
+	secretAt int
+	unsure   bool
+
 	previous string // the last word
 	flagged  bool   // it has a flag, so it is not prose
 	removes  bool   // its operands are files to delete, whatever they look like
+	netrc    bool   // it is a line of a .netrc file
 }
 
 func (s *scanner) scan() {
@@ -44,6 +57,8 @@ func (s *scanner) scan() {
 	for at := 0; at < len(text); {
 		c := text[at]
 		switch kind := classes[c]; {
+		case s.secretAt > 0 && at >= s.secretAt:
+			at = max(at, s.secretOperand())
 		case s.block.open && (isBase64(c) || c == '-'):
 			at = s.keyLine(at)
 		case kind.has(wordByte):
@@ -102,10 +117,6 @@ func (s *scanner) word(start, end int) int {
 		resume = s.webhook(start, end)
 	case word == "tcp" && next == '(':
 		s.dataSource(start)
-	case word == "login" && (s.previous == "cargo" || s.previous == "vault"):
-		resume = s.loginToken(end)
-	case word == "ConvertTo-SecureString":
-		resume = s.secureString(end)
 	case endOfLabel(s.text, end) > 0:
 		resume = s.labelled(start, end)
 	case mayBeSecret(word) || isAssignmentSign(next) || is(next, blank) && isAssignmentSign(byteAt(s.text, skip(s.text, end, blank))):
@@ -114,9 +125,6 @@ func (s *scanner) word(start, end int) int {
 	default:
 		if is(next, blank) {
 			s.noteProgram(start, end)
-			if resume == 0 {
-				resume = s.passwordOperand(word, end)
-			}
 		}
 	}
 	s.previous = word

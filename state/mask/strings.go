@@ -128,8 +128,8 @@ func (s *scanner) inside(start, end int, escaped bool) {
 		return
 	}
 	inner := frame{text: raw, depth: s.depth + 1, role: s.roleAt(start - 1), distrustQuotes: s.distrustQuotes}
-	if raw[0] == '-' || s.program == sed {
-		inner.program = s.program
+	if raw[0] == '-' || s.runs("sed") {
+		inner.program, inner.secretOptions = s.program, s.secretOptions
 	}
 	if escaped {
 		inner.text = unescape(raw)
@@ -138,8 +138,8 @@ func (s *scanner) inside(start, end int, escaped bool) {
 	s.frame, s.block.midLine = inner, false
 	s.scan()
 	outer.distrustQuotes = outer.distrustQuotes || s.expands && leavesSubstitutionOpen(raw)
-	if s.program != unknown && strings.HasSuffix(raw, ".exe") {
-		outer.program = s.program
+	if s.program != nil && strings.HasSuffix(raw, ".exe") {
+		outer.program, outer.secretOptions = s.program, s.secretOptions
 	}
 	s.frame = outer
 
@@ -216,7 +216,7 @@ func (s *scanner) roleAt(open int) role {
 	case "-H", "--header", "--proxy-header":
 		return wholeValue
 	case "-e", "--env", "--build-arg", "--from-literal":
-		if s.program == container {
+		if s.runs("docker") || s.runs("kubectl") {
 			return wholeValue
 		}
 	case "-c", "-lc", "-Command", "eval", "command", "cmd", "script", "code":

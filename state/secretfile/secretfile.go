@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"proceed-mcp/state/policy/match"
 )
 
 // All names are in lower case, since some disks ignore case.
@@ -26,10 +28,14 @@ var (
 	parts = []string{
 		"/.ssh/", "/.aws/", "/.gnupg/", "/.kube/", "/.azure/", "/.docker/config.json/", "/.config/gcloud/",
 		"/.config/gh/", "/.envs/", "/.secrets/", "/.cargo/credentials", "/.gem/credentials", "/.m2/settings.xml/",
-		"/.gradle/gradle.properties/", "/.codex/auth.json/", "/.gemini/oauth",
+		"/.gradle/gradle.properties/",
 	}
-	// examples are the words that mark a copy without the secrets, as in .env.example and .env.sample.local.
-	examples = []string{"example", "sample", "template", "dist", "tpl", "tmpl", "defaults", "schema"}
+	// examples show settings without their values.
+	examples = []string{
+		"*.example", "*.sample", "*.template", "*.tmpl", "*.tpl", "*.dist", ".env.example.*", ".env.sample.*",
+		".env.template.*", ".env-example", ".env_example", ".env-sample", ".env-template", ".env.schema",
+		"example.env", "sample.env", "template.env",
+	}
 	// mixed are files whose other lines decide what runs, or who may log in.
 	mixed = []string{
 		".envrc", ".npmrc", "*.pub", "authorized_keys*", "known_hosts*", "config", "rc", "*.conf", "*.xml", "*.sh",
@@ -40,8 +46,8 @@ var (
 func Is(name string) bool {
 	name = normalize(name)
 	base := path.Base(name)
-	if matchesAny(names, base) {
-		return !isExample(base)
+	if matchesAny(names, base) && !IsExample(base) {
+		return true
 	}
 	if !strings.Contains(name, "/.") {
 		return false
@@ -64,25 +70,9 @@ func normalize(name string) string {
 	return name
 }
 
-func isExample(base string) bool {
-	words := strings.FieldsFunc(base, func(c rune) bool { return c == '.' || c == '-' || c == '_' })
-	// In example.com.key, the word is part of a host's name.
-	if !slices.Contains(words, "env") {
-		words = words[len(words)-1:]
-	}
-	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(examples, word) })
-}
+// IsExample reports whether a name such as ".env.example" marks a file that shows settings without their values.
+func IsExample(base string) bool { return matchesAny(examples, strings.ToLower(base)) }
 
 func matchesAny(patterns []string, base string) bool {
-	for _, pattern := range patterns {
-		// Most patterns fail at their first or last byte.
-		first, last := pattern[0], pattern[len(pattern)-1]
-		if first != '*' && first != base[0] || last != '*' && last != base[len(base)-1] {
-			continue
-		}
-		if matched, _ := path.Match(pattern, base); matched { // The patterns are well formed.
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return match.Wildcard(pattern, base) })
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"proceed-mcp/state/policy/match"
+	"proceed-mcp/state/secretfile"
 	"proceed-mcp/wire/agent/agents"
 )
 
@@ -13,27 +14,12 @@ import (
 var (
 	// agentPaths are the agents' own, which their packages list.
 	agentPaths = agents.Paths()
-	// secretNames are files in any folder. In a name, * stands for any characters.
-	secretNames = []string{
-		".env*", "*.env", ".dev.vars", "*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.ppk", "*.tfstate",
-		"id_rsa*", "id_ed25519*", "id_ecdsa*", "id_dsa*", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".git-credentials",
-		"credentials.json", ".credentials.json", "credentials.toml", "service-account*.json", "kubeconfig", ".vault-token",
-		"secrets.json", "secrets.yml", "secrets.yaml", "secrets.toml", ".secrets", "*.env.local", ".flaskenv", "local.settings.json",
-		"*.tfstate.backup", "terraform.tfvars", "secret*.tfvars", ".terraformrc", "kubeconfig.y*ml", "*.kubeconfig", ".s3cfg", ".boto", ".dockercfg",
-		"client_secret*.json", "service_account*.json", "serviceaccount*.json", "*firebase-adminsdk*.json",
-		"*.p8", "*.kdbx", "key.properties", "keystore.properties", ".htpasswd", ".vault_pass*", ".sentryclirc",
-	}
 	// controlNames are files in any folder that decide what runs.
 	controlNames = slices.Concat(agentPaths.ControlNames, []string{
 		".gitconfig", ".gitlab-ci.yml", ".travis.yml", ".drone.yml", ".woodpecker.yml", "jenkinsfile", "azure-pipelines.yml", "bitbucket-pipelines.yml",
 		".gitlab-ci.yaml", "cloudbuild.y*ml", "appveyor.yml", ".pre-commit-config.yaml", "lefthook.y*ml", ".lefthook.y*ml",
 		".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".zshrc", ".zshenv", ".zprofile", ".zlogin", ".zlogout",
 		".cshrc", ".kshrc", "*profile.ps1",
-	})
-	// secretParts are parts of a path. One that ends in a slash is a whole name, and all that is below it.
-	secretParts = slices.Concat(agentPaths.SecretParts, []string{
-		"/.ssh/", "/.aws/", "/.gnupg/", "/.kube/", "/.azure/", "/.docker/config.json/", "/.config/gcloud/", "/.config/gh/", "/.envs/",
-		"/.secrets/", "/.cargo/credentials", "/.gem/credentials", "/.m2/settings.xml/", "/.gradle/gradle.properties/",
 	})
 	// controlParts are parts of a path that decide what runs.
 	controlParts = slices.Concat(agentPaths.ControlParts, []string{
@@ -75,12 +61,10 @@ func (d *disk) protectionOf(name string) protection {
 	_, inState := below(strings.ToLower(d.realState), name)
 	base := path.Base(name)
 	switch {
-	case inState:
+	case inState, isSecret(name):
 		return asSecret
-	case isTemplate(base) && !hasPart(secretParts, name) && !hasPart(controlParts, name), isGitMessage(name):
+	case secretfile.IsExample(base) && !hasPart(controlParts, name), isGitMessage(name):
 		return unprotected
-	case hasName(secretNames, base), hasPart(secretParts, name):
-		return asSecret
 	case hasName(controlNames, base), hasPart(controlParts, name):
 		return fromAnyUse
 	case hasPart(instructionParts, name):
@@ -89,10 +73,9 @@ func (d *disk) protectionOf(name string) protection {
 	return unprotected
 }
 
-// isTemplate reports whether a name such as ".env.example" marks a file that shows settings without their values.
-func isTemplate(base string) bool {
-	return match.Any("*.example *.sample *.template *.tmpl *.tpl *.dist .env.example.* .env.sample.* "+
-		".env.template.* .env-example .env_example .env-sample .env-template .env.schema example.env sample.env template.env", base)
+// isSecret reports whether a file holds secrets, an agent's own login included.
+func isSecret(name string) bool {
+	return secretfile.Is(name) || hasPart(agentPaths.SecretParts, strings.ToLower(name))
 }
 
 // isGitMessage reports whether a path is a file such as .git/COMMIT_MSG, where people draft a message. Git runs none.

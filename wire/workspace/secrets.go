@@ -29,8 +29,7 @@ func (d *disk) Secrets(top string) []judge.Secret {
 			switch {
 			case e.IsDir() && !slices.Contains(dependencyFolders, lower):
 				queue = append(queue, name)
-			case isTemplate(lower):
-			case e.Type().IsRegular() && (inState || hasName(secretNames, lower) || hasPart(secretParts, strings.ToLower(name))):
+			case e.Type().IsRegular() && (inState || isSecret(name)):
 				secrets = append(secrets, judge.Secret{Name: e.Name(), Text: readStart(name, maxSecretBytes), Hidden: strings.Contains(name[len(top):], "/.")})
 			}
 		}

@@ -58,6 +58,19 @@ func Lookup(base string) *Program {
 	return &unknown
 }
 
+// Named is Lookup for any word of a text: it is quick for one that names no program, and then returns nil.
+func Named(word string) *Program {
+	base, index := strings.ToLower(word), fileByName()
+	file, found := index[base]
+	if !found {
+		file, found = index[WithoutVersion(base)]
+	}
+	if !found {
+		return nil
+	}
+	return load(file)
+}
+
 // Other holds the uses that apply to every program of the kind Unlisted, beside its own.
 func Other() *Program { return load("other") }
 

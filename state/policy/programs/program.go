@@ -141,6 +141,16 @@ type Program struct {
 	// Cloud marks a program in which a verb such as "delete" destroys infrastructure.
 	Cloud bool `toml:"cloud"`
 
+	// SecretOptions lists options whose value a card masks. One that ends in * takes only a joined value: -p* for mysql.
+	// A name such as --password or --token needs no entry.
+	SecretOptions string `toml:"secret_options"`
+	// LoginOptions lists options whose value is user:password.
+	LoginOptions string `toml:"login_options"`
+	// PromptOptions lists options that are named for a password but ask for it, so that the next word is none.
+	PromptOptions string `toml:"prompt_options"`
+	// Secret are the uses that take a password in a way of their own.
+	Secret []SecretUse `toml:"secret"`
+
 	// Runs are the uses that another command follows, as in "uv run pytest".
 	Runs []Use `toml:"runs"`
 	// Exact are those that a grant covers only exactly.
@@ -172,4 +182,20 @@ type Use struct {
 	// Match are command lines that are this use, and NotMatch are lookalikes that are not. A test runs them all.
 	Match    []string `toml:"match"`
 	NotMatch []string `toml:"not_match"`
+}
+
+// SecretUse is a use that takes a password. With and Without name one short option each.
+// In its examples the password is hunter22.
+type SecretUse struct {
+	Use
+	// Options lists those that take it, or Operand is its place after the words, counting from 1.
+	Options string `toml:"options"`
+	Operand int    `toml:"operand"`
+	// Unsure says that the words may be prose, or the operand something else, so that it must look like a password.
+	Unsure bool `toml:"unsure"`
+}
+
+// TakesSecrets reports whether the file says anything about passwords.
+func (p *Program) TakesSecrets() bool {
+	return p.SecretOptions != "" || p.LoginOptions != "" || p.PromptOptions != "" || len(p.Secret) > 0
 }
