@@ -7,7 +7,10 @@ import (
 
 	"proceed-mcp/actors/runtime"
 	"proceed-mcp/state/fault"
+	"proceed-mcp/state/mask"
 	"proceed-mcp/wire/link"
+	"proceed-mcp/wire/process"
+	"proceed-mcp/wire/secrets"
 	"proceed-mcp/wire/workspace"
 )
 
@@ -27,7 +30,9 @@ type admission struct {
 type admitted struct {
 	call *link.Call
 	// ask is set for an ask.
-	ask   *assessed
+	ask *assessed
+	// rules is set for a call that fetches them.
+	rules link.SavedRules
 	pool  *pool
 	bytes int
 }
@@ -36,9 +41,18 @@ type admitted struct {
 type hungUp struct{}
 
 func (a *admission) report(from peer, activity link.Activity) {
-	if !from.isControl() {
-		a.router.Tell(reported{from, activity})
+	if from.isControl() {
+		return
 	}
+	if activity.Text != "" && !activity.Remote {
+		activity.Secrets = append(activity.Secrets, mask.Among(secrets.Of(activity.Session.Project), activity.Text)...)
+	}
+	activity.Text = beginningOf(a.tokens.scrub(activity.Text), activity.Secrets...)
+	activity.Branch, activity.Secrets = beginningOf(activity.Branch), nil
+	if activity.Remote || activity.Namespace != process.Namespace() {
+		activity.Process = 0 // it would name some other process here
+	}
+	a.router.Tell(reported{from, activity})
 }
 
 // serve reads a proven connection until it ends.
@@ -112,5 +126,20 @@ func (a *admission) admit(from peer, call *link.Call) (admitted, error) {
 	if call.Question != nil {
 		entry.ask = a.assess(from, call)
 	}
+	if call.Op == link.OpRules {
+		entry.rules = a.savedRules(call.RulesVersion)
+	}
 	return entry, nil
+}
+
+// savedRules reads the file now, so that an asker elsewhere obeys a rule that was saved a moment ago.
+func (a *admission) savedRules(knownVersion string) (saved link.SavedRules) {
+	rules, err := a.rules.Current()
+	if err != nil {
+		saved.Error = err.Error()
+	}
+	if knownVersion == "" || knownVersion != rules.Version() {
+		saved.Text = rules.Text()
+	}
+	return saved
 }

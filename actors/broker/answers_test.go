@@ -130,7 +130,7 @@ func TestRetrySendsAgainAndReopensNothing(t *testing.T) {
 	equal(s, "cards", s.sent("Deploy v2"), 2)
 }
 
-func TestHereLeavesPromptsToTheDeskUntilAwayOrARestart(t *testing.T) {
+func TestHereLeavesPromptsToTheDeskUntilAwayAndThroughARestart(t *testing.T) {
 	s := running(t)
 	prompt := func(action string) *call {
 		prompt := hookPrompt(action, action)
@@ -151,9 +151,16 @@ func TestHereLeavesPromptsToTheDeskUntilAwayOrARestart(t *testing.T) {
 	s.answered(s.fake.Person.Say("/away"), "You are away")
 	prompt("git pull").card()
 	here()
+	held := s.promptAtDesk("git push --tags", link.DeskOpen)
+	s.restart()
+	atDesk = prompt("git push --all")
+	receive(s, "the call to return", atDesk.done)
+	s.settle()
+	equal(s, "cards while here", s.sent("git push"), 0)
+	s.answered(s.fake.Person.Say("/away"), "You are away")
+	held.card()
 	s.restart()
 	prompt("git fetch").card()
-	equal(s, "cards while here", s.sent("git push"), 0)
 }
 
 func TestACardWhoseSendNeverAnsweredStillCounts(t *testing.T) {

@@ -25,16 +25,20 @@ type judgement struct {
 }
 
 func (a *admission) assess(from peer, call *link.Call) *assessed {
-	ask := &assessed{screened: approval.Screen(*call.Question, call.Capability, call.MaskHints())}
+	ask := screen(call)
 	if !subjectToRules(call.Question.Origin) {
 		return ask
 	}
 	rules, err := a.rules.Current()
 	if err != nil {
-		a.router.Tell(rulesChecked{versionOf(rules), err})
+		a.router.Tell(rulesChecked{rules.Version(), err})
 	}
 	ask.judgement = judge(from.owner, call, rules)
 	return ask
+}
+
+func screen(call *link.Call) *assessed {
+	return &assessed{screened: approval.Screen(*call.Question, call.Capability, call.MaskHints())}
 }
 
 func subjectToRules(origin approval.Origin) bool {
@@ -51,9 +55,16 @@ func judge(owner approval.Owner, call *link.Call, rules *rules.Set) judgement {
 		stored, _ := mask.Hints{Known: call.Secrets}.Hide(text)
 		return stored
 	}
+	if call.Desk == approval.DeskDenied {
+		// Neither an allow rule nor a grant overrules the agent's own classifier.
+		found.Scopes, found.Coverable = nil, false
+		if found.Verdict == policy.Allow {
+			found = policy.Assessment{Risk: found.Risk}
+		}
+	}
 	effect := approval.Effect{
 		Risk: found.Risk, Rule: masked(found.Rule), Reason: masked(found.Reason),
-		Approvers: found.Approvers, RulesVersion: versionOf(rules),
+		Approvers: found.Approvers, RulesVersion: rules.Version(),
 	}
 	if found.Verdict == policy.Ask && call.Question.Origin != approval.FromHosted {
 		effect.Scopes, effect.Coverable = slices.Clone(found.Scopes), found.Coverable

@@ -15,27 +15,27 @@ const maxShownAgain = 20
 const helpText = `Tap Approve or Reject on a question. To answer in words, tap Respond, or reply to the question. Words never approve anything.
 
 /pending brings open questions back
-/status shows what your agents are doing
+/status shows what your agents are doing; reply to one to tell it something
+/stop ends an agent's turn, and /stop all every one's
 /grants lists and revokes what you have allowed
 /here keeps coding agents' prompts at your desk
 /away sends their prompts to this chat
 /respond <request id> <text> answers in words`
 
+const answeredNothing = "That answered nothing. Tap a button on a question, or reply to the question to answer in words. " +
+	"/pending brings open questions back, and /status has a Message button for each agent."
+
 // commands takes what people do in a channel: it passes answers to their requests, and runs the rest.
 type commands struct {
 	*concerns
-	tokens chatTokens
+	steering steering
+	tokens   chatTokens
 }
 
 // identify names the person behind an act, or is empty for a stranger. An act also proves that the account has not blocked the bot.
 func (c *commands) identify(from channel.Sender) string {
 	c.channels.noteBlocked(from.Channel, from.Account, false)
 	return c.directory.Person(c.directory.recipient(from))
-}
-
-func (c *commands) reply(to channel.Sender, reply channel.Reply) {
-	reply.Act = to.Act
-	c.out.tell(to.ReplyTo, reply)
 }
 
 func (c *commands) passAnswer(act channel.Answered) {
@@ -47,10 +47,21 @@ func (c *commands) passAnswer(act channel.Answered) {
 	case c.held.hold(act):
 	default:
 		act.Answer.Person, act.Answer.Channel = person, act.From.Channel
-		c.tell(act.Request, act)
+		c.route(act)
 		if !c.directory.Channel(act.From.Channel).Console {
 			c.presence.noteAnswerInChat(person)
 		}
+	}
+}
+
+func (c *commands) route(act channel.Answered) {
+	switch session := c.sessions.known[act.Request]; {
+	case session != nil && act.Answer.Text != "":
+		c.steering.message(session, act, "")
+	case act.Request != approval.ID{}:
+		c.tell(act.Request, act)
+	case !c.steering.takePlainText(act):
+		c.reply(act.From, channel.Reply{Note: answeredNothing})
 	}
 }
 
@@ -68,8 +79,8 @@ func (c *commands) run(command channel.Command, person string) channel.Reply {
 	switch command.Name {
 	case channel.Pending:
 		return note(c.showPending(c.directory.recipient(command.From), person))
-	case channel.Status:
-		return channel.Reply{Messages: []card.Message{card.Sessions(c.sessions.list(person), len(c.pending.questionsOf(person, c.people())), c.now)}}
+	case channel.Status, channel.Stop, channel.Message, channel.Diff:
+		return c.steering.run(command, person)
 	case channel.Grants:
 		return channel.Reply{Messages: []card.Message{card.GrantPage(c.grants.list(person), command.Skip, c.people(), c.now)}}
 	case channel.Revoke:
@@ -96,7 +107,7 @@ func (c *commands) run(command channel.Command, person string) channel.Reply {
 	case channel.UnknownButton:
 		return note(unknownQuestion)
 	default:
-		return note("That answered nothing. Tap a button on a question, or reply to the question to answer in words. /pending brings open questions back.")
+		return note(answeredNothing)
 	}
 }
 

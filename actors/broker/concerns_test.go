@@ -76,7 +76,7 @@ func TestGrantsAnswerUntilTheyLapse(t *testing.T) {
 
 func TestPresenceHoldsACardUntilThePersonLeaves(t *testing.T) {
 	s, _ := newStep()
-	p, ask := newPresence(s), &plan{}
+	p, ask := newPresence(s, nil), &plan{}
 	p.noteTyping(peer{owner: laptop})
 	p.planDesk(ask, approval.DeskOpen)
 	held := hookRequest(s, approval.DeskOpen)
@@ -146,7 +146,8 @@ func TestRulesWatchReportsEachErrorOnce(t *testing.T) {
 func TestSessionsWaitWhileAQuestionIsOpen(t *testing.T) {
 	s, _ := newStep()
 	pending := pendingRequests{}
-	known := newSessions(s, pending)
+	known := newSessions(s, pending, nil)
+	known.findOwner = func(approval.Owner) (peer, bool) { return peer{owner: laptop}, true }
 	known.noteActivity(reported{peer{owner: laptop}, link.Activity{Session: claude, Kind: link.Working}})
 	asked := hookRequest(s, "")
 	pending[asked.ID] = asked

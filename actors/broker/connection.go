@@ -99,6 +99,10 @@ func (c *connection) begin(self runtime.PID, entry admitted) {
 	}
 	c.open[call.Seq] = open
 	switch {
+	case call.Op == link.OpCollect:
+		c.router.Tell(pickupCall{*call.Pickup, c.peer.owner, from})
+	case call.Op == link.OpRules:
+		from.reply(link.Reply{Rules: entry.rules})
 	case !c.peer.isControl() || call.Op == link.OpAsk:
 		c.router.Tell(toRequest{id, ownerCall{Call: call, from: from, connection: c.number, peer: c.peer, ask: entry.ask}})
 	case call.Op == link.OpRetry:

@@ -18,7 +18,7 @@ type (
 		check toolCheck
 	}
 	// approvalMissed follows an approval whose caller left without it.
-	approvalMissed struct{ id approval.ID }
+	approvalMissed struct{ request *approval.Request }
 	// replyLost follows the end of a turn whose reply was then given up.
 	replyLost struct{ turn *approval.Request }
 )
@@ -79,4 +79,7 @@ func (c *concerns) followTeamChange(change approval.Change) {
 	c.grants.adoptConsoleGrants()
 	c.grants.endLapsed()
 	c.presence.forget(change.Leave)
+	if join := change.Join; join != nil && len(c.team.People.Accounts(join.Person)) == 1 {
+		c.presence.forget(join.Person) // the last of that name may have been removed while the broker was stopped
+	}
 }

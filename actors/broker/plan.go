@@ -36,6 +36,12 @@ func (c planner) withPlan(id approval.ID, call ownerCall) ownerCall {
 		p.grants = c.grants.cover(waiting.Owner, &waiting.Terms)
 		return call
 	}
+	if call.Desk == approval.DeskDenied {
+		p.terms.Desk, p.terms.DeniedCall = call.Desk, call.ToolCall.Fingerprints[0]
+		asks := ask.verdict != policy.Deny && !c.presence.of(quorum).AtDesk(c.now)
+		p.leftToDesk = !asks || !c.sessions.admitDenial(id, call.peer.owner, &p.terms)
+		return call
+	}
 	p.grants = c.grants.cover(call.peer.owner, &p.terms)
 	p.earlier = c.earlier.take(call.peer.owner, call.Call, ask.effect.Coverable, c.now)
 	if p.earlier != nil && !c.grants.set.AllCount(p.earlier.Outcome.Grants, quorum, c.people(), c.now) {

@@ -3,10 +3,11 @@ package broker
 import (
 	"proceed-mcp/actors/runtime"
 	"proceed-mcp/state/approval"
+	"proceed-mcp/state/ledger"
 	"proceed-mcp/wire/link"
 )
 
-// presence knows where each person is. It is never stored, so after a restart everybody is away and nothing is held back.
+// presence knows where each person is. Only /here is stored, so after a restart everybody else is away.
 type presence struct {
 	*step
 	byPerson map[string]approval.Presence
@@ -24,8 +25,17 @@ type (
 	deskDue struct{ at approval.Instant }
 )
 
-func newPresence(s *step) *presence {
-	return &presence{step: s, byPerson: map[string]approval.Presence{}, requests: map[approval.ID]*pendingRequest{}}
+func newPresence(s *step, here []string) *presence {
+	p := &presence{step: s, byPerson: map[string]approval.Presence{}, requests: map[approval.ID]*pendingRequest{}}
+	for _, person := range here {
+		p.byPerson[person] = approval.Presence{Held: true}
+	}
+	return p
+}
+
+// stillHolds reports whether a request that the last broker had not sent must go on waiting.
+func (p *presence) stillHolds(request *approval.Request) bool {
+	return request.Pending() && !request.Shown() && p.of(request.Quorum).CardDue(request.Desk, request.CreatedAt) == approval.Never
 }
 
 // heldRequests is the set of requests whose cards wait.
@@ -54,8 +64,14 @@ func (p *presence) of(asked approval.Quorum) approval.Presence {
 // planDesk decides whether a new request goes to the chat now, later, or not at all.
 func (p *presence) planDesk(ask *plan, desk approval.Desk) {
 	where := p.of(ask.terms.Quorum)
-	if desk == approval.DeskHeld && where.AtDesk(p.now) {
+	switch atDesk := where.AtDesk(p.now); {
+	case desk == approval.DeskHeld && atDesk:
 		desk = approval.DeskLeft
+	case desk == approval.DeskBeside && atDesk:
+		ask.leftToDesk = true
+		return
+	case desk == approval.DeskBeside:
+		desk = approval.DeskFallback
 	}
 	ask.terms.Desk = desk
 	ask.leftToDesk, ask.heldAtDesk = where.TakesOver(desk, p.now), where.CardDue(desk, p.now) > p.now
@@ -72,7 +88,11 @@ func (p *presence) notePending(request *pendingRequest) {
 
 func (p *presence) noteEnded(request *approval.Request) { delete(p.requests, request.ID) }
 
-func (p *presence) forget(person string) { delete(p.byPerson, person) }
+// forget is for a person who has been removed, or whose name somebody new has taken.
+func (p *presence) forget(person string) {
+	p.set(person, approval.Presence{})
+	delete(p.byPerson, person)
+}
 
 func (p *presence) noteActivity(m reported) {
 	key := keyOf(m.from.owner, m.activity.Session)
@@ -84,7 +104,7 @@ func (p *presence) noteActivity(m reported) {
 		p.endTurns(key, approval.AgentWentOn)
 	case link.Ended:
 		for id, request := range p.requests {
-			if keyOf(request.Owner, request.Session) == key && key.id != "" {
+			if keyOf(request.Owner, request.Session) == key && key.id != "" && request.Origin != approval.FromNotify {
 				p.tell(id, cancel{approval.SessionEnded})
 			}
 		}
@@ -114,10 +134,14 @@ func (p *presence) holdDesk(person string, held bool) {
 }
 
 func (p *presence) set(person string, where approval.Presence) {
-	if person != "" && where != p.byPerson[person] {
-		p.byPerson[person] = where
-		p.moveAll(p.now)
+	if person == "" || where == p.byPerson[person] {
+		return
 	}
+	if where.Held != p.byPerson[person].Held {
+		p.out.record(ledger.Here(person, where.Held))
+	}
+	p.byPerson[person] = where
+	p.moveAll(p.now)
 }
 
 func (p *presence) moveAll(now approval.Instant) {

@@ -176,6 +176,10 @@ func (r *request) apply(message any) {
 		r.notePosted(m)
 	case channel.Refused:
 		r.noteRefused(m)
+	case withdrawIfHeld:
+		if r.asked() && r.sends.heldAtDesk {
+			r.state.Cancel(approval.AgentWentOn, r.at)
+		}
 	case release:
 		r.sends.heldAtDesk = false
 	case fallbackDue:
@@ -228,7 +232,8 @@ func (r *request) watchForAbandonment() {
 	if r.state.ReplyOnItsWay() {
 		delay = replyDelay
 	}
-	needsWaiter := r.state.ReplyOnItsWay() || r.state.Pending() && r.state.Origin.Bound() && r.state.Desk != approval.DeskLeft
+	outlivesCaller := !r.state.Origin.Bound() || r.state.Desk == approval.DeskLeft || r.state.Desk == approval.DeskDenied
+	needsWaiter := r.state.ReplyOnItsWay() || r.state.Pending() && !outlivesCaller
 	if len(r.waiters) > 0 || !needsWaiter {
 		r.abandon.Clear()
 	} else if !r.abandon.IsSet() {

@@ -18,10 +18,24 @@ const unknownQuestion = "This broker does not know that question, so nothing was
 func (r *request) takeAnswer(act channel.Answered) {
 	reply := channel.Reply{Note: unknownQuestion}
 	if r.asked() && r.directory.People.Asks(r.state.Quorum, act.Answer.Person) {
+		if r.isForSession(act.Answer) {
+			r.out.tell(r.router, replyToSession{act, r.snapshot()})
+			return
+		}
 		reply = r.answer(act)
 	}
 	reply.Act = act.From.Act
 	r.out.tell(act.From.ReplyTo, reply)
+}
+
+// isForSession reports whether a text replies to a message of an agent's session that takes no answer, or none any more.
+// A repeat of the text that ended the request is not, since a chat sends an event again after a crash.
+func (r *request) isForSession(answer approval.Answer) bool {
+	state := r.state
+	if answer.Text == "" || state.Session.ID == "" || state.Origin == approval.FromGate {
+		return false
+	}
+	return state.IsNotice() || !state.Pending() && state.Outcome.Text != answer.Text
 }
 
 func (r *request) answer(act channel.Answered) channel.Reply {
@@ -42,13 +56,13 @@ func (r *request) answer(act channel.Answered) channel.Reply {
 		return channel.Reply{Note: card.Outcome(state), Ended: !state.Pending()}
 	// Either the person or the chat has repeated it, so these two must be true of both.
 	case repeatsReply && state.ReplyGivenUp():
-		return channel.Reply{Messages: []card.Message{card.LostReply(state, !state.ReplyInDoubt())}, Ended: true}
+		return channel.Reply{Messages: []card.Message{card.LostReply(state.Session, !state.ReplyInDoubt())}, Ended: true}
 	case repeatsReply:
 		return channel.Reply{Messages: []card.Message{card.Notice("That turn has had this reply already, so it is not passed on again.")}, Ended: true}
 	case state.Origin == approval.FromNotify:
 		return channel.Reply{Note: "That message takes no reply, so yours went nowhere."}
-	case state.Origin == approval.FromTurn && responds && answer.Text != "":
-		return channel.Reply{Messages: []card.Message{card.LostReply(state, true)}, Ended: true}
+	case state.Origin == approval.FromTurn && responds && answer.Text != "": // of an agent that names no session
+		return channel.Reply{Messages: []card.Message{card.LostReply(state.Session, true)}, Ended: true}
 	case !state.Pending():
 		return channel.Reply{Note: "This question has ended: " + card.Outcome(state), Ended: true}
 	case responds && answer.Text == "" && act.Card != "":
@@ -69,7 +83,7 @@ func (r *request) noteLeaving(m left) {
 	case !r.state.ReplyOnItsWay() || m.received:
 		r.state.HandOver(m.received)
 		if r.state.Resolution() == approval.Approved && !r.state.Delivered() {
-			r.out.tell(r.router, approvalMissed{r.id})
+			r.out.tell(r.router, approvalMissed{r.snapshot()})
 		}
 		// Without this record, the next broker would tell the person that their reply may not have arrived.
 		r.out.urgent = r.out.urgent || r.state.Started && r.state.Origin == approval.FromTurn
@@ -94,7 +108,7 @@ func (r *request) loseReply(certain bool) {
 	vote := r.state.Votes[0]
 	for _, to := range r.directory.RecipientsOf(vote.Person) {
 		if to.Channel == vote.Channel {
-			r.directory.notify(&r.out, to, card.LostReply(r.state, certain))
+			r.directory.notify(&r.out, to, card.LostReply(r.state.Session, certain))
 		}
 	}
 }

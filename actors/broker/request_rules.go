@@ -22,7 +22,7 @@ func (r *request) obeyRules() (known bool) {
 		return true
 	}
 	rules, _ := r.rules.Current() // with an error in the file, these are the last good ones
-	if versionOf(rules) == r.judgedBy {
+	if rules.Version() == r.judgedBy {
 		return true
 	}
 	call := r.call
@@ -33,7 +33,7 @@ func (r *request) obeyRules() (known bool) {
 		call = &link.Call{Question: &state.Question}
 	}
 	now := judge(state.Owner, call, rules)
-	r.judgedBy, r.offerStands = versionOf(rules), now.effect.Coverable && slices.Equal(now.effect.Scopes, state.Effect.Scopes)
+	r.judgedBy, r.offerStands = rules.Version(), now.effect.Coverable && slices.Equal(now.effect.Scopes, state.Effect.Scopes)
 	switch {
 	case now.verdict == policy.Deny:
 		state.Amend(approval.Amendment{Quorum: state.Quorum, Rule: now.effect.Rule, Reason: now.effect.Reason})

@@ -49,14 +49,15 @@ func newRouter(options *Options, parent runtime.Address, env *requestEnv) *route
 	c.held = newHeldAnswers(s, c.pending, c.channels.all)
 	c.team = &team{step: s, Team: recovered.Team, onChange: c.followTeamChange}
 	c.grants = newGrants(s, env.owners.has, recovered.Grants)
-	c.presence = newPresence(s)
-	c.sessions = newSessions(s, c.pending)
+	c.presence = newPresence(s, recovered.Here)
+	c.sessions = newSessions(s, c.pending, recovered.Sessions)
+	c.sessions.stateDir, c.sessions.findOwner = options.Home.Dir, env.owners.find
 	c.rules = &rulesWatch{step: s, file: env.rules, pending: c.pending}
 	about := link.Health{Version: options.Version, Port: options.Home.Port, StartedAt: runtime.Now(options.Clock)}
 	return &router{
 		concerns: c, env: env, recovered: recovered,
 		planner:  planner{c},
-		commands: commands{c, tokensOf(options.Channels)},
+		commands: commands{c, steering{c}, tokensOf(options.Channels)},
 		control:  control{c, env, about},
 	}
 }
@@ -78,7 +79,10 @@ func (r *router) Receive(self *runtime.Self, message any) {
 	case ended:
 		r.noteEnded(m)
 	case approvalMissed:
-		r.earlier.drop(m.id)
+		r.earlier.drop(m.request.ID)
+		r.sessions.passLateAnswer(m.request)
+	case replyToSession:
+		r.commands.steering.takeReplyToSession(m)
 	case replyLost:
 		r.sessions.noteReplyLost(m.turn)
 
@@ -104,8 +108,11 @@ func (r *router) Receive(self *runtime.Self, message any) {
 	case controlCall:
 		r.control.serve(m)
 	case reported:
-		r.presence.noteActivity(m)
-		r.sessions.noteActivity(m)
+		if r.sessions.noteActivity(m) {
+			r.presence.noteActivity(m)
+		}
+	case pickupCall:
+		r.sessions.collect(m)
 	case ownersChanged:
 		r.dropRemovedOwners()
 
@@ -123,6 +130,7 @@ func (r *router) Receive(self *runtime.Self, message any) {
 	default:
 		panic(runtime.Unknown(message))
 	}
+	r.sessions.save()
 	r.out.sendTo(r.env.journal)
 	r.routes.deliver(r.step)
 }
@@ -131,10 +139,11 @@ func (r *router) restore(self *runtime.Self) {
 	r.router, r.env.router = self.PID, self.PID
 	r.routes = routes{env: r.env, self: self, live: map[approval.ID]*route{}}
 	for _, state := range r.recovered.Live {
-		r.routes.spawn(state.ID, state)
+		r.routes.spawn(state.ID, state, r.presence.stillHolds(state))
 	}
 	r.recovered = ledger.Recovered{}
 	r.grants.adoptConsoleGrants()
+	r.sessions.restoreDoorbells()
 	r.dropRemovedOwners()
 	r.sweeper.Set(r.clock, runtime.SweepInterval, r.router, sweep{})
 }
@@ -154,7 +163,7 @@ func (r *router) pass(mail toRequest) {
 func (r *router) dropRemovedOwners() {
 	r.grants.endLapsed()
 	r.env.quota.handles.dropRemoved(r.env.owners)
-	r.sessions.dropRemoved(r.env.owners.has)
+	r.sessions.sweep()
 	r.wakesAll = true
 }
 
@@ -167,7 +176,7 @@ func (r *router) sweep() {
 	r.held.release(r.commands.passAnswer)
 	r.grants.endLapsed()
 	r.earlier.dropLapsed(r.now)
-	r.sessions.dropSilent()
+	r.sessions.sweep()
 	r.presence.moveAll(r.now)
 	r.rules.check()
 	r.env.journal.Tell(checkIntact{})

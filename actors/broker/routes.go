@@ -45,15 +45,16 @@ func (r *routes) deliver(s *step) {
 
 func (r *routes) send(id approval.ID, mail envelope) {
 	if r.live[id] == nil {
-		r.spawn(id, nil)
+		r.spawn(id, nil, false)
 	}
 	r.live[id].sent++
 	r.live[id].actor.Tell(mail)
 }
 
 // spawn starts a request's actor. Without a state, the actor reads it from disk.
-func (r *routes) spawn(id approval.ID, state *approval.Request) {
+func (r *routes) spawn(id approval.ID, state *approval.Request, heldAtDesk bool) {
 	actor := &request{requestEnv: r.env, id: id, state: state, waiters: map[caller]struct{}{}}
+	actor.sends.heldAtDesk = heldAtDesk
 	r.live[id] = &route{actor: r.self.Spawn(func() runtime.Actor { return actor }, runtime.Fatal)}
 }
 

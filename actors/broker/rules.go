@@ -1,10 +1,6 @@
 package broker
 
 import (
-	"fmt"
-
-	"proceed-mcp/state/policy"
-	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/wire/card"
 	"proceed-mcp/wire/workspace"
 )
@@ -25,20 +21,12 @@ type rulesChecked struct {
 	err     error
 }
 
-// versionOf is empty for no rules, and differs between two that differ.
-func versionOf(rules *rules.Set) string {
-	if rules == nil {
-		return ""
-	}
-	return policy.Digest(fmt.Sprintf("%#v", *rules))
-}
-
 // check reads the file off the actor.
 func (w *rulesWatch) check() {
 	file, router := w.file, w.router
 	go func() {
 		rules, err := file.Current()
-		router.Tell(rulesChecked{versionOf(rules), err})
+		router.Tell(rulesChecked{rules.Version(), err})
 	}()
 }
 

@@ -3,6 +3,7 @@ package broker
 import (
 	"log/slog"
 
+	"proceed-mcp/actors/channel"
 	"proceed-mcp/actors/runtime"
 	"proceed-mcp/state/approval"
 )
@@ -31,6 +32,11 @@ type logLine struct {
 func (s *step) people() approval.People { return s.directory.People }
 
 func (s *step) tell(id approval.ID, message any) { s.mail = append(s.mail, toRequest{id, message}) }
+
+func (s *step) reply(to channel.Sender, reply channel.Reply) {
+	reply.Act = to.Act
+	s.out.tell(to.ReplyTo, reply)
+}
 
 // logAfterWrite keeps the log from reporting a change that a crash could still undo.
 func (s *step) logAfterWrite(text string, attributes ...any) {

@@ -69,10 +69,6 @@ func TestAReplyThatCannotReachItsAgentSaysSo(t *testing.T) {
 			s.laptop.Report(link.Activity{Session: session("one"), Kind: link.Ended})
 			s.closed(card)
 		},
-		"answered at the desk": func(s *fixture, _ *follower, card telegramtest.Message) {
-			s.laptop.Report(link.Activity{Session: session("one"), Kind: link.Typed})
-			s.contains(s.closed(card), "Answered at the desk")
-		},
 		"a newer turn": func(s *fixture, _ *follower, card telegramtest.Message) {
 			newer := s.finish("one", false, nil)
 			s.closed(card)
@@ -91,6 +87,16 @@ func TestAReplyThatCannotReachItsAgentSaysSo(t *testing.T) {
 			equal(s, "replies", len(f.replies), 0)
 		})
 	}
+}
+
+func TestAReplyToATurnThatWasAnsweredAtTheDeskIsOnlyAMessage(t *testing.T) {
+	s := running(t, onRealTime)
+	f, card := s.finish("one", false, nil), s.card("Last words of one")
+	s.laptop.Report(link.Activity{Session: session("one"), Kind: link.Typed})
+	s.contains(s.closed(card), "Answered at the desk")
+	s.answered(s.fake.Person.Reply(card, "go on"), "That turn has ended")
+	equal(s, "replies", len(f.replies), 0)
+	equal(s, "messages", s.state("one").WaitingMessages, 1)
 }
 
 func TestAReplyThatTheAgentRefusesSaysSo(t *testing.T) {

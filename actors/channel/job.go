@@ -60,7 +60,7 @@ type work struct {
 	to approval.Recipient
 	// request is nil for a notice.
 	request *approval.Request
-	notice  *card.Message
+	notice  *Notify
 	// post is the id of the message to edit, for an edit.
 	post string
 	// These two are set once a question's file has arrived.
@@ -85,8 +85,12 @@ func (w work) attempt(ctx context.Context, client chat.Client, now approval.Inst
 			done = result{id: w.post, err: &chat.Error{Kind: chat.Refused, Detail: "the message could not be built"}}
 		}
 	}()
+	if w.notice != nil && w.notice.File != nil {
+		done.id, done.err = client.Upload(ctx, w.to.Account, *w.notice.File)
+		return done
+	}
 	if w.notice != nil {
-		done.id, done.err = client.Post(ctx, w.to.Account, *w.notice, "")
+		done.id, done.err = client.Post(ctx, w.to.Account, w.notice.Message, "")
 		return done
 	}
 	if w.laidOut == nil {

@@ -32,6 +32,8 @@ type (
 	Notify struct {
 		To      approval.Recipient
 		Message card.Message
+		// File, if it is set, is sent in place of Message.
+		File *card.File
 	}
 )
 
@@ -50,6 +52,8 @@ type Sender struct {
 	ReplyTo runtime.Address
 	// Act tells the channel's acts apart.
 	Act uint64
+	// Event is the same when a chat repeats the act after a crash. A console has none.
+	Event string
 	// Missed marks an act that was made while nobody listened, and so comes before any live one.
 	Missed bool
 }
@@ -101,6 +105,7 @@ type (
 		Blocked, Passing bool
 	}
 	// Answered is somebody's act on a request. Respond with no text asks for the reply box.
+	// For a text, Request may also name a session, and is zero if the text replies to nothing.
 	Answered struct {
 		From    Sender
 		Request approval.ID
@@ -116,6 +121,8 @@ type (
 		Argument string
 		// Grant is the one to Revoke.
 		Grant approval.ID
+		// Session is the one whose button was tapped. RepliedTo is the subject of the message that a command replies to.
+		Session, RepliedTo approval.ID
 		// Skip is how many Grants come before the page that is wanted.
 		Skip int
 	}
@@ -149,6 +156,9 @@ type CommandName int
 const (
 	Pending CommandName = iota
 	Status
+	Stop
+	Message // asks for the reply box
+	Diff
 	Grants
 	Revoke
 	RevokeAll
@@ -158,7 +168,7 @@ const (
 	Pair // with the code as its argument
 	PairInGroup
 
-	PlainText
+	UnknownCommand
 	NotText
 	MalformedRespond
 	UnknownButton

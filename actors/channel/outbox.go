@@ -87,9 +87,9 @@ func (o *outbox) Receive(self *runtime.Self, message any) {
 		edit := work{to: m.Post.Recipient, request: m.Request, post: m.Post.Message}
 		o.add(self.PID, m.Post.Account, &job{work: edit, answered: answered})
 	case Notify:
-		o.add(self.PID, m.To.Account, &job{work: work{to: m.To, notice: &m.Message}})
+		o.add(self.PID, m.To.Account, &job{work: work{to: m.To, notice: &m}, needsFile: m.File != nil})
 	case notifyStranger:
-		o.add(self.PID, strangersLane, &job{work: work{to: m.To, notice: &m.Message}})
+		o.add(self.PID, strangersLane, &job{work: work{to: m.To, notice: &m.Notify}})
 	case toast:
 		o.toasts.pushBounded(m, maxNotices)
 	case toastDone:

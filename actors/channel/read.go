@@ -16,6 +16,9 @@ func readTap(from Sender, tap chat.Tap) any {
 		return Command{From: from, Name: UnknownButton}
 	case press.GrantsFrom > 0:
 		return Command{From: from, Name: Grants, Skip: press.GrantsFrom}
+	case press.OnSession != "":
+		names := map[card.SessionAction]CommandName{card.StopSession: Stop, card.MessageSession: Message, card.DiffSession: Diff}
+		return Command{From: from, Name: names[press.OnSession], Session: press.Request}
 	case press.All:
 		return Command{From: from, Name: RevokeAll}
 	case press.Revoke:
@@ -37,15 +40,19 @@ func readText(from Sender, message chat.Text) any {
 		}
 		return Command{From: from, Name: MalformedRespond}
 	// A reply is an answer even if it starts like a command or a path, unless it is just one of ours.
-	case isCommand && (message.Subject == nil || argument == ""):
+	case isCommand && message.Subject != nil && argument == "":
+		return Command{From: from, Name: name, RepliedTo: *message.Subject}
+	case isCommand && message.Subject == nil:
 		return Command{From: from, Name: name, Argument: argument}
 	case message.Text == "":
 		return Command{From: from, Name: NotText}
 	case message.Subject != nil:
 		answer := approval.Answer{Verb: approval.Respond, Text: message.Text}
 		return Answered{From: from, Request: *message.Subject, Answer: answer, Card: message.Card}
+	case strings.HasPrefix(word, "/") && !strings.Contains(word[1:], "/"): // a mistyped command must not reach an agent
+		return Command{From: from, Name: UnknownCommand}
 	default:
-		return Command{From: from, Name: PlainText}
+		return Answered{From: from, Answer: approval.Answer{Verb: approval.Respond, Text: message.Text}}
 	}
 }
 
@@ -61,7 +68,7 @@ func readGroupText(from Sender, message chat.GroupText) any {
 func commandNamed(word string) (name CommandName, known bool) {
 	name, known = map[string]CommandName{
 		"/pending": Pending, "/status": Status, "/grants": Grants, "/here": Here, "/away": Away,
-		"/help": Help, "/pair": Pair, "/start": Pair,
+		"/stop": Stop, "/help": Help, "/pair": Pair, "/start": Pair,
 	}[word]
 	return name, known
 }

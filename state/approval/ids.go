@@ -9,8 +9,10 @@ import (
 	"proceed-mcp/state/fault"
 )
 
+// RequestPrefix starts the text of an ID.
+const RequestPrefix = "req_"
+
 const (
-	requestPrefix    = "req_"
 	handlePrefix     = "hdl_"
 	decisionPrefix   = "dec_"
 	capabilityPrefix = "cap_"
@@ -36,11 +38,11 @@ func ParseID(text string) (ID, error) {
 	return id, err
 }
 
-func (id ID) String() string { return requestPrefix + hex.EncodeToString(id[:]) }
+func (id ID) String() string { return RequestPrefix + hex.EncodeToString(id[:]) }
 
 // AppendText implements encoding.TextAppender.
 func (id ID) AppendText(text []byte) ([]byte, error) {
-	return hex.AppendEncode(append(text, requestPrefix...), id[:]), nil
+	return hex.AppendEncode(append(text, RequestPrefix...), id[:]), nil
 }
 
 // MarshalText implements encoding.TextMarshaler.
@@ -48,10 +50,10 @@ func (id ID) MarshalText() ([]byte, error) { return id.AppendText(nil) }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (id *ID) UnmarshalText(text []byte) error {
-	if err := checkToken("request_id", string(text), requestPrefix, idBytes); err != nil {
+	if err := checkToken("request_id", string(text), RequestPrefix, idBytes); err != nil {
 		return err
 	}
-	_, err := hex.Decode(id[:], text[len(requestPrefix):])
+	_, err := hex.Decode(id[:], text[len(RequestPrefix):])
 	return err
 }
 

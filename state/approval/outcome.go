@@ -39,6 +39,7 @@ const (
 	MovedToDesk     Cause = "moved_to_desk"
 	SessionEnded    Cause = "session_ended"
 	AgentWentOn     Cause = "agent_went_on"
+	Stopped         Cause = "stopped"
 	Withdrawn       Cause = "withdrawn"
 	CallerLeft      Cause = "caller_left"
 	OwnerRemoved    Cause = "owner_removed"
@@ -57,6 +58,8 @@ func (c Cause) Words() string {
 		return "the agent's session ended"
 	case AgentWentOn:
 		return "the agent went on"
+	case Stopped:
+		return "the agent was stopped"
 	case Withdrawn:
 		return "its caller withdrew it"
 	case CallerLeft:

@@ -27,14 +27,31 @@ const (
 	Working  SessionState = "working"
 	Waiting  SessionState = "waiting"
 	Finished SessionState = "finished"
+
+	SessionBlocked SessionState = "blocked" // at a prompt that only the desk can answer
+	SessionStopped SessionState = "stopped" // from a chat
+	SessionFailed  SessionState = "failed"  // its turn died of an error
+	SessionGone    SessionState = "gone"    // its process ended in the middle of a turn
 )
 
-// SessionStatus is how one session stands.
+// MidTurn reports whether the session may yet make a tool call without a new instruction.
+func (s SessionState) MidTurn() bool { return s == Working || s == Waiting || s == SessionBlocked }
+
+// SessionStatus is how one session stands. Its texts are masked.
 type SessionStatus struct {
 	Session
+	Key   ID           `json:"-"`
 	Owner string       `json:"owner_id"`
 	State SessionState `json:"state"`
 	Since Instant      `json:"since"`
 	// TakesReply says that a reply to the finished turn would reach the agent.
 	TakesReply bool `json:"takes_reply,omitzero"`
+
+	Branch string `json:"branch,omitzero"`
+	// Task is the start of the last prompt, Step the latest tool call, and Cause why it failed or is blocked.
+	Task            string `json:"task,omitzero"`
+	Step            string `json:"step,omitzero"`
+	Cause           string `json:"cause,omitzero"`
+	Stopping        bool   `json:"stopping,omitzero"`
+	WaitingMessages int    `json:"waiting_messages,omitzero"`
 }

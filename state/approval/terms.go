@@ -8,6 +8,8 @@ type Terms struct {
 	Session Session `json:"session,omitzero"`
 	Effect  Effect  `json:"effect,omitzero"`
 	Desk    Desk    `json:"desk,omitzero"`
+	// DeniedCall is the fingerprint of the call that an approval lets run once, with DeskDenied.
+	DeniedCall string `json:"denied_call,omitzero"`
 	// Change is what an approval does to the team.
 	Change *Change `json:"change,omitzero"`
 }
@@ -43,6 +45,8 @@ type Desk string
 const (
 	DeskOpen     Desk = "open"     // the agent's own prompt is open meanwhile
 	DeskFallback Desk = "fallback" // the agent prompts once the hook gives no verdict
+	DeskBeside   Desk = "beside"   // like DeskFallback, but the agent also prompts if the person is at the desk now
+	DeskDenied   Desk = "denied"   // the agent's classifier denied the call, and the question outlives its hook
 	DeskFree     Desk = "free"     // a finished turn whose hook waits in the background
 	DeskHeld     Desk = "held"     // a finished turn whose hook keeps the agent from taking input
 	DeskLeft     Desk = "left"     // a finished turn whose hook would have held the desk, and was let go at once

@@ -29,7 +29,7 @@ func Vacant(dir string) bool {
 }
 
 func vacant(names []string) bool {
-	leftovers := []string{editLockName, loginsName, snapshotsName}
+	leftovers := []string{editLockName, loginsName, snapshotsName, SessionsName, FetchedRulesName}
 	if slices.Contains(names, unfinishedName) {
 		leftovers = append(leftovers, unfinishedName, credentialsName, journal.Name, journal.Name+".new")
 	}

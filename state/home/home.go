@@ -20,6 +20,12 @@ const DefaultDirName = ".proceed-mcp"
 // ConfigName is the file that makes a folder a state folder.
 const ConfigName = "config.json"
 
+// Package checkin keeps these two folders. An asker that has only the broker's address makes them too.
+const (
+	SessionsName     = "sessions"
+	FetchedRulesName = "fetched-rules"
+)
+
 const (
 	credentialsName = "credentials"
 	controlName     = "control.token"

@@ -33,16 +33,21 @@ type index struct {
 	changes []place
 	// grants holds those that have ended too.
 	grants map[approval.ID]grantPlaces
-	// caughtUp has an entry for each chat, by the key of its records.
-	caughtUp   map[approval.ID]place
+	// current has the latest record for each key of the kinds in which only that counts.
+	current    map[slot]place
 	number     place
 	lastNumber uint64
+}
+
+type slot struct {
+	kind byte
+	key  approval.ID
 }
 
 type grantPlaces struct{ made, uses, ended place }
 
 func newIndex() *index {
-	return &index{table: newTable(), grants: map[approval.ID]grantPlaces{}, caughtUp: map[approval.ID]place{}}
+	return &index{table: newTable(), grants: map[approval.ID]grantPlaces{}, current: map[slot]place{}}
 }
 
 func (x *index) add(offset int64, record journal.Record) error {
@@ -50,8 +55,11 @@ func (x *index) add(offset int64, record journal.Record) error {
 	switch record.Kind {
 	case kindChange:
 		x.changes = append(x.changes, at)
-	case kindCaughtUp:
-		x.caughtUp[record.Key] = at
+	case kindCaughtUp, kindHere, kindSession:
+		x.current[slot{record.Kind, record.Key}] = at
+		if string(record.Payload) == "null" {
+			delete(x.current, slot{record.Kind, record.Key})
+		}
 	case kindGrant:
 		x.grants[record.Key] = grantPlaces{made: at}
 	case kindGrantUses:
@@ -121,7 +129,7 @@ func (x *index) admit(records []journal.Record) error {
 	touched := map[approval.ID]entry{}
 	for _, record := range records {
 		if !aboutRequest(record.Kind) {
-			if !slices.Contains([]byte{kindGrant, kindGrantUses, kindRevoked, kindChange, kindNumber, kindCaughtUp}, record.Kind) {
+			if !slices.Contains([]byte{kindGrant, kindGrantUses, kindRevoked, kindChange, kindNumber, kindCaughtUp, kindHere, kindSession}, record.Kind) {
 				return errUnknownKind
 			}
 			continue

@@ -80,8 +80,12 @@ func (p *pruning) keeps(offset int64, record journal.Record) (bool, error) {
 		endedAt := approval.Never
 		_, err := decode(p.file, grant.ended, record.Key, &endedAt)
 		return endedAt >= p.cutoff, err
+	case record.Kind == kindSession && at == p.index.current[slot{record.Kind, record.Key}]:
+		var session approval.SessionRecord
+		_, err := decode(p.file, at, record.Key, &session)
+		return session.HeardAt >= p.cutoff || len(session.Messages) > 0 || session.Stopping(), err
 	case !aboutRequest(record.Kind):
-		return record.Kind == kindChange || at == p.index.caughtUp[record.Key] || at == p.index.number, nil
+		return record.Kind == kindChange || at == p.index.current[slot{record.Kind, record.Key}] || at == p.index.number, nil
 	}
 	r := p.index.find(record.Key)
 	if r > p.judged {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"crypto/sha256"
 	"errors"
 	"slices"
 	"strconv"
@@ -25,9 +26,13 @@ const (
 	kindGrantUses = 'C'
 	kindRevoked   = 'X'
 
-	kindChange   = 'U'
-	kindNumber   = 'N'
+	kindChange = 'U'
+	kindNumber = 'N'
+
+	// Of these, only the latest record with each key counts. One that holds null ends its key.
 	kindCaughtUp = 'T'
+	kindHere     = 'H'
+	kindSession  = 'W'
 )
 
 type askedPayload struct {
@@ -105,6 +110,23 @@ func CaughtUp(latest CatchUp) journal.Record {
 	copy(key[:], latest.Channel)
 	return encode(kindCaughtUp, key, latest)
 }
+
+// Here records whether a person has sent /here.
+func Here(person string, held bool) journal.Record {
+	key := sha256.Sum256([]byte(person))
+	if !held {
+		return encode(kindHere, approval.ID(key[:]), nil)
+	}
+	return encode(kindHere, approval.ID(key[:]), person)
+}
+
+// Session records all of an agent's session.
+func Session(session *approval.SessionRecord) journal.Record {
+	return encode(kindSession, approval.SessionID(session.Owner, session.Session), session)
+}
+
+// SessionEnded records that a session is forgotten.
+func SessionEnded(id approval.ID) journal.Record { return encode(kindSession, id, nil) }
 
 func encode(kind byte, id approval.ID, value any) journal.Record {
 	// Stray bytes become U+FFFD: a payload must be UTF-8, and must not be able to stop the broker.

@@ -23,6 +23,9 @@ type Recovered struct {
 	LastNumber uint64
 	// CaughtUp has the latest entry of each chat.
 	CaughtUp []CatchUp
+	// Here names the people who have sent /here.
+	Here     []string
+	Sessions []approval.SessionRecord
 	// SetAside is a notice about a torn last write, or empty.
 	SetAside string
 }
@@ -36,7 +39,14 @@ func (x *index) recover(file *journal.Reader) (journal.Tail, Recovered, error) {
 		return tail, Recovered{}, err
 	}
 	found := Recovered{LastNumber: x.lastNumber}
-	err = cmp.Or(x.recoverRequests(file, &found), x.recoverTeam(file, &found), x.recoverGrants(file, &found), x.recoverCatchUps(file, &found))
+	err = cmp.Or(
+		x.recoverRequests(file, &found),
+		x.recoverTeam(file, &found),
+		x.recoverGrants(file, &found),
+		recoverCurrent(x, file, kindCaughtUp, &found.CaughtUp),
+		recoverCurrent(x, file, kindHere, &found.Here),
+		recoverCurrent(x, file, kindSession, &found.Sessions),
+	)
 	return tail, found, err
 }
 
@@ -117,13 +127,17 @@ func (x *index) recoverGrants(file *journal.Reader, found *Recovered) error {
 	return nil
 }
 
-func (x *index) recoverCatchUps(file *journal.Reader, found *Recovered) error {
-	for key, at := range x.caughtUp {
-		var latest CatchUp
-		if _, err := decode(file, at, key, &latest); err != nil {
+// recoverCurrent reads the latest record for each key of one kind.
+func recoverCurrent[T any](x *index, file *journal.Reader, kind byte, found *[]T) error {
+	for slot, at := range x.current {
+		if slot.kind != kind {
+			continue
+		}
+		var latest T
+		if _, err := decode(file, at, slot.key, &latest); err != nil {
 			return err
 		}
-		found.CaughtUp = append(found.CaughtUp, latest)
+		*found = append(*found, latest)
 	}
 	return nil
 }

@@ -36,6 +36,8 @@ type Press struct {
 	Revoke, All bool
 	// GrantsFrom asks for the page that follows this many grants.
 	GrantsFrom int
+	// OnSession is set for a session's button. Request then names that session.
+	OnSession SessionAction
 }
 
 // ParsePress reads a button's data, and reports whether it is one of ours.
@@ -56,6 +58,8 @@ func ParsePress(data string) (Press, bool) {
 	case name == choiceName:
 		choice, err := strconv.ParseUint(index, 10, 8)
 		return Press{Request: id, Verb: approval.Choose, Choice: int(choice)}, err == nil
+	case slices.Contains([]SessionAction{StopSession, MessageSession, DiffSession}, SessionAction(name)):
+		return Press{Request: id, OnSession: SessionAction(name)}, true
 	case name == revokeName:
 		return Press{Request: id, Revoke: true}, true
 	default:

@@ -53,10 +53,11 @@ type Span struct {
 	Language       string
 }
 
-// Subject returns the request that one of our messages is about: the id that is its last line.
+// Subject returns the request or session that one of our messages is about: the id that is its last line.
 // Every message ends in a line of our own, so an id in caller text is never there.
 func Subject(text string) (approval.ID, bool) {
-	id, err := approval.ParseID(text[strings.LastIndexByte(text, '\n')+1:])
+	last := text[strings.LastIndexByte(text, '\n')+1:]
+	id, err := approval.ParseID(strings.Replace(last, sessionPrefix, approval.RequestPrefix, 1))
 	return id, err == nil
 }
 
@@ -78,14 +79,14 @@ func Quoting(words, quoted string) Message {
 }
 
 // LostReply says that a reply did not reach its agent, or where that is not certain, that it may not have.
-func LostReply(r *approval.Request, certain bool) Message {
+func LostReply(session approval.Session, certain bool) Message {
 	var w writer
 	if certain {
 		w.plain("Your reply did not arrive: ")
 	} else {
 		w.plain("Your reply may not have arrived: ")
 	}
-	w.code(SessionName(r.Session))
+	w.code(SessionName(session))
 	w.plain(" is no longer listening.")
 	return w.message()
 }

@@ -29,6 +29,8 @@ type Event struct {
 	// Name is what the account calls itself. It is for a person to read, and proves nothing.
 	Name string
 	Act  Act
+	// ID is the same for each copy of the event that the service sends, and for no other event of the account.
+	ID string
 	// Missed marks what was done while nobody listened, and was fetched afterwards.
 	Missed bool
 }
@@ -49,7 +51,7 @@ type Tap struct {
 type Text struct {
 	// Text has formatting that carries meaning as Markdown. It is empty if any part has no form in text, such as a photo.
 	Text string
-	// Subject is the request whose card, file or prompt the message replies to.
+	// Subject is the request or session whose card, file or prompt the message replies to.
 	Subject *approval.ID
 	// Card is the id of the message replied to if that is a card with its buttons.
 	Card string

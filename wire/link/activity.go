@@ -17,6 +17,8 @@ const (
 	activityHeader = "Proceed-Activity"
 	// reportTimeout outlasts a busy machine's pauses. Only a frozen broker with a full queue makes a report wait for it.
 	reportTimeout = time.Second
+	// stepTimeout is for the report before each tool call, which had better be lost than wait.
+	stepTimeout = 5 * time.Millisecond
 )
 
 // ActivityKind is what happened in an agent's session.
@@ -26,6 +28,9 @@ type ActivityKind string
 const (
 	Typed    ActivityKind = "typed" // the person typed or answered at the agent, which now works
 	Working  ActivityKind = "working"
+	Step     ActivityKind = "step"    // a tool call is about to run
+	Blocked  ActivityKind = "blocked" // at a prompt that only the desk can answer
+	Failed   ActivityKind = "failed"  // the turn died of an error
 	Finished ActivityKind = "finished"
 	Ended    ActivityKind = "ended"
 )
@@ -34,16 +39,36 @@ const (
 type Activity struct {
 	Session approval.Session `json:"session"`
 	Kind    ActivityKind     `json:"kind"`
+	// Text is the prompt, the tool call, or the cause of the trouble. The broker masks it.
+	Text string `json:"text,omitzero"`
+	// Secrets are the values in Text that the agent's machine knows to be secret.
+	Secrets []string `json:"secrets,omitempty"`
+	// An empty Branch, or a zero Process, leaves the last one. Process is the agent's own id, within Namespace.
+	Branch    string `json:"branch,omitzero"`
+	Process   int    `json:"process,omitzero"`
+	Namespace string `json:"namespace,omitzero"`
+	// These say that the agent, as it is connected, has no such route before its turn ends.
+	CannotStop    bool `json:"cannot_stop,omitzero"`
+	CannotMessage bool `json:"cannot_message,omitzero"`
+	// Remote says that the agent does not share the broker's state folder.
+	Remote bool `json:"remote,omitzero"`
+	// At orders a session's activities. It is in nanoseconds, by the agent's clock.
+	At int64 `json:"at,omitzero"`
 }
 
 // Report tells the broker of an activity, if it is there. It is one sealed write with no handshake and no reply,
 // so that it costs an agent almost nothing and tells an impostor on the port nothing.
 func (e *Endpoint) Report(activity Activity) {
+	activity.At = time.Now().UnixNano()
 	plain, err := json.Marshal(activity)
 	if err != nil {
 		return
 	}
-	socket, err := net.DialTimeout("tcp", Address(e.Port), reportTimeout)
+	timeout := reportTimeout
+	if activity.Kind == Step {
+		timeout = stepTimeout
+	}
+	socket, err := net.DialTimeout("tcp", Address(e.Port), timeout)
 	if err != nil {
 		return
 	}

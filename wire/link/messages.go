@@ -21,6 +21,8 @@ const (
 	OpCancel      Op = "cancel"
 	OpAcknowledge Op = "acknowledge"
 	OpStart       Op = "start"
+	OpCollect     Op = "collect"
+	OpRules       Op = "rules"
 )
 
 // Calls that the control credential allows.
@@ -61,6 +63,9 @@ type Call struct {
 	// Secrets are the values in the ask that its caller knows to be secret. They are never stored.
 	Secrets []string `json:"secrets,omitempty"`
 
+	Pickup       *Pickup `json:"pickup,omitzero"`
+	RulesVersion string  `json:"rules_version,omitzero"`
+
 	// AtDesk marks a cancel whose prompt was answered at the desk.
 	AtDesk bool `json:"at_desk,omitzero"`
 	// Person is who a pairing code is for.
@@ -89,6 +94,9 @@ type Reply struct {
 	First   bool        `json:"first,omitzero"`
 	// Picked is the place of the chosen label, from 1, where the stored one may be masked.
 	Picked int `json:"picked,omitzero"`
+
+	Orders Orders     `json:"orders,omitzero"`
+	Rules  SavedRules `json:"rules,omitzero"`
 
 	Health     *Health          `json:"health,omitzero"`
 	Overview   *Overview        `json:"overview,omitzero"`

@@ -33,11 +33,14 @@ type Prompt struct {
 type Desk = approval.Desk
 
 // With DeskOpen the card waits while the person is at the desk. With DeskFallback, Ask gives ErrHere
-// under /here, and an error if the card cannot be delivered soon.
+// under /here, and an error if the card cannot be delivered soon. DeskBeside also gives ErrHere if the person is at
+// the desk now, and so does DeskDenied, which gives it too if the call is folded into another card.
 const (
 	NoDesk       Desk = ""
 	DeskOpen          = approval.DeskOpen
 	DeskFallback      = approval.DeskFallback
+	DeskBeside        = approval.DeskBeside
+	DeskDenied        = approval.DeskDenied
 )
 
 var (
@@ -69,7 +72,8 @@ func (c *Client) ask(ctx context.Context, prompt Prompt) (*Wait, error) {
 	}
 	wait := &Wait{Prompt: prompt, Ticket: ticket, Reserve: true}
 	err := c.Await(ctx, wait)
-	if err != nil && prompt.Origin.Bound() && wait.session != nil && wait.session.alive() && !errors.Is(err, ErrHere) {
+	bound := prompt.Origin.Bound() && prompt.Desk != DeskDenied
+	if err != nil && bound && wait.session != nil && wait.session.alive() && !errors.Is(err, ErrHere) {
 		c.withdraw(ctx, ticket)
 	}
 	return wait, err

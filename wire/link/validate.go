@@ -23,6 +23,12 @@ func (c *Call) Validate(control bool) error {
 		err = cmp.Or(c.Question.Validate(), ticket.Validate(), approval.ValidateLabel(c.Label), c.validateSetting())
 	case OpPrepare:
 		err = cmp.Or(ticket.Validate(), approval.ValidateLabel(c.Label))
+	case OpRules:
+	case OpCollect:
+		const maxToken = 64
+		if c.Pickup == nil || c.Pickup.Token == "" || len(c.Pickup.Token) > maxToken {
+			return fault.New(fault.InvalidArgument, "a pickup needs a token")
+		}
 	case OpGet, OpCancel, OpStart:
 		err = approval.ValidateCapability(c.Capability)
 	case OpAcknowledge:
@@ -50,8 +56,10 @@ func (c *Call) validateSetting() error {
 	switch origin := c.Question.Origin; {
 	case (c.ToolCall != nil || c.DeniedBy != "") && (!origin.Captured() || origin.IsMessage()), len(c.DeniedBy) > maxRuleName:
 		return fault.New(fault.InvalidArgument, "only hook, gate and hosted questions carry a tool call")
+	case c.Desk == DeskDenied && (c.ToolCall == nil || c.ToolCall.Session == "" || len(c.ToolCall.Fingerprints) == 0):
+		return fault.New(fault.InvalidArgument, "a question about a denied call must name its session and the call")
 	case origin == approval.FromHook:
-		desks = []Desk{DeskOpen, DeskFallback}
+		desks = []Desk{DeskOpen, DeskFallback, DeskBeside, DeskDenied}
 	case origin == approval.FromTurn:
 		desks = []Desk{approval.DeskFree, approval.DeskHeld}
 	}

@@ -54,6 +54,18 @@ func Of(project string) []string {
 	return last.secrets
 }
 
+// OfProcess returns the secrets of this process alone, and reads no file.
+func OfProcess() []string { return environment().Secrets() }
+
+func environment() *mask.Settings {
+	var settings mask.Settings
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		settings.AddVariable(name, value)
+	}
+	return &settings
+}
+
 func (s *search) stale() bool {
 	for name, was := range s.watched {
 		now, err := os.Stat(name)
@@ -66,11 +78,7 @@ func (s *search) stale() bool {
 
 func newSearch(project string) *search {
 	s := &search{at: time.Now(), watched: map[string]os.FileInfo{}}
-	var settings mask.Settings
-	for _, variable := range os.Environ() {
-		name, value, _ := strings.Cut(variable, "=")
-		settings.AddVariable(name, value)
-	}
+	settings := environment()
 	for _, name := range secretFiles(project) {
 		info, err := os.Stat(name)
 		if err != nil {

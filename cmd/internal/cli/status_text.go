@@ -84,7 +84,7 @@ func (s *statusText) health() {
 		s.heading("Agents")
 	}
 	for i := range broker.Sessions {
-		_, _ = fmt.Fprintf(s.output, "  | %s\n    %s\n", card.SessionName(broker.Sessions[i].Session), card.SessionState(&broker.Sessions[i], s.now))
+		_, _ = fmt.Fprintf(s.output, "  | %s\n    %s\n", card.SessionTitle(&broker.Sessions[i]), card.SessionState(&broker.Sessions[i], s.now))
 	}
 }
 

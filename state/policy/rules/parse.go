@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -53,6 +54,7 @@ func Parse(saved []byte) (*Set, error) {
 	if p.mistake != nil {
 		return nil, p.mistake
 	}
+	rules.saved, rules.version = saved, sync.OnceValue(func() string { return policy.Digest(string(saved)) })
 	return rules, nil
 }
 
@@ -101,7 +103,7 @@ func (p *rulesParser) file(root *hujson.Value) *Set {
 		case !ok:
 			p.fail(&member.Value, `"rules" must be a list in [ ]`)
 		default:
-			rules = &Set{make([]rule, len(list.Elements))}
+			rules = &Set{rules: make([]rule, len(list.Elements))}
 			for i := range list.Elements {
 				p.rule(&rules.rules[i], &list.Elements[i])
 			}

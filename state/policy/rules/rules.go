@@ -9,7 +9,28 @@ import (
 )
 
 // Set is the contents of a rules file. A nil *Set has no rules.
-type Set struct{ rules []rule }
+type Set struct {
+	rules []rule
+	saved []byte
+	// version is computed when it is first wanted, which the guard never does on the broker's own folder.
+	version func() string
+}
+
+// Text is the file that the rules came from.
+func (rs *Set) Text() []byte {
+	if rs == nil {
+		return []byte(`{"rules": []}`)
+	}
+	return rs.saved
+}
+
+// Version differs between any two files. It is empty for no file.
+func (rs *Set) Version() string {
+	if rs == nil {
+		return ""
+	}
+	return rs.version()
+}
 
 // Len is the number of rules.
 func (rs *Set) Len() int {

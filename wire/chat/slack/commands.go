@@ -23,7 +23,7 @@ func isCommandWithSlash(text string) bool {
 }
 
 // withSlash makes a command of a message that can be nothing else: a command's name alone,
-// pair with one more word, or respond with a request id. A phone starts it with a capital.
+// stop all, pair with one more word, or respond with a request id. A phone starts it with a capital.
 func withSlash(text string) string {
 	// A command copied from one of our messages comes back as code.
 	words := strings.Fields(strings.ReplaceAll(text, "`", ""))
@@ -31,7 +31,7 @@ func withSlash(text string) string {
 		return text
 	}
 	switch name := strings.ToLower(strings.TrimPrefix(words[0], "/")); {
-	case len(words) == 1 && isCommand(name), len(words) == 2 && name == "pair":
+	case len(words) == 1 && isCommand(name), len(words) == 2 && (name == "pair" || name == "stop" && strings.EqualFold(words[1], "all")):
 		return strings.Join(append([]string{"/" + name}, words[1:]...), " ")
 	case len(words) > 2 && name == "respond":
 		_, response, found := strings.Cut(text, words[1])

@@ -87,7 +87,7 @@ func (c *Client) readInteraction(i *interaction) incoming {
 	return incoming{key, func(ctx context.Context) (event chat.Event, err error) {
 		err = c.callInChat(ctx, lookupTimeout, i.User.ID, func(_ context.Context, channel string) error {
 			if channel == i.Container.Channel {
-				event = chat.Event{Account: i.User.ID, Name: i.User.Name, Act: act}
+				event = chat.Event{Account: i.User.ID, Name: i.User.Name, Act: act, ID: action.At}
 			}
 			return nil
 		})
@@ -113,7 +113,7 @@ func (c *Client) readMessage(channel string, m, parent *message) incoming {
 		if act.Subject == nil {
 			act.Text = withSlash(text)
 		}
-		event := chat.Event{Account: m.User, Act: act}
+		event := chat.Event{Account: m.User, Act: act, ID: m.ID}
 		if strings.HasPrefix(act.Text, "/pair ") {
 			event.Name = c.nameOf(ctx, m.User)
 		}

@@ -80,7 +80,9 @@ func (r *running) heard(d slacktest.Delivery) []chat.Event {
 
 func (r *running) drain() (events []chat.Event) {
 	for len(r.events) > 0 {
-		events = append(events, <-r.events)
+		event := <-r.events
+		event.ID = "" // it is the time of the act
+		events = append(events, event)
 	}
 	return events
 }

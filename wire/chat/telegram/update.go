@@ -1,6 +1,7 @@
 package telegram
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,7 +79,9 @@ func (c *Client) readEvent(raw jsontext.Value) chat.Event {
 	}
 	switch query, member := update.CallbackQuery, update.MyChatMember; {
 	case query != nil && query.From.owns(query.Message.Chat):
-		return query.From.did(chat.Tap{ID: query.ID, Message: strconv.Itoa(query.Message.ID), Data: query.Data})
+		event := query.From.did(chat.Tap{ID: query.ID, Message: strconv.Itoa(query.Message.ID), Data: query.Data})
+		event.ID = query.ID
+		return event
 	case update.Message != nil:
 		return c.readMessage(update.Message)
 	case member != nil && member.From.owns(member.Chat):
@@ -120,7 +123,9 @@ func (c *Client) readMessage(m *message) chat.Event {
 			}
 		}
 	}
-	return m.From.did(text)
+	event := m.From.did(text)
+	event.ID = fmt.Sprint(c.id, "/", m.ID) // each bot numbers its chat from 1
+	return event
 }
 
 // hasContent tells what a person sent from a service message, such as word of a pin. There are too many of those to list.

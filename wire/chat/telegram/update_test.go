@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/card"
@@ -15,6 +16,8 @@ import (
 	"proceed-mcp/wire/chat/telegram"
 	"proceed-mcp/wire/chat/telegram/telegramtest"
 )
+
+var withoutEventID = cmpopts.IgnoreFields(chat.Event{}, "ID")
 
 // expect polls for the one update that is queued. user is 0 for one that only needs confirming.
 func (c *fakeChat) expect(sent telegramtest.Update, user int64, act chat.Act) {
@@ -26,7 +29,7 @@ func (c *fakeChat) expect(sent telegramtest.Update, user int64, act chat.Act) {
 	if user != 0 {
 		want.Event = chat.Event{Account: fmt.Sprint(user), Name: fmt.Sprintf("@user%d Tester", user), Act: act}
 	}
-	if diff := cmp.Diff([]telegram.Update{want}, got); diff != "" {
+	if diff := cmp.Diff([]telegram.Update{want}, got, withoutEventID); diff != "" {
 		c.t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -181,7 +184,7 @@ func TestMalformedUpdateDoesNotHoldUpTheBatch(t *testing.T) {
 	}))
 	got, err := client.Poll(t.Context(), 0, 0)
 	must(t, err)
-	if diff := cmp.Diff([]telegram.Update{{ID: 1}, {ID: 2}, {ID: 3, Event: chat.Event{Account: "7", Act: chat.Text{Text: "ok"}}}}, got); diff != "" {
+	if diff := cmp.Diff([]telegram.Update{{ID: 1}, {ID: 2}, {ID: 3, Event: chat.Event{Account: "7", Act: chat.Text{Text: "ok"}}}}, got, withoutEventID); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

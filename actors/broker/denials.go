@@ -1,0 +1,66 @@
+package broker
+
+import (
+	"slices"
+
+	"proceed-mcp/state/approval"
+	"proceed-mcp/state/mask"
+)
+
+// denials folds the calls that a session's own classifier denied: it has one card open at a time,
+// and none for a call that the person has refused or left unanswered since they last gave it an instruction.
+type denials struct {
+	// open is the card's request, until its deadline at the latest. fingerprint names its call.
+	open        approval.ID
+	openUntil   approval.Instant
+	fingerprint string
+	refused     []string
+}
+
+// admitDenial reports whether a new question about a denied call gets a card.
+func (s *sessions) admitDenial(id approval.ID, owner approval.Owner, terms *approval.Terms) bool {
+	d := &s.heard(owner, terms.Session).denials
+	if d.open != id && s.now < d.openUntil || slices.Contains(d.refused, terms.DeniedCall) {
+		return false
+	}
+	d.open, d.openUntil = id, s.now.Add(approval.RetryWindow)
+	return true
+}
+
+// noteDenial rings the doorbell for the call before anybody can approve it, so that its retry cannot miss the approval.
+func (s *sessions) noteDenial(known *session, request *approval.Request) {
+	d := &known.denials
+	d.open, d.openUntil, d.fingerprint = request.ID, request.ExpiresAt, request.DeniedCall
+	s.setDoorbell(known)
+}
+
+func (s *sessions) endDenial(known *session, request *approval.Request, unattended bool) {
+	if request.Desk != approval.DeskDenied {
+		return
+	}
+	const remembered = 100
+	refused := known.denials.refused
+	if request.Resolution() == approval.Approved {
+		known.Retries = append(known.Retries, approval.Retry{Fingerprint: request.DeniedCall, ApprovedAt: s.now})
+	} else {
+		refused = append(refused[max(0, len(refused)-remembered):], request.DeniedCall)
+	}
+	known.denials = denials{refused: refused}
+	s.touch(known)
+	if unattended {
+		s.passLateAnswer(request)
+	}
+}
+
+// passLateAnswer tells an agent that has gone on what the person made of a denied call.
+func (s *sessions) passLateAnswer(request *approval.Request) {
+	known, call := s.of(request), mask.Show(request.Action)
+	switch {
+	case known == nil || request.Desk != approval.DeskDenied:
+	case request.Resolution() == approval.Approved:
+		s.queue(known, approval.Message{Text: "I have approved a call of yours that was denied: " + call +
+			"\nIf you still need it, retry exactly that call within ten minutes. It may run once."})
+	case request.Resolution() == approval.Responded:
+		s.queue(known, approval.Message{Text: "About your denied call (" + call + "): " + request.Outcome.Text})
+	}
+}
