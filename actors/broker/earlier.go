@@ -46,6 +46,14 @@ type earlierApproval struct {
 	at      approval.Instant
 }
 
+// keys also offers the approval to a gate that has no project, since some agents start their servers in the home folder.
+func (e *earlierApproval) keys(owner approval.Owner) (keys []callKey) {
+	for _, fingerprint := range e.fingerprints {
+		keys = append(keys, callKey{owner, e.project, fingerprint}, callKey{owner, "", fingerprint})
+	}
+	return keys
+}
+
 func (e *earlierApproval) lapsed(now approval.Instant) bool {
 	return now.Sub(e.at).Abs() >= followWindow
 }
@@ -56,8 +64,8 @@ func (e earlierApprovals) add(request *approval.Request, check toolCheck, now ap
 	}
 	// Only the outcome is kept: the text no longer counts against any limit.
 	entry := &earlierApproval{check, &approval.Request{ID: request.ID, Status: request.Status}, now}
-	for _, fingerprint := range check.fingerprints {
-		e[callKey{request.Owner, check.project, fingerprint}] = entry
+	for _, key := range entry.keys(request.Owner) {
+		e[key] = entry
 	}
 }
 
@@ -70,8 +78,8 @@ func (e earlierApprovals) take(owner approval.Owner, call *link.Call, coverable 
 		if entry == nil {
 			continue
 		}
-		for _, other := range entry.fingerprints {
-			delete(e, callKey{owner, current.project, other})
+		for _, key := range entry.keys(owner) {
+			delete(e, key)
 		}
 		// A later hook may show more than the grant's card did, such as a network host. A gate shows the same call.
 		grantSuits := coverable && current.check == policy.Gate
