@@ -84,12 +84,11 @@ func TestThreeSessionsEachGetTheirOwnReply(t *testing.T) {
 			t.Errorf("%s: %v", name, result)
 		}
 	}
-	// A second reply to a message does not reach the session's next turn.
+	// A reply to an older message of a session is its next instruction too.
 	next := finishTurn(r, "claude", "session-one", "Done again")
-	again := e2etest.MessageWith(r, "Done again")
-	r.Handled(r.Fake.Person.Reply(e2etest.MessageWith(r, "Done with one"), "Stale"))
-	r.Fake.Person.Reply(again, "Fresh")
-	if result := r.Wait(next); !strings.HasSuffix(result.Stderr, "] Fresh\n") {
+	e2etest.MessageWith(r, "Done again")
+	r.Fake.Person.Reply(e2etest.MessageWith(r, "Done with one"), "One more thing")
+	if result := r.Wait(next); !strings.HasSuffix(result.Stderr, "] One more thing\n") {
 		t.Error(result)
 	}
 }
