@@ -17,13 +17,13 @@ const (
 )
 
 // Expire drops the snapshots that are too old. From a full store it then drops turns' snapshots, and then the oldest.
-// It has work once an hour, or when the store is full, and reports whether it had. If ctx ends, the next call goes on.
-func (s *Store) Expire(ctx context.Context) (wasDue bool, _ error) {
+// It has work once an hour, or when the store is full. If ctx ends, the next call goes on.
+func (s *Store) Expire(ctx context.Context) error {
 	header := s.readIndexHeader()
 	if since := s.now().Sub(header.expired); since >= 0 && since < expiryInterval && header.size <= s.Limits.StoreBytes {
-		return false, nil
+		return nil
 	}
-	return true, s.drop(ctx, s.Limits.Time, func(string) bool { return false })
+	return s.drop(ctx, s.Limits.Time, func(string) bool { return false })
 }
 
 // Forget drops the chosen snapshots, and removes all content that no other needs.
@@ -61,7 +61,7 @@ func (s *Store) drop(ctx context.Context, wait time.Duration, chosen func(id str
 		return err
 	}
 
-	header := indexHeader{expired: s.now()}
+	header := indexHeader{expired: s.now(), newest: s.readIndexHeader().newest}
 	for _, p := range all.damaged {
 		if !full && !p.dropped() && !chosen(p.id) {
 			header.size += p.size

@@ -9,15 +9,16 @@ import (
 )
 
 // The index spares Take from opening every pack. It starts with the time of the last expiry and the size of the store,
-// in 8 bytes each. Then, for each content, come the start of its hash and the id of a pack that has it.
+// in 8 bytes each, and the id of the newest snapshot.
+// Then, for each content, come the start of its hash and the id of a pack that has it.
 //
 // It is only a hint, so it is never synced: the pack's own table and bytes are checked before they are relied on,
 // and each expiry writes it anew. It names a pack only once that is durable.
 const (
 	indexName       = "index"
-	indexHeaderSize = 16
+	indexHeaderSize = 8 + 8 + idSize
 	idSize          = 4
-	hintSize        = len(hashStart{}) + idSize
+	hintSize        = 8 + idSize
 )
 
 type hashStart [8]byte
@@ -27,10 +28,15 @@ func (h Hash) start() hashStart { return hashStart(h[:]) }
 type indexHeader struct {
 	expired time.Time
 	size    int64
+	newest  string
 }
 
 func (h indexHeader) encode() []byte {
-	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(h.expired.Unix())), uint64(h.size))
+	header := make([]byte, indexHeaderSize)
+	binary.LittleEndian.PutUint64(header, uint64(h.expired.Unix()))
+	binary.LittleEndian.PutUint64(header[8:], uint64(h.size))
+	_, _ = hex.Decode(header[16:], []byte(h.newest))
+	return header
 }
 
 // readIndexHeader gives zeros if there is no index, which makes an expiry due.
@@ -40,7 +46,11 @@ func (s *Store) readIndexHeader() indexHeader {
 		_, _ = file.ReadAt(header, 0)
 		_ = file.Close()
 	}
-	return indexHeader{time.Unix(int64(binary.LittleEndian.Uint64(header)), 0), int64(binary.LittleEndian.Uint64(header[8:]))}
+	return indexHeader{
+		expired: time.Unix(int64(binary.LittleEndian.Uint64(header)), 0),
+		size:    int64(binary.LittleEndian.Uint64(header[8:])),
+		newest:  hex.EncodeToString(header[16:]),
+	}
 }
 
 // readHints lists the packs that may have each wanted content.
@@ -81,8 +91,8 @@ func (s *Store) addToIndex(flag int, header indexHeader, packs ...*pack) error {
 	size, err := file.Size()
 	if err == nil {
 		// A hint that was cut short is overwritten.
-		whole := max(size-indexHeaderSize, 0) / int64(hintSize)
-		_, err = file.WriteAt(hints, indexHeaderSize+whole*int64(hintSize))
+		whole := max(size-indexHeaderSize, 0) / hintSize
+		_, err = file.WriteAt(hints, indexHeaderSize+whole*hintSize)
 	}
 	if err == nil {
 		_, err = file.WriteAt(header.encode(), 0)

@@ -40,6 +40,10 @@ type Snapshot struct {
 	Refs []Ref  `json:"refs,omitzero"`
 	// List is the list of files, which is content like any other. So a turn that changed nothing adds next to nothing.
 	List Hash `json:"list"`
+	// Key is random. With it a caller shows the broker that the snapshot is its own, since ids are no secret.
+	Key string `json:"key"`
+	// Machine is the host's name. In a container that shares the folder, the same paths mean other files.
+	Machine string `json:"machine,omitzero"`
 }
 
 // Ref is a branch, a tag or a stash, and the commit that it had.

@@ -141,8 +141,7 @@ func (f *fixture) wantCopies(text string, want int) {
 
 func (f *fixture) expire() {
 	f.t.Helper()
-	_, err := f.Expire(f.t.Context())
-	f.ok(err)
+	f.ok(f.Expire(f.t.Context()))
 }
 
 func (f *fixture) forget(ids ...string) error {
@@ -158,7 +157,10 @@ func TestContentIsStoredOnceAndGoesWithItsLastSnapshot(t *testing.T) {
 	f.ok(f.forget(first))
 	f.want(second)
 	f.wantCopies("secret", 0)
-	third := f.take(BeforeAct, "shared content")
+	if again := f.take(BeforeAct, "shared content"); again != second {
+		t.Errorf("one act has the snapshots %s and %s", second, again)
+	}
+	third := f.take(BeforeTurn, "shared content")
 	f.wantCopies("shared content", 1)
 
 	f.ok(f.forget(second, third))
@@ -238,7 +240,7 @@ func TestACrashAtAnyCallLosesNothing(t *testing.T) {
 	first, second := f.take(BeforeAct, "one", "two"), f.take(BeforeTurn, "two", "three")
 	kept := f.take(BeforeAct, "three", "one")
 	steps := map[string]func(*fixture) (promised, gone []string){
-		"take": func(f *fixture) (promised, gone []string) {
+		"take": func(f *fixture) (promised, _ []string) {
 			if taken, err := f.try(BeforeAct, "one", large, "four"); err == nil {
 				promised = append(promised, taken.ID)
 			}

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
+	"slices"
 	"time"
 )
 
@@ -70,18 +72,37 @@ func (s *Store) Take(ctx context.Context, budget time.Duration, snapshot Snapsho
 	if snapshot.ID, err = s.newID(); err != nil {
 		return Snapshot{}, err
 	}
-	snapshot.Time = s.now()
+	snapshot.Time, snapshot.Key = s.now(), rand.Text()
+	snapshot.Machine, _ = os.Hostname() // Without a name, no broker takes it for its own.
+	header := s.readIndexHeader()
+	newest, _ := s.Get(header.newest) // There may be none.
 	written, err := s.writePack(snapshot.ID, snapshotSuffix, func(d *draft) (err error) {
 		if snapshot.List, err = s.fill(ctx, d, sources); err != nil {
 			return err
 		}
+		if len(d.table) == 0 && snapshot.repeats(newest) {
+			return errRepeated
+		}
 		return d.setRecord(snapshot)
 	})
+	if errors.Is(err, errRepeated) {
+		return newest, nil
+	}
 	if err != nil {
 		return Snapshot{}, err
 	}
-	_ = s.addToIndex(0, s.readIndexHeader(), written) // The snapshot is whole without it.
+	header.newest = snapshot.ID
+	_ = s.addToIndex(0, header, written) // The snapshot is whole without it.
 	return snapshot, nil
+}
+
+var errRepeated = errors.New("the snapshot is there already")
+
+// repeats reports whether one act has come twice, as it does to the guard and then to the agent's prompt.
+func (s Snapshot) repeats(earlier Snapshot) bool {
+	return s.List == earlier.List && s.Kind == earlier.Kind && s.Act == earlier.Act && slices.Equal(s.Refs, earlier.Refs) &&
+		s.Project == earlier.Project && s.Agent == earlier.Agent && s.Session == earlier.Session &&
+		s.Time.Sub(earlier.Time) < time.Hour
 }
 
 // hashSources needs no lock, and most content turns out to be stored already.

@@ -15,8 +15,8 @@ import (
 	"proceed-mcp/state/snapshot"
 )
 
-// newHash starts the id of content of some size, in the same format as another id.
-func newHash(like string, size int64) hash.Hash {
+// NewHash starts the id of content of some size, in the same format as another id.
+func NewHash(like string, size int64) hash.Hash {
 	sum := sha1.New()
 	if len(like) == 2*sha256.Size {
 		sum = sha256.New()
@@ -27,8 +27,22 @@ func newHash(like string, size int64) hash.Hash {
 
 // Holds reports whether a file or a link has exactly the content with this id. One that cannot be read has not.
 func Holds(ctx context.Context, path string, info fs.FileInfo, id string) bool {
-	sum := newHash(id, info.Size())
+	sum := NewHash(id, info.Size())
 	return snapshot.CopyFile(ctx, sum, path, info.Mode()) == nil && hex.EncodeToString(sum.Sum(nil)) == id
+}
+
+// Has says which of some ids the repository has content for, whether or not a ref holds it.
+func (r *Repository) Has(ctx context.Context, ids []string) (map[string]bool, error) {
+	var out strings.Builder
+	cmd := r.command(ctx, "cat-file", "--buffer", "--batch-check=%(objectname)")
+	cmd.Stdin, cmd.Stdout = strings.NewReader(strings.Join(ids, "\n")+"\n"), &out
+	err := run(ctx, cmd)
+	has := map[string]bool{}
+	// The line for any other id ends in " missing".
+	for _, line := range records(out.String(), "\n") {
+		has[line] = true
+	}
+	return has, err
 }
 
 // CopyBlob writes content as git stores it.

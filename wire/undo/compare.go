@@ -53,6 +53,20 @@ type Plan struct {
 	Problems []error
 
 	comparison *Comparison
+	files      []snapshot.File
+}
+
+// Covers reports whether the snapshot knows of anything at or below an absolute path.
+func (p *Plan) Covers(path string) bool {
+	path = withRealParent(path)
+	return slices.ContainsFunc(p.files, func(file snapshot.File) bool {
+		return within(path, file.Path) || file.Role == snapshot.Commit && within(file.Path, path)
+	})
+}
+
+// HasLosses reports whether unsaved content or commits are gone.
+func (p *Plan) HasLosses() bool {
+	return len(p.Refs) > 0 || slices.ContainsFunc(p.Changes, Change.Lost)
 }
 
 // Differs reports whether there is anything to put back.
@@ -111,7 +125,11 @@ func (c *Comparison) Plan(ctx context.Context, taken snapshot.Snapshot) (*Plan, 
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Snapshot: taken, comparison: c}
+	return c.plan(ctx, taken, files)
+}
+
+func (c *Comparison) plan(ctx context.Context, taken snapshot.Snapshot, files []snapshot.File) (*Plan, error) {
+	plan := &Plan{Snapshot: taken, comparison: c, files: files}
 	listed := map[string]bool{}
 	for _, file := range files {
 		if file.Role != snapshot.Commit && file.Role != snapshot.Staged {
@@ -208,13 +226,15 @@ func (c *Comparison) hasContent(ctx context.Context, change Change) bool {
 	if change.Content.IsZero() {
 		return c.holdsObject(ctx, change)
 	}
-	return change.found.Size() == change.Size && c.hashOf(ctx, change.Path, change.found) == change.Content
+	return change.found.Size() == change.Size && c.hashOf(ctx, change.Path, change.found.Mode()) == change.Content
 }
 
 // hashOf is zero for a file that cannot be read.
-func (c *Comparison) hashOf(ctx context.Context, path string, info fs.FileInfo) snapshot.Hash {
+func (c *Comparison) hashOf(ctx context.Context, path string, mode fs.FileMode) snapshot.Hash {
 	return remember(c.hashes, path, func() snapshot.Hash {
-		hash, _, err := snapshot.Measure(ctx, io.Discard, snapshot.FromDisk(snapshot.Unsaved, path, info).Read)
+		hash, _, err := snapshot.Measure(ctx, io.Discard, func(ctx context.Context, to io.Writer) error {
+			return snapshot.CopyFile(ctx, to, path, mode)
+		})
 		if err != nil {
 			return snapshot.Hash{}
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"proceed-mcp/state/mask"
 	"proceed-mcp/state/snapshot"
 	"proceed-mcp/wire/git"
 )
@@ -59,6 +60,9 @@ func Keep(ctx context.Context, stateDir string, act Act) (Kept, error) {
 		record := act.record(snapshot.BeforeAct)
 		record.Refs = refs
 		kept.ID, err = take(ctx, store, time.Until(deadline), record, kept.sources)
+		if err == nil && act.Session != "" {
+			Session{StateDir: stateDir, Agent: act.Agent, ID: act.Session}.note(tookSnapshot, kept.ID)
+		}
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("a snapshot takes longer than %v", store.Limits.Time)
@@ -70,7 +74,8 @@ func isCommit(source snapshot.Source) bool { return source.Role == snapshot.Comm
 
 func (a Act) record(kind snapshot.Kind) snapshot.Snapshot {
 	// A command can hold a whole file, which is no help in a list.
-	return snapshot.Snapshot{Kind: kind, Project: a.Project, Agent: a.Agent, Session: a.Session, Act: fmt.Sprintf("%.500s", a.Text)}
+	text, _ := mask.Hide(fmt.Sprintf("%.4000s", a.Text))
+	return snapshot.Snapshot{Kind: kind, Project: a.Project, Agent: a.Agent, Session: a.Session, Act: fmt.Sprintf("%.300s", text)}
 }
 
 func look(ctx context.Context, deadline time.Time, stateDir string, act Act) (kept Kept, refs []snapshot.Ref, err error) {
@@ -97,7 +102,7 @@ func take(ctx context.Context, store *snapshot.Store, budget time.Duration, reco
 	}
 	ctx, cancel := context.WithTimeout(ctx, store.Limits.Time)
 	defer cancel()
-	_, _ = store.Expire(ctx) // The snapshot stands, and the next one tries again.
+	_ = store.Expire(ctx) // The snapshot stands, and the next one tries again.
 	return taken.ID, nil
 }
 
@@ -111,7 +116,7 @@ func (r Ref) resolve(ctx context.Context) (refs []snapshot.Ref, _ error) {
 	}
 	if r.Name == stashRef || strings.HasPrefix(r.Name, "stash@") {
 		stashes, err := repository.Stashes(ctx)
-		number, numberErr := strconv.Atoi(strings.Trim(r.Name, "stash@{}"))
+		number, numberErr := strconv.Atoi(strings.Trim(strings.TrimPrefix(r.Name, "stash@"), "{}"))
 		for i, stash := range stashes {
 			if numberErr != nil || i == number {
 				refs = append(refs, snapshot.Ref{Repository: repository.Root, Name: stashRef, Commit: stash.ID, Subject: stash.Subject})

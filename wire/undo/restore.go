@@ -45,6 +45,20 @@ type restore struct {
 	touched map[string]bool
 }
 
+// Preview is what Apply would give, as far as that is known beforehand.
+func (p *Plan) Preview() Result {
+	r := p.start(context.Background(), nil)
+	for _, change := range p.Changes {
+		r.report(change, change.Obstacle)
+	}
+	r.result.Refs = p.Refs
+	return r.result
+}
+
+func (p *Plan) start(ctx context.Context, before func() error) *restore {
+	return &restore{Plan: p, ctx: ctx, before: before, touched: map[string]bool{}, result: Result{Failures: slices.Clone(p.Problems)}}
+}
+
 // Apply puts back all that the plan has. Each file is replaced whole or not at all, and one that fails stops no other.
 // An error means that nothing was changed.
 func (p *Plan) Apply(ctx context.Context) (Result, error) {
@@ -52,8 +66,7 @@ func (p *Plan) Apply(ctx context.Context) (Result, error) {
 }
 
 func (p *Plan) apply(ctx context.Context, before func() error) (Result, error) {
-	r := &restore{Plan: p, ctx: ctx, before: before, touched: map[string]bool{}}
-	r.result.Failures = slices.Clone(p.Problems)
+	r := p.start(ctx, before)
 	if err := r.keepReplaced(); err != nil {
 		return Result{}, fmt.Errorf("nothing was changed, because the files that would be replaced cannot be kept first: %w", err)
 	}

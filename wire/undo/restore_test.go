@@ -153,7 +153,8 @@ func TestARestoreThatStopsAtAnyCallLeavesWholeFiles(t *testing.T) {
 			reached = calls.Load() >= failing
 			now := f.Picture()
 			for name, got := range now {
-				if got != original[name] && got != destroyed[name] && !(killed && strings.Contains(name, ".proceed-undo-")) {
+				leftDraft := killed && strings.Contains(name, ".proceed-undo-")
+				if got != original[name] && got != destroyed[name] && !leftDraft {
 					t.Fatalf("call %d, killed %v: %s is %s", failing, killed, name, got)
 				}
 			}

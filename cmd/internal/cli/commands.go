@@ -28,6 +28,7 @@ func commands(first string) []kong.Option {
 		{"ask", "ask", "Ask from a script; exit 0 only if approved.", &askCmd{}},
 		{"notify", "ask", "Send a message that needs no answer.", &notifyCmd{}},
 		{"status", "keep", "Show the broker's health and its requests.", &statusCmd{}},
+		{"undo", "keep", "List the snapshots of this project, or put back what an agent destroyed.", &undoCmd{}},
 		{"rules", "keep", "Check your rules, or see what they make of a command.", &rulesCmd{}},
 		{"history", "keep", "List or export what was asked, and who decided it.", &historyCmd{}},
 		{"doctor", "keep", "Check everything, and name each fix.", &doctorCmd{}},

@@ -68,9 +68,7 @@ func (r *programRun) checkSpecialCases(parsed arguments) {
 	case "apply_patch":
 		r.appliesPatch()
 	case "proceed-mcp":
-		if command := strings.Join(texts(parsed.operands[:min(2, len(parsed.operands))]), "/"); !match.Any(ourHarmlessCommands, command+"/") && !r.isDryRun(parsed) {
-			r.markRisky(policy.Administers)
-		}
+		r.ourCommand(parsed)
 	case "pkill", "killall", "taskkill", "systemctl", "launchctl", "schtasks", "service", "kill":
 		if strings.Contains(joined(r.args), "proceed") && !match.Any("status show cat list* print is-*", parsed.operand(0)) {
 			r.markRisky(policy.Administers)
@@ -93,6 +91,18 @@ func (r *programRun) checkSpecialCases(parsed arguments) {
 		if hostOf(parsed.operand(0)) != "" || parsed.operand(0) == "run" && hostOf(parsed.operand(1)) != "" {
 			r.markRisky(policy.RunsDownload)
 		}
+	}
+}
+
+// ourCommand leaves to the person all that changes approvals or snapshots.
+func (r *programRun) ourCommand(parsed arguments) {
+	command := strings.Join(texts(parsed.operands[:min(2, len(parsed.operands))]), "/")
+	switch {
+	case r.isDryRun(parsed), match.Any(ourHarmlessCommands, command+"/"):
+	case parsed.operand(0) != "undo":
+		r.markRisky(policy.Administers)
+	case command != "undo" || parsed.has("--forget"):
+		r.markRisky(policy.Administers)
 	}
 }
 
