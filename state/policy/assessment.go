@@ -40,3 +40,6 @@ type Assessment struct {
 func (a *Assessment) StopsGuard() bool {
 	return a.Verdict != Allow && (a.Risk != "" || a.Rule != "" || a.RulesUnreadable)
 }
+
+// NeedsOthers reports whether a rule wants more than whoever sits at the desk.
+func (a *Assessment) NeedsOthers() bool { return len(a.Approvers) > 0 || a.Approvals > 1 }

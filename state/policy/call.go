@@ -55,6 +55,11 @@ type Call struct {
 	Opaque bool `json:"opaque,omitzero"`
 	// LeavesSandbox marks a request to run outside the agent's sandbox. See LeaveSandbox.
 	LeavesSandbox bool `json:"leaves_sandbox,omitzero"`
+	// Losses are what the call would destroy. They stay where it was judged, and become a snapshot and Facts there.
+	Losses []Loss `json:"-"`
+	// Snapshot is the id of the snapshot that is kept, if there is one.
+	Snapshot string `json:"snapshot,omitzero"`
+	Facts    Facts  `json:"facts,omitzero"`
 	// Plan marks a plan put up for approval.
 	Plan bool `json:"plan,omitzero"`
 }
@@ -197,6 +202,7 @@ func (c *Call) Size() int {
 		}
 	}
 	count(c.Agent, c.Session, c.Project, c.Home, c.Exact.Key, c.Exact.Words)
+	count(c.Snapshot, c.Facts.Example, c.Facts.NoSnapshot, c.Facts.Author, c.Facts.Subject, c.Facts.Protected)
 	count(c.Fingerprints...)
 	count(c.Aliases...)
 	for _, scope := range c.Pipelines {

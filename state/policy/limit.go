@@ -24,6 +24,8 @@ const (
 	NamedVariable
 	// RemoteSystem marks a program such as kubectl. A grant by its name still covers it.
 	RemoteSystem
+	// HasLoss marks an act that adds to Call.Losses. It limits nothing while a snapshot can be taken.
+	HasLoss
 
 	// exceedsName are the reasons for which an allow rule must spell all of an act.
 	exceedsName = OutsideProject | SecretFile | ProtectedFile | OtherHost | GlobalOption | UnsafeOption |
@@ -49,7 +51,7 @@ var limitWords = [...]string{
 }
 
 // ExactOnly reports whether a grant covers the act only exactly.
-func (l Limit) ExactOnly() bool { return l&^(NamedVariable|RemoteSystem) != 0 }
+func (l Limit) ExactOnly() bool { return l&^(NamedVariable|RemoteSystem|HasLoss) != 0 }
 
 // Words gives the reasons why a grant covers the act only exactly.
 func (l Limit) Words() (reasons []string) {

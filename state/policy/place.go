@@ -13,6 +13,10 @@ type Place struct {
 	Readable bool
 	// HoldsProtected marks a folder such as .github, or one above the state folder.
 	HoldsProtected bool
+	// Scratch marks what nobody would miss: what lies below a temporary folder, and an agent's own notes.
+	Scratch bool
+	// TempRoot marks a temporary folder itself, and TempRepository a path in a repository there. Neither is scratch.
+	TempRoot, TempRepository bool
 
 	Exists, Folder, Link bool
 }

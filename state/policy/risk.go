@@ -22,6 +22,8 @@ const (
 	HarmsSystem    Risk = "harms-system"
 	Administers    Risk = "administers"
 	TakesTyping    Risk = "takes-typing"
+	Unkept         Risk = "unkept"
+	Shreds         Risk = "shreds"
 	Unchecked      Risk = "unchecked"
 )
 
@@ -43,6 +45,8 @@ var riskWords = map[Risk]string{
 	HarmsSystem:    "changes disks or the whole system",
 	Administers:    "changes how approvals work",
 	TakesTyping:    "takes further commands that nothing checks",
+	Unkept:         "destroys unsaved work of which no snapshot can be taken",
+	Shreds:         "destroys a file so that nothing can bring it back",
 	Unchecked:      "is too tangled to check",
 }
 

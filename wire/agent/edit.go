@@ -21,7 +21,11 @@ type Edit struct {
 	Options
 }
 
-const WriteVerb = "Write"
+// The verbs of the edits that lose all of a file's content.
+const (
+	WriteVerb  = "Write"
+	DeleteVerb = "Delete"
+)
 
 // EditTools names the members of a host's tools for files.
 type EditTools struct {

@@ -12,6 +12,8 @@ type Paths struct {
 	// InstructionParts are subagents, commands and skills. They can carry hooks, servers, shell code and tools
 	// that need no permission. Agents read them all day, so only changing them is protected.
 	InstructionParts []string
+	// Notes are its own plans and notes, from the home folder, with * for any characters. They are scratch.
+	Notes []string
 	// Folders are the names of folders whose removal takes such files along.
 	Folders []string
 }

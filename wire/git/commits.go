@@ -73,3 +73,15 @@ func (r *Repository) commits(ctx context.Context, selection ...string) (commits 
 	}
 	return commits, nil
 }
+
+// Added lists the files that one revision has and another, earlier one has not.
+func (r *Repository) Added(ctx context.Context, from, to string) ([]string, error) {
+	out, err := r.output(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=A", "--end-of-options", from, to, "--")
+	return records(out, "\x00"), err
+}
+
+// Branches lists the full names of the local branches.
+func (r *Repository) Branches(ctx context.Context) ([]string, error) {
+	out, err := r.output(ctx, "for-each-ref", "--format=%(refname)", "refs/heads/")
+	return records(out, "\n"), err
+}

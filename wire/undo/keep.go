@@ -24,6 +24,8 @@ type Act struct {
 	Text    string
 	Targets []Target
 	Refs    []Ref
+	// DryRun only finds out whether a snapshot is needed, and whether it would fit.
+	DryRun bool
 }
 
 // Ref is a ref that an act deletes or moves.
@@ -38,6 +40,8 @@ type Ref struct {
 // Kept is a snapshot that is on the disk. Its ID is "" if there was nothing to keep.
 type Kept struct {
 	ID string
+	// Needed says that there was something to keep.
+	Needed bool
 	Losses
 }
 
@@ -56,7 +60,10 @@ func Keep(ctx context.Context, stateDir string, act Act) (Kept, error) {
 		return kept, nil
 	case store.Limits.Off:
 		err = ErrOff
+	case act.DryRun:
+		kept.Needed, err = true, store.CheckSize(kept.sources)
 	default:
+		kept.Needed = true
 		record := act.record(snapshot.BeforeAct)
 		record.Refs = refs
 		kept.ID, err = take(ctx, store, time.Until(deadline), record, kept.sources)

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"proceed-mcp/state/policy"
 	"proceed-mcp/state/policy/judge"
@@ -45,6 +46,12 @@ type disk struct {
 	// walked counts the folders that were searched for secrets.
 	walked  int
 	secrets map[string][]judge.Secret
+	// temp is nil until tempRoots is asked.
+	temp []string
+	// searched counts the folders that were searched for the repositories in nested.
+	searched   int
+	nested     map[string][]string
+	surveyEnds time.Time
 }
 
 // lookup is the arguments of Locate.
@@ -64,7 +71,7 @@ type entry struct {
 func (w *Workspace) disk() *disk {
 	d := &disk{
 		Workspace: w, places: map[lookup]policy.Place{}, entries: map[string]entry{},
-		repositories: map[string]repository{}, secrets: map[string][]judge.Secret{},
+		repositories: map[string]repository{}, secrets: map[string][]judge.Secret{}, nested: map[string][]string{},
 	}
 	if w.guardEntries != nil {
 		d.entries = w.guardEntries
@@ -229,6 +236,9 @@ func (d *disk) locate(folder, name string, follow bool) policy.Place {
 	}
 	place.Protected, place.Readable = protected != unprotected, protected == fromChange
 	place.Secret = protected == asSecret
+	if !place.Inside {
+		d.markScratch(&place)
+	}
 	_, holdsState := below(resolved, d.realState)
 	place.HoldsProtected = holdsState && place.Relative != "." || holdsProtected(resolved)
 	if named != resolved {

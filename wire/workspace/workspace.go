@@ -78,9 +78,14 @@ func (w *Workspace) PowerShell(line string) *policy.Call {
 	return w.judge("the PowerShell command", line, []string{line}, func(j *judge.Judge) { j.PowerShell(w.folder, line) })
 }
 
-// Edit describes a tool that changes, makes or removes files.
-func (w *Workspace) Edit(paths ...string) *policy.Call {
-	return w.files("this edit of", paths, paths, func(j *judge.Judge, c shell.Command, file shell.Word) { j.Write(c, file, shell.Stream{}) })
+// Edit describes a tool that changes a part of some files.
+func (w *Workspace) Edit(paths ...string) *policy.Call { return w.Change(paths, nil) }
+
+// Change describes a tool that changes, makes or removes files. Losses says which of them lose all their content.
+func (w *Workspace) Change(paths []string, losses map[string]policy.LossKind) *policy.Call {
+	return w.files("this edit of", paths, paths, func(j *judge.Judge, c shell.Command, file shell.Word) {
+		j.Edit(c, file, losses[c.Text])
+	})
 }
 
 // Read describes a tool that reads files or lists folders.

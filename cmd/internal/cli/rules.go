@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -100,12 +101,19 @@ func (c *rulesExplainCmd) Run(dir stateDir) error {
 	if client, err := c.client(dir); err == nil {
 		owner = client.Owner()
 	}
-	query := policy.Query{Owner: owner, Action: "Run: " + line, Call: workspace.Open(folder, string(dir)).Command(line)}
-	assessment := rules.Assess(query)
+	screening := workspace.Screening{
+		Check: policy.Guard, Rules: rules,
+		Owner: func() string { return owner }, Action: func(string) string { return "Run: " + line },
+	}
+	here := workspace.Open(folder, string(dir))
+	screened := screening.Screen(here.Command(line))
+	keeps := here.Rehearse(context.Background(), screened)
+	screened.CountCommits(context.Background())
+	call, assessment := screened.Call, screened.Assessment
 	say := func(label, text string) {
 		fmt.Printf("%-9s%s\n", label, strings.ReplaceAll(card.Escape(mask.Text(text)), "\n", " "))
 	}
-	say("Project", cmp.Or(query.Call.Project, "none, since this is the home folder or a root"))
+	say("Project", cmp.Or(call.Project, "none, since this is the home folder or a root"))
 	say("Verdict", verdictWords(&assessment))
 	if assessment.Reason != "" {
 		say("Reason", assessment.Reason)
@@ -114,18 +122,26 @@ func (c *rulesExplainCmd) Run(dir stateDir) error {
 		say("Needs", fmt.Sprintf("%d of: %s", max(assessment.Approvals, 1), cmp.Or(strings.Join(assessment.Approvers, ", "), "the people who are paired")))
 	}
 	say("Guard", guardWords(&assessment))
+	switch {
+	case keeps:
+		say("Snapshot", "would be taken first")
+	case call.Facts.NoSnapshot != "":
+		say("Snapshot", "cannot be taken: "+call.Facts.NoSnapshot)
+	default:
+		say("Snapshot", "none is needed")
+	}
 	if assessment.Verdict == policy.Ask {
 		say("Grant", cmp.Or(policy.Describe(assessment.Scopes), "none can cover it"))
 	}
 	if assessment.Rule != "" && assessment.Verdict != policy.Allow {
 		return nil
 	}
-	if query.Call.Opaque {
+	if call.Opaque {
 		say("Parts", "not all of the line can be followed, so no allow rule covers it")
 		return nil
 	}
 	label := "Parts"
-	for _, part := range rules.Explain(query) {
+	for _, part := range screened.Parts() {
 		say(label, part.Text)
 		say("", "  "+part.Cover)
 		label = ""

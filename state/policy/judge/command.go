@@ -27,8 +27,10 @@ type programRun struct {
 	// reads says that the command only reads.
 	reads bool
 	// idle says that the command needs no grant of its own, like cd or timeout.
-	idle   bool
-	output shell.Stream
+	idle bool
+	// keepsContent says that the files that the command writes need no snapshot.
+	keepsContent bool
+	output       shell.Stream
 }
 
 // Run judges a simple command, and returns what is known of its output.
@@ -44,7 +46,11 @@ func (j *Judge) run(c shell.Command) *programRun {
 	r.act.Words, r.args = texts(c.Words), c.Words[1:]
 	mark, fetches := j.ActCount(), j.fetches
 	usual := r.identify()
-	r.dispatch()
+	if r.program.Remote && r.program.Kind != programs.Writer {
+		r.elsewhere(r.dispatch)
+	} else {
+		r.dispatch()
+	}
 	if !usual {
 		// A file such as ./ls may do anything, whatever the files say of its name.
 		r.limitIf(policy.OpenEnded, r.idle)
@@ -56,6 +62,7 @@ func (j *Judge) run(c shell.Command) *programRun {
 	} else if slices.ContainsFunc(r.Variables, func(v shell.Variable) bool { return changesWhatRuns(v.Name) && !isSwitch(v) }) {
 		r.limit(policy.UnknownEffect)
 	}
+	j.acted = j.acted || !r.idle && (!r.reads || r.act.Limits&(policy.UnsafeOption|policy.UnknownEffect) != 0)
 	r.output.Fetched = r.output.Fetched || j.fetches > fetches
 	switch {
 	case r.reads:
@@ -117,6 +124,9 @@ func (r *programRun) dispatch() {
 	p := r.program
 	r.limitIf(policy.OpenEnded, p.ExactOnly)
 	r.limitIf(policy.RemoteSystem, p.Remote)
+	r.keepsContent = p.Keeping == programs.Always
+	// A wrapper such as chroot or xargs may run its command anywhere, or many times.
+	r.acted = r.acted || p.ExactOnly && (p.Kind == programs.Wrapper || p.MayRunOthers)
 	if !p.GrantedByName() && p.HasUses() {
 		r.checkUses(parse(p.Syntax, r.args))
 	}

@@ -1,12 +1,22 @@
 package judge
 
-import "proceed-mcp/state/policy/shell"
+import (
+	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/shell"
+)
 
 // Disk is all that a Judge asks of the world.
 type Disk interface {
 	shell.Disk
 	// Secrets returns the files below a folder that hold secrets.
 	Secrets(folder string) []Secret
+	// Checkout returns the top of the checkout that holds a folder, or "".
+	Checkout(folder string) string
+	// Repositories returns the checkouts at or below a folder. If there is too much to search, it returns the folder.
+	Repositories(folder string) []string
+	// WouldLose reports whether some losses hold unsaved content or commits that nothing else holds, or may.
+	// It runs git, so only a command that can lose something asks it.
+	WouldLose([]policy.Loss) bool
 	// HasBranch reports whether the repository that holds a folder is known to have a local branch.
 	HasBranch(folder, name string) bool
 }

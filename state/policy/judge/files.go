@@ -61,15 +61,26 @@ func (j *Judge) Read(c shell.Command, file shell.Word) shell.Stream {
 	return content
 }
 
-// Write judges the writing of a file by a tool or a redirection. Content is what goes into it.
+// Write judges the writing of a file by a redirection. Content is what goes into it.
 func (j *Judge) Write(c shell.Command, file shell.Word, content shell.Stream) {
-	if isDevice(file) {
-		return
-	}
 	if content.Fetched {
 		j.downloads[path.Base(file.Text)] = true
 	}
+	if file.Appended {
+		j.Edit(c, file, "")
+	} else {
+		j.Edit(c, file, policy.Overwrites)
+	}
+}
+
+// Edit judges a change to a file. Loss is empty if its content stays, as when a line is added or replaced.
+func (j *Judge) Edit(c shell.Command, file shell.Word, loss policy.LossKind) {
+	if isDevice(file) {
+		return
+	}
 	act := j.change(c, file, true)
+	j.lose(&act, loss, c.Folders, file, true)
+	j.acted = true
 	j.cover(&act, &policy.Editing)
 	j.add(act)
 }
@@ -90,9 +101,11 @@ func (j *Judge) change(c shell.Command, file shell.Word, follow bool) policy.Act
 	if place.Path != "" {
 		act.File = &place.File
 		if (unknown || file.FoundBelow || path.Base(file.Text) == foundFile) && !file.Temporary {
-			act.File.Within = j.knownStart(c.Folders, file)
+			start := j.startOf(c.Folders, file)
+			act.File.Within = cmp.Or(start.Relative, start.Path, ".")
 		}
 	}
+	j.countChange(place)
 	switch name := path.Base(place.Path); {
 	case place.Protected:
 		act.Risk = policy.EditsProtected
@@ -106,22 +119,36 @@ func (j *Judge) change(c shell.Command, file shell.Word, follow bool) policy.Act
 	return act
 }
 
-const (
-	// foundFile stands for the name of a file that a search finds.
-	foundFile = "{}"
-)
+// countChange lets a card name the one protected file among many.
+func (j *Judge) countChange(place policy.Place) {
+	if j.changedFiles[place.Path] || place.Path == "" {
+		return
+	}
+	j.changedFiles[place.Path] = true
+	facts := &j.call.Facts
+	facts.ChangedFiles++
+	if place.Protected {
+		facts.ProtectedFiles++
+		name := strings.ToValidUTF8(cmp.Or(place.Relative, place.Path), "?")
+		facts.Protected = cmp.Or(facts.Protected, policy.Clip(name, maxHeadline))
+	}
+}
 
-// knownStart is the folder that a path is in for certain, though its end is unknown. It is "." if that may be any.
-func (j *Judge) knownStart(folders []string, file shell.Word) string {
+// foundFile stands for the name of a file that a search finds.
+const foundFile = "{}"
+
+// startOf is the folder that a path is in for certain, though its end is unknown: for "src/$X" it is src.
+// For "$X" it is unknown.
+func (j *Judge) startOf(folders []string, file shell.Word) policy.Place {
 	known := file.Text
 	if end := strings.IndexAny(known, policy.UnknownMarks); end >= 0 {
 		known = known[:end]
 	} else if j.locate(folders, file, true).Folder {
 		known += "/"
 	}
-	if known, _ = path.Split(known); known == "" && file.Unknown {
-		return "."
+	known, _ = path.Split(known)
+	if known == "" && file.Unknown {
+		return policy.Place{}
 	}
-	place := j.locate(folders, shell.Word{Text: known + "."}, true)
-	return cmp.Or(place.Relative, place.Path, ".")
+	return j.locate(folders, shell.Word{Text: known + "."}, true)
 }

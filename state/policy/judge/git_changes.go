@@ -1,8 +1,6 @@
 package judge
 
 import (
-	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -32,43 +30,68 @@ func (r *programRun) gitChanges(subcommand string, parsed arguments, words []she
 		r.limitIf(policy.OpenEnded, slices.ContainsFunc(parsed.operands, func(w shell.Word) bool {
 			return strings.Contains(w.Text, ":") && (w.Text[0] == '+' || parsed.has("-f --force"))
 		}))
-	case "reset", "read-tree", "checkout-index":
-		if parsed.has("--hard") || parsed.has("--reset") && parsed.has("-u") || parsed.has("-f --force") && parsed.has("-a --all") {
-			r.markRisky(policy.DiscardsWork)
+	case "reset":
+		r.gitReset(parsed)
+	case "read-tree", "checkout-index":
+		if parsed.has("--reset") && parsed.has("-u") || parsed.has("-f --force") && parsed.has("-a --all") {
+			r.discards(r.inCheckout(changedFiles, first)...)
+		}
+	case "merge", "rebase", "cherry-pick", "revert", "am":
+		if parsed.has("--abort --skip") {
+			r.keeps(r.inCheckout(changedFiles, "")...)
 		}
 	case "clean":
 		if !dryRun {
-			r.markRisky(policy.DiscardsWork)
+			r.gitClean(parsed)
 		}
 	case "checkout", "restore", "switch":
 		r.gitRestores(subcommand, parsed, words)
 	case "rm":
 		if !parsed.hasExactly("--cached") && !dryRun {
 			r.deletes(parsed.operands, parsed.has("-r"))
+			for _, spec := range parsed.operands {
+				if strings.ContainsAny(spec.Text, "*?[:") {
+					r.keeps(r.inPathspec(spec, changedFiles, "")...) // Git matches the pattern itself.
+				}
+			}
 		}
 	case "mv":
 		r.program = programs.Lookup("mv")
 		r.transfer(parsed, parsed.operands)
 	case "branch", "tag":
 		r.limitIf(policy.OpenEnded, parsed.has("-D -M -C -f --force"))
+		if subcommand == "branch" {
+			r.gitBranch(parsed)
+		}
 	case "stash", "worktree", "submodule", "bisect", "lfs":
 		r.limitIf(policy.OpenEnded, match.Listed("remove foreach run", first) || subcommand == "lfs" && first == "push")
 		// As in checkout, -B moves a branch that exists.
 		r.limitIf(policy.OpenEnded, subcommand == "worktree" && parsed.has("-B"))
-		if match.Listed("clear drop", first) || match.Listed("remove deinit update", first) && parsed.has("-f --force") {
+		switch {
+		case subcommand == "stash" && match.Listed("clear drop", first):
+			r.gitDropsStash(parsed)
+		case subcommand == "worktree" && first == "remove":
+			r.gitRemovesWorktree(parsed)
+		case match.Listed("deinit update", first) && parsed.has("-f --force"):
 			r.markRisky(policy.DiscardsWork)
+			r.keeps(r.inCheckout(policy.Unsaved, "")...)
 		}
 		if at := slices.IndexFunc(words, func(w shell.Word) bool { return match.Listed("foreach run", w.Text) }); at >= 0 {
 			_, code, _ := leading(programs.Syntax{}, nil, words[at+1:])
+			r.acted = true // The command runs in other checkouts.
 			r.encloseScript(joined(code), r.Folders)
 		}
 	case "filter-branch", "filter-repo":
 		r.markRisky(policy.DiscardsWork)
+		r.losesRef(policy.AnyBranch, "")
 	case "reflog", "prune":
 		if (subcommand == "prune" || match.Listed("expire delete drop", first)) && !dryRun {
 			r.markRisky(policy.DiscardsWork)
 		}
 	case "gc", "update-ref":
+		if subcommand == "update-ref" && first != "" {
+			r.losesRef(first, parsed.operand(1))
+		}
 		prunes := parsed.has("--prune") && !match.Listed("never false", joined(parsed.values("--prune")))
 		if prunes || parsed.has("-d") {
 			r.markRisky(policy.DiscardsWork)
@@ -84,51 +107,6 @@ func (r *programRun) reachesSecrets(pathspecs []shell.Word) bool {
 		place := r.locate(r.Folders, w, true)
 		return strings.ContainsAny(w.Text, "*?[:") || place.Folder && place.Inside && len(r.disk.Secrets(place.Path)) > 0
 	})
-}
-
-// gitRestores judges checkout, restore and switch. Restoring one file is open-ended, and a whole folder is risky.
-func (r *programRun) gitRestores(subcommand string, parsed arguments, words []shell.Word) {
-	if subcommand == "restore" && parsed.hasExactly("-S --staged --stage --stag --sta --st") && !parsed.has("-W --worktree") {
-		r.name += " --staged"
-		return
-	}
-	if subcommand != "restore" && parsed.has("-f --force --discard-changes") {
-		r.markRisky(policy.DiscardsWork)
-	}
-	// These move a branch that exists, or discard changes piece by piece.
-	r.limitIf(policy.OpenEnded, parsed.has("-B -C -p --patch") || parsed.hasExactly("--force-create"))
-	if subcommand == "switch" || parsed.hasExactly("-b -B --orphan") {
-		return
-	}
-	paths, certain := parsed.operands, subcommand == "restore"
-	if dashes := slices.IndexFunc(words, func(w shell.Word) bool { return w.Text == "--" }); dashes >= 0 && !certain {
-		paths, certain = words[dashes+1:], true
-	}
-	for i, file := range paths {
-		place := r.locate(r.Folders, file, false)
-		wholeFolder := place.Folder || match.Listed(". ./ :/", file.Text) || match.Listed("* **", path.Base(cmp.Or(file.Pattern, file.Text)))
-		// Paths that are not known yet may be all that has changed.
-		wholeFolder = wholeFolder || file.FoundBelow || (certain || i > 0) && (file.Unknown || file.Text == foundFile)
-		// Without "--", the first operand of checkout is a branch unless it looks like a path.
-		if !certain && i == 0 && !wholeFolder && !place.Exists && !strings.ContainsAny(file.Text, "*?[") {
-			continue
-		}
-		if !certain && i == 0 && r.isBranch(file) {
-			// An earlier command of the line may have deleted the branch.
-			r.limitIf(policy.OpenEnded, r.changed)
-			continue
-		}
-		r.limit(policy.OpenEnded)
-		r.changes([]shell.Word{file}, place.Folder)
-		if wholeFolder {
-			r.markRisky(policy.DiscardsWork)
-		}
-	}
-}
-
-// isBranch reports whether a word names a branch, which git prefers to a folder of the same name.
-func (r *programRun) isBranch(word shell.Word) bool {
-	return !slices.ContainsFunc(r.Folders, func(folder string) bool { return !r.disk.HasBranch(folder, word.Text) })
 }
 
 // gitConfig treats git's config as a protected file, except for plain settings such as user.name.

@@ -35,13 +35,18 @@ type Judge struct {
 	// judged counts towards maxJudgedBytes, and fetches counts commands such as curl.
 	depth, judged, fetches int
 	changed                bool
+	// acted says that a command that does more than read has run, so that the disk may differ from what it is now.
+	acted        bool
+	losses       losses
+	changedFiles map[string]bool
 	// checkedOut says that git may have put links where there were none when the line was judged.
 	checkedOut bool
 }
 
 // New adds acts to a call whose Project is set. Home is what ~ means in a command.
 func New(call *policy.Call, disk Disk, home string) *Judge {
-	j := &Judge{call: call, disk: disk, downloads: map[string]bool{}}
+	j := &Judge{call: call, disk: disk, downloads: map[string]bool{}, losses: newLosses()}
+	j.changedFiles = map[string]bool{}
 	j.walker = shell.NewWalker(j, disk, home)
 	return j
 }
@@ -96,6 +101,7 @@ func (j *Judge) EndPipeline(first int, exact func() policy.Scope) {
 // Finish returns the call.
 func (j *Judge) Finish() *policy.Call {
 	call := j.call
+	call.Losses = j.losses.list
 	if !slices.ContainsFunc(call.Acts, func(a policy.Act) bool { return a.NeedsCover() }) {
 		// A host may prompt even for "cd src". The grant for reading covers such a line.
 		if len(call.Acts) == 0 {

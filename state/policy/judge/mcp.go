@@ -18,7 +18,7 @@ import (
 // Tool judges a call of an MCP tool from a folder. A grant lasts only while definition stays the same.
 func (j *Judge) Tool(folder, server, name string, input jsontext.Value, definition string) {
 	r := &programRun{Judge: j, Command: shell.Command{Folders: []string{folder}}, act: policy.Act{Tool: &policy.Tool{Server: server, Name: name}}}
-	changes := slices.ContainsFunc(tokens(splitCamelCase(name)), func(word string) bool { return match.Listed(changingWords, word) })
+	verbs := tokens(splitCamelCase(name))
 	err := eachValue(input, func(top, key, value string) {
 		arguments := &r.act.Tool.Arguments
 		if len(*arguments) == 0 || (*arguments)[len(*arguments)-1].Name != top {
@@ -26,7 +26,7 @@ func (j *Judge) Tool(folder, server, name string, input jsontext.Value, definiti
 		}
 		last := &(*arguments)[len(*arguments)-1]
 		last.Values = append(last.Values, value)
-		r.toolArgument(strings.ToLower(key), value, changes)
+		r.toolArgument(strings.ToLower(key), value, verbs)
 	})
 	if err != nil {
 		r.limit(policy.UnknownEffect)
@@ -44,7 +44,7 @@ const (
 	pathKeys      = "*path *paths *file *files *filename source destination target directory dir uri"
 )
 
-func (r *programRun) toolArgument(key, value string, changes bool) {
+func (r *programRun) toolArgument(key, value string, verbs []string) {
 	switch {
 	case match.Listed("sql query statement", key) && isSQL(value):
 		r.markRisky(sqlRisk(value))
@@ -55,8 +55,9 @@ func (r *programRun) toolArgument(key, value string, changes bool) {
 		inner.encloseScript(value, r.Folders)
 		r.call.Opaque = opaque
 		r.markRisky(inner.act.Risk)
+		r.limit(inner.act.Limits & policy.HasLoss)
 		for word := range strings.FieldsSeq(policy.Clip(value, maxHeadline)) {
-			r.toolArgument("", strings.Trim(word, `"'`), false)
+			r.toolArgument("", strings.Trim(word, `"'`), nil)
 		}
 	}
 	if address, err := url.Parse(policy.Clip(value, maxHeadline)); err == nil && address.Scheme == "file" {
@@ -75,10 +76,18 @@ func (r *programRun) toolArgument(key, value string, changes bool) {
 	if place := r.locate(c.Folders, shell.Word{Text: value}, true); place.Protected {
 		r.limit(place.Limits())
 	}
-	if changes && match.Any(pathKeys, key) {
+	named := func(list string) bool {
+		return slices.ContainsFunc(verbs, func(verb string) bool { return match.Listed(list, verb) })
+	}
+	if named(changingWords) && match.Any(pathKeys, key) {
 		act := r.change(c, shell.Word{Text: value}, true)
 		if act.Risk == policy.EditsProtected {
 			r.markRisky(act.Risk)
+		}
+		if named("delete remove") {
+			r.lose(&r.act, policy.Deletes, c.Folders, shell.Word{Text: value}, false)
+		} else if named("write create move rename save put copy") && key != "source" {
+			r.lose(&r.act, policy.Overwrites, c.Folders, shell.Word{Text: value}, true)
 		}
 		r.add(policy.Act{File: act.File})
 	}

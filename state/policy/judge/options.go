@@ -90,6 +90,16 @@ func (a arguments) switchesOn(list string) bool {
 	})
 }
 
+// count is how often any option of a list is given.
+func (a arguments) count(list string) (times int) {
+	for _, o := range a.options {
+		if o.is(list) {
+			times++
+		}
+	}
+	return times
+}
+
 // only reports whether every option is in a list.
 func (a arguments) only(list string) bool {
 	return !slices.ContainsFunc(a.options, func(o option) bool { return !match.Listed(list, o.name) })

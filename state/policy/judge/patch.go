@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"proceed-mcp/state/policy"
 	"proceed-mcp/state/policy/shell"
 )
 
@@ -15,15 +16,26 @@ func PatchDirective(line string) (directive, path string, ok bool) {
 	return strings.TrimSpace(directive), strings.TrimSpace(path), marked && named
 }
 
+// PatchLoss is what a directive destroys of the file that it names. An update keeps what it does not quote.
+func PatchLoss(directive string) policy.LossKind {
+	switch strings.ToLower(directive) {
+	case "update file":
+		return ""
+	case "delete file":
+		return policy.Deletes
+	}
+	return policy.Overwrites
+}
+
 // appliesPatch judges apply_patch as a program, which is how Codex runs it in a longer line.
 func (r *programRun) appliesPatch() {
-	var files []shell.Word
+	r.keepsContent = true
 	for _, patch := range slices.Concat(texts(r.args), []string{r.Input.Text}) {
 		for line := range strings.Lines(patch) {
-			if _, path, ok := PatchDirective(line); ok {
-				files = append(files, shell.Word{Text: path})
+			if directive, path, ok := PatchDirective(line); ok {
+				r.changes([]shell.Word{{Text: path}}, false)
+				r.lose(&r.act, PatchLoss(directive), r.Folders, shell.Word{Text: path}, true)
 			}
 		}
 	}
-	r.changes(files, false)
 }

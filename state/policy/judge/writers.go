@@ -20,11 +20,16 @@ func (r *programRun) writer() {
 	r.checkArguments(p.Syntax, r.args)
 	r.limitIf(policy.UnsafeOption, parsed.has(p.Unsafe))
 	trees := p.Recursive == programs.Always || parsed.has(p.Recursive)
+	r.keepsContent = r.keepsContent || parsed.hasExactly(p.Keeping)
 	switch r.base {
 	case "tee":
 		r.output.Text = r.Input.Text
 		for _, file := range operands {
 			r.downloads[path.Base(file.Text)] = r.downloads[path.Base(file.Text)] || r.Input.Fetched
+		}
+	case "shred", "srm":
+		for _, file := range operands {
+			r.losses.shredded[r.locate(r.Folders, file, false).Path] = true
 		}
 	case "chmod":
 		// A mode such as -x reads as an option.
@@ -46,7 +51,10 @@ func (r *programRun) writer() {
 	switch p.Effect {
 	case programs.Writes:
 		r.changes(operands, trees)
-		if trees && slices.ContainsFunc(operands, func(w shell.Word) bool { return !r.locate(r.Folders, w, true).Inside && !w.Temporary }) {
+		if trees && slices.ContainsFunc(operands, func(w shell.Word) bool {
+			place := r.locate(r.Folders, w, true)
+			return !place.Inside && !place.Scratch && !w.Temporary
+		}) {
 			r.markRisky(policy.HarmsSystem)
 		}
 	case programs.Removes:
@@ -62,6 +70,9 @@ func (r *programRun) changes(files []shell.Word, trees bool) {
 		for _, file := range files {
 			if !isDevice(file) && file.Text != "" {
 				act := r.change(r.Command, file, true)
+				if !r.keepsContent {
+					r.lose(&act, policy.Overwrites, r.Folders, file, true)
+				}
 				if act.File != nil && trees {
 					// A tree may hold protected files.
 					act.File.Tree = true
@@ -77,30 +88,55 @@ func (r *programRun) changes(files []shell.Word, trees bool) {
 func (r *programRun) deletes(files []shell.Word, trees bool) {
 	r.enclose(func() {
 		for _, file := range files {
-			// A link is removed itself, unless a slash follows it.
-			follow := strings.HasSuffix(file.Text, "/")
-			act := r.change(r.Command, file, follow)
-			trees := trees || file.FoundBelow
-			if folder, name := path.Split(file.Pattern); name == "*" && !file.Unknown && !r.locate(r.Folders, shell.Word{Text: folder + "."}, true).Inside {
-				act.Risk = policy.DeletesOutside
-			} else if trees && !file.Temporary && file.Text != "" {
-				act.Risk = cmp.Or(r.treeRisk(file, follow), act.Risk)
-			}
-			if act.File != nil {
-				act.File.Tree = trees
+			act := r.removal(file, trees || file.FoundBelow)
+			// Without recursion, a folder is removed only if it is empty.
+			if act.File == nil || act.File.Tree || file.Unknown || !r.locate(r.Folders, file, false).Folder {
+				r.lose(&act, policy.Deletes, r.Folders, file, false)
 			}
 			r.add(act)
 		}
 	})
 }
 
+// removal describes a file, or a whole tree, that goes from its place.
+func (r *programRun) removal(file shell.Word, tree bool) policy.Act {
+	// A link is removed itself, unless a slash follows it.
+	follow := strings.HasSuffix(file.Text, "/")
+	act := r.change(r.Command, file, follow)
+	if r.emptiesOutside(file) {
+		act.Risk = policy.DeletesOutside
+	} else if tree && !file.Temporary && file.Text != "" {
+		act.Risk = cmp.Or(r.treeRisk(file, follow), act.Risk)
+	}
+	if act.File != nil {
+		act.File.Tree = tree
+	}
+	return act
+}
+
+// emptiesOutside reports whether a word stands for all that is in a folder outside the project, as "/tmp/*" does.
+func (r *programRun) emptiesOutside(file shell.Word) bool {
+	folder, name := path.Split(strings.TrimSuffix(cmp.Or(file.Pattern, file.Text), "/"))
+	isAll := (file.Pattern != "" || file.FoundBelow) && strings.Trim(name, "*?.{}") == "" && strings.Trim(name, ".") != ""
+	if !isAll || file.Unknown {
+		return false
+	}
+	place := r.locate(r.Folders, shell.Word{Text: folder + "."}, true)
+	return place.TempRoot || !place.Inside && name == "*" && !r.isScratch(place)
+}
+
 func (r *programRun) treeRisk(tree shell.Word, follow bool) policy.Risk {
 	place := r.locate(r.Folders, tree, follow)
 	if tree.Unknown {
 		// "build/$name" is taken to be in build.
-		known, _ := path.Split(tree.Text[:max(strings.IndexAny(tree.Text, policy.UnknownMarks), 0)])
-		if place = r.locate(r.Folders, shell.Word{Text: known + "."}, true); known == "" || place.Relative == "." {
+		known := tree.Text[:max(strings.IndexAny(tree.Text, policy.UnknownMarks), 0)]
+		folder, name := path.Split(known)
+		place = r.locate(r.Folders, shell.Word{Text: folder + "."}, true)
+		if folder == "" || place.Relative == "." {
 			return policy.DeletesUnknown
+		}
+		if place.TempRoot && name != "" {
+			return "" // "/tmp/build-$ID" cannot be all of /tmp.
 		}
 	} else if folder, name := path.Split(strings.TrimSuffix(tree.Pattern, "/")); match.Listed("* .* **", name) {
 		if parent := r.locate(r.Folders, shell.Word{Text: folder + "."}, true); parent.Relative == "." {
@@ -114,7 +150,7 @@ func (r *programRun) treeRisk(tree shell.Word, follow bool) policy.Risk {
 		return policy.DeletesProject
 	case place.HoldsProtected && place.Inside:
 		return policy.EditsProtected
-	case place.Exists && !place.Folder:
+	case place.Exists && !place.Folder, r.isScratch(place):
 		return ""
 	case !place.Inside, r.call.Project == "":
 		return policy.DeletesOutside
@@ -154,16 +190,27 @@ func (r *programRun) transfer(parsed arguments, operands []shell.Word) {
 			continue
 		}
 		if r.program.Effect == programs.Moves {
-			source.Pattern, source.FoundBelow = "", false
-			r.deletes([]shell.Word{source}, from.Folder && (from.Inside || from.HoldsProtected))
+			gone := shell.Word{Text: source.Text, Unknown: source.Unknown, Temporary: source.Temporary}
+			r.enclose(func() { r.add(r.removal(gone, from.Folder && (from.Inside || from.HoldsProtected))) })
 		}
 		file := destination
-		if into.Folder || strings.HasSuffix(file.Text, "/") || len(operands) > 1 {
+		switch {
+		case r.base == "rsync" && strings.HasSuffix(source.Text, "/"), parsed.has("-T --no-target-directory"):
+		case into.Folder || strings.HasSuffix(file.Text, "/") || len(operands) > 1:
 			file.Text += "/" + path.Base(source.Text)
-		} else if !into.Exists && r.changed {
+		case !into.Exists && r.changed:
 			// The line may have made it a folder by now.
-			r.limitIf(policy.OpenEnded, r.locate(r.Folders, shell.Word{Text: file.Text + "/" + path.Base(source.Text)}, true).Protected)
+			inner := shell.Word{Text: file.Text + "/" + path.Base(source.Text)}
+			r.limitIf(policy.OpenEnded, r.locate(r.Folders, inner, true).Protected)
 		}
 		r.changes([]shell.Word{file}, false)
+		if source.Unknown || source.FoundBelow {
+			r.loseUnknown(&r.act, policy.Overwrites, r.Folders[0], file)
+		}
+		if r.program.Effect == programs.Moves {
+			r.loseByMove(source, file, len(operands) > 1 && into.Exists && !into.Folder)
+		} else if from.Folder {
+			r.loseByCopy(from, file)
+		}
 	}
 }

@@ -104,6 +104,8 @@ type Program struct {
 	Searches string `toml:"search_options"`
 
 	Effect Effect `toml:"effect"`
+	// Keeping lists options with which writing a file destroys nothing worth a snapshot: it appends, sets a mode or builds.
+	Keeping string `toml:"keeping_options"`
 	// Recursive lists a writer's options that make it act on whole folders.
 	Recursive string `toml:"recursive_options"`
 

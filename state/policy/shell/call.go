@@ -126,6 +126,7 @@ func (w *Walker) redirections(redirects []*syntax.Redirect, s *state) (written [
 				if redirect.Op == syntax.RdrInOut || duplicates || strings.HasPrefix(file.Text, "!") {
 					w.judge.GiveUp()
 				}
+				file.Appended = redirect.Op == syntax.AppOut || redirect.Op == syntax.AppAll
 				written = append(written, file)
 			}
 		}

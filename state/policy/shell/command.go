@@ -13,6 +13,8 @@ type Word struct {
 	Fetched bool
 	// Temporary marks a path that mktemp has just made.
 	Temporary bool
+	// Appended marks a file that a redirection only adds to.
+	Appended bool
 	// Protected marks text that may come from a protected file.
 	Protected bool
 	// FoundBelow says that the word stands for all the files that a search such as find lists at or below it.

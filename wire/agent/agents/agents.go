@@ -82,6 +82,7 @@ func Paths() (all agent.Paths) {
 		all.ControlNames = append(all.ControlNames, paths.ControlNames...)
 		all.ControlParts = append(all.ControlParts, paths.ControlParts...)
 		all.InstructionParts = append(all.InstructionParts, paths.InstructionParts...)
+		all.Notes = append(all.Notes, paths.Notes...)
 		all.Folders = append(all.Folders, paths.Folders...)
 	}
 	return all

@@ -19,6 +19,7 @@ func (Agent) Paths() agent.Paths {
 		ControlNames:     []string{".claude.json", ".mcp.json", "managed-settings.json"},
 		ControlParts:     []string{"/.claude/settings", "/.claude/hooks/", "/.claude/plugins/"},
 		InstructionParts: []string{"/.claude/agents/", "/.claude/commands/", "/.claude/skills/"},
+		Notes:            []string{".claude/plans/*", ".claude/todos/*", ".claude/projects/*/memory/*"},
 		Folders:          []string{".claude"},
 	}
 }

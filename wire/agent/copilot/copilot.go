@@ -21,6 +21,7 @@ func (Agent) Paths() agent.Paths {
 			"/.copilot/settings", "/.copilot/mcp-config",
 		},
 		InstructionParts: []string{"/.github/agents/", "/.github/skills/", "/.copilot/agents/", "/.copilot/skills/"},
+		Notes:            []string{".copilot/session-state/*/plan.md"},
 		Folders:          []string{".copilot"},
 	}
 }

@@ -18,6 +18,7 @@ func (Agent) Paths() agent.Paths {
 	return agent.Paths{
 		ControlParts:     []string{"/.cursor/hooks", "/.cursor/mcp.json/", "/.cursor/cli"},
 		InstructionParts: []string{"/.cursor/agents/", "/.cursor/commands/", "/.cursor/skills/"},
+		Notes:            []string{".cursor/plans/*"},
 		Folders:          []string{".cursor"},
 	}
 }

@@ -108,7 +108,7 @@ func (Agent) Act(e *agent.Event) agent.Act {
 	case "Write":
 		return files.Write(input, agent.WriteVerb)
 	case "Delete":
-		return files.Read(input, agent.Edit{Verb: "Delete", Diff: func() string { return "" }})
+		return files.Read(input, agent.Edit{Verb: agent.DeleteVerb, Diff: func() string { return "" }})
 	case "Read":
 		return agent.ReadFile(input, files.Path)
 	default:

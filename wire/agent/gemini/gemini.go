@@ -22,6 +22,7 @@ func (Agent) Paths() agent.Paths {
 			"/.gemini/extensions/", "/.gemini/trusted",
 		},
 		InstructionParts: []string{"/.gemini/agents/", "/.gemini/commands/", "/.gemini/skills/"},
+		Notes:            []string{".gemini/tmp/*/plans/*"},
 		Folders:          []string{".gemini"},
 	}
 }

@@ -1,11 +1,13 @@
 package hook
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/judge"
 	"proceed-mcp/wire/agent"
 )
 
@@ -15,7 +17,7 @@ func callsOf(subject agent.Act, at place) []*policy.Call {
 	case agent.Command:
 		return []*policy.Call{commandCall(a, at)}
 	case agent.Edit:
-		return []*policy.Call{distinguish(at.Edit(a.Path), a.Options)}
+		return []*policy.Call{editCall(a, at)}
 	case agent.Patch:
 		return []*policy.Call{patchCall(a, at)}
 	case agent.Reading:
@@ -38,11 +40,11 @@ func callsOf(subject agent.Act, at place) []*policy.Call {
 
 func commandCall(c agent.Command, at place) *policy.Call {
 	at = at.in(c.Folder)
-	judge := at.Command
+	describe := at.Command
 	if c.PowerShell {
-		judge = at.PowerShell
+		describe = at.PowerShell
 	}
-	call := judge(c.Line)
+	call := describe(c.Line)
 	if c.LeavesSandbox {
 		call.LeaveSandbox()
 	}
@@ -52,8 +54,23 @@ func commandCall(c agent.Command, at place) *policy.Call {
 	return distinguish(call, c.Options)
 }
 
+func editCall(e agent.Edit, at place) *policy.Call {
+	losses := map[string]policy.LossKind{}
+	switch e.Verb {
+	case agent.WriteVerb:
+		losses[e.Path] = policy.Overwrites
+	case agent.DeleteVerb:
+		losses[e.Path] = policy.Deletes
+	}
+	return distinguish(at.Change([]string{e.Path}, losses), e.Options)
+}
+
 func patchCall(p agent.Patch, at place) *policy.Call {
-	call := distinguish(at.in(p.Folder).Edit(p.Paths()...), p.Options)
+	losses := map[string]policy.LossKind{}
+	for _, step := range p.Steps {
+		losses[step.Path] = cmp.Or(losses[step.Path], judge.PatchLoss(step.Directive))
+	}
+	call := distinguish(at.in(p.Folder).Change(p.Paths(), losses), p.Options)
 	if p.UnknownFolder && slices.ContainsFunc(p.Paths(), func(path string) bool { return !filepath.IsAbs(path) }) {
 		call.Distinguish("folder", "unknown")
 	}
@@ -118,4 +135,18 @@ func distinguish(call *policy.Call, o agent.Options) *policy.Call {
 		call.Distinguish(member.Name, string(agent.Sorted(member.Value)))
 	}
 	return call
+}
+
+// snapshotName names an act in the list of snapshots.
+func snapshotName(subject agent.Act, e *agent.Event, at place) string {
+	switch a := subject.(type) {
+	case agent.Command:
+		return a.Line
+	case agent.Edit:
+		return a.Verb + " " + at.relative(a.Path)
+	case agent.Patch:
+		return "Patch " + strings.Join(a.Paths(), ", ")
+	default:
+		return e.Tool
+	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/policy"
-	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/wire/agent"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/workspace"
@@ -22,14 +21,12 @@ type toolCall struct {
 	Hook
 	event *agent.Event
 	act   agent.Act
-	// owner is looked up only if a rule names one.
-	owner    string
-	rules    *rules.Set
+	// rulesErr is why the rules could not be read.
 	rulesErr error
 
 	place place
 	call  *policy.Call
-	// assessment is what the rules say, as the hook reads them. It is nil before assess.
+	// assessment is what the rules say, as the hook reads them. It is nil before screen.
 	assessment *policy.Assessment
 }
 
@@ -72,15 +69,8 @@ func (t *toolCall) judge(ctx context.Context) (agent.Verdict, error) {
 		return agent.Verdict{}, errOversized
 	}
 
-	t.loadRules()
-	folder := workspace.Open(e.Folder, t.StateDir)
-	// Most calls are harmless, so a first, quick assessment skips the disk reads that only grants need.
-	if t.selective() && !t.asksAboutChange() {
-		if t.assess(folder.ForGuard()); !t.concernsPerson() {
-			return agent.Verdict{}, nil
-		}
-	}
-	switch t.assess(folder); {
+	t.screen(ctx)
+	switch {
 	case !t.concernsPerson():
 		return agent.Verdict{}, nil
 	case t.Guard && t.assessment.Verdict == policy.Deny:
@@ -94,54 +84,45 @@ func (t *toolCall) judge(ctx context.Context) (agent.Verdict, error) {
 	}
 }
 
-func (t *toolCall) loadRules() {
-	if t.rules, t.rulesErr = workspace.LoadRules(t.StateDir); !t.rules.UsesOwner() {
-		return
-	}
-	if broker, err := t.Connect(); err == nil {
-		t.owner = broker.Owner()
-	}
-}
-
-// assess judges each call that the act may stand for, and keeps the one that the rules are strictest about.
-func (t *toolCall) assess(folder *workspace.Workspace) {
+// screen judges the call, holds it against the rules, and keeps a snapshot of what it would destroy.
+func (t *toolCall) screen(ctx context.Context) {
 	e := t.event
+	folder := workspace.Open(e.Folder, t.StateDir)
+	if t.selective() && !t.asksAboutChange() {
+		folder = folder.ForGuard()
+	}
 	t.place = place{folder, e.Folder}
-	var strictest policy.Assessment
-	for i, call := range callsOf(t.act, t.place) {
-		call.Agent, call.Session, call.Check = t.Host.Name(), e.Session, policy.Permission
-		if t.Guard && e.Kind == agent.BeforeTool {
-			call.Check, call.RulesUnreadable = policy.Guard, t.rulesErr != nil
-		}
-		query := policy.Query{Owner: t.owner, Call: call}
-		assessment := t.rules.Assess(query)
-		if t.rules.UsesAction() && !e.Oversized {
-			// The action is worded from the first assessment's headline, so a rule about it takes a second one.
-			query.Action = draftOf(t.act, t.place, assessment.Headline).action
-			assessment = t.rules.Assess(query)
-		}
-		if i == 0 || strictness(assessment) > strictness(strictest) {
-			t.call, strictest = call, assessment
-		}
+	screening := workspace.Screening{
+		Agent: t.Host.Name(), Session: e.Session, Check: policy.Permission, Owner: t.owner, Action: t.action,
 	}
-	t.assessment = &strictest
-}
-
-func strictness(a policy.Assessment) int {
-	switch {
-	case a.Verdict == policy.Deny:
-		return 3
-	case needsOthers(a):
-		return 2
-	case a.StopsGuard():
-		return 1
-	default:
-		return 0
+	screening.Rules, t.rulesErr = workspace.LoadRules(t.StateDir)
+	if t.Guard && e.Kind == agent.BeforeTool {
+		screening.Check, screening.RulesUnreadable = policy.Guard, t.rulesErr != nil
+	}
+	screened := screening.Screen(callsOf(t.act, t.place)...)
+	if len(screened.Call.Losses) > 0 {
+		folder.Keep(ctx, screened, snapshotName(t.act, e, t.place))
+	}
+	t.call, t.assessment = screened.Call, &screened.Assessment
+	if t.concernsPerson() {
+		screened.CountCommits(ctx)
 	}
 }
 
-// needsOthers reports whether a rule wants more than whoever sits at the desk.
-func needsOthers(a policy.Assessment) bool { return len(a.Approvers) > 0 || a.Approvals > 1 }
+func (t *toolCall) owner() string {
+	broker, err := t.Connect()
+	if err != nil {
+		return ""
+	}
+	return broker.Owner()
+}
+
+func (t *toolCall) action(headline string) string {
+	if t.event.Oversized {
+		return ""
+	}
+	return draftOf(t.act, t.place, headline).action
+}
 
 // concernsPerson reports whether the hook must ask or deny, and not leave the call to the host.
 func (t *toolCall) concernsPerson() bool {
@@ -189,7 +170,7 @@ func (t *toolCall) promptStaysOpen() bool { return t.event.PromptOpen && t.deskM
 
 // deskMayAnswer reports whether the host can prompt for this call, and its prompt would be enough.
 func (t *toolCall) deskMayAnswer() bool {
-	if a := t.assessment; a != nil && (a.Verdict == policy.Deny || needsOthers(*a)) {
+	if a := t.assessment; a != nil && (a.Verdict == policy.Deny || a.NeedsOthers()) {
 		return false
 	}
 	_, isChoices := t.act.(agent.Choices)
@@ -221,6 +202,8 @@ func (t *toolCall) whyAsked() string {
 		return t.rulesErr.Error()
 	case a.Rule != "":
 		return cmp.Or(a.Reason, a.Rule)
+	case a.Risk == policy.Unkept.Words():
+		return a.Risk + ": " + t.call.Facts.NoSnapshot
 	default:
 		return cmp.Or(a.Risk, "it may change something")
 	}

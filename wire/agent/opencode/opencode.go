@@ -19,6 +19,7 @@ func (Agent) Paths() agent.Paths {
 		ControlNames:     []string{"opencode.json", "opencode.jsonc"},
 		ControlParts:     []string{"/.opencode/plugin", "/.opencode/tool", "/.config/opencode/"},
 		InstructionParts: []string{"/.opencode/agent", "/.opencode/command", "/.opencode/skill"},
+		Notes:            []string{".local/share/opencode/plans/*"},
 		Folders:          []string{".opencode"},
 	}
 }

@@ -78,11 +78,10 @@ func (c *Caller) assess(in *workspace.Workspace, call *Call, definition string, 
 	if warned := c.warned.Swap(mistake != nil); mistake != nil && !warned {
 		go c.warn("every call asks until the rules are mended: %v", mistake) // the gate's reader may not wait
 	}
-	described := in.Tool(call.Server, call.Tool, call.Arguments, definition)
-	described.Agent, described.Session, described.Check, described.RulesUnreadable = string(c.origin), c.session, policy.Gate, mistake != nil
-	query := policy.Query{Action: call.action(), Call: described}
-	if rules.UsesOwner() {
-		query.Owner = c.owner()
+	screening := workspace.Screening{
+		Agent: string(c.origin), Session: c.session, Check: policy.Gate, Rules: rules, RulesUnreadable: mistake != nil,
+		Owner: c.owner, Action: func(string) string { return call.action() },
 	}
-	return described, rules.Assess(query)
+	screened := screening.Screen(in.Tool(call.Server, call.Tool, call.Arguments, definition))
+	return screened.Call, screened.Assessment
 }
