@@ -112,7 +112,9 @@ func (m *rulesMachine) Check(t *rapid.T) {
 	case approval.Pending:
 		return
 	case approval.Approved:
-		unnamed := func(name string) bool { return m.inForce.approvers != nil && !slices.Contains(m.inForce.approvers, name) }
+		unnamed := func(name string) bool {
+			return m.inForce.approvers != nil && !slices.Contains(m.inForce.approvers, name)
+		}
 		if m.inForce.denies || len(names) < m.inForce.approvals || slices.ContainsFunc(names, unnamed) {
 			t.Fatalf("approved by %v against the rule %s", names, m.inForce.then)
 		}
