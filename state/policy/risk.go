@@ -21,6 +21,7 @@ const (
 	SendsProtected Risk = "sends-protected"
 	HarmsSystem    Risk = "harms-system"
 	Administers    Risk = "administers"
+	Undoes         Risk = "undoes"
 	TakesTyping    Risk = "takes-typing"
 	Unkept         Risk = "unkept"
 	Shreds         Risk = "shreds"
@@ -44,6 +45,7 @@ var riskWords = map[Risk]string{
 	SendsProtected: "sends a protected file away",
 	HarmsSystem:    "changes disks or the whole system",
 	Administers:    "changes how approvals work",
+	Undoes:         "restores or forgets snapshots",
 	TakesTyping:    "takes further commands that nothing checks",
 	Unkept:         "destroys unsaved work of which no snapshot can be taken",
 	Shreds:         "destroys a file so that nothing can bring it back",

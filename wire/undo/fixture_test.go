@@ -8,7 +8,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"proceed-mcp/state/home"
-	"proceed-mcp/state/snapshot"
 	"proceed-mcp/wire/git"
 	"proceed-mcp/wire/git/gittest"
 )
@@ -56,11 +55,7 @@ func (f fixture) keep(act Act) Kept {
 
 func (f fixture) plan(id string) *Plan {
 	f.T.Helper()
-	store, err := snapshot.Open(f.stateDir)
-	f.ok(err)
-	taken, err := store.Get(id)
-	f.ok(err)
-	plan, err := Compare(store).Plan(f.T.Context(), taken)
+	plan, err := PlanFor(f.T.Context(), f.stateDir, id)
 	f.ok(err)
 	return plan
 }

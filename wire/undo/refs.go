@@ -3,9 +3,11 @@ package undo
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
+	"proceed-mcp/state/policy/shell"
 	"proceed-mcp/state/snapshot"
 	"proceed-mcp/wire/git"
 )
@@ -16,7 +18,7 @@ type RefChange struct {
 	// Create is the ref that gets the commit. One that exists is never moved, since that could lose newer work.
 	Create string
 	// Command finishes the job, where that is for the person to decide.
-	Command []string
+	Command string
 }
 
 // String names the ref as it was, such as "branch topic".
@@ -24,11 +26,21 @@ func (r RefChange) String() string {
 	if r.Name == stashRef {
 		return fmt.Sprintf("stash %q", r.Subject)
 	}
-	return DescribeRef(r.Name)
+	return describeRef(r.Name)
 }
 
-// DescribeRef turns refs/heads/topic into "branch topic".
-func DescribeRef(name string) string {
+// Restored says what comes back, such as "what branch main had, as branch main-was-1a2b3c4".
+func (r RefChange) Restored() string {
+	if r.Create == r.Name {
+		return r.String()
+	}
+	return fmt.Sprintf("what %v had, as %s", r, describeRef(r.Create))
+}
+
+func quote(word string) string { return shell.Quote(word, runtime.GOOS == "windows") }
+
+// describeRef turns refs/heads/topic into "branch topic".
+func describeRef(name string) string {
 	for prefix, kind := range map[string]string{"refs/heads/": "branch ", "refs/tags/": "tag ", "refs/remotes/": "remote branch "} {
 		if short, ok := strings.CutPrefix(name, prefix); ok {
 			return kind + short
@@ -57,7 +69,7 @@ func (r *RefChange) compare(ctx context.Context, repository *git.Repository) (lo
 	if remoteBranch, pushed := strings.CutPrefix(r.Name, "refs/remotes/"); pushed {
 		remote, branch, _ := strings.Cut(remoteBranch, "/")
 		r.Create = ""
-		r.Command = []string{"git", "push", "--force-with-lease", remote, r.Commit + ":refs/heads/" + branch}
+		r.Command = "git push --force-with-lease " + quote(remote) + " " + quote(r.Commit+":refs/heads/"+branch)
 		return !repository.Contains(ctx, now, r.Commit)
 	}
 	if now == "" {
@@ -66,7 +78,7 @@ func (r *RefChange) compare(ctx context.Context, repository *git.Repository) (lo
 	name := strings.TrimPrefix(strings.TrimPrefix(r.Name, "refs/heads/"), "refs/tags/")
 	r.Create = "refs/heads/" + name + "-was-" + r.Commit[:7]
 	if r.Name == "HEAD" || name == repository.Branch() {
-		r.Command = []string{"git", "merge", r.Commit[:12]}
+		r.Command = "git merge " + r.Commit[:12]
 	}
 	orphans, err := repository.Orphans(ctx, r.Commit, nil, now)
 	return err != nil || len(orphans) > 0

@@ -196,6 +196,6 @@ func TestBranchesAndStashesComeBack(t *testing.T) {
 	result := f.undo(kept.ID)
 	same(t, strings.Fields(f.Git("rev-parse", "topic", "main", "main-was-"+main[:7])), []string{topic, newer, main})
 	same(t, f.Git("stash", "list"), stashes)
-	same(t, result.Refs[0].Command, []string{"git", "push", "--force-with-lease", "origin", main + ":refs/heads/main"})
+	same(t, result.Refs[0].Command, "git push --force-with-lease origin "+main+":refs/heads/main")
 	same(t, len(f.plan(kept.ID).Refs), 1)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"proceed-mcp/cmd/e2e/e2etest"
 	"proceed-mcp/cmd/internal/rig/rigtest"
 )
 
@@ -29,6 +30,7 @@ func TestDemoTakesItsAnswerFromStdinAndLeavesNothing(t *testing.T) {
 			if got.Code != test.code || !strings.Contains(got.Stdout, "[1]") || !strings.Contains(got.Stdout, test.says) {
 				t.Errorf("want exit %d with question [1] and %q; got %v", test.code, test.says, got)
 			}
+			e2etest.WantText(t, got.Stdout, "2 missing: notes/ideas.md, notes/todo.md", "Restored 2 files")
 			if left, err := os.ReadDir(r.Dir); err != nil || len(left) != 1 {
 				t.Errorf("want only the home folder left, got %v, %v", left, err)
 			}

@@ -36,6 +36,9 @@ func (*demoCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer lock.Release()
+	if err := showUndo(ctx, filepath.Join(scratch, "shop"), dir); err != nil {
+		return fmt.Errorf("the demo of undo failed: %w", err)
+	}
 	console := &demoConsole{shown: make(chan struct{})}
 	options.Channels, options.Log = []channel.Spec{terminal.Spec(console, console)}, slog.New(slog.DiscardHandler)
 	started, err := broker.Start(options)
@@ -43,7 +46,7 @@ func (*demoCmd) Run(ctx context.Context) error {
 		return err
 	}
 
-	fmt.Println("An MCP client is calling request_approval, as an agent would. You are the person who answers.")
+	fmt.Println("2. An agent asks.\nAn MCP client is calling request_approval, as an agent would. You are the person who answers.")
 	running, stop := context.WithCancel(ctx)
 	var view approval.View
 	var askErr error

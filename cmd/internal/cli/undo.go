@@ -7,12 +7,9 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 
 	"proceed-mcp/state/fault"
-	"proceed-mcp/state/policy/shell"
 	"proceed-mcp/state/snapshot"
 	"proceed-mcp/wire/card"
 	"proceed-mcp/wire/undo"
@@ -214,29 +211,16 @@ func (r *undoRun) printResult(verb string, result undo.Result) {
 		fmt.Printf("  %-9s  %s\n", change.Difference, r.show(change.Path))
 	}
 	for _, ref := range result.Refs {
-		name := card.Line(ref.String(), math.MaxInt)
-		switch ref.Create {
-		case ref.Name:
-			fmt.Printf("%s %s.\n", verb, name)
-		case "":
-		default:
-			fmt.Printf("%s what %s had, as %s.\n", verb, name, card.Line(undo.DescribeRef(ref.Create), math.MaxInt))
+		if ref.Create != "" {
+			fmt.Printf("%s %s.\n", verb, card.Line(ref.Restored(), math.MaxInt))
 		}
-		if ref.Command != nil {
-			fmt.Printf("To give %s those commits back, run:\n  %s\n", name, card.Escape(commandLine(ref.Command)))
+		if ref.Command != "" {
+			fmt.Printf("To give %s its commits back, run:\n  %s\n", card.Line(ref.String(), math.MaxInt), card.Escape(ref.Command))
 		}
 	}
 	if result.Replaced != "" {
 		fmt.Printf("To take this back, run: proceed-mcp undo %s\n", result.Replaced)
 	}
-}
-
-func commandLine(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = shell.Quote(word, runtime.GOOS == "windows")
-	}
-	return strings.Join(quoted, " ")
 }
 
 func (r *undoRun) show(path string) string {

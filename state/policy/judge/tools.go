@@ -102,7 +102,7 @@ func (r *programRun) ourCommand(parsed arguments) {
 	case parsed.operand(0) != "undo":
 		r.markRisky(policy.Administers)
 	case command != "undo" || parsed.has("--forget"):
-		r.markRisky(policy.Administers)
+		r.markRisky(policy.Undoes)
 	}
 }
 
