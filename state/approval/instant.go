@@ -18,20 +18,17 @@ func (i Instant) Add(d time.Duration) Instant { return i + Instant(d.Millisecond
 // Sub returns the time from earlier to i.
 func (i Instant) Sub(earlier Instant) time.Duration { return i.Time().Sub(earlier.Time()) }
 
-func (i Instant) String() string { return string(i.appendTo(make([]byte, 0, 32))) }
+const instantLayout = "2006-01-02T15:04:05.000Z"
+
+func (i Instant) String() string { return i.Time().Format(instantLayout) }
 
 // AppendText implements encoding.TextAppender.
-func (i Instant) AppendText(text []byte) ([]byte, error) { return i.appendTo(text), nil }
+func (i Instant) AppendText(text []byte) ([]byte, error) {
+	return i.Time().AppendFormat(text, instantLayout), nil
+}
 
 // MarshalText implements encoding.TextMarshaler.
 func (i Instant) MarshalText() ([]byte, error) { return i.AppendText(nil) }
-
-// appendTo adds the milliseconds itself, since package time is several times as fast with plain RFC 3339.
-func (i Instant) appendTo(text []byte) []byte {
-	t := i.Time()
-	text, millis := t.AppendFormat(text, time.RFC3339), t.Nanosecond()/1e6
-	return append(text[:len(text)-1], '.', byte('0'+millis/100), byte('0'+millis/10%10), byte('0'+millis%10), 'Z')
-}
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (i *Instant) UnmarshalText(text []byte) error {

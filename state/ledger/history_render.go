@@ -20,7 +20,6 @@ const (
 
 // Render calls render for each question, and copies what it wrote to output, oldest first.
 // Several calls of render run at once, since parsing the records is most of the work.
-// The request is valid during the call, and lacks what only the broker needs: its ticket, posts and delivery.
 func (h *History) Render(ctx context.Context, output io.Writer, render func(*bytes.Buffer, *approval.Request) error) error {
 	renderers, ctx := errgroup.WithContext(ctx)
 	renderers.SetLimit(min(2*runtime.GOMAXPROCS(0), maxRenderers))
@@ -69,9 +68,9 @@ func (h *History) firstGroup(questions []row) []row {
 
 func (h *History) renderGroup(group []row, text *bytes.Buffer, render func(*bytes.Buffer, *approval.Request) error) error {
 	text.Reset()
-	questions := skimmer{file: h.file.Buffered()}
+	file := h.file.Buffered()
 	for _, r := range group {
-		request, err := questions.skim(*h.index.at(r))
+		request, _, err := load(file, *h.index.at(r))
 		if err != nil {
 			return err
 		}

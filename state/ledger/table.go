@@ -43,9 +43,6 @@ type table struct {
 	last   row
 	// slots is an open-addressed hash table, at most half full, whose length is a power of two.
 	slots []row
-	// tags holds seven bits of each slot's hash, or 0 for a free slot. It is small enough to stay in the
-	// processor's cache, and saves most visits to slots and entries, which are not.
-	tags []uint8
 }
 
 func newTable() table {
@@ -57,21 +54,18 @@ func newTable() table {
 func (t *table) at(r row) *entry { return &t.chunks[(r-1)/chunkRows][(r-1)%chunkRows] }
 
 // find returns 0 for an unknown id.
-func (t *table) find(id approval.ID) row {
-	slot, _ := t.probe(id)
-	return t.slots[slot]
-}
+func (t *table) find(id approval.ID) row { return *t.slotOf(id) }
 
 func (t *table) findOrAdd(id approval.ID) row {
-	slot, tag := t.probe(id)
-	if t.tags[slot] != 0 {
-		return t.slots[slot]
+	slot := t.slotOf(id)
+	if *slot != 0 {
+		return *slot
 	}
 	if t.last%chunkRows == 0 {
 		t.chunks = append(t.chunks, new([chunkRows]entry))
 	}
 	t.last++
-	t.at(t.last).id, t.slots[slot], t.tags[slot] = id, t.last, tag
+	t.at(t.last).id, *slot = id, t.last
 	if 2*int(t.last) > len(t.slots) {
 		t.resize(2 * len(t.slots))
 	}
@@ -79,19 +73,18 @@ func (t *table) findOrAdd(id approval.ID) row {
 }
 
 func (t *table) resize(slots int) {
-	t.slots, t.tags = make([]row, slots), make([]uint8, slots)
+	t.slots = make([]row, slots)
 	for r := row(1); r <= t.last; r++ {
-		slot, tag := t.probe(t.at(r).id)
-		t.slots[slot], t.tags[slot] = r, tag
+		*t.slotOf(t.at(r).id) = r
 	}
 }
 
-// probe returns the slot that holds id, or the free one where it belongs, and id's tag.
-func (t *table) probe(id approval.ID) (slot uint64, tag uint8) {
-	hash, mask := maphash.Comparable(t.seed, id), uint64(len(t.slots)-1)
-	slot, tag = hash&mask, uint8(hash>>56)|1
-	for t.tags[slot] != 0 && (t.tags[slot] != tag || t.at(t.slots[slot]).id != id) {
+// slotOf returns the slot that holds id, or the free one where it belongs.
+func (t *table) slotOf(id approval.ID) *row {
+	mask := uint64(len(t.slots) - 1)
+	slot := maphash.Comparable(t.seed, id) & mask
+	for t.slots[slot] != 0 && t.at(t.slots[slot]).id != id {
 		slot = (slot + 1) & mask
 	}
-	return slot, tag
+	return &t.slots[slot]
 }

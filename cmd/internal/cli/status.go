@@ -5,10 +5,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"io"
 	"os"
 
 	"proceed-mcp/cmd/internal/history"
 	"proceed-mcp/state/approval"
+	"proceed-mcp/state/journal"
+	"proceed-mcp/state/ledger"
 	"proceed-mcp/wire/link"
 )
 
@@ -28,37 +31,34 @@ func (c *statusCmd) Run(ctx context.Context, dir stateDir) error {
 	if err != nil {
 		return err
 	}
-	each := func(visit func(*approval.View) error) error { return client.History(ctx, visit) }
+	var only *approval.View
 	if c.Request != nil {
 		// Fetched first, so that an unknown id prints nothing but its error.
-		only, err := client.Show(ctx, *c.Request)
-		if err != nil {
+		if only, err = client.Show(ctx, *c.Request); err != nil {
 			return err
 		}
-		each = func(visit func(*approval.View) error) error { return visit(only) }
 	}
 
 	// A failed write sticks to the buffer, so Flush reports it.
 	output := bufio.NewWriterSize(os.Stdout, 64<<10)
-	if c.JSON {
-		err = writeStatusJSON(output, health, each)
-	} else {
-		err = c.writeText(ctx, client, newStatusText(output, dir, health), each)
+	switch {
+	case c.JSON && only != nil:
+		err = writeOneJSON(output, health, only)
+	case c.JSON:
+		err = writeAllJSON(ctx, output, dir, client, health)
+	case only != nil:
+		err = newStatusText(output, dir, health).full(only)
+	default:
+		err = c.writeText(ctx, client, newStatusText(output, dir, health))
 	}
 	return cmp.Or(err, output.Flush())
 }
 
-// viewSource visits the requests that were chosen.
-type viewSource func(visit func(*approval.View) error) error
-
-func (c *statusCmd) writeText(ctx context.Context, client *link.Client, text *statusText, each viewSource) error {
-	if c.Request != nil {
-		return each(text.full)
-	}
+func (c *statusCmd) writeText(ctx context.Context, client *link.Client, text *statusText) error {
 	text.health()
 	if c.All {
 		text.heading("All requests")
-		return each(text.brief)
+		return client.History(ctx, text.brief)
 	}
 	overview, err := client.Overview(ctx)
 	if err != nil {
@@ -76,30 +76,39 @@ func (c *statusCmd) writeText(ctx context.Context, client *link.Client, text *st
 	return client.Inspect(ctx, overview.Latest, text.brief)
 }
 
-// writeStatusJSON streams, one request a line. An error leaves the JSON unclosed, so it cannot pass for whole.
-func writeStatusJSON(output *bufio.Writer, health *link.Health, each viewSource) error {
-	var line bytes.Buffer
-	write := func(before string, value any) error {
-		line.WriteString(before)
-		err := history.WriteVisibleJSON(&line, value)
-		if err == nil {
-			_, err = line.WriteTo(output)
+// writeAllJSON reads the requests from the journal itself, which is several times as fast as having the broker send them.
+func writeAllJSON(ctx context.Context, output *bufio.Writer, dir stateDir, client *link.Client, health *link.Health) error {
+	file, err := journal.OpenReader(journal.OSFolder(dir))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	// The broker answers only once its writes so far are on disk, and those are all that the reader holds.
+	if _, err := client.Health(ctx); err != nil {
+		return err
+	}
+	all, err := ledger.ReadHistory(ctx, file)
+	if err != nil {
+		return err
+	}
+	return history.WriteStatus(output, health, func(requests io.Writer) error {
+		return all.Render(ctx, requests, func(text *bytes.Buffer, request *approval.Request) error {
+			write := func(view *approval.View) error { return history.WriteView(text, view) }
+			if request.Pending() { // only the broker knows how its chats fare
+				return client.Inspect(ctx, []approval.ID{request.ID}, write)
+			}
+			return write(new(request.MaskedView(&approval.Audience{})))
+		})
+	})
+}
+
+func writeOneJSON(output *bufio.Writer, health *link.Health, view *approval.View) error {
+	return history.WriteStatus(output, health, func(requests io.Writer) error {
+		var text bytes.Buffer
+		if err := history.WriteView(&text, view); err != nil {
+			return err
 		}
-		return err
-	}
-	if err := write(`{"schema_version":1,"broker":`, health); err != nil {
-		return err
-	}
-	_, _ = output.WriteString(`,"requests":[`)
-	separator := "\n"
-	err := each(func(view *approval.View) error {
-		view.Whereabouts = nil
-		err := write(separator, view)
-		separator = ",\n"
+		_, err := text.WriteTo(requests)
 		return err
 	})
-	if err == nil {
-		_, err = output.WriteString("\n]}\n")
-	}
-	return err
 }
