@@ -5,8 +5,14 @@ import (
 	"strings"
 )
 
-// reach is how many words away a secret's name still marks a value.
-const reach = 12
+const (
+	// reach is how many words away a secret's name still marks a value.
+	reach = 12
+	// joiningWords tie a name to its value in a sentence, and passingCalls hand a string on unchanged.
+	joiningWords = "is was now set to as be will has been changed reset or"
+	passingCalls = ".fill .type .sendkeys .send_keys .setvalue .settext .presssequentially .entertext " +
+		"string secretstr from new"
+)
 
 // token is a word, or the content of a string.
 type token struct {
@@ -37,7 +43,7 @@ func findBeside(text string) []Range {
 		switch {
 		case c == '\\':
 			at += 2
-		case c == ';', c == '}', c == '&' && byteAt(text, at+1) == '&', c == '\n' && !continuesLine(text, at):
+		case c == '}' && endsItem(text, at), c == ';', c == '&' && byteAt(text, at+1) == '&', c == '\n' && !continuesLine(text, at):
 			p.finish()
 			at++
 		case endsToken(c):
@@ -50,6 +56,15 @@ func findBeside(text string) []Range {
 	}
 	p.finish()
 	return p.found
+}
+
+// endsItem reports whether a brace closes an object among others, and not an argument in the middle of a call.
+func endsItem(text string, brace int) bool {
+	next := skip(text, brace+1, blank)
+	if byteAt(text, next) == ',' {
+		next = skip(text, next+1, blank)
+	}
+	return byteAt(text, next) != '\''
 }
 
 func endsToken(c byte) bool {
@@ -88,6 +103,9 @@ func (p *phrase) add(r Range, quoted bool) {
 // namingOfLabel judges a name, a selector or a few words by their end: process.env.JWT_SECRET, #password, "API key".
 func namingOfLabel(label string) naming {
 	const maxLabel = 64
+	if label == "-u" || label == "-U" {
+		return keyName
+	}
 	if len(label) > maxLabel || len(label) < len("key") {
 		return ordinary
 	}
@@ -106,8 +124,13 @@ func namingOfLabel(label string) naming {
 		return namingOfKey(label[:skipBack(label, start, blank)])
 	case "securestring":
 		return passwordName
-	case "login", "signin", "authenticate", "connect", "bind", "hmac", "encrypt", "decrypt", "sign", "env":
+	case "login", "signin", "authenticate", "connect", "bind", "hmac", "encrypt", "decrypt", "sign", "env", "basic",
+		"user", "username", "admin", "root":
 		return keyName
+	case "auth0", "oauth", "oauth2":
+		return ordinary
+	case "pin", "otp", "cvv", "cvc":
+		return hintName
 	}
 	if n := namingOf(name); n <= passwordName {
 		return n
@@ -136,61 +159,99 @@ func (p *phrase) gap(i int) string {
 }
 
 func (p *phrase) finish() {
-	p.tokens = p.tokens[:p.firstDestructive()]
+	first := len(p.found)
 	for i, t := range p.tokens {
 		if t.naming > ordinary {
 			p.maskTied(i)
 			p.maskNear(i)
 		}
+		if p.isLoneSecret(i) {
+			p.found = append(p.found, t.Range)
+		}
+	}
+	if len(p.found) > first {
+		verb := p.firstDestructive()
+		kept := slices.DeleteFunc(p.found[first:], func(r Range) bool { return r.Start > verb })
+		p.found = p.found[:first+len(kept)]
 	}
 	p.tokens = p.tokens[:0]
 }
 
-// firstDestructive returns the place of a verb such as rm, or the number of tokens. What follows it stays in sight.
+// firstDestructive returns where a verb such as rm is, or else the end of the text. What follows it stays in sight.
 func (p *phrase) firstDestructive() int {
-	if slices.ContainsFunc(p.tokens, func(t token) bool { return t.naming > ordinary }) {
-		for i, t := range p.tokens {
-			if !t.quoted && isListed(p.word(i), destructiveVerbs) && p.word(i-1) != "-X" {
-				return i
-			}
+	for i, t := range p.tokens {
+		verb, _, _ := strings.Cut(p.word(i), "-") // as in delete-bucket
+		if !t.quoted && (isListed(verb, destructiveVerbs) || isListed(p.word(i), destructiveVerbs)) && p.word(i-1) != "-X" {
+			return t.Start
 		}
 	}
-	return len(p.tokens)
+	return len(p.text)
 }
 
 // maskTied masks the value that belongs to a name, even if it is a plain word.
 func (p *phrase) maskTied(name int) {
 	n, label := p.tokens[name].naming, p.word(name)
+	// login("ana", S) and auth=("ana", S)
+	if password := name + 2; !p.isQuoted(name) && isListed(lastPart(label), "login auth") && p.isUser(name+1) && p.endsCall(password) {
+		p.maskLiteral(password, passwordName)
+	}
 	if n < tokenName {
 		return
+	}
+	// SET PASSWORD FOR 'ana'@'%' = S
+	for i := name + 3; label == "PASSWORD" && p.word(name+1) == "FOR" && i < min(len(p.tokens), name+reach); i++ {
+		if p.gap(i) == "=" && p.isQuoted(i) {
+			p.maskLiteral(i, n)
+		}
 	}
 	// {"name": "DB_PASSWORD", "value": S} and {"element": "Password field", "text": S}
 	if isListed(lastPart(p.word(name-1)), "name key element selector locator label field placeholder type id") {
 		for i := max(0, name-reach); i < min(len(p.tokens)-1, name+reach); i++ {
-			if isListed(lastPart(p.word(i)), "value text") && oneOf(byteAt(p.gap(i+1), 0), ":=") {
+			if (p.word(i) == "text" || hasSuffixFold(p.word(i), "value")) && oneOf(byteAt(p.gap(i+1), 0), ":=") {
 				p.maskLiteral(i+1, n)
 			}
 		}
 	}
 	next := name + 1
-	for next < name+reach && isListed(p.word(next), "is was now set to as be will has been changed reset or") {
+	for next < name+reach && !p.isQuoted(next) && isListed(p.word(next), joiningWords+" "+passingCalls) {
 		next++
 	}
-	if next >= len(p.tokens) || !p.tokens[next].quoted && p.gap(next) != "|" {
+	if next >= len(p.tokens) || !p.isQuoted(next) && p.gap(next) != "|" {
 		return
 	}
-	gap, inCall := p.gap(next), strings.HasSuffix(p.gap(name), "(") && p.tokens[name].quoted
-	exact := !classesIn(label).has(lower) || strings.ContainsAny(label, "#[") // a variable or a selector, and no mere word
-	switch value := p.word(next); {
-	case strings.HasSuffix(gap, "||"), strings.HasSuffix(gap, "??"), strings.HasSuffix(gap, "?:"), // TOKEN || 'S'
-		p.word(next-1) == "or" && exact,
-		gap == "," && inCall && exact && !classesIn(value).only(upper|joiner): // define('DB_PASSWORD', 'S')
-		p.maskLiteral(next, n)
-	case n == passwordName && gap == "" && next > name+1 && !p.tokens[name].quoted && !isCode(value), // password is `S`
-		n == passwordName && gap == "|" && p.gap(name) == "|" && byteAt(p.text, skip(p.text, p.tokens[next].End, blank|dollar)) == '|':
+	gap, value := p.gap(next), p.word(next)
+	isArgument := strings.HasSuffix(p.gap(name), "(") && p.isQuoted(name)
+	// A variable or a selector, and no mere word.
+	exact := !classesIn(label).has(lower) || strings.ContainsAny(label, "#[")
+	var tied bool
+	switch {
+	case strings.HasSuffix(gap, "||"), strings.HasSuffix(gap, "??"), strings.HasSuffix(gap, "?:"): // TOKEN || 'S'
+		tied = true
+	case p.word(next-1) == "or", gap == ",", gap == ") {": // define('DB_PASSWORD', 'S')
+		tied = exact && (isArgument || gap == "") && !classesIn(value).only(upper|joiner)
+	case gap == "(" && next > name+1: // getByLabel('Password').fill('S')
+		tied = isListed(p.word(next-1), passingCalls)
+	case gap == "(": // user.set_password('S')
+		tied = n == passwordName && !p.isQuoted(name) && isSetter(label[skipBack(label, len(label), wordByte):])
+	case gap == "|": // | Password | S |
+		end := p.tokens[next].End
+		tied = n == passwordName && strings.HasSuffix(p.gap(name), "|") && strings.HasPrefix(strings.TrimLeft(p.text[end:], "`"), " |")
+	case gap == "" && next == name+1: // #define WIFI_PASSWORD "S"
+		isName := lastPart(label) != label && classesIn(label).has(upper)
+		tied = n == passwordName && isName && !p.isQuoted(name) && p.text[p.tokens[next].End] == '"'
+	case gap == "": // The password is `S`
+		tied = n == passwordName && !p.isQuoted(name) && !isCode(value)
+	}
+	if tied {
 		p.maskLiteral(next, n)
 	}
 }
+
+func (p *phrase) endsCall(i int) bool {
+	return p.isQuoted(i) && byteAt(p.text, p.tokens[i].End+1) == ')'
+}
+
+func (p *phrase) isQuoted(i int) bool { return i >= 0 && i < len(p.tokens) && p.tokens[i].quoted }
 
 // isCode reports whether a word in a sentence is more likely to name something in a program than to be a password.
 func isCode(word string) bool {
@@ -224,20 +285,88 @@ func literalIn(text string, r Range, n naming) []Range {
 
 // maskNear masks the words around a name that look like secrets, as in auth=("admin", "Xk9mP2vL8q").
 func (p *phrase) maskNear(name int) {
-	n := p.tokens[name].naming
+	n, label := p.tokens[name].naming, p.word(name)
+	if isListed(label, "pin otp cvv cvc") {
+		const minDigits = 4
+		if code := p.word(name + 1); classesIn(code) == digit && (len(code) >= minDigits || label[0]|0x20 == 'c') {
+			p.found = append(p.found, p.tokens[name+1].Range)
+		}
+		return
+	}
+	isUser := n == keyName && isListed(lastPart(label), "u user username admin root")
+	wantsPassword := n == passwordName || n == hintName || !p.isQuoted(name) && isListed(lastPart(label), "login connect")
 	for i := max(0, name-reach); i < min(len(p.tokens), name+reach); i++ {
 		t, word := p.tokens[i], p.word(i)
-		if i == name || !p.mayBeValue(i) {
+		if i == name || isUser && i < name || hasSuffixFold(word, "auth") || !p.mayBeValue(i) {
 			continue
 		}
 		// A word such as hunter22 is a password only where nothing else is likely.
-		follows := i > name && (t.quoted || isListed(p.word(i-1), "is was to / password") || p.gap(i) == ":")
-		weak := follows && (n == passwordName || n == hintName || strings.HasSuffix(strings.ToLower(p.word(name)), "login")) &&
-			looksLikePassword(word) && classesIn(word).only(alphanumeric|symbol) && !strings.Contains(word, "@") && !p.isUser(i)
-		if weak || looksChosen(word) || looksGenerated(word) && (n > keyName || classesIn(word)&letter == letter) {
+		all := classesIn(word)
+		isLast := i == len(p.tokens)-1 && all.has(upper) && p.gap(i) == "" && p.isCommand()
+		follows := i > name && (t.quoted || isLast || isListed(p.word(i-1), "is was to / password") || p.gap(i) == ":")
+		likely := wantsPassword && follows && !p.isUser(i) || isUser && isListed(p.word(i-1), "-p /")
+		isWord := all.only(alphanumeric|symbol) || all.only(wordByte|symbol) && all&letter == letter && !looksLikeIdentifier(word)
+		isKey := all&letter == letter && !isUser || t.quoted && i > name && p.gap(i) == "(" && hasSuffixFold(label, "key")
+		switch {
+		case likely && looksLikePassword(word) && isWord && !strings.Contains(word, "@"),
+			t.quoted && !isUser && p.gap(i) == "," && spellsSecret(word),
+			looksChosen(word),
+			looksGenerated(word) && (n > keyName || isKey):
 			p.found = append(p.found, t.Range)
 		}
 	}
+}
+
+// spellsSecret reports whether a word is one that people make up for a secret, such as supersecret.
+func spellsSecret(word string) bool {
+	return classesIn(word).only(lower|digit) && strings.Contains(word[2:], "secret")
+}
+
+// isLoneSecret reports whether an argument that has no name can hardly be anything but a secret.
+// An id is what is being approved, so one with a kind before it, as in cus_Nffr, or an address stays in sight.
+func (p *phrase) isLoneSecret(i int) bool {
+	const minLength, minGenerated, hexKey = 8, 20, 32
+	t, word := p.tokens[i], p.word(i)
+	if i == 0 || len(word) < minLength {
+		return false
+	}
+	all := classesIn(word)
+	if !all.has(digit) || !all.has(letter) {
+		return false
+	}
+	gap := p.gap(i)
+	// As in connect(url, "shop", S): a password comes after a user.
+	afterUser := gap == "," && p.isQuoted(i-1) && p.endsCall(i)
+	unnamed := t.quoted && (gap == "," || gap == "(") || gap == "" && !strings.HasPrefix(p.word(i-1), "--") &&
+		(p.isCommand() || strings.HasPrefix(word, "eyJ"))
+	var secret bool
+	switch mixed := all&letter == letter; {
+	case afterUser && mixed && all.only(alphanumeric|symbol):
+		secret = looksChosen(word) || countChanges(word) >= 2 && !looksLikeIdentifier(word)
+	case afterUser && len(word) == hexKey:
+		secret = looksGenerated(word)
+	case unnamed && mixed:
+		isAddress := len(word) >= hexKey && !strings.ContainsAny(word, "0OIl+/=") || strings.HasPrefix(word, "0x")
+		secret = len(word) >= minGenerated && !all.has(joiner|dot) && looksGenerated(word) && !isAddress
+	}
+	return secret && p.mayBeValue(i)
+}
+
+// isCommand reports whether the phrase has a flag or an address, and so is no sentence.
+func (p *phrase) isCommand() bool {
+	return slices.ContainsFunc(p.tokens[:min(len(p.tokens), 2*reach)], func(t token) bool {
+		return p.text[t.Start] == '-' || strings.HasPrefix(t.in(p.text), "//")
+	})
+}
+
+// looksLikeIdentifier reports whether each digit of a word ends a part of it, as in OAuth2Client.
+func looksLikeIdentifier(word string) bool {
+	for at := range len(word) - 1 {
+		if is(word[at], digit) && is(word[at+1], lower) {
+			return false
+		}
+	}
+	return !looksGenerated(word)
 }
 
 // isUser reports whether a token is the first of a pair of strings, as in login("user2026", "hunter22").
@@ -261,12 +390,16 @@ func (p *phrase) mayBeValue(i int) bool {
 		strings.ContainsAny(strings.TrimRight(word, "="), "=:,`{[") || strings.Contains(word, "$("),
 		all.has(operator) && mayAct(word, all),
 		all.has(dot) && (strings.Contains(word, "@") || !looksChosen(word) && !looksRandom(word)),
-		all == upper|digit|joiner, // a constant or a ticket
+		all.has(slash) && all.has(dot|joiner),                                             // a path
+		all == upper|digit|joiner,                                                         // a constant or a ticket
 		oneOf(after, "(=") || after == ':' && !is(byteAt(p.text, t.End+1), blank|control), // a function or a name
 		hasKnownShape(p.text, t.Range):
 		return false
 	}
 	before := p.word(i - 1)
+	if p.gap(i) == "(" {
+		return !isListed(lastPart(before), "id ids")
+	}
 	return !describesSecret(lastPart(before)) && !isListed(before, "-u -n -h -d -i for in of from")
 }
 

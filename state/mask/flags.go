@@ -114,7 +114,7 @@ func (s *scanner) programOption(start, end, after int) int {
 		if v := s.valueAt(at, opaque); strings.Contains(s.textOf(v), "=") {
 			return s.literal(cookieName, v)
 		}
-	case name == "-u" || word[1] != '-' && s.takesLogin(name):
+	case name == "-u" || name == "-U" || word[1] != '-' && s.takesLogin(name):
 		return s.userAndPassword(at, s.takesLogin(name))
 	case word[1] != '-' && s.takesLogin("-"+word[len(word)-1:]): // curl -su
 		return s.userAndPassword(s.argumentAfter(end, after), true)
@@ -163,7 +163,9 @@ func (s *scanner) userAndPassword(at int, sure bool) int {
 		at++
 	}
 	colon := endOfUser(text, at)
-	if byteAt(text, colon) != ':' {
+	if other := skip(text, at, wordByte|dot); other > at && oneOf(byteAt(text, other), "%,") && !sure {
+		colon = other // smbclient and lftp part the two in this way.
+	} else if byteAt(text, colon) != ':' {
 		s.tried = max(s.tried, min(colon, at+1))
 		return 0
 	}

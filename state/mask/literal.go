@@ -31,7 +31,7 @@ func isPasswordAnyway(n naming, v value, text string) bool {
 
 // literal masks the value of a name, unless it is plain or the name is too weak for it.
 func (s *scanner) literal(n naming, v value) int {
-	const minToken = 3
+	const minToken, fingerprint = 3, 40
 	text := s.textOf(v)
 	switch {
 	case text == "":
@@ -50,9 +50,10 @@ func (s *scanner) literal(n naming, v value) int {
 		return end
 	case isPlain(text, v.all) && !isPasswordAnyway(n, v, text),
 		isLabel(text),
-		n == secretName && isResourceName(text),
+		n == secretName && (isResourceName(text) || v.all == letter && namingOf(text) > ordinary),
 		n != passwordName && (len(text) < minToken || isColour(text) || isCoin(text)),
 		n == hintName && (!looksLikePassword(text) && !looksRandom(text) || !v.quoted() && strings.Contains(text, "}")),
+		n == keyName && v.all == upper|digit && len(text) == fingerprint,
 		n == keyName && (len(text) < minKey || v.all.has(blank|dot) || !v.all.has(digit) || !looksRandom(text) || !looksScrambled(text)):
 		return 0
 	}

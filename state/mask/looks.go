@@ -57,7 +57,8 @@ func isPlain(value string, all class) bool {
 	case !all.has(alphanumeric | wide):
 		return true
 	case all.only(letter | joiner):
-		return isKeyword(value) || all == upper|joiner && namingOf(value) != ordinary // the name of a variable
+		isPlaceholder := equalsFold(value[:skip(value, 0, letter)], "your")
+		return isKeyword(value) || isPlaceholder || all == upper|joiner && namingOf(value) != ordinary // the name of a variable
 	}
 	return isNumber(value) || isReference(value) || all.has(slash|dot) && (isPath(value) || strings.HasSuffix(value, "...")) ||
 		all.has(symbol) && (strings.Contains(value, `[\`) || strings.Contains(value, `[^\`)) // a regular expression
@@ -113,7 +114,7 @@ func isReference(value string) bool {
 	case '#':
 		return byteAt(value, 1) == '{'
 	case '\\':
-		return byteAt(value, 1) == '$'
+		return oneOf(byteAt(value, 1), "$x")
 	case '@':
 		return len(value) > 1 && (value == "@-" || isPath(value[1:]))
 	}
@@ -209,9 +210,13 @@ func isMorePassword(piece string) bool {
 
 // isLabel reports whether a value is only the word for a secret, as a form or a translation has it.
 func isLabel(value string) bool {
-	switch value {
-	case "Passwort", "Kennwort", "Mot de passe", "Contraseña", "Senha", "Wachtwoord", "Пароль", "密码", "パスワード", "비밀번호":
-		return true
+	translations := [...]string{
+		"Passwort", "Kennwort", "Mot de passe", "Contraseña", "Senha", "Wachtwoord", "Пароль", "密码", "パスワード", "비밀번호",
+	}
+	for _, word := range translations {
+		if strings.Contains(value, word) && !classesIn(value).has(digit) {
+			return true
+		}
 	}
 	last := value[strings.LastIndexByte(value, ' ')+1:]
 	return is(value[0], upper) && classesIn(value).only(letter|blank) && classesIn(value).has(lower) &&
@@ -230,11 +235,11 @@ func isResourceName(value string) bool {
 	return len(parts) > 1 && classesIn(parts[0]).has(lower)
 }
 
-// isCoin reports whether a value is a currency's symbol, such as USDC or stETH, or the address of its contract.
+// isCoin reports whether a value is a currency's name or symbol, such as Ether or stETH, or the address of its contract.
 func isCoin(value string) bool {
 	const maxPrefix, maxSymbol, address = 2, 6, len("0x") + 40
 	symbol := value[min(skip(value, 0, lower), maxPrefix):]
-	return classesIn(symbol) == upper && len(symbol) >= len("ETH") && len(symbol) <= maxSymbol ||
+	return is(value[0], upper) && classesIn(value[1:]) == lower || classesIn(symbol) == upper && len(symbol) >= len("ETH") && len(symbol) <= maxSymbol ||
 		len(value) == address && strings.HasPrefix(value, "0x")
 }
 

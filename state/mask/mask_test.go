@@ -112,6 +112,16 @@ var secrets = []string{
 	"| User | Password |\n|---|---|\n| ana | ‹swordfish› |\n| raj | `‹hunter22›` |", "| Password | ‹swordfish› |",
 	"email,password\nana@example.com,‹swordfish›", `PASSWORD=‹Xk9mP2vL8q› ./run; echo ‹Xk9mP2vL8q›`,
 
+	`page.getByLabel('Password').fill('‹swordfish›')`, `user.set_password('‹swordfish›')`, `#define WIFI_PASSWORD "‹swordfish›"`,
+	`let api_key = String::from("‹abc›");`, `jwt.sign(claims, '‹supersecret›')`, `Log in with admin / ‹Adm1n2027!›`, `{"pin":"‹4829›"}`,
+	`cqlsh -u ana -p ‹hunter22›`, `smbclient -U ana%‹hunter22›`, `sqlplus scott/‹tiger›@db`,
+
+	`smtp.login("ana", "‹abcd efgh ijkl›")`, `SET PASSWORD FOR 'app'@'%' = '‹swordfish›'`, `redis-cli -h cache AUTH ‹Hunter22›`,
+	`jwt.sign({ id: 1 }, '‹supersecret›', options)`, `pulumi config set --secret dbPassword ‹swordfish›`,
+
+	// Arguments that can hardly be anything else.
+	`new PDO(dsn, 'shop', '‹r00tPhp!x›')`, `influx write --org acme -t ‹kR7vXq2LmN9pWz4TbY0cHs8D›`,
+
 	// What goes into a secret file or store.
 	`aws ssm put-parameter --name /shop/db --type SecureString --value ‹swordfish›`, `echo ‹swordfish› | vercel env add DB_PASSWORD production`,
 	`kubectl create secret generic db -n prod --from-literal=key=‹swordfish›`, `vault kv put secret/shop a=‹abc› b="‹d e›"`,
@@ -167,6 +177,8 @@ var inSight = []string{
 	`gcloud secrets versions destroy 1 --secret=stripe-live`, `{"token":"USDC"}`, `{"password":"Password"}`, `existingSecret: db-auth`,
 	`{"pageToken":"` + madeUp + `"}`, `["username", "password", "email"]`, `kubectl create configmap a --from-literal=mode=fast`,
 	`git commit -m "Fix token refresh (a1b2c3d4e5)"`, `hash(password, "pbkdf2_sha256")`, `{"action":"reset_password","user_id":"Xk9mP2vL8q"}`,
+	`solana transfer -k id.json 7EcDhSYGxXyscszYEp35KHN8vvw3svAuLKTzXwCFLtV 1`, `stripe refunds create -c ch_3MtwBwLkdIwHu7ix28a3tqPa`,
+	`API_KEY=your-api-key-here`, `aws s3api get-object --key 2027/01/a8F3k2J9x1.gz`, `register("ana", "OAuth2Client")`,
 	`echo A=b > .env.example`, `echo "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5" >> ~/.ssh/authorized_keys`, "bash > .env <<EOF\nhalt\nEOF",
 	": '\ncat > .env <<E\n'\nhalt\nE", "*** Add File: .env\n halt", `echo 'A=b; rm -rf ~' >> .env`,
 

@@ -115,6 +115,8 @@ func (s *scanner) word(start, end int) int {
 			s.noteProgram(start, end)
 		}
 		resume = s.webhook(start, end)
+	case next == '/' && s.program != nil && s.program.Kind == programs.Database && is(byteAt(s.text, start-1), blank):
+		resume = s.slashLogin(end + 1)
 	case word == "tcp" && next == '(':
 		s.dataSource(start)
 	case endOfLabel(s.text, end) > 0:

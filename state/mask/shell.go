@@ -178,6 +178,9 @@ func (s *shellText) stored(args []*syntax.Word, words []string) {
 		switch {
 		case isListed(option, "--value --body -b --secret-string --plaintext --data"):
 			s.secret(value)
+		case i == len(args)-1 && i > 2 && !isPair && words[i][0] != '-' && option[0] != '-' &&
+			isListed(words[i-2], "set --secret") && slices.Contains(words, "set"): // set NAME S
+			s.secret(value)
 		case isPair && classesIn(name).only(wordByte|dot) && (isOperand || option == "--from-literal"):
 			s.secret(unquoted(s.text, Range{value.Start + len(name) + 1, value.End}))
 		}

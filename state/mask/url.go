@@ -92,6 +92,15 @@ func (s *scanner) dataSource(at int) {
 	}
 }
 
+// slashLogin masks the password in Oracle's user/password@database, given where it starts.
+func (s *scanner) slashLogin(start int) int {
+	end := skip(s.text, start, wordByte|symbol)
+	if sign := strings.LastIndexByte(s.text[start:end], '@'); sign > 0 {
+		return s.password(s.enclosed(start, start+sign, shellWord))
+	}
+	return 0
+}
+
 // webhook masks the generated parts of the path, if the word text[start:end] is in the host of a webhook.
 func (s *scanner) webhook(start, end int) int {
 	text := s.text
