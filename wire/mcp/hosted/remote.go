@@ -57,14 +57,17 @@ func (d *Describer) remote(ctx context.Context, server *servers.Server, label st
 		d.Warn("server %q is left out, because its allowed_tools is empty", server.Label)
 		return nil, nil
 	}
-	if err := d.checkNames(ctx, server); err != nil {
+	approval, err := d.requiredApproval(ctx, server, label)
+	if err != nil {
 		return nil, err
 	}
 	if address, err := server.Address(); err == nil && isPrivate(address.Hostname()) {
 		d.Warn(`server %q has a private address; unless the agent runs on that network, set "local":true`, server.Label)
 	}
-	tool := remoteTool{Type: "mcp", Label: label, Description: server.Description, URL: server.URL, Allowed: encodeAllowed(server.Allowed), Approval: d.approval(server)}
-	var err error
+	tool := remoteTool{
+		Type: "mcp", Label: label, Description: server.Description, URL: server.URL,
+		Allowed: encodeAllowed(server.Allowed), Approval: d.encodeApproval(server.Label, approval),
+	}
 	if d.Azure {
 		tool.ConnectionID = server.ConnectionID
 	} else if tool.Headers, err = d.File.Headers(server); err != nil {
@@ -80,23 +83,54 @@ func (d *Describer) remote(ctx context.Context, server *servers.Server, label st
 // checkTimeout bounds the check of one remote server, which may be reachable only for the provider.
 const checkTimeout = 10 * time.Second
 
-// checkNames fails for a name under always that the server does not list, since the real tool would run unasked.
-func (d *Describer) checkNames(ctx context.Context, server *servers.Server) error {
-	if always := server.Approval.Always; always == nil || len(always.Names) == 0 {
-		return nil
+// requiredApproval is the server's policy, made to ask wherever a rule could match. The provider knows no rules.
+// It fails for a name under always that selects no tool, since the real tool would run unasked.
+func (d *Describer) requiredApproval(ctx context.Context, server *servers.Server, label string) (servers.Approval, error) {
+	given := server.Approval
+	namesTools := given.Always != nil && len(given.Always.Names) > 0
+	meetsRules := given != servers.Approval{} && d.Rules.MayStopTool(label, "")
+	if !namesTools && !meetsRules {
+		return given, nil
 	}
+	catalog, err := d.listRemote(ctx, server)
+	switch {
+	case err == nil:
+		if err := server.Check(catalog); err != nil {
+			return given, err
+		}
+	case meetsRules:
+		d.Warn("server %q: a rule may match its tools, which cannot be listed, so only those named under never run unasked: %v", server.Label, err)
+	default:
+		d.Warn("server %q: the names under always could not be checked, and a mistyped one lets its tool run unasked: %v", server.Label, err)
+	}
+	if !meetsRules {
+		return given, nil
+	}
+	// The exempt tools are named, and not those that ask, so that one which the server gains later asks too.
+	exempt := &servers.Filter{Names: []string{}}
+	if catalog != nil {
+		for _, tool := range catalog.Tools {
+			if !server.Asks(tool.Name, catalog) {
+				exempt.Names = append(exempt.Names, tool.Name)
+			}
+		}
+	} else if given.Never != nil && !given.Always.ByHint() {
+		exempt.Names, exempt.ReadOnly = append(exempt.Names, given.Never.Names...), given.Never.ReadOnly
+	}
+	exempt.Names = slices.DeleteFunc(exempt.Names, func(name string) bool {
+		return d.Rules.MayStopTool(label, name) || namesTools && slices.Contains(given.Always.Names, name)
+	})
+	return servers.Approval{Never: exempt}, nil
+}
+
+func (d *Describer) listRemote(ctx context.Context, server *servers.Server) (*servers.Catalog, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, checkTimeout, fmt.Errorf("it did not answer within %v", checkTimeout))
 	defer cancel()
-	var catalog *servers.Catalog
 	target, err := d.File.Resolve(server)
-	if err == nil {
-		catalog, err = d.List(ctx, target)
-	}
 	if err != nil {
-		d.Warn("server %q: the names under always could not be checked, and a mistyped one lets its tool run unasked: %v", server.Label, err)
-		return nil
+		return nil, err
 	}
-	return server.Check(catalog)
+	return d.List(ctx, target)
 }
 
 func isPrivate(host string) bool {
@@ -110,9 +144,9 @@ func isEmpty(filter *servers.Filter) bool {
 	return filter != nil && filter.Names != nil && len(filter.Names) == 0
 }
 
-// approval writes a policy so that as little as possible depends on how the provider reads an empty or doubled entry.
-func (d *Describer) approval(server *servers.Server) jsontext.Value {
-	always, never := server.Approval.Always, server.Approval.Never
+// encodeApproval writes a policy so that as little as possible depends on how the provider reads an empty or doubled entry.
+func (d *Describer) encodeApproval(label string, approval servers.Approval) jsontext.Value {
+	always, never := approval.Always, approval.Never
 	if always != nil && always.Names != nil {
 		always = &servers.Filter{Names: always.Names} // read_only could only let a named tool through
 	}
@@ -123,7 +157,7 @@ func (d *Describer) approval(server *servers.Server) jsontext.Value {
 		exempt := slices.DeleteFunc(slices.Clone(never.Names), func(name string) bool { return slices.Contains(always.Names, name) })
 		always, never = nil, &servers.Filter{Names: exempt, ReadOnly: never.ReadOnly}
 	default:
-		d.Warn("server %q: the provider decides about a tool that matches both always and never; list names under both to be sure", server.Label)
+		d.Warn("server %q: the provider decides about a tool that matches both always and never; list names under both to be sure", label)
 	}
 	switch {
 	case always == nil && never == nil, isEmpty(never):

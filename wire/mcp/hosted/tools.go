@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 
+	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/wire/mcp/jsonrpc"
 	"proceed-mcp/wire/mcp/schema"
 	"proceed-mcp/wire/mcp/servers"
@@ -28,6 +29,7 @@ type functionTool struct {
 type Describer struct {
 	File   *servers.File
 	Locals *Locals
+	Rules  *rules.Set
 	// List asks a remote server for its tools.
 	List  func(context.Context, *servers.Target) (*servers.Catalog, error)
 	Azure bool

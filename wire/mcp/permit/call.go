@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
+	"proceed-mcp/state/policy"
 	"proceed-mcp/wire/mcp/jsonrpc"
 	"proceed-mcp/wire/mcp/servers"
 )
@@ -77,15 +77,7 @@ func (c *Call) addsInput() (adds bool) {
 	return adds
 }
 
-// action quotes a tool's name unless it is one plain word, so that it cannot pose as more of the sentence.
-func (c *Call) action() string {
-	const plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-./"
-	tool := c.Tool
-	if strings.Trim(tool, plain) != "" {
-		tool = strconv.Quote(tool)
-	}
-	return "Run " + tool + " on " + c.Server
-}
+func (c *Call) action() string { return policy.ToolAction(c.Server, c.Tool) }
 
 // refuseCaseTwins refuses keys that differ only in case: a person reads one value, and
 // a server that ignores case may take the other.
