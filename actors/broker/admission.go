@@ -20,6 +20,7 @@ const largeCallTimeout = time.Minute
 // mailbox, and does the work that grows with a question's size, so that no actor has to.
 type admission struct {
 	root, router runtime.Address
+	owners       *owners
 	quota        *quota
 	rules        *workspace.RulesReader
 	tokens       chatTokens
@@ -31,10 +32,10 @@ type admitted struct {
 	call *link.Call
 	// ask is set for an ask.
 	ask *assessed
-	// rules is set for a call that fetches them.
-	rules link.SavedRules
-	pool  *pool
-	bytes int
+	// answer is set for a call that needs no actor.
+	answer *link.Reply
+	pool   *pool
+	bytes  int
 }
 
 // hungUp is a connection's last message.
@@ -66,15 +67,11 @@ func (a *admission) serve(from peer, conn *link.BrokerConn) {
 		defer a.quota.connections.give(from.owner, 0)
 	}
 	defer conn.Close()
-	spawned := make(chan runtime.Address, 1)
-	a.root.Tell(connected{from, conn, spawned})
-	var actor runtime.Address
-	select {
-	case actor = <-spawned:
-	case <-a.stopping:
+	opened, err := a.open(from, conn)
+	if err != nil {
 		return
 	}
-	defer actor.Tell(hungUp{})
+	defer opened.hangUp()
 	link.Greet(conn)
 	reading := a.quota.reading(from.owner)
 	for {
@@ -82,15 +79,43 @@ func (a *admission) serve(from peer, conn *link.BrokerConn) {
 		if err != nil {
 			return
 		}
-		if call.Op == link.OpLeave {
-			actor.Tell(leaving{call.Seq, call.Received})
-		} else if entry, err := a.admit(from, call); err != nil {
-			conn.Send(&link.Reply{Seq: call.Seq, Error: fault.From(err, fault.InvalidArgument)})
-		} else {
-			actor.Tell(entry)
-		}
+		opened.take(call)
 	}
 }
+
+// inlet takes one client's calls, whether they come from a socket or from the HTTP API.
+type inlet struct {
+	*admission
+	from    peer
+	actor   runtime.Address
+	replies link.Replies
+}
+
+func (a *admission) open(from peer, replies link.Replies) (*inlet, error) {
+	spawned := make(chan runtime.Address, 1)
+	a.root.Tell(connected{from, replies, spawned})
+	select {
+	case actor := <-spawned:
+		return &inlet{a, from, actor, replies}, nil
+	case <-a.stopping:
+		return nil, fault.New(fault.BrokerUnavailable, "the broker is stopping; try again")
+	}
+}
+
+func (i *inlet) take(call *link.Call) {
+	if call.Op == link.OpLeave {
+		i.actor.Tell(leaving{call.Seq, call.Received})
+		return
+	}
+	entry, err := i.admit(i.from, call)
+	if err != nil {
+		i.replies.Send(&link.Reply{Seq: call.Seq, Error: fault.From(err, fault.InvalidArgument)})
+		return
+	}
+	i.actor.Tell(entry)
+}
+
+func (i *inlet) hangUp() { i.actor.Tell(hungUp{}) }
 
 // receive reads one call. An owner's connections read large ones one at a time, since no limit counts a call until it is read.
 func receive(conn *link.BrokerConn, reading *sync.Mutex) (*link.Call, error) {
@@ -114,6 +139,9 @@ func (a *admission) admit(from peer, call *link.Call) (admitted, error) {
 	if call.Question != nil {
 		entry.pool, entry.bytes, texts = a.quota.waits, call.Question.Size(), append(texts, call.Question.Texts()...)
 	}
+	if call.Op == link.OpWatch {
+		entry.pool = a.quota.waits
+	}
 	if call.ToolCall != nil {
 		entry.bytes += call.ToolCall.Size()
 	}
@@ -123,11 +151,19 @@ func (a *admission) admit(from peer, call *link.Call) (admitted, error) {
 	if err := entry.pool.take(from.owner, entry.bytes); err != nil {
 		return admitted{}, err
 	}
-	if call.Question != nil {
+	switch call.Op {
+	case link.OpAsk:
 		entry.ask = a.assess(from, call)
-	}
-	if call.Op == link.OpRules {
-		entry.rules = a.savedRules(call.RulesVersion)
+	case link.OpRules:
+		entry.answer = &link.Reply{Rules: a.savedRules(call.RulesVersion)}
+	case link.OpTicket:
+		entry.answer = &link.Reply{Ticket: from.secret.TicketFor(call.Key)}
+	case link.OpTokens:
+		entry.answer = &link.Reply{TokenDigests: a.owners.tokenDigests(from)}
+	case link.OpReport:
+		call.Activity.Remote = true // whatever it says, its project is no folder of this machine
+		a.report(from, *call.Activity)
+		entry.answer = &link.Reply{}
 	}
 	return entry, nil
 }

@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"slices"
 
 	"proceed-mcp/state/approval"
@@ -8,6 +9,7 @@ import (
 	"proceed-mcp/state/policy"
 	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/wire/link"
+	"proceed-mcp/wire/workspace"
 )
 
 // assessed is a question with its secrets hidden, and what the rules say of it.
@@ -46,7 +48,8 @@ func subjectToRules(origin approval.Origin) bool {
 }
 
 func judge(owner approval.Owner, call *link.Call, rules *rules.Set) judgement {
-	found := rules.Assess(policy.Query{Owner: owner.ID, Action: call.Question.Action, Call: call.ToolCall})
+	toolCall := cmp.Or(call.ToolCall, workspace.Declared(call.Question))
+	found := rules.Assess(policy.Query{Owner: owner.ID, Action: call.Question.Action, Call: toolCall})
 	if call.DeniedBy != "" && found.Verdict != policy.Deny {
 		found = policy.Assessment{Verdict: policy.Deny, Rule: call.DeniedBy, Risk: found.Risk}
 	}

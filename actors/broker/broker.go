@@ -16,6 +16,7 @@ import (
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
 	"proceed-mcp/state/ledger"
+	"proceed-mcp/wire/api"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/workspace"
 )
@@ -23,7 +24,7 @@ import (
 // stopTimeout keeps a stuck disk from holding the process past its promised 2 s.
 const stopTimeout = 1500 * time.Millisecond
 
-// Options is what a broker runs on. It takes over the ledger and the listener, and closes both.
+// Options is what a broker runs on. It takes over the ledger and the listeners, and closes them.
 type Options struct {
 	Home      *home.Home
 	Ledger    *ledger.Ledger
@@ -31,6 +32,8 @@ type Options struct {
 	// Intact fails once the ledger's file is no longer the state folder's journal.
 	Intact   func() error
 	Listener net.Listener
+	// Network, when set, is the second listener, for callers with a token.
+	Network  net.Listener
 	Channels []channel.Spec
 	// OnConnected, when set, is called once the first chat has accepted its token.
 	OnConnected func()
@@ -38,13 +41,15 @@ type Options struct {
 	Log         *slog.Logger
 	Limits      Limits
 	Version     string
+
+	outcomes *api.Outcomes
 }
 
 // Broker is a started broker.
 type Broker struct {
 	root    runtime.PID
 	journal runtime.Address
-	server  *http.Server
+	servers []*http.Server
 	failure chan error
 	closed  chan error
 	// stopping is closed once the tree takes no more connections.
@@ -56,6 +61,9 @@ func Start(options Options) (*Broker, error) {
 	rules, rulesErr := openRules(options.Home.Dir)
 	owners, ownersErr := newOwners(options.Home, options.Log)
 	if err := cmp.Or(rulesErr, ownersErr); err != nil {
+		if options.Network != nil {
+			err = errors.Join(err, options.Network.Close())
+		}
 		return nil, errors.Join(err, options.Listener.Close(), options.Ledger.Close())
 	}
 	quota := newQuota(options.Limits)
@@ -63,20 +71,32 @@ func Start(options Options) (*Broker, error) {
 		quota.handles.restore(reserved)
 	}
 	b := &Broker{failure: make(chan error, 1), closed: make(chan error, 1), stopping: make(chan struct{})}
+	options.outcomes = &api.Outcomes{}
 	ready := make(chan treeAddresses, 1)
 	b.root = runtime.SpawnRoot(&supervisor{options: options, owners: owners, quota: quota, rules: rules, fail: b.end, closed: b.closed, ready: ready}, b.stopping, b.end)
 	tree := <-ready
 	b.journal = tree.journal
 
-	admit := &admission{root: b.root, router: tree.router, quota: quota, rules: rules, tokens: tokensOf(options.Channels), stopping: b.stopping}
-	acceptor := &link.Acceptor[peer]{Lookup: owners.lookup, Serve: admit.serve, Report: admit.report}
-	b.server = acceptor.Server(slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn))
-	go func(listener net.Listener) {
-		if err := b.server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+	admit := &admission{
+		root: b.root, router: tree.router, owners: owners, quota: quota, rules: rules, tokens: tokensOf(options.Channels), stopping: b.stopping,
+	}
+	acceptor := &link.Acceptor[peer]{
+		Lookup: owners.lookup, LookupHint: owners.lookupHint, LookupToken: owners.lookupToken, Serve: admit.serve, Report: admit.report,
+	}
+	b.serve(acceptor.Server(slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn)), options.Listener)
+	if options.Network != nil {
+		b.serve(admit.networkServer(acceptor, options.outcomes, options.Version), options.Network)
+	}
+	return b, nil
+}
+
+func (b *Broker) serve(server *http.Server, listener net.Listener) {
+	b.servers = append(b.servers, server)
+	go func() {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			b.end(err)
 		}
-	}(options.Listener)
-	return b, nil
+	}()
 }
 
 // openRules refuses an error in the file, since a broker that starts has no good rules to keep.
@@ -107,7 +127,9 @@ func (b *Broker) Run(ctx context.Context) (err error) {
 		flushed.Tell(nil)
 	}
 	close(b.stopping)
-	_ = b.server.Close() // only its listener is left to fail
+	for _, server := range b.servers {
+		_ = server.Close() // only its listener is left to fail
+	}
 	timeout, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 	defer cancel()
 	select {

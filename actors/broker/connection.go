@@ -31,7 +31,7 @@ type connection struct {
 	owners *owners
 	number uint64
 	peer   peer
-	conn   *link.BrokerConn
+	conn   link.Replies
 	open   map[uint64]openCall
 }
 
@@ -76,7 +76,7 @@ func (c *connection) Receive(self *runtime.Self, message any) {
 }
 
 func (c *connection) closeIfRemoved() bool {
-	removed := !c.owners.has(c.peer.owner)
+	removed := !c.owners.admits(c.peer)
 	if removed {
 		c.conn.Close()
 	}
@@ -94,15 +94,15 @@ func (c *connection) begin(self runtime.PID, entry admitted) {
 	if call.Handle != "" {
 		id = approval.IDFor(c.peer.owner, call.Handle)
 	}
-	if call.Op == link.OpAsk {
+	if call.Op == link.OpAsk || call.Op == link.OpWatch {
 		open.waitsOn = &id
 	}
 	c.open[call.Seq] = open
 	switch {
 	case call.Op == link.OpCollect:
 		c.router.Tell(pickupCall{*call.Pickup, c.peer.owner, from})
-	case call.Op == link.OpRules:
-		from.reply(link.Reply{Rules: entry.rules})
+	case entry.answer != nil:
+		from.reply(*entry.answer)
 	case !c.peer.isControl() || call.Op == link.OpAsk:
 		c.router.Tell(toRequest{id, ownerCall{Call: call, from: from, connection: c.number, peer: c.peer, ask: entry.ask}})
 	case call.Op == link.OpRetry:

@@ -5,6 +5,7 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/ledger"
+	"proceed-mcp/state/policy"
 )
 
 // grants keeps the grants that hold, and records each use and end of one.
@@ -53,6 +54,28 @@ func (g *grants) adoptConsoleGrants() {
 	for _, grant := range g.set.Adopt(g.people().First()) {
 		g.out.record(ledger.Granted(grant))
 	}
+}
+
+// pin ties the grants behind a hook's approval to the tool as the first gate after it defines it, since a hook sees
+// neither the tool's definition nor its server. It reports false if the approval rests on a grant for another definition.
+func (g *grants) pin(earlier *approval.Request, offered []policy.Scope) bool {
+	definition := approval.ToolKey(offered)
+	if earlier.Outcome.Granted != "" {
+		g.pinOne(earlier.ID, definition)
+	}
+	return !slices.ContainsFunc(earlier.Outcome.Grants, func(id approval.ID) bool { return !g.pinOne(id, definition) })
+}
+
+func (g *grants) pinOne(id approval.ID, definition string) bool {
+	grant := g.set.Find(id)
+	if grant == nil || approval.ToolKey(grant.Scopes) == "" {
+		return true
+	}
+	if grant.Definition == "" && definition != "" {
+		grant.Definition = definition
+		g.out.record(ledger.Granted(*grant))
+	}
+	return grant.Definition == definition
 }
 
 // countUses counts a call once, at the first check that it meets.

@@ -58,6 +58,7 @@ func (c *concerns) noteEnded(m ended) {
 	}
 	c.team.noteEnded(request)
 	if !request.Origin.IsMessage() {
+		c.outcomes.Count(request)
 		c.logOutcome(request)
 	}
 }

@@ -3,6 +3,7 @@ package broker
 import (
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
@@ -15,11 +16,16 @@ type peer struct {
 	owner     approval.Owner
 	label     string
 	approvers []string
+	secret    link.Secret
+	// tokenDigest is set if the peer came with a token.
+	tokenDigest string
 }
 
 func (p peer) isControl() bool { return p.owner == approval.BrokerOwner }
 
-func peerOf(owner home.Owner) peer { return peer{owner.Identity(), owner.Label, owner.Approvers} }
+func peerOf(owner home.Owner) peer {
+	return peer{owner: owner.Identity(), label: owner.Label, approvers: owner.Approvers, secret: link.Secret(owner.Credential)}
+}
 
 func controlPeer() peer { return peer{owner: approval.BrokerOwner, label: approval.BrokerOwner.ID} }
 
@@ -33,6 +39,7 @@ type owners struct {
 	lastError string
 	// present holds the peer of each approval.Owner. One whose credential cannot be read has no key, and keeps its requests.
 	present sync.Map
+	tokens  atomic.Pointer[tokenTable]
 }
 
 func newOwners(state *home.Home, log *slog.Logger) (*owners, error) {
@@ -89,6 +96,7 @@ func (o *owners) refresh() error {
 	if err != nil {
 		return err
 	}
+	o.tokens.Store(newTokenTable(listed))
 	current := map[approval.Owner]bool{}
 	for _, owner := range listed {
 		identity := owner.Identity()

@@ -47,6 +47,9 @@ func (c planner) withPlan(id approval.ID, call ownerCall) ownerCall {
 	if p.earlier != nil && !c.grants.set.AllCount(p.earlier.Outcome.Grants, quorum, c.people(), c.now) {
 		p.earlier = nil
 	}
+	if p.earlier != nil && call.ToolCall.Check == policy.Gate && !c.grants.pin(p.earlier, ask.effect.Scopes) {
+		p.earlier = nil
+	}
 	// A prompt at the desk would let one person, whoever sits there, stand in for those whom a rule names.
 	if !ask.effect.NeedsOthers(quorum) {
 		c.presence.planDesk(p, call.Desk)

@@ -48,6 +48,8 @@ func (r *request) perform(call *ownerCall) (link.Reply, error) {
 		return r.create(call, r.state)
 	case !r.asked():
 		return link.Reply{}, approval.ErrNotFound
+	case call.Op == link.OpWatch:
+		return r.join(call.from), nil
 	}
 	var reply link.Reply
 	switch {
@@ -57,6 +59,10 @@ func (r *request) perform(call *ownerCall) (link.Reply, error) {
 		r.state.Cancel(approval.Withdrawn, r.at)
 	case call.Op == link.OpStart:
 		reply.First = r.state.Start(r.at)
+	case call.Op == link.OpClaim:
+		if err := r.claim(); err != nil {
+			return reply, err
+		}
 	case call.Op == link.OpAcknowledge:
 		if err := r.state.Acknowledge(call.DecisionID); err != nil {
 			return reply, err

@@ -5,6 +5,7 @@ import (
 	"proceed-mcp/actors/runtime"
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/ledger"
+	"proceed-mcp/wire/api"
 	"proceed-mcp/wire/link"
 )
 
@@ -35,6 +36,7 @@ type concerns struct {
 	presence *presence
 	sessions *sessions
 	rules    *rulesWatch
+	outcomes *api.Outcomes
 }
 
 type sweep struct{}
@@ -42,7 +44,7 @@ type sweep struct{}
 func newRouter(options *Options, parent runtime.Address, env *requestEnv) *router {
 	recovered := options.Recovered
 	s := &step{clock: options.Clock, log: options.Log}
-	c := &concerns{step: s, pending: newPendingRequests(recovered.Live), earlier: earlierApprovals{}}
+	c := &concerns{step: s, pending: newPendingRequests(recovered.Live), earlier: earlierApprovals{}, outcomes: options.outcomes}
 	c.channels = newChannels(s, options.Channels, recovered.Team.People)
 	c.channels.supervisor, c.channels.onConnected = parent, options.OnConnected
 	c.catchUps = newCatchUps(s, c.pending, recovered.CaughtUp)

@@ -28,7 +28,7 @@ type (
 	// connected offers a proven connection, and gets its actor's address back.
 	connected struct {
 		peer    peer
-		conn    *link.BrokerConn
+		conn    link.Replies
 		spawned chan<- runtime.Address
 	}
 	disconnected struct{ connection runtime.Address }

@@ -48,6 +48,18 @@ type Grant struct {
 	MadeBy string  `json:"made_by,omitzero"`
 	MadeAt Instant `json:"made_at"`
 	Uses   int     `json:"uses,omitzero"`
+	// Definition is set in a hook's grant for a tool once a gate has seen that tool. It is the key of the gate's own scope.
+	Definition string `json:"definition,omitzero"`
+}
+
+// ToolKey is the key of the scope that is for a tool, or empty if none is.
+func ToolKey(scopes []policy.Scope) string {
+	for _, scope := range scopes {
+		if scope.Kind == policy.ScopeTool {
+			return scope.Key
+		}
+	}
+	return ""
 }
 
 // MadeGrant returns the grant that the request's approval made.

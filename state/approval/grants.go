@@ -62,6 +62,9 @@ func (g *Grants) Adopt(person string) (adopted []Grant) {
 	return adopted
 }
 
+// Find returns the set's own copy of a grant, or nil.
+func (g *Grants) Find(id ID) *Grant { return g.byID[id] }
+
 // Use counts one more use of a grant, and returns the count. It is 0 for a grant that has ended.
 func (g *Grants) Use(id ID) int {
 	grant := g.byID[id]

@@ -22,6 +22,7 @@ const (
 	MaxChoice          = 64
 	MaxApprovers       = 100
 	MaxLifetime        = 24 * time.Hour
+	MaxAPILifetime     = 7 * MaxLifetime
 	DefaultLifetime    = time.Hour
 )
 
@@ -38,6 +39,7 @@ const (
 	FromGate   Origin = "gate"
 	FromHook   Origin = "hook"
 	FromHosted Origin = "hosted"
+	FromAPI    Origin = "api" // the HTTP API, and ask with a key
 
 	FromTurn   Origin = "turn"   // an agent has finished, and takes a reply
 	FromNotify Origin = "notify" // a message that needs no answer
@@ -45,7 +47,9 @@ const (
 )
 
 // Bound reports whether a request belongs to its process and ends with it.
-func (o Origin) Bound() bool { return o != FromTool && o != FromHosted && o != FromPeople }
+func (o Origin) Bound() bool {
+	return o != FromTool && o != FromHosted && o != FromAPI && o != FromPeople
+}
 
 // Captured reports whether the text was taken from an agent's call, and not written for a person to read.
 func (o Origin) Captured() bool {
@@ -79,6 +83,7 @@ type Question struct {
 	// Approvers and Approvals are what the caller asked for. Terms.Quorum is what the broker decided.
 	Approvers []string `json:"approvers,omitempty"`
 	Approvals int      `json:"approvals,omitzero"`
+	Declared
 	// Requester is the person on whose behalf the caller says that it asks. That can only take a voter away.
 	Requester string `json:"requester,omitzero"`
 }
@@ -90,7 +95,7 @@ func (q *Question) Lifetime() time.Duration {
 
 // Texts lists everything in the question that a caller wrote.
 func (q *Question) Texts() []string {
-	return append([]string{q.ClientRequestID, q.Action, q.Context, q.Details}, q.Choices...)
+	return slices.Concat([]string{q.ClientRequestID, q.Action, q.Context, q.Details}, q.Choices, q.Declared.texts())
 }
 
 // Size is the number of bytes of text that the question holds.
@@ -112,17 +117,18 @@ func (q *Question) sameSettings(other *Question) bool {
 
 // Validate names the first field that is out of bounds.
 func (q *Question) Validate() error {
-	if len(q.Details) > MaxDetailsBytes {
-		return fault.New(fault.LimitExceeded, "the details are %d bytes, and a question can show %d (1 MiB); split the action into smaller ones", len(q.Details), MaxDetailsBytes)
+	if size := len(q.Details) + q.Declared.size(); size > MaxDetailsBytes {
+		return fault.New(fault.LimitExceeded, "the details are %d bytes, and a question can show %d (1 MiB); split the action into smaller ones", size, MaxDetailsBytes)
 	}
 	return cmp.Or(
 		q.validateKind(),
-		validateClientRequestID(q.ClientRequestID),
+		q.validateID(),
 		validateText("action", q.Action, 1, MaxAction),
 		validateText("context", q.Context, 0, MaxContext),
 		validateText("details", q.Details, 0, MaxDetailsBytes),
 		q.validateChoices(),
 		q.validateApprovers(),
+		q.Declared.validate(),
 	)
 }
 
@@ -136,12 +142,12 @@ func ValidateLabel(label string) error {
 
 func (q *Question) validateKind() error {
 	switch {
-	case !slices.Contains([]Origin{FromTool, FromAsk, FromGate, FromHook, FromHosted, FromTurn, FromNotify, FromPeople}, q.Origin):
+	case !slices.Contains([]Origin{FromTool, FromAsk, FromGate, FromHook, FromHosted, FromAPI, FromTurn, FromNotify, FromPeople}, q.Origin):
 		return fault.New(fault.InvalidArgument, "the question has an unknown origin")
 	case !slices.Contains([]Format{Text, Command, Diff, JSON}, q.Format):
 		return fault.New(fault.InvalidArgument, "the details have an unknown format")
-	case q.LifetimeMillis < 1 || q.LifetimeMillis > MaxLifetime.Milliseconds():
-		return fault.New(fault.InvalidArgument, "a question must expire within 24 hours")
+	case q.LifetimeMillis < 1 || q.LifetimeMillis > MaxAPILifetime.Milliseconds() || q.Lifetime() > MaxLifetime && q.Origin != FromAPI:
+		return fault.New(fault.InvalidArgument, "a question must expire within 24 hours, or 7 days if it has a key")
 	}
 	return nil
 }
@@ -177,12 +183,24 @@ func (q *Question) validateApprovers() error {
 	return ValidateNames(q.Approvers...)
 }
 
-func validateClientRequestID(id string) error {
-	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
-	if strings.TrimLeft(id, alphabet) != "" {
+const idAlphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
+
+func (q *Question) validateID() error {
+	if q.Origin == FromAPI {
+		return ValidateKey(q.ClientRequestID)
+	}
+	if strings.TrimLeft(q.ClientRequestID, idAlphabet) != "" {
 		return fault.New(fault.InvalidArgument, "client_request_id must be 1 to %d of the characters A-Z, a-z, 0-9, _ and -", MaxClientRequestID)
 	}
-	return validateText("client_request_id", id, 1, MaxClientRequestID)
+	return validateText("client_request_id", q.ClientRequestID, 1, MaxClientRequestID)
+}
+
+// ValidateKey checks the name under which a caller of the API asks. It is the request's client_request_id too.
+func ValidateKey(key string) error {
+	if strings.TrimLeft(key, idAlphabet+".:") != "" || strings.Trim(key, ".") == "" {
+		return fault.New(fault.InvalidArgument, "the key must be 1 to %d of the characters A-Z, a-z, 0-9, _, -, . and :", MaxClientRequestID)
+	}
+	return validateText("the key", key, 1, MaxClientRequestID)
 }
 
 func validateText(field, text string, least, most int) error {

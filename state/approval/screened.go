@@ -52,6 +52,7 @@ func (s *Screened) hide(hints mask.Hints) {
 		var learned []string
 		s.Details, s.Masking.Characters, learned = hints.HideAndLearn(s.Details)
 		hints.Known = append(slices.Clip(hints.Known), learned...)
+		hints.Known = append(hints.Known, s.hideDeclared(hints.Known)...)
 	}
 	s.Masking.Applied = s.Details != "" || s.Origin.Captured()
 	s.Choices = slices.Clone(s.Choices)

@@ -51,6 +51,8 @@ type View struct {
 	RuleReason      string `json:"rule_reason,omitzero"`
 	Grants          []ID   `json:"grants,omitempty"`
 	Cause           Cause  `json:"cause,omitzero"`
+	// Claimed is only in the view of a request with a key.
+	Claimed *bool `json:"claimed,omitzero"`
 	// Details is only in the view of one request that status shows.
 	Details string `json:"details,omitzero"`
 	// Whereabouts is only in the view of a pending request that status reads, and is never printed as JSON.
@@ -71,6 +73,9 @@ func (r *Request) View() View {
 	}
 	if r.Quorum.Needed() > 1 {
 		view.ApprovalsNeeded = r.Quorum.Needed()
+	}
+	if r.Origin == FromAPI {
+		view.Claimed = new(r.Started)
 	}
 	outcome := r.Outcome
 	if outcome == nil {

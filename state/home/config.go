@@ -28,15 +28,17 @@ type config struct {
 	} `json:"telegram"`
 	Broker struct {
 		Port int `json:"port"`
+		Network
 	} `json:"broker"`
 	Snapshots snapshotSettings `json:"snapshots,omitzero"`
 	Owners    []listedOwner    `json:"owners"`
 }
 
 type listedOwner struct {
-	ID        string   `json:"owner_id"`
-	Label     string   `json:"label"`
-	Approvers []string `json:"approvers,omitempty"`
+	ID           string   `json:"owner_id"`
+	Label        string   `json:"label"`
+	Approvers    []string `json:"approvers,omitempty"`
+	TokenDigests []string `json:"tokens_sha256,omitempty"`
 }
 
 func newConfig(port int, owners ...listedOwner) *config {

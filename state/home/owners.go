@@ -23,6 +23,8 @@ type Owner struct {
 	Credential Credential
 	// Approvers are the people whom the owner's questions go to. Empty stands for the first person.
 	Approvers []string
+	// TokenDigests stand for the tokens that ask as this owner.
+	TokenDigests []string
 	// Damage is why the credential cannot be read. Only Listed returns such an owner.
 	Damage error
 }
@@ -96,7 +98,10 @@ reread:
 				continue reread
 			}
 			damage := h.credentialFailure(tokenName(listed.ID), err, "run `proceed-mcp owner remove "+listed.ID+"` and add that owner again")
-			owners = append(owners, Owner{ID: listed.ID, Label: listed.Label, Credential: credential, Approvers: listed.Approvers, Damage: damage})
+			owners = append(owners, Owner{
+				ID: listed.ID, Label: listed.Label, Credential: credential, Approvers: listed.Approvers,
+				TokenDigests: listed.TokenDigests, Damage: damage,
+			})
 		}
 		return owners, nil
 	}

@@ -43,7 +43,7 @@ type Client struct {
 // New touches nothing but the state folder. connect is called whenever the broker is needed, and should keep its client.
 func New(stateDir string, connect func() (*link.Client, error)) *Client {
 	folder := home.Home{Dir: stateDir}
-	address := os.Getenv("PROCEED_URL")
+	address := os.Getenv(home.URLEnv)
 	return &Client{
 		stateDir: stateDir, connect: connect, remote: address != "" || folder.Exported() && !home.Vacant(stateDir),
 		rules: newRulesCopy(stateDir, address),

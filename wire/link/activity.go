@@ -1,6 +1,7 @@
 package link
 
 import (
+	"context"
 	"crypto/aes"
 	"crypto/cipher"
 	"encoding/base64"
@@ -78,8 +79,17 @@ func (e *Endpoint) Report(activity Activity) {
 	_, _ = fmt.Fprintf(socket, "GET /link HTTP/1.1\r\nHost: %s\r\n%s: %s\r\n%s: %s\r\n\r\n", Address(e.Port), ownerHeader, e.Owner, activityHeader, sealed)
 }
 
-// Report is Endpoint.Report, for the client's endpoint.
-func (c *Client) Report(activity Activity) { c.endpoint.Report(activity) }
+// Report is Endpoint.Report, for the client's endpoint. With a token it is an ordinary call.
+func (c *Client) Report(activity Activity) {
+	if c.endpoint.Token == "" {
+		c.endpoint.Report(activity)
+		return
+	}
+	activity.At = time.Now().UnixNano()
+	ctx, cancel := context.WithTimeout(context.Background(), reportTimeout)
+	defer cancel()
+	_, _ = c.call(ctx, Call{Op: OpReport, Activity: &activity})
+}
 
 func (a *Acceptor[Peer]) takeActivity(owner, header string) {
 	peer, secret, err := a.Lookup(owner)

@@ -65,7 +65,7 @@ func (c *Client) connect(ctx context.Context, since time.Time) (*session, error)
 	case c.failedAt.After(since):
 		return nil, c.failure
 	}
-	conn, err := c.endpoint.dial(ctx)
+	session, err := c.endpoint.connect(ctx)
 	if err != nil && ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -73,8 +73,8 @@ func (c *Client) connect(ctx context.Context, since time.Time) (*session, error)
 		c.failure, c.failedAt = err, time.Now()
 		return nil, err
 	}
-	c.session = startSession(conn)
-	return c.session, nil
+	c.session = session
+	return session, nil
 }
 
 // call makes a call that has one reply.

@@ -3,6 +3,7 @@ package link
 import (
 	"bufio"
 	"bytes"
+	"crypto/tls"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -107,7 +108,7 @@ func (c *Conn[In, Out]) Finish(timeout time.Duration) {
 func (c *Conn[In, Out]) Close() {
 	socket := c.socket
 	// A TLS close would first write an alert, which blocks on a peer that does not read.
-	if secured, ok := socket.(interface{ NetConn() net.Conn }); ok {
+	for secured, ok := socket.(*tls.Conn); ok; secured, ok = socket.(*tls.Conn) {
 		socket = secured.NetConn()
 	}
 	_ = socket.Close() // closing twice is harmless

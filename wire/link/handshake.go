@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"strconv"
 	"time"
 
@@ -41,6 +42,27 @@ type Endpoint struct {
 	Secret Secret
 	// Dial, when set, replaces the connection to Port. Tests on virtual time cannot use a socket.
 	Dial func(context.Context) (net.Conn, error)
+
+	// URL and Token, when set, take the place of Port and Secret.
+	URL   *url.URL
+	Token Token
+	// Attach, when set, reaches a broker in this very process.
+	Attach func(Replies) (Calls, error)
+}
+
+func (e *Endpoint) connect(ctx context.Context) (*session, error) {
+	if e.Attach != nil {
+		return e.attach()
+	}
+	dial := e.dial
+	if e.URL != nil {
+		dial = e.dialAddress
+	}
+	conn, err := dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return startSession(conn), nil
 }
 
 func (e *Endpoint) open(ctx context.Context) (net.Conn, error) {
@@ -50,7 +72,7 @@ func (e *Endpoint) open(ctx context.Context) (net.Conn, error) {
 	return (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, "tcp", Address(e.Port))
 }
 
-// Address is the only address that a broker listens on.
+// Address is where a broker listens for clients that have a credential.
 func Address(port int) string { return net.JoinHostPort("127.0.0.1", strconv.Itoa(port)) }
 
 // dial connects, and returns once both sides are proven and the broker has admitted the client.
@@ -62,9 +84,15 @@ func (e *Endpoint) dial(ctx context.Context) (*Conn[Reply, Call], error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
-	keep := context.AfterFunc(ctx, func() { _ = socket.Close() })
+	return finishHandshake(ctx, socket, address, e.handshake)
+}
 
-	conn, err := e.handshake(socket)
+// finishHandshake closes the socket if the handshake fails, or outlasts ctx.
+func finishHandshake(
+	ctx context.Context, socket net.Conn, address string, handshake func(net.Conn) (*Conn[Reply, Call], error),
+) (*Conn[Reply, Call], error) {
+	keep := context.AfterFunc(ctx, func() { _ = socket.Close() })
+	conn, err := handshake(socket)
 	if keep() && err == nil {
 		return conn, nil
 	}
@@ -93,6 +121,10 @@ func (e *Endpoint) handshake(socket net.Conn) (*Conn[Reply, Call], error) {
 	if err := secured.HandshakeContext(context.Background()); err != nil {
 		return nil, err
 	}
+	return awaitGreeting(secured)
+}
+
+func awaitGreeting(secured net.Conn) (*Conn[Reply, Call], error) {
 	conn := newConn[Reply, Call](secured)
 	greeting, err := conn.Receive()
 	if err != nil {

@@ -44,30 +44,51 @@ func (s *Secret) key(side string) (*ecdsa.PrivateKey, error) {
 
 // tlsConfig proves that this side holds the secret, and accepts only a peer that does too.
 func (s *Secret) tlsConfig(side, peerSide string) (*tls.Config, error) {
-	own, ownErr := s.key(side)
-	peer, peerErr := s.key(peerSide)
-	if err := errors.Join(ownErr, peerErr); err != nil {
-		return nil, err
-	}
-	template := &x509.Certificate{SerialNumber: big.NewInt(1)}
-	certificate, err := x509.CreateCertificate(rand.Reader, template, template, own.Public(), own)
+	peer, err := s.key(peerSide)
 	if err != nil {
 		return nil, err
 	}
+	config := pinningConfig(pinOf(peer.Public()))
+	config.ClientAuth = tls.RequireAnyClientCert
+	config.Certificates, err = s.certificates(side)
+	return config, err
+}
+
+// provingConfig proves that this side holds the secret, and asks nothing of the peer.
+func (s *Secret) provingConfig(side string) (config *tls.Config, err error) {
+	config = baseConfig()
+	config.Certificates, err = s.certificates(side)
+	return config, err
+}
+
+// pinningConfig accepts only the peer with this key. No authority takes part.
+func pinningConfig(pin string) *tls.Config {
+	config := baseConfig()
+	config.InsecureSkipVerify = true
+	config.VerifyConnection = func(state tls.ConnectionState) error {
+		if pinOf(state.PeerCertificates[0].PublicKey) != pin {
+			return errors.New("the peer does not hold the credential")
+		}
+		return nil
+	}
+	return config
+}
+
+func baseConfig() *tls.Config {
 	return &tls.Config{
-		MinVersion:   tls.VersionTLS13,
-		Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: own}},
-		ClientAuth:   tls.RequireAnyClientCert,
-		// No authority takes part: VerifyConnection pins the peer's key instead.
-		InsecureSkipVerify: true,
-		VerifyConnection: func(state tls.ConnectionState) error {
-			if !peer.PublicKey.Equal(state.PeerCertificates[0].PublicKey) {
-				return errors.New("the peer does not hold the credential")
-			}
-			return nil
-		},
-		CurvePreferences:            []tls.CurveID{tls.CurveP256},
+		MinVersion:                  tls.VersionTLS13,
+		CurvePreferences:            []tls.CurveID{tls.CurveP256}, // the faster one, with its tables
 		SessionTicketsDisabled:      true,
 		DynamicRecordSizingDisabled: true,
-	}, nil
+	}
+}
+
+func (s *Secret) certificates(side string) ([]tls.Certificate, error) {
+	key, err := s.key(side)
+	if err != nil {
+		return nil, err
+	}
+	template := &x509.Certificate{SerialNumber: big.NewInt(1)}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	return []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}}, err
 }

@@ -1,6 +1,6 @@
 // Package link is the private protocol between the broker and its clients, and the one client
 // that every command uses. A connection is an HTTP upgrade, then TLS 1.3 with both keys derived
-// from the credential, then length-prefixed JSON messages.
+// from the credential, then length-prefixed JSON messages. network.go has the way in with a token.
 package link
 
 import (
@@ -23,6 +23,12 @@ const (
 	OpStart       Op = "start"
 	OpCollect     Op = "collect"
 	OpRules       Op = "rules"
+	OpWatch       Op = "watch" // waits like an ask, for a request that exists
+	OpClaim       Op = "claim"
+	// A client with a token lacks the credential, from which it would otherwise derive a ticket and seal a report.
+	OpTicket Op = "ticket"
+	OpReport Op = "report"
+	OpTokens Op = "tokens"
 )
 
 // Calls that the control credential allows.
@@ -63,8 +69,10 @@ type Call struct {
 	// Secrets are the values in the ask that its caller knows to be secret. They are never stored.
 	Secrets []string `json:"secrets,omitempty"`
 
-	Pickup       *Pickup `json:"pickup,omitzero"`
-	RulesVersion string  `json:"rules_version,omitzero"`
+	Pickup       *Pickup   `json:"pickup,omitzero"`
+	RulesVersion string    `json:"rules_version,omitzero"`
+	Key          string    `json:"key,omitzero"`
+	Activity     *Activity `json:"activity,omitzero"`
 
 	// AtDesk marks a cancel whose prompt was answered at the desk.
 	AtDesk bool `json:"at_desk,omitzero"`
@@ -95,8 +103,10 @@ type Reply struct {
 	// Picked is the place of the chosen label, from 1, where the stored one may be masked.
 	Picked int `json:"picked,omitzero"`
 
-	Orders Orders     `json:"orders,omitzero"`
-	Rules  SavedRules `json:"rules,omitzero"`
+	Orders       Orders          `json:"orders,omitzero"`
+	Rules        SavedRules      `json:"rules,omitzero"`
+	Ticket       approval.Ticket `json:"ticket,omitzero"`
+	TokenDigests []string        `json:"tokens_sha256,omitempty"`
 
 	Health     *Health          `json:"health,omitzero"`
 	Overview   *Overview        `json:"overview,omitzero"`

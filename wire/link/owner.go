@@ -3,7 +3,6 @@ package link
 import (
 	"context"
 	"errors"
-	"time"
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/policy"
@@ -65,7 +64,10 @@ func (c *Client) Ask(ctx context.Context, prompt Prompt) (approval.View, error) 
 func (c *Client) ask(ctx context.Context, prompt Prompt) (*Wait, error) {
 	ticket := approval.NewTicket()
 	if prompt.Key != "" {
-		ticket = c.ticketFor(prompt.Key)
+		var err error
+		if ticket, err = c.ticketFor(ctx, prompt.Key); err != nil {
+			return nil, err
+		}
 	}
 	if prompt.ClientRequestID == "" {
 		prompt.ClientRequestID = string(prompt.Origin) + "-" + ticket.Handle[len(ticket.Handle)-8:]
@@ -86,20 +88,6 @@ func (c *Client) withdraw(ctx context.Context, ticket approval.Ticket) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), partingTimeout)
 	defer cancel()
 	_, _ = c.call(ctx, call)
-}
-
-// Start records that the approved request with this key is being run. It reports true only once.
-func (c *Client) Start(ctx context.Context, key string) (first bool, err error) {
-	reply, err := c.call(ctx, ticketCall(OpStart, c.ticketFor(key)))
-	return err == nil && reply.First, err
-}
-
-// Knows reports whether a request with this key is on record. A broker that does not answer at once knows none.
-func (c *Client) Knows(ctx context.Context, key string) bool {
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	_, err := c.Look(ctx, c.ticketFor(key))
-	return err == nil
 }
 
 // Prepare durably reserves a ticket, and returns the id that its request will have.
@@ -142,11 +130,6 @@ func (c *Client) view(ctx context.Context, call Call) (*approval.View, error) {
 		return nil, err
 	}
 	return reply.View, nil
-}
-
-func (c *Client) ticketFor(key string) approval.Ticket {
-	secret := &c.endpoint.Secret
-	return approval.TicketFrom(secret.derive("handle/"+key), secret.derive("capability/"+key))
 }
 
 func ticketCall(op Op, ticket approval.Ticket) Call {

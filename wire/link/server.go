@@ -25,6 +25,9 @@ type Acceptor[Peer any] struct {
 	// Lookup finds an owner's secret, or the control secret for an empty name.
 	// It gives ErrCredential for an owner that does not exist. Any other error is the broker's own trouble.
 	Lookup func(owner string) (Peer, Secret, error)
+	// LookupHint finds the secret with this TokenHint, and LookupToken who holds a token. Neither may wait for a disk.
+	LookupHint  func(hint string) (Secret, bool)
+	LookupToken func(Token) (Peer, bool)
 	// Serve runs a proven connection until it ends. It first calls Greet or Refuse.
 	Serve func(peer Peer, conn *BrokerConn)
 	// Report takes what Endpoint.Report sent.
@@ -69,12 +72,12 @@ func (a *Acceptor[Peer]) ServeHTTP(writer http.ResponseWriter, request *http.Req
 		a.takeActivity(request.Header.Get(ownerHeader), sealed)
 		return
 	}
-	upgrade := request.Header.Get("Upgrade")
-	if upgrade != protocol {
-		if strings.HasPrefix(upgrade, "proceed-link/") {
-			writer.Header().Set(refusalHeader, refusedVersion)
-		}
-		http.Error(writer, "proceed-mcp: this port serves proceed-mcp's own clients; try proceed-mcp status", http.StatusUnauthorized)
+	if request.Header.Get("Upgrade") != protocol {
+		refuseProtocol(writer, request)
+		return
+	}
+	if request.Header.Get(tokenHintHeader) != "" {
+		a.ServeToken(writer, request)
 		return
 	}
 	peer, secret, err := a.Lookup(request.Header.Get(ownerHeader))
@@ -101,20 +104,33 @@ func (a *Acceptor[Peer]) ServeHTTP(writer http.ResponseWriter, request *http.Req
 	a.Serve(peer, conn)
 }
 
+func refuseProtocol(writer http.ResponseWriter, request *http.Request) {
+	if strings.HasPrefix(request.Header.Get("Upgrade"), "proceed-link/") {
+		writer.Header().Set(refusalHeader, refusedVersion)
+	}
+	http.Error(writer, "proceed-mcp: this port serves proceed-mcp's own clients; try proceed-mcp status", http.StatusUnauthorized)
+}
+
 func prove(socket net.Conn, secret Secret, deadline time.Time) (*BrokerConn, error) {
+	config, err := secret.tlsConfig(brokerSide, clientSide)
+	if err != nil {
+		return nil, err
+	}
+	secured, err := secure(socket, config, deadline)
+	if err != nil {
+		return nil, err
+	}
+	return newConn[Call, Reply](secured), socket.SetDeadline(time.Time{})
+}
+
+// secure accepts the upgrade, and leaves the deadline set.
+func secure(socket net.Conn, config *tls.Config, deadline time.Time) (net.Conn, error) {
 	if err := socket.SetDeadline(deadline); err != nil {
 		return nil, err
 	}
 	if _, err := io.WriteString(socket, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: "+protocol+"\r\n\r\n"); err != nil {
 		return nil, err
 	}
-	config, err := secret.tlsConfig(brokerSide, clientSide)
-	if err != nil {
-		return nil, err
-	}
 	secured := tls.Server(socket, config)
-	if err := secured.HandshakeContext(context.Background()); err != nil {
-		return nil, err
-	}
-	return newConn[Call, Reply](secured), socket.SetDeadline(time.Time{})
+	return secured, secured.HandshakeContext(context.Background())
 }

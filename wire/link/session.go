@@ -7,7 +7,7 @@ import (
 
 // session is one live connection, and the calls that await a reply on it.
 type session struct {
-	conn *Conn[Reply, Call]
+	conn Calls
 	lost chan struct{}
 
 	mutex   sync.Mutex
@@ -16,17 +16,22 @@ type session struct {
 	calls   map[uint64]chan *Reply
 }
 
+func newSession() *session {
+	return &session{lost: make(chan struct{}), calls: map[uint64]chan *Reply{}}
+}
+
 func startSession(conn *Conn[Reply, Call]) *session {
-	s := &session{conn: conn, lost: make(chan struct{}), calls: map[uint64]chan *Reply{}}
-	go s.routeReplies()
+	s := newSession()
+	s.conn = conn
+	go s.routeReplies(conn)
 	return s
 }
 
-func (s *session) routeReplies() {
-	defer s.conn.Close()
+func (s *session) routeReplies(conn *Conn[Reply, Call]) {
+	defer conn.Close()
 	defer s.loseCalls()
 	for {
-		reply, err := s.conn.Receive()
+		reply, err := conn.Receive()
 		if err != nil {
 			return
 		}
@@ -62,6 +67,9 @@ func (s *session) latestNote() string {
 func (s *session) loseCalls() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	if !s.alive() {
+		return
+	}
 	close(s.lost)
 	for _, replies := range s.calls {
 		close(replies)

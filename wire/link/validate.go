@@ -23,13 +23,18 @@ func (c *Call) Validate(control bool) error {
 		err = cmp.Or(c.Question.Validate(), ticket.Validate(), approval.ValidateLabel(c.Label), c.validateSetting())
 	case OpPrepare:
 		err = cmp.Or(ticket.Validate(), approval.ValidateLabel(c.Label))
-	case OpRules:
+	case OpRules, OpTicket, OpTokens:
+	case OpReport:
+		if c.Activity == nil {
+			return fault.New(fault.InvalidArgument, "a report needs an activity")
+		}
+		err = c.Activity.Session.Validate()
 	case OpCollect:
 		const maxToken = 64
 		if c.Pickup == nil || c.Pickup.Token == "" || len(c.Pickup.Token) > maxToken {
 			return fault.New(fault.InvalidArgument, "a pickup needs a token")
 		}
-	case OpGet, OpCancel, OpStart:
+	case OpGet, OpCancel, OpStart, OpWatch, OpClaim:
 		err = approval.ValidateCapability(c.Capability)
 	case OpAcknowledge:
 		err = cmp.Or(approval.ValidateCapability(c.Capability), approval.ValidateDecisionID(c.DecisionID))
@@ -56,6 +61,8 @@ func (c *Call) validateSetting() error {
 	switch origin := c.Question.Origin; {
 	case (c.ToolCall != nil || c.DeniedBy != "") && (!origin.Captured() || origin.IsMessage()), len(c.DeniedBy) > maxRuleName:
 		return fault.New(fault.InvalidArgument, "only hook, gate and hosted questions carry a tool call")
+	case c.Question.Declared != approval.Declared{} && origin != approval.FromAsk && origin != approval.FromAPI:
+		return fault.New(fault.InvalidArgument, "only questions of ask and the API declare a command, a tool or a link")
 	case c.Desk == DeskDenied && (c.ToolCall == nil || c.ToolCall.Session == "" || len(c.ToolCall.Fingerprints) == 0):
 		return fault.New(fault.InvalidArgument, "a question about a denied call must name its session and the call")
 	case origin == approval.FromHook:

@@ -53,7 +53,11 @@ func (c *Client) Await(ctx context.Context, w *Wait) error {
 	w.note, w.nextProgress = "Waiting for the broker.", now.Add(ProgressInterval)
 	// The disk is searched while the broker is dialled.
 	found := make(chan []string, 1)
-	go func() { found <- w.knownSecrets() }()
+	if c.endpoint.Attach == nil {
+		go func() { found <- w.knownSecrets() }()
+	} else {
+		close(found) // this process is the broker, whose secrets are not its caller's
+	}
 	session, err := c.connect(ctx, now)
 	w.secrets = <-found
 	if w.View != nil && fault.Is(err, fault.BrokerUnavailable) {
@@ -120,13 +124,7 @@ func (w *Wait) take(reply *Reply) error {
 		if w.View == nil && w.Recorded != nil && reply.Waiting != "" {
 			w.Recorded(reply.View)
 		}
-		w.View = reply.View
-		if !w.Origin.Captured() { // The broker keeps only the masked text, and results repeat the caller's own.
-			w.View.Action, w.View.Context = w.Action, w.Context
-		}
-		if reply.Picked > 0 && reply.Picked <= len(w.Choices) {
-			w.View.Choice, w.View.ResponseText = &w.Choices[reply.Picked-1], &w.Choices[reply.Picked-1]
-		}
+		w.View = reply.viewFor(&w.Question)
 		reported := approval.At(time.Now()) + approval.Instant(reply.RemainingMillis)
 		// A process with a deadline of its own, such as a hook, never waits past it.
 		if reply.Waiting != "" && (reported < w.deadline || !w.Origin.Bound()) {
@@ -144,6 +142,22 @@ func (w *Wait) take(reply *Reply) error {
 		return errSilent
 	}
 	return nil
+}
+
+// viewFor puts back the caller's own text, which results repeat, since the broker keeps only the masked one.
+// The view or the question may be nil.
+func (r *Reply) viewFor(question *approval.Question) *approval.View {
+	view := r.View
+	if view == nil || question == nil {
+		return view
+	}
+	if !question.Origin.Captured() {
+		view.Action, view.Context = question.Action, question.Context
+	}
+	if r.Picked > 0 && r.Picked <= len(question.Choices) {
+		view.Choice, view.ResponseText = &question.Choices[r.Picked-1], &question.Choices[r.Picked-1]
+	}
+	return view
 }
 
 func (w *Wait) untilNextTick() time.Duration {

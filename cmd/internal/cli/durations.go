@@ -20,6 +20,18 @@ func (l *lifetime) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// keyedLifetime is the value of --expires for ask. The question's own check allows more than a day only with a key.
+type keyedLifetime time.Duration
+
+func (l *keyedLifetime) UnmarshalText(text []byte) error {
+	parsed, ok := history.ParseAge(string(text))
+	if !ok || parsed < time.Second || parsed > approval.MaxAPILifetime {
+		return errors.New("give a duration from 1s to 24h, such as 90s or 10m, or up to 7d with --key")
+	}
+	*l = keyedLifetime(parsed)
+	return nil
+}
+
 // waitLimit is the value of --max-wait. Zero waits to the deadline.
 type waitLimit time.Duration
 

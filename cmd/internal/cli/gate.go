@@ -27,11 +27,15 @@ type gateCmd struct {
 	AllowedTools    *string   `help:"List and allow only these tools." placeholder:"A,B"`
 	MaxWait         waitLimit `help:"Answer \"still waiting, repeat this call\" after this long, for clients with a fixed timeout (50s suits most)." placeholder:"D"`
 	Expires         lifetime  `help:"How long a question stays open, 1s to 24h." default:"1h"`
+	listenFlags
 
 	Command []string `arg:"" optional:"" help:"The server's command and its arguments, after --."`
 }
 
 func (c *gateCmd) Run(ctx context.Context, dir stateDir) error {
+	if c.listenFlags != (listenFlags{}) {
+		return c.listen(ctx, dir)
+	}
 	target, err := c.target()
 	if err != nil {
 		return err
@@ -43,15 +47,30 @@ func (c *gateCmd) Run(ctx context.Context, dir stateDir) error {
 	defer broker.Close()
 	defer useLogins(dir, c.Servers, target).standingIn().Close()
 	surviveClosedOutput()
-	server, err := permit.Open(target, warn, &diagnostics)
+	relay, err := c.openGate(target, broker)
 	if err != nil {
 		return err
 	}
-	relay := gate.Gate{Server: server, Caller: broker.caller(approval.FromGate), Broker: broker, Lifetime: time.Duration(c.Expires), MaxWait: time.Duration(c.MaxWait), Warn: warn}
 	if err := relay.Serve(ctx, os.Stdin, os.Stdout); err != nil {
 		return fmt.Errorf("%w, so the gate stops too; anything that it wrote to stderr is above", err)
 	}
 	return nil
+}
+
+func (c *gateCmd) openGate(target *servers.Target, broker *lateClient) (gate.Gate, error) {
+	server, err := permit.Open(target, warn, &diagnostics)
+	return gate.Gate{
+		Server: server, Caller: broker.caller(approval.FromGate), Broker: broker,
+		Lifetime: time.Duration(c.Expires), MaxWait: time.Duration(c.MaxWait), Warn: warn,
+	}, err
+}
+
+func (c *gateCmd) serversFile() (*servers.File, error) {
+	if len(c.Command) > 0 || c.RequireApproval != nil || c.PassReadOnly || c.AllowedTools != nil || c.Remote {
+		return nil, fault.New(fault.InvalidArgument,
+			"--servers takes no command, --remote, --require-approval, --pass-read-only or --allowed-tools; set those in the file")
+	}
+	return servers.Load(c.Servers)
 }
 
 func (c *gateCmd) target() (*servers.Target, error) {
@@ -71,10 +90,8 @@ func (c *gateCmd) target() (*servers.Target, error) {
 	case c.Servers == "":
 		policy, err := servers.PolicyFromFlags(c.RequireApproval, c.AllowedTools)
 		return servers.CommandTarget(cmp.Or(c.Label, labelOf(c.Command)), c.Command, policy), err
-	case len(c.Command) > 0 || c.RequireApproval != nil || c.AllowedTools != nil:
-		return nil, fault.New(fault.InvalidArgument, "--servers takes no command, --require-approval, --pass-read-only or --allowed-tools; set those in the file")
 	}
-	file, err := servers.Load(c.Servers)
+	file, err := c.serversFile()
 	if err != nil {
 		return nil, err
 	}

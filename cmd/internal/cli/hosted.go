@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/checkin"
 	"proceed-mcp/wire/mcp/hosted"
 	"proceed-mcp/wire/mcp/servers"
 )
@@ -22,6 +24,7 @@ func hostedClient() hosted.Client {
 }
 
 type hostedToolsCmd struct {
+	ownerFlag
 	Servers string `required:"" help:"The servers file." type:"path" placeholder:"FILE"`
 	Azure   bool   `help:"Print Azure's form instead of OpenAI's."`
 }
@@ -39,7 +42,16 @@ func (c *hostedToolsCmd) Run(ctx context.Context, dir stateDir) error {
 	defer locals.Close()
 	surviveClosedOutput()
 	warnOfUnusedLogins(dir, file, locals.Targets())
-	describer := hosted.Describer{File: file, Locals: locals, List: hostedClient().List, Azure: c.Azure, Warn: warn}
+	broker, err := c.lateClient(dir)
+	if err != nil {
+		return err
+	}
+	defer broker.Close()
+	rules, err := checkin.New(string(dir), broker.get).Rules()
+	if err != nil {
+		return fault.From(fmt.Errorf("%w; the provider must be told what the rules ask about, so put that right first", err), fault.InvalidArgument)
+	}
+	describer := hosted.Describer{File: file, Locals: locals, Rules: rules, List: hostedClient().List, Azure: c.Azure, Warn: warn}
 	tools, err := describer.Tools(ctx)
 	if err == nil {
 		_, err = fmt.Printf("%s\n", tools)

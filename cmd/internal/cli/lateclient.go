@@ -8,6 +8,7 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/checkin"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/mcp/permit"
 )
@@ -26,7 +27,7 @@ type lateClient struct {
 func (f ownerFlag) lateClient(dir stateDir) (*lateClient, error) {
 	late := &lateClient{ownerFlag: f, dir: dir}
 	_, err := late.get()
-	if fault.Is(err, fault.BrokerUnavailable) || fault.Is(err, fault.AuthRequired) && f.Owner == "" {
+	if fault.Is(err, fault.BrokerUnavailable) || fault.Is(err, fault.AuthRequired) && f.Owner == "" && !onNetwork() {
 		err = nil
 	}
 	return late, err
@@ -44,7 +45,7 @@ func (l *lateClient) get() (client *link.Client, err error) {
 // caller is this process as the rules see it.
 func (l *lateClient) caller(origin approval.Origin) *permit.Caller {
 	folder, _ := os.Getwd() // without one there is no project
-	return permit.NewCaller(origin, folder, string(l.dir), l.owner, warn)
+	return permit.NewCaller(origin, folder, string(l.dir), checkin.New(string(l.dir), l.get).Rules, l.owner, warn)
 }
 
 func (l *lateClient) owner() string {

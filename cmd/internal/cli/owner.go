@@ -18,6 +18,7 @@ type ownerCmd struct {
 	Add    ownerAddCmd    `cmd:"" help:"Add an owner, with a credential of its own."`
 	List   ownerListCmd   `cmd:"" help:"List the owners and their labels."`
 	Remove ownerRemoveCmd `cmd:"" help:"Remove an owner, end its connections and grants, and cancel its pending requests."`
+	Token  ownerTokenCmd  `cmd:"" help:"Print a new token, with which an agent or a job asks as this owner over a network."`
 	Export ownerExportCmd `cmd:"" help:"Write a folder with which an agent elsewhere can ask as this owner, and do nothing else."`
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -22,6 +23,7 @@ import (
 
 type serveCmd struct {
 	Terminal bool `help:"Also ask in this terminal. On by itself with no bot token and nobody paired."`
+	listenFlags
 }
 
 func (*serveCmd) Help() string {
@@ -45,6 +47,10 @@ func (c *serveCmd) Run(ctx context.Context, dir stateDir) error {
 		return err
 	}
 	defer lock.Release()
+	network, err := c.openNetwork(&options)
+	if err != nil {
+		return errors.Join(err, options.Listener.Close(), options.Ledger.Close())
+	}
 
 	paired := len(options.Recovered.Team.People) > 0
 	hasToken := slices.ContainsFunc(specs, func(chat channel.Spec) bool { return chat.New != nil })
@@ -68,6 +74,9 @@ func (c *serveCmd) Run(ctx context.Context, dir stateDir) error {
 		return err
 	}
 	fmt.Printf("proceed-mcp: broker ready on http://%s\nproceed-mcp: state directory %s\n", link.Address(options.Home.Port), dir)
+	if network != "" {
+		fmt.Printf("proceed-mcp: listening for tokens on %s\n", network)
+	}
 	warnAtStart(options.Recovered.SetAside, hasToken, inTerminal)
 	close(held.released)
 
@@ -77,6 +86,20 @@ func (c *serveCmd) Run(ctx context.Context, dir stateDir) error {
 		fmt.Println("proceed-mcp: broker stopped")
 	}
 	return err
+}
+
+// openNetwork opens the second listener, if there is to be one, and returns its address.
+func (c *serveCmd) openNetwork(options *broker.Options) (address string, _ error) {
+	saved, err := options.Home.Network()
+	if err != nil {
+		return "", err
+	}
+	port, err := c.open(saved)
+	if port == nil {
+		return "", err
+	}
+	options.Network = port
+	return port.URL, nil
 }
 
 // paceCollector gives the heap a fixed 12 MiB to grow into, plus a fifth of what is live. The default,

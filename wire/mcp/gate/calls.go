@@ -23,7 +23,7 @@ type call struct {
 	method string
 	// ctx ends when nobody waits for the response.
 	ctx    context.Context
-	cancel context.CancelFunc
+	cancel context.CancelCauseFunc
 
 	// The rest is guarded by calls.mu.
 	heldBytes int
@@ -44,7 +44,11 @@ type calls struct {
 	closed    bool
 }
 
-var errIDInUse = errors.New("this id belongs to a request that is still open")
+var (
+	errIDInUse   = errors.New("this id belongs to a request that is still open")
+	errStopping  = errors.New("the gate is stopping")
+	errCancelled = errors.New("the client cancelled it")
+)
 
 // admit adds a request to the table. Its context ends with parent at the latest.
 func (t *calls) admit(parent context.Context, request *jsonrpc.Message) (*call, error) {
@@ -53,7 +57,7 @@ func (t *calls) admit(parent context.Context, request *jsonrpc.Message) (*call, 
 	defer t.mu.Unlock()
 	switch {
 	case t.closed:
-		return nil, errors.New("the gate is stopping")
+		return nil, errStopping
 	case t.open[c.key] != nil:
 		return nil, errIDInUse
 	case len(t.open) >= maxCalls || t.heldBytes+c.heldBytes > maxHeldBytes:
@@ -61,7 +65,7 @@ func (t *calls) admit(parent context.Context, request *jsonrpc.Message) (*call, 
 	case t.open == nil:
 		t.open, t.progress = map[string]*call{}, map[string]float64{}
 	}
-	c.ctx, c.cancel = context.WithCancel(parent)
+	c.ctx, c.cancel = context.WithCancelCause(parent)
 	t.open[c.key], t.heldBytes = c, t.heldBytes+c.heldBytes
 	return c, nil
 }
@@ -105,7 +109,7 @@ func (t *calls) removeLocked(c *call) bool {
 	if t.open[c.key] != c {
 		return false
 	}
-	c.cancel()
+	c.cancel(nil)
 	delete(t.open, c.key)
 	delete(t.progress, c.progressKey)
 	t.heldBytes -= c.heldBytes
@@ -125,12 +129,17 @@ func (t *calls) answered(id jsontext.Value) (method string, held bool) {
 	return c.method, false
 }
 
-// cancelled removes the call with this id, and reports whether the server had not seen it.
-func (t *calls) cancelled(id jsontext.Value) (held bool) {
+// end removes the call with this id, and reports whether the server had not seen it.
+func (t *calls) end(id jsontext.Value, cause error) (held bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	c := t.open[jsonrpc.Key(id)]
-	return c != nil && t.removeLocked(c) && !c.forwarded
+	if c == nil {
+		return false
+	}
+	c.cancel(cause)
+	t.removeLocked(c)
+	return !c.forwarded
 }
 
 func (t *calls) removeForwarded() (removed []*call) {

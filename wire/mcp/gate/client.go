@@ -34,7 +34,7 @@ func (r *relay) fromClient(line []byte) bool {
 		r.callTool(message)
 	case message.IsRequest():
 		r.pass(message)
-	case message.Method == jsonrpc.Cancelled && r.calls.cancelled(jsonrpc.Member(message.Params, "requestId")):
+	case message.Method == jsonrpc.Cancelled && r.calls.end(jsonrpc.Member(message.Params, "requestId"), errCancelled):
 		// The server never saw the call, so it is not told.
 	default:
 		r.Server.Notify(message)
@@ -112,11 +112,7 @@ func (r *relay) refuse(request *jsonrpc.Message, cause error) {
 
 // refuseUnreadable tells whoever waits for the message: the server if it is a response, else the client.
 func (r *relay) refuseUnreadable(salvaged *jsonrpc.Message, cause error) {
-	code := jsonrpc.CodeInvalidRequest
-	if _, malformed := errors.AsType[*jsontext.SyntacticError](cause); malformed {
-		code = jsonrpc.CodeParse
-	}
-	failure := jsonrpc.NewError(salvaged.ID, code, "the message was not passed on: "+cause.Error())
+	failure := jsonrpc.NewError(salvaged.ID, codeOfUnreadable(cause), "the message was not passed on: "+cause.Error())
 	if salvaged.IsResponse() && salvaged.ID != nil {
 		r.Server.Notify(failure)
 	} else {

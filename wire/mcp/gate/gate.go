@@ -32,7 +32,9 @@ type relay struct {
 	Gate
 	calls     calls
 	line      permit.Line
-	questions questions
+	questions *questions
+	// session is the MCP session that the relay serves over HTTP, if any.
+	session string
 	// ctx ends when the client or the server goes. That ends every held call and question too.
 	ctx  context.Context
 	stop context.CancelCauseFunc
@@ -56,18 +58,28 @@ const shutdownTimeout = 500 * time.Millisecond
 
 // Serve relays until the client leaves or ctx ends, which is no error, or until the server ends. It closes the server.
 func (g Gate) Serve(ctx context.Context, fromClient io.Reader, toClient io.Writer) error {
+	r := g.newRelay(toClient)
+	r.questions = newQuestions(r.ctx, false)
+	go func() {
+		_ = jsonrpc.ReadLines(fromClient, r.fromClient) // however it ends, the client is gone
+		r.stop(errClientLeft)
+	}()
+	return r.run(ctx)
+}
+
+func (g Gate) newRelay(toClient io.Writer) *relay {
 	r := &relay{Gate: g, client: toClient}
 	r.replies = backlog.New(maxUnreadReplies, func(lines []byte) error {
 		r.writeToClient(lines[:len(lines)-1])
 		return nil
 	})
 	r.ctx, r.stop = context.WithCancelCause(context.Background())
+	return r
+}
+
+func (r *relay) run(ctx context.Context) error {
 	defer context.AfterFunc(ctx, func() { r.stop(errClientLeft) })()
 	go func() { r.stop(r.Server.Listen(r.fromServer)) }()
-	go func() {
-		_ = jsonrpc.ReadLines(fromClient, r.fromClient) // however it ends, the client is gone
-		r.stop(errClientLeft)
-	}()
 
 	<-r.ctx.Done()
 	cause := context.Cause(r.ctx)
@@ -81,7 +93,9 @@ func (g Gate) Serve(ctx context.Context, fromClient io.Reader, toClient io.Write
 			r.writeToClient(jsonrpc.NewError(open.id, jsonrpc.CodeInternal, fmt.Sprintf("no answer came, because %v; the request may have been carried out", cause)).Raw)
 		}
 		r.calls.holders.Wait()
-		r.questions.askers.Wait()
+		if !r.questions.shared {
+			r.questions.askers.Wait()
+		}
 		r.replies.AwaitAtMost(0)
 	}()
 	select {

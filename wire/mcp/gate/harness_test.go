@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/mcp/jsonrpc"
 	"proceed-mcp/wire/mcp/permit"
@@ -76,7 +77,7 @@ func newHarness(t reporter, config setup) *harness {
 	server := &permit.Server{Upstream: upstream.Attach("files", s.server, fromServer, quiet), Label: "files", Policy: policy}
 	// With a policy that needs no list, the gate lists only for a grant's sake, and the harness answers that itself.
 	s.server.answersLists = !policy.NeedsCatalog()
-	caller := permit.NewCaller(approval.FromGate, "", "no-such-state", nil, quiet)
+	caller := permit.NewCaller(approval.FromGate, "", "no-such-state", noRules, nil, quiet)
 	gate := Gate{Server: server, Caller: caller, Broker: s, Lifetime: time.Hour, MaxWait: config.maxWait, Warn: quiet}
 	go func() {
 		s.served <- gate.Serve(context.Background(), fromClient, s.client)
@@ -187,3 +188,5 @@ func cancelLine(id any) string {
 func resultLine(id any, result string) string {
 	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%v,"result":%s}`, id, result)
 }
+
+func noRules() (*rules.Set, error) { return nil, nil }

@@ -151,7 +151,19 @@ const (
 	CodeInvalidRequest = -32600
 	CodeNoMethod       = -32601
 	CodeInternal       = -32603
+	CodeInvalidParams  = -32602
+
+	// Protocol version 2026-07-28 refuses a request with these before it runs.
+	CodeHeaderMismatch    = -32020
+	CodeMissingCapability = -32021
+	CodeUnknownVersion    = -32022
 )
+
+// Code is the code of an error object, or 0.
+func Code(failure jsontext.Value) int {
+	code, _ := strconv.Atoi(string(Member(failure, "code")))
+	return code
+}
 
 // NewRequest makes a request, or a notification if id is nil. Both values must be compact JSON.
 func NewRequest(id jsontext.Value, method string, params jsontext.Value) *Message {

@@ -17,7 +17,7 @@ type Caller struct {
 	origin    approval.Origin
 	session   string
 	workspace *workspace.Workspace
-	rules     *workspace.RulesReader
+	rules     func() (*rules.Set, error)
 	owner     func() string
 
 	warn   upstream.Warn
@@ -25,8 +25,11 @@ type Caller struct {
 }
 
 // NewCaller describes a process that works in folder. Owner is called only if a rule names one.
-func NewCaller(origin approval.Origin, folder, stateDir string, owner func() string, warn upstream.Warn) *Caller {
-	c := &Caller{origin: origin, workspace: workspace.Open(folder, stateDir), rules: workspace.NewRulesReader(stateDir), owner: owner, warn: warn}
+func NewCaller(
+	origin approval.Origin, folder, stateDir string, currentRules func() (*rules.Set, error),
+	owner func() string, warn upstream.Warn,
+) *Caller {
+	c := &Caller{origin: origin, workspace: workspace.Open(folder, stateDir), rules: currentRules, owner: owner, warn: warn}
 	if origin == approval.FromGate {
 		c.session = approval.RandomHex(16)
 	}
@@ -34,15 +37,15 @@ func NewCaller(origin approval.Origin, folder, stateDir string, owner func() str
 }
 
 // mayStop is false when no rule can stop any call.
-func mayStop(rules *rules.Set, mistake error) bool { return rules.Len() > 0 || mistake != nil }
+func mayStop(rules *rules.Set, unreadable error) bool { return rules.Len() > 0 || unreadable != nil }
 
 // stops reports whether a deny or ask rule matches a call, or might if the rules could be read.
 func (c *Caller) stops(call *Call) bool {
-	rules, mistake := c.rules.Current()
-	if !mayStop(rules, mistake) {
+	rules, unreadable := c.rules()
+	if !mayStop(rules, unreadable) {
 		return false
 	}
-	described, found := c.assess(c.workspace.ForGuard(), call, "", rules, mistake)
+	described, found := c.assess(c.workspace.ForGuard(), call, "", rules, unreadable)
 	return described.RulesUnreadable || found.Rule != "" && found.Verdict != policy.Allow
 }
 
@@ -57,8 +60,8 @@ type Request struct {
 // Request makes the prompt for a question, with the call that rules and grants are matched against.
 // Definition is the digest that a grant for the tool is tied to. Without one, a grant covers exactly this call.
 func (c *Caller) Request(call *Call, question approval.Question, definition string) Request {
-	rules, mistake := c.rules.Current()
-	described, found := c.assess(c.workspace, call, definition, rules, mistake)
+	rules, unreadable := c.rules()
+	described, found := c.assess(c.workspace, call, definition, rules, unreadable)
 	if definition == "" && c.origin == approval.FromGate {
 		described.Distinguish("no known", "definition")
 	}
@@ -74,12 +77,12 @@ func (c *Caller) Request(call *Call, question approval.Question, definition stri
 	return request
 }
 
-func (c *Caller) assess(in *workspace.Workspace, call *Call, definition string, rules *rules.Set, mistake error) (*policy.Call, policy.Assessment) {
-	if warned := c.warned.Swap(mistake != nil); mistake != nil && !warned {
-		go c.warn("every call asks until the rules are mended: %v", mistake) // the gate's reader may not wait
+func (c *Caller) assess(in *workspace.Workspace, call *Call, definition string, rules *rules.Set, unreadable error) (*policy.Call, policy.Assessment) {
+	if warned := c.warned.Swap(unreadable != nil); unreadable != nil && !warned {
+		go c.warn("every call asks until the rules are fixed: %v", unreadable) // the gate's reader may not wait
 	}
 	screening := workspace.Screening{
-		Agent: string(c.origin), Session: c.session, Check: policy.Gate, Rules: rules, RulesUnreadable: mistake != nil,
+		Agent: string(c.origin), Session: c.session, Check: policy.Gate, Rules: rules, RulesUnreadable: unreadable != nil,
 		Owner: c.owner, Action: func(string) string { return call.action() },
 	}
 	screened := screening.Screen(in.Tool(call.Server, call.Tool, call.Arguments, definition))

@@ -63,7 +63,7 @@ func (s *Server) PassesAtOnce(caller *Caller, call *Call) bool {
 		return false
 	}
 	if len(call.Arguments) > mostBytesToAssess {
-		return !mayStop(caller.rules.Current())
+		return !mayStop(caller.rules())
 	}
 	return !caller.stops(call)
 }

@@ -78,8 +78,8 @@ func (f *File) resolveCommand(server *Server, target *Target) error {
 	}
 	target.Environ = home.ChildEnviron(withheld...)
 	for _, name := range slices.Sorted(maps.Keys(server.Env)) {
-		if home.HoldsChatToken(name) {
-			return fmt.Errorf("env sets %s, which only the broker may hold; remove it", name)
+		if home.HoldsOurToken(name) {
+			return fmt.Errorf("env sets %s, which only the broker may hold or get; remove it", name)
 		}
 		value, err := expand("env."+name, server.Env[name])
 		if err != nil {

@@ -26,8 +26,8 @@ func expand(field, text string) (string, error) {
 	var err error
 	text = substitute(text, func(name string) string {
 		value, set := os.LookupEnv(name)
-		if home.HoldsChatToken(name) {
-			err = fmt.Errorf("%s uses ${%s}, which only the broker may hold; remove it", field, name)
+		if home.HoldsOurToken(name) {
+			err = fmt.Errorf("%s uses ${%s}, which only the broker may hold or get; remove it", field, name)
 		} else if !set {
 			err = fmt.Errorf("%s uses ${%s}, which is not set; set it in the environment of proceed-mcp", field, name)
 		}

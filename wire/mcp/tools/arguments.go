@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"time"
@@ -38,8 +39,8 @@ type acknowledgeArguments struct {
 	DecisionID string `json:"decision_id"`
 }
 
-// decode words its own errors, since a library's would quote the value.
-func decode[Arguments any](raw []byte) (*Arguments, error) {
+// Decode words its own errors, since a library's would quote the value. They call the object whole, and point to its schema.
+func Decode[Arguments any](raw []byte, whole, schema string) (*Arguments, error) {
 	arguments := new(Arguments)
 	if len(raw) == 0 {
 		return arguments, nil
@@ -48,23 +49,23 @@ func decode[Arguments any](raw []byte) (*Arguments, error) {
 	if err == nil {
 		return arguments, nil
 	}
-	problem, where := "has the wrong type; see the tool's input schema", jsontext.Pointer("")
+	problem, where := "has the wrong type", jsontext.Pointer("")
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 		where = wrong.JSONPointer
 	} else if malformed, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		problem, where = "is given twice, or is not valid Unicode", malformed.JSONPointer
+		problem, where = "is given twice, or is not valid Unicode or JSON", malformed.JSONPointer
 	}
 	if errors.Is(err, json.ErrUnknownName) {
-		problem = "is not an argument of this tool"
+		problem = "is not an argument of this call"
 	}
-	return nil, fault.New(fault.InvalidArgument, "%s %s", fieldAt(where), problem)
+	return nil, fault.New(fault.InvalidArgument, "%s %s; see %s", cmp.Or(fieldAt(where), whole), problem, schema)
 }
 
 func fieldAt(where jsontext.Pointer) string {
 	for name := range where.Tokens() {
 		return shortened(name)
 	}
-	return "arguments"
+	return ""
 }
 
 // shortened leaves too little of a name for it to be a capability.

@@ -8,11 +8,9 @@ import (
 	"sync"
 )
 
-// handOvers is the server's output. It watches for outcomes, because the SDK does not tell a handler
+// handOvers watches the server's output for outcomes, because the SDK does not tell a handler
 // whether its result was written: after a cancellation it may be dropped, or written to nobody.
 type handOvers struct {
-	output io.Writer
-
 	mutex    sync.Mutex
 	expected map[string][]*handOver
 }
@@ -54,8 +52,14 @@ func (h *handOvers) claim(decisionID string, wanted func(*handOver) bool) *handO
 	return claimed
 }
 
+// watched is an output, and who watches it.
+type watched struct {
+	output io.Writer
+	*handOvers
+}
+
 // Write takes one whole frame.
-func (h *handOvers) Write(frame []byte) (int, error) {
+func (h watched) Write(frame []byte) (int, error) {
 	var claimed []*handOver
 	// Inside a JSON string these quotes would be escaped, so no caller's text can match.
 	for _, rest := range bytes.Split(frame, []byte(`"decision_id":"`))[1:] {
@@ -73,4 +77,4 @@ func (h *handOvers) Write(frame []byte) (int, error) {
 }
 
 // Close leaves the output open: it is the process's own.
-func (h *handOvers) Close() error { return nil }
+func (watched) Close() error { return nil }

@@ -1,4 +1,4 @@
-// Package tools is the stdio MCP server with the five approval tools.
+// Package tools is the MCP server with the five approval tools.
 package tools
 
 import (
@@ -36,6 +36,23 @@ func (a *Adapter) Serve(ctx context.Context, input io.Reader, output io.Writer) 
 	// Waits end with the input. The other calls are short, and are still answered.
 	waits, endWaits := context.WithCancel(ctx)
 	defer endWaits()
+	server := a.newServer(ctx, waits)
+	streams := newStdio(input, output, endWaits)
+	result := make(chan error, 2)
+	go func() {
+		result <- server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(streams), Writer: watched{streams, &a.handOvers}})
+	}()
+	// The SDK would wait for ever on a client that has stopped reading.
+	context.AfterFunc(waits, func() { time.AfterFunc(2*drainTimeout, func() { result <- nil }) })
+	if err := <-result; err != nil && waits.Err() == nil {
+		// The SDK's error can quote the input, which may hold a capability.
+		return fault.New(fault.InvalidArgument, "the MCP session ended on a batch that it cannot take, or on closed output; send one message a line")
+	}
+	return nil
+}
+
+// newServer makes a server whose waits end with waits, and whose other calls with ctx.
+func (a *Adapter) newServer(ctx, waits context.Context) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "proceed-mcp", Version: a.Version}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
@@ -46,20 +63,7 @@ func (a *Adapter) Serve(ctx context.Context, input io.Reader, output io.Writer) 
 	server.AddTool(cancelTool(), handle(ctx, a.cancel))
 	server.AddTool(acknowledgeTool(), handle(ctx, a.acknowledge))
 	server.AddReceivingMiddleware(listInOrder, refuseUnknownTool)
-
-	streams := newStdio(input, output, endWaits)
-	a.handOvers.output = streams
-	result := make(chan error, 2)
-	go func() {
-		result <- server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(streams), Writer: &a.handOvers})
-	}()
-	// The SDK would wait for ever on a client that has stopped reading.
-	context.AfterFunc(waits, func() { time.AfterFunc(2*drainTimeout, func() { result <- nil }) })
-	if err := <-result; err != nil && waits.Err() == nil {
-		// The SDK's error can quote the input, which may hold a capability.
-		return fault.New(fault.InvalidArgument, "the MCP session ended on a batch that it cannot take, or on closed output; send one message a line")
-	}
-	return nil
+	return server
 }
 
 // refuseUnknownTool does what the SDK would, without quoting the name.
@@ -107,9 +111,13 @@ func handle[Arguments any](process context.Context, run func(context.Context, ca
 		ctx, cancel := context.WithCancel(live)
 		defer cancel()
 		defer context.AfterFunc(process, cancel)()
+		if exchange, overHTTP := live.Value(exchangeKey{}).(context.Context); overHTTP {
+			defer context.AfterFunc(exchange, cancel)()
+			live = exchange
+		}
 
 		var result *mcp.CallToolResult
-		arguments, err := decode[Arguments](request.Params.Arguments)
+		arguments, err := Decode[Arguments](request.Params.Arguments, "arguments", "the tool's input schema")
 		if err == nil {
 			result, err = run(ctx, call{request, live}, arguments)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -39,22 +40,38 @@ func routingHeaders(message *jsonrpc.Message) http.Header {
 	return header
 }
 
-// codeHeaderMismatch refuses a request, before it runs, for headers that differ from its body.
-const codeHeaderMismatch = "-32020"
+// CheckHeaders fails for a request of protocol version 2026-07-28 whose headers differ from its body.
+func (u *Upstream) CheckHeaders(ctx context.Context, request *jsonrpc.Message, given http.Header) error {
+	meta := jsonrpc.Member(request.Params, "_meta")
+	wanted := routingHeaders(request)
+	wanted.Set(VersionHeader, jsonrpc.Version(meta))
+	if request.Method == jsonrpc.CallTool {
+		mirrorArguments(wanted, request, u.anyTools(ctx, meta))
+	}
+	for name := range wanted {
+		if headerText(given.Get(name)) != headerText(wanted.Get(name)) {
+			return fmt.Errorf("the header %s is missing, or differs from the body", name)
+		}
+	}
+	return nil
+}
+
+// anyTools returns a list of tools that may be stale, or nil if the server gives none.
+func (u *Upstream) anyTools(ctx context.Context, meta jsontext.Value) *servers.Catalog {
+	catalog := u.LastTools()
+	if catalog == nil {
+		catalog, _ = u.Tools(ctx, meta)
+	}
+	return catalog
+}
 
 // callWithHeaders repeats in headers the arguments that the tool's schema marks.
 // A stale list of tools will do, because the server refuses wrong headers before it runs the call.
 func (r *remote) callWithHeaders(ctx context.Context, call *jsonrpc.Message, meta jsontext.Value, in *session) outcome {
-	headers := func() http.Header {
-		catalog := r.upstream.LastTools()
-		if catalog == nil {
-			catalog, _ = r.upstream.Tools(ctx, meta) // without a list, the server says which header the call lacks
-		}
-		return mirrorArguments(routingHeaders(call), call, catalog)
-	}
+	headers := func() http.Header { return mirrorArguments(routingHeaders(call), call, r.upstream.anyTools(ctx, meta)) }
 	sent := headers()
 	result := r.exchange(ctx, call, sent, in)
-	if result.status != http.StatusBadRequest || string(jsonrpc.Member(result.failure, "code")) != codeHeaderMismatch {
+	if result.status != http.StatusBadRequest || jsonrpc.Code(result.failure) != jsonrpc.CodeHeaderMismatch {
 		return result
 	}
 	r.upstream.ForgetTools()
@@ -94,13 +111,24 @@ func (r *remote) hasValidHeaders(tool servers.Tool) bool {
 	return false
 }
 
+const base64Start, base64End = "=?base64?", "?="
+
 // headerValue wraps text that HTTP would refuse or trim.
 func headerValue(text string) string {
-	const prefix, suffix = "=?base64?", "?="
-	plain := text == strings.TrimSpace(text) && !strings.HasPrefix(text, prefix) &&
+	plain := text == strings.TrimSpace(text) && !strings.HasPrefix(text, base64Start) &&
 		!strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
 	if plain {
 		return text
 	}
-	return prefix + base64.StdEncoding.EncodeToString([]byte(text)) + suffix
+	return base64Start + base64.StdEncoding.EncodeToString([]byte(text)) + base64End
+}
+
+// headerText undoes headerValue.
+func headerText(value string) string {
+	encoded, starts := strings.CutPrefix(value, base64Start)
+	encoded, ends := strings.CutSuffix(encoded, base64End)
+	if text, err := base64.StdEncoding.DecodeString(encoded); starts && ends && err == nil {
+		return string(text)
+	}
+	return value
 }
