@@ -1,8 +1,6 @@
 package broker
 
 import (
-	"slices"
-
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/policy"
 	"proceed-mcp/wire/link"
@@ -33,7 +31,7 @@ func (r *request) obeyRules() (known bool) {
 		call = &link.Call{Question: &state.Question}
 	}
 	now := judge(state.Owner, call, rules)
-	r.judgedBy, r.offerStands = rules.Version(), now.effect.Coverable && slices.Equal(now.effect.Scopes, state.Effect.Scopes)
+	r.judgedBy, r.offerStands = rules.Version(), now.effect.OffersTheSame(&state.Effect)
 	switch {
 	case now.verdict == policy.Deny:
 		state.Amend(approval.Amendment{Quorum: state.Quorum, Rule: now.effect.Rule, Reason: now.effect.Reason})

@@ -26,7 +26,7 @@ func (r *Request) ApplyAmendment() {
 	}
 	r.Quorum.People, r.Quorum.Approvals = a.Quorum.People, a.Quorum.Approvals
 	r.Effect.Rule, r.Effect.Reason, r.Effect.Approvers = a.Rule, a.Reason, a.Approvers
-	r.Effect.Scopes, r.Effect.Coverable = nil, false
+	r.Effect.Scopes, r.Effect.Coverable, r.Effect.UnderTrust = nil, false, nil
 	if r.Desk != DeskDenied && r.Effect.NeedsOthers(r.Quorum) {
 		r.Desk = ""
 	}

@@ -79,6 +79,9 @@ func (r *Request) OpensTo(owner Owner, capability string) bool {
 func (r *Request) Ask(q Screened, terms Terms, now Instant) {
 	if q.Masking.Characters > 0 {
 		terms.Effect.Scopes, terms.Effect.Coverable = nil, false // a grant for a masked call would cover what the person has not seen
+		if len(terms.Effect.UnderTrust) > 1 {
+			terms.Effect.UnderTrust = nil
+		}
 	}
 	if q.Origin.Captured() {
 		r.Label, _ = mask.Hide(r.Label)

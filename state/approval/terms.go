@@ -28,6 +28,10 @@ type Effect struct {
 	// Scopes are the grant on offer. Coverable means that grants for all of them answer the question.
 	Scopes    []policy.Scope `json:"scopes,omitempty"`
 	Coverable bool           `json:"coverable,omitzero"`
+	// UnderTrust are other scopes that answer it: policy.Trust, and then those for what that leaves.
+	// Trusted says that the project had that grant when the question was asked.
+	UnderTrust []policy.Scope `json:"under_trust,omitempty"`
+	Trusted    bool           `json:"trusted,omitzero"`
 	// FormerOffer is the one-hour grant that a request of journal version 1 offered. Only the history reads it.
 	FormerOffer *FormerOffer `json:"former_offer,omitzero"`
 }

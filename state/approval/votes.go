@@ -10,6 +10,7 @@ const (
 	Approve Verb = "approve"
 	Allow   Verb = "allow"  // approve, and make the grant on offer for this session
 	Always  Verb = "always" // approve, and make the grant on offer until it is revoked
+	Trust   Verb = "trust"  // approve, and trust the project until that is revoked
 	Reject  Verb = "reject"
 	Respond Verb = "respond"
 	Choose  Verb = "choose"
@@ -46,7 +47,9 @@ func (r *Request) Offers(verb Verb) bool {
 	case Allow:
 		return r.offersGrant() && r.Session.ID != ""
 	case Always:
-		return r.offersGrant() && lasting(r.Effect.Scopes)
+		return r.offersGrant() && lasting(r.Effect.Offer())
+	case Trust:
+		return r.offersTrust()
 	case Choose:
 		return len(r.Choices) > 0
 	default:
@@ -55,7 +58,7 @@ func (r *Request) Offers(verb Verb) bool {
 }
 
 func (r *Request) offersGrant() bool {
-	return len(r.Effect.Scopes) > 0 && r.needsOnePlainApproval() && r.Origin != FromHosted
+	return len(r.Effect.Offer()) > 0 && r.needsOnePlainApproval() && r.Origin != FromHosted
 }
 
 // Decide applies an answer, and reports whether it counted. It does not when the request has ended,

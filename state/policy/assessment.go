@@ -30,8 +30,10 @@ type Assessment struct {
 	Scopes []Scope
 	// Coverable says that grants which together hold all Scopes answer the question.
 	Coverable bool
-	Approvers []string
-	Approvals int
+	// UnderTrust is another way to answer it: Trust, and then the scopes for what that leaves.
+	UnderTrust []Scope
+	Approvers  []string
+	Approvals  int
 	// RulesUnreadable repeats that of the call.
 	RulesUnreadable bool
 }

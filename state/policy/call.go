@@ -60,6 +60,8 @@ type Call struct {
 	// Snapshot is the id of the snapshot that is kept, if there is one.
 	Snapshot string `json:"snapshot,omitzero"`
 	Facts    Facts  `json:"facts,omitzero"`
+	// Guarded says that the agent has the guard and snapshots on, without which trust in a project answers nothing.
+	Guarded bool `json:"guarded,omitzero"`
 	// Plan marks a plan put up for approval.
 	Plan bool `json:"plan,omitzero"`
 }
@@ -85,6 +87,8 @@ type Act struct {
 	Scope *Scope `json:"scope,omitzero"`
 	// Pipeline counts from 1 into Call.Pipelines. At 0 the exact grant is that of the whole call.
 	Pipeline int `json:"pipeline,omitzero"`
+	// StaysInProject marks an act that trust in the project covers.
+	StaysInProject bool `json:"stays,omitzero"`
 	// Reads marks a command that seems only to read, even if it is ExactOnly.
 	Reads bool `json:"reads,omitzero"`
 	Risk  Risk `json:"risk,omitzero"`

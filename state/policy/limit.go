@@ -20,16 +20,19 @@ const (
 	InlineCode
 	NoProject
 	OpenEnded
+	InScratch
 	// NamedVariable is part of the command's name in a grant, as in "RAILS_ENV=production rake".
 	NamedVariable
 	// RemoteSystem marks a program such as kubectl. A grant by its name still covers it.
 	RemoteSystem
+	// NamesElsewhere marks code or an unknown word that may lead out of the project. Only trust in a project heeds it.
+	NamesElsewhere
 	// HasLoss marks an act that adds to Call.Losses. It limits nothing while a snapshot can be taken.
 	HasLoss
 
 	// exceedsName are the reasons for which an allow rule must spell all of an act.
 	exceedsName = OutsideProject | SecretFile | ProtectedFile | OtherHost | GlobalOption | UnsafeOption |
-		BeyondReading | UnknownWord
+		BeyondReading | UnknownWord | InScratch
 	// hidesEffect are those for which no allow rule for a command covers it.
 	hidesEffect = UnknownWord | UnknownEffect | NamedVariable
 )
@@ -48,10 +51,11 @@ var limitWords = [...]string{
 	"runs the code that it is given",
 	"runs in no project",
 	"can do too much to be granted by its name",
+	"does more than read in a scratch folder",
 }
 
 // ExactOnly reports whether a grant covers the act only exactly.
-func (l Limit) ExactOnly() bool { return l&^(NamedVariable|RemoteSystem|HasLoss) != 0 }
+func (l Limit) ExactOnly() bool { return l&^(NamedVariable|RemoteSystem|NamesElsewhere|HasLoss) != 0 }
 
 // Words gives the reasons why a grant covers the act only exactly.
 func (l Limit) Words() (reasons []string) {

@@ -25,11 +25,13 @@ type Place struct {
 func (p Place) Ordinary() bool { return p.Inside && !p.Protected }
 
 // OrdinaryToRead reports whether a grant can cover reading the place.
-func (p Place) OrdinaryToRead() bool { return p.Inside && (!p.Protected || p.Readable) }
+func (p Place) OrdinaryToRead() bool { return (p.Inside || p.Scratch) && (!p.Protected || p.Readable) }
 
 // Limits are the reasons why the place is not Ordinary. An unknown place counts as outside the project.
 func (p Place) Limits() (why Limit) {
-	if !p.Inside {
+	if p.Scratch {
+		why = InScratch
+	} else if !p.Inside {
 		why = OutsideProject
 	}
 	if p.Secret {

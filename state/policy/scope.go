@@ -20,6 +20,8 @@ const (
 	ScopeFetch   ScopeKind = "fetch"
 	ScopeTool    ScopeKind = "tool"
 	ScopeExact   ScopeKind = "exact"
+	// ScopeTrust is never an act's own scope, so a caller cannot name it.
+	ScopeTrust ScopeKind = "trust"
 )
 
 const (
@@ -44,6 +46,7 @@ type Scope struct {
 var (
 	Reading = Scope{ScopeRead, "project", "reading in the project"}
 	Editing = Scope{ScopeEdit, "project", "editing files in the project"}
+	Trust   = Scope{ScopeTrust, "project", "all that stays in the project and is neither risky nor sensitive"}
 )
 
 const anyArguments = " with any arguments"

@@ -13,6 +13,7 @@ import (
 const (
 	SessionLabel = "Allow for session"
 	AlwaysLabel  = "Always allow"
+	TrustLabel   = "Trust project"
 )
 
 // A button's data is "<name>:<request id>". Cards outlive the broker that sent them, so a name never changes.
@@ -24,6 +25,11 @@ const (
 	// A button of this name has a number in place of the id.
 	grantsName = "grants"
 )
+
+// verbs are all the answers, in the order in which they are offered.
+var verbs = []approval.Verb{
+	approval.Approve, approval.Choose, approval.Allow, approval.Always, approval.Trust, approval.Reject, approval.Respond,
+}
 
 // Press is what a button asks for.
 type Press struct {
@@ -63,7 +69,7 @@ func ParsePress(data string) (Press, bool) {
 	case name == revokeName:
 		return Press{Request: id, Revoke: true}, true
 	default:
-		return Press{Request: id, Verb: verb}, slices.Contains([]approval.Verb{approval.Approve, approval.Allow, approval.Always, approval.Reject, approval.Respond}, verb)
+		return Press{Request: id, Verb: verb}, verb != approval.Choose && slices.Contains(verbs, verb)
 	}
 }
 
@@ -98,6 +104,9 @@ func questionButtons(r *approval.Request) (rows [][]Button) {
 	}
 	if r.Offers(approval.Always) {
 		grants = append(grants, answer(AlwaysLabel, "", approval.Always))
+	}
+	if r.Offers(approval.Trust) {
+		grants = append(grants, answer(TrustLabel, "", approval.Trust))
 	}
 	rows = [][]Button{{answer("Approve", Positive, approval.Approve), reject}}
 	return slices.AppendSeq(rows, slices.Chunk(append(grants, respond), 2))

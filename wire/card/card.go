@@ -178,6 +178,9 @@ func (c *Card) layOut(share int) {
 	}
 	section(ruleTitle, cut(s.rule), s.rule, "")
 	section(coversTitle(r), cut(s.covers), s.covers, "")
+	if r.Offers(approval.Trust) {
+		w.plain(trustNotice + "\n")
+	}
 	w.plain("\n")
 	if c.partial {
 		w.title(partialNotice(r))

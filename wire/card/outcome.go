@@ -67,6 +67,8 @@ func Outcome(r *approval.Request) string {
 		return words + ", and allowed for this session"
 	case approval.ForAlways:
 		return words + ", and always allowed"
+	case approval.ForProject:
+		return words + ", and the project trusted"
 	case approval.ForAnHour:
 		return words + ", and allowed for 1 h"
 	default:

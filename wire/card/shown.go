@@ -62,7 +62,7 @@ func show(r *approval.Request) *shown {
 		s.label = s.add(r.Label, true)
 	}
 	if r.Offers(approval.Allow) || r.Offers(approval.Always) {
-		s.covers = escapeStored(policy.Describe(r.Effect.Scopes), false)
+		s.covers = escapeStored(policy.Describe(r.Effect.Offer()), false)
 	}
 	s.rule = escapeStored(strings.TrimSuffix(r.Effect.Rule+"\n"+r.Effect.Reason, "\n"), false)
 	return s

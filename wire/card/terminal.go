@@ -33,6 +33,9 @@ func Terminal(r *approval.Request, now approval.Instant) string {
 	section("    Choices", numbered(s.choices))
 	section("    "+ruleTitle, s.rule)
 	section("    "+coversTitle(r), s.covers)
+	if r.Offers(approval.Trust) {
+		fmt.Fprintf(&out, "    %s\n", trustNotice)
+	}
 	section("    "+labelTitle, s.label)
 	if s.masked > 0 {
 		fmt.Fprintf(&out, "    %s\n", maskNotice(s.masked))
@@ -45,7 +48,7 @@ func Terminal(r *approval.Request, now approval.Instant) string {
 	}
 	fmt.Fprintf(&out, "    %s · %s\n", timeLeft(r.ExpiresAt, now), r.ID)
 	var answers []string
-	for _, verb := range []approval.Verb{approval.Approve, approval.Choose, approval.Allow, approval.Always, approval.Reject, approval.Respond} {
+	for _, verb := range verbs {
 		if r.Offers(verb) {
 			answers = append(answers, fmt.Sprintf("%s %d%s", verb, r.Number, argumentOf(verb)))
 		}

@@ -39,6 +39,8 @@ func detailsTitle(format approval.Format) string {
 	}
 }
 
+const trustNotice = TrustLabel + " lets the agent run any code here."
+
 func coversTitle(r *approval.Request) string {
 	switch session, always := r.Offers(approval.Allow), r.Offers(approval.Always); {
 	case session && always:

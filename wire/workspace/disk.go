@@ -235,6 +235,9 @@ func (d *disk) locate(folder, name string, follow bool) policy.Place {
 		protected = max(protected, d.protectionOf(named))
 	}
 	place.Protected, place.Readable = protected != unprotected, protected == fromChange
+	if protected == fromAnyUse {
+		place.Readable = d.holdsNoSecret(resolved)
+	}
 	place.Secret = protected == asSecret
 	if !place.Inside {
 		d.markScratch(&place)

@@ -4,6 +4,7 @@ package terminal
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -145,7 +146,9 @@ func parseAnswer(verb, rest string) (answer approval.Answer, understood bool) {
 		return strings.HasPrefix(string(full), verb)
 	}
 	if rest == "" {
-		understood = starts(approval.Approve) || starts(approval.Reject) || starts(approval.Allow) || starts(approval.Always)
+		understood = slices.ContainsFunc([]approval.Verb{
+			approval.Approve, approval.Reject, approval.Allow, approval.Always, approval.Trust,
+		}, starts)
 		return answer, understood
 	}
 	if starts(approval.Respond) {

@@ -12,6 +12,7 @@ import (
 	"proceed-mcp/state/fault"
 	"proceed-mcp/wire/agent"
 	"proceed-mcp/wire/agent/agents"
+	"proceed-mcp/wire/agent/connect"
 	"proceed-mcp/wire/agent/hook"
 	"proceed-mcp/wire/blocking"
 	"proceed-mcp/wire/link"
@@ -47,11 +48,18 @@ func (c *hookCmd) Run(dir stateDir) error {
 	defer func() { closeBy(client, deadline.Add(hook.Overrun)) }()
 	return answerHook(ctx, hook.Hook{
 		Host: host, Guard: c.Guard, Changes: c.Changes, Follow: c.Follow, StateDir: string(dir), Deadline: deadline, BeforeWait: listenForSignals,
+		GuardInstalled: func() bool { return guardInstalled(c.Host, dir) },
 		Connect: sync.OnceValues(func() (_ hook.Broker, err error) {
 			client, err = c.client(dir)
 			return client, err
 		}),
 	})
+}
+
+func guardInstalled(host string, dir stateDir) bool {
+	program, _ := os.Executable() // It only helps to recognise entries.
+	client, err := connect.Locate(agents.Named(host))
+	return err == nil && connect.Setup{Program: program, StateDir: string(dir)}.HasGuard(client)
 }
 
 // closeBy stops waiting for a broker that reads nothing, since a host takes the verdict only when the hook has exited.

@@ -80,7 +80,7 @@ func newEntry(r *approval.Request) *Entry {
 	if offer := r.Effect.FormerOffer; e.Granted != "" && offer != nil {
 		e.GrantCovers = offer.Covers
 	} else if e.Granted != "" {
-		e.GrantCovers = policy.Describe(r.Effect.Scopes)
+		e.GrantCovers = policy.Describe(r.GrantedScopes())
 	}
 	for _, text := range e.texts() {
 		if *text != "" {

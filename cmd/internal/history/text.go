@@ -127,7 +127,7 @@ func (e *Entry) stateWords(now approval.Instant) string {
 
 func grantSpanWords(span approval.GrantSpan) string {
 	switch span {
-	case approval.ForAlways:
+	case approval.ForAlways, approval.ForProject:
 		return "until revoked"
 	case approval.ForSession:
 		return "for the session"

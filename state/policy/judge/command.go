@@ -62,6 +62,7 @@ func (j *Judge) run(c shell.Command) *programRun {
 	} else if slices.ContainsFunc(r.Variables, func(v shell.Variable) bool { return changesWhatRuns(v.Name) && !isSwitch(v) }) {
 		r.limit(policy.UnknownEffect)
 	}
+	r.checkReach(mark)
 	j.acted = j.acted || !r.idle && (!r.reads || r.act.Limits&(policy.UnsafeOption|policy.UnknownEffect) != 0)
 	r.output.Fetched = r.output.Fetched || j.fetches > fetches
 	switch {
@@ -189,8 +190,8 @@ func (r *programRun) script(file shell.Word, follow bool) string {
 			r.limit(policy.OutsideProject)
 		}
 	}
-	if !place.OrdinaryToRead() {
-		r.limit(limitsOf(file, place))
+	if !place.Inside || !place.OrdinaryToRead() {
+		r.limit(r.limitsOf(file, place))
 		return file.Text
 	}
 	return r.disk.Locate(r.Folders[0], file.Text, follow).Relative

@@ -17,7 +17,10 @@ func (j *Judge) locate(folders []string, word shell.Word, follow bool) (worst po
 		return policy.Place{}
 	}
 	badness := func(p policy.Place) int {
-		return slices.Index([]bool{p.Secret, p.Protected && !p.Readable, p.Protected, p.Path == "", !p.Inside, p.Relative == ".", true}, true)
+		return slices.Index([]bool{
+			p.Secret, p.Protected && !p.Readable, p.Protected, p.Path == "", !p.Inside && !p.Scratch, !p.Inside,
+			p.Relative == ".", true,
+		}, true)
 	}
 	inside := true
 	for i, folder := range folders {
@@ -25,16 +28,16 @@ func (j *Judge) locate(folders []string, word shell.Word, follow bool) (worst po
 		if i == 0 || badness(place) < badness(worst) {
 			worst = place
 		}
-		inside = inside && place.Inside
+		inside = inside && (place.Inside || place.Scratch)
 	}
 	worst.Readable = worst.Readable && inside
 	return worst
 }
 
 // limitsOf says why a word, which leads to a place, is not ordinary.
-func limitsOf(word shell.Word, place policy.Place) policy.Limit {
+func (j *Judge) limitsOf(word shell.Word, place policy.Place) policy.Limit {
 	if word.Unknown {
-		return policy.UnknownWord
+		return j.unknownLimits(word)
 	}
 	return place.Limits()
 }
@@ -54,7 +57,7 @@ func (j *Judge) Read(c shell.Command, file shell.Word) shell.Stream {
 	content.Protected = place.Protected
 	act := policy.Act{Text: c.Text}
 	if !place.OrdinaryToRead() {
-		act.Limits = place.Limits()
+		act.Limits = j.limitsOf(file, place)
 	}
 	j.cover(&act, &policy.Reading)
 	j.add(act)
@@ -94,7 +97,7 @@ func (j *Judge) change(c shell.Command, file shell.Word, follow bool) policy.Act
 	}
 	unknown := place.Path == ""
 	if unknown {
-		act.Limits = policy.UnknownWord
+		act.Limits = policy.UnknownWord | j.limitsOf(file, place)
 		// The name alone may still tell, as in "$DIR/.env".
 		place = j.disk.Locate(cmp.Or(c.Folders[0], "/"), file.Text, false)
 	}

@@ -7,6 +7,7 @@ package judge
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"proceed-mcp/state/policy"
 	"proceed-mcp/state/policy/shell"
@@ -30,6 +31,8 @@ type Judge struct {
 	call   *policy.Call
 	disk   Disk
 	walker *shell.Walker
+	// lineNamesElsewhere is namesElsewhere for the whole command line.
+	lineNamesElsewhere func() bool
 	// downloads are the names of files that the line has fetched so far.
 	downloads map[string]bool
 	// judged counts towards maxJudgedBytes, and fetches counts commands such as curl.
@@ -47,12 +50,14 @@ type Judge struct {
 func New(call *policy.Call, disk Disk, home string) *Judge {
 	j := &Judge{call: call, disk: disk, downloads: map[string]bool{}, losses: newLosses()}
 	j.changedFiles = map[string]bool{}
+	j.lineNamesElsewhere = func() bool { return true }
 	j.walker = shell.NewWalker(j, disk, home)
 	return j
 }
 
 // Line judges a command line for a POSIX shell.
 func (j *Judge) Line(folder, text string) {
+	j.lineNamesElsewhere = sync.OnceValue(func() bool { return j.namesElsewhere([]string{folder}, text) })
 	if j.fits(text) {
 		j.walker.Script(shell.Command{Text: text, Folders: []string{folder}})
 	}
@@ -108,6 +113,9 @@ func (j *Judge) Finish() *policy.Call {
 			call.Acts = []policy.Act{{}}
 		}
 		j.cover(&call.Acts[0], &policy.Reading)
+	}
+	for i := range call.Acts {
+		call.Acts[i].StaysInProject = staysInProject(&call.Acts[i])
 	}
 	if call.Opaque {
 		call.Pipelines = nil

@@ -39,7 +39,7 @@ func (r *programRun) enter(folder shell.Word) {
 func (r *programRun) checkPath(word shell.Word) {
 	switch {
 	case word.Unknown:
-		r.limit(policy.UnknownWord)
+		r.limit(r.unknownLimits(word))
 	case word.Text != "" && word.Text != "-" && !isDevice(word):
 		place := r.locate(r.Folders, word, true)
 		r.limitIf(place.Limits(), !r.mayUse(place))
@@ -58,8 +58,7 @@ func (r *programRun) checkWord(word shell.Word) {
 	}
 	if host := r.hostIn(word); host != "" {
 		r.add(policy.Act{Text: r.Text, Host: host})
-		loopback := match.Any("localhost localhost:* 127.0.0.1 127.0.0.1:*", host)
-		r.limitIf(policy.OtherHost, r.program.Kind != programs.Fetcher && !loopback)
+		r.limitIf(policy.OtherHost, r.program.Kind != programs.Fetcher && !isLoopback(host))
 		return
 	}
 	if strings.ContainsAny(word.Text, " \t\n") {

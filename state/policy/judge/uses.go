@@ -24,6 +24,12 @@ func (r *programRun) checkUses(parsed arguments) (delegated bool) {
 		for range r.matching(file.Exact, parsed) {
 			r.limit(policy.OpenEnded)
 		}
+		for range r.matching(file.RemoteUses, parsed) {
+			r.limit(policy.RemoteSystem)
+		}
+		for range r.matching(file.Trusted, parsed) {
+			r.act.Limits &^= policy.RemoteSystem
+		}
 		for _, end := range r.matching(file.Uploads, parsed) {
 			r.uploads(parse(r.program.Syntax, r.args[end:]).operands)
 		}

@@ -85,6 +85,8 @@ func hasAct(call *policy.Call, wanted func(policy.Act) bool) bool {
 	return slices.ContainsFunc(call.Acts, wanted)
 }
 
+func isRemote(act policy.Act) bool { return act.Limits&policy.RemoteSystem != 0 }
+
 // isUse has a test for each table of a file. It reports whether a call is what an entry says.
 var isUse = map[string]func(use programs.Use, call *policy.Call) bool{
 	"risky": func(use programs.Use, call *policy.Call) bool {
@@ -96,6 +98,8 @@ var isUse = map[string]func(use programs.Use, call *policy.Call) bool{
 	"exact": func(_ programs.Use, call *policy.Call) bool {
 		return hasAct(call, func(act policy.Act) bool { return act.Limits&policy.OpenEnded != 0 })
 	},
+	"beyond_project": func(_ programs.Use, call *policy.Call) bool { return hasAct(call, isRemote) },
+	"trusted":        func(_ programs.Use, call *policy.Call) bool { return !hasAct(call, isRemote) },
 	// The command that is run is an act of its own, beside the runner and any shell around that.
 	"runs": func(_ programs.Use, call *policy.Call) bool {
 		commands := slices.DeleteFunc(slices.Clone(call.Acts), func(act policy.Act) bool {
@@ -109,6 +113,7 @@ func TestExamples(t *testing.T) {
 	f := workspacetest.New(t)
 	for _, p := range readFiles(t) {
 		tables := map[string][]programs.Use{"risky": p.Risky, "uploads": p.Uploads, "exact": p.Exact, "runs": p.Runs}
+		tables["beyond_project"], tables["trusted"] = p.RemoteUses, p.Trusted
 		for _, table := range slices.Sorted(maps.Keys(tables)) {
 			for _, use := range tables[table] {
 				if len(use.Match) == 0 || len(use.NotMatch) == 0 && !use.IsEvery() {

@@ -157,6 +157,10 @@ type Program struct {
 	Runs []Use `toml:"runs"`
 	// Exact are those that a grant covers only exactly.
 	Exact []Use `toml:"exact"`
+	// RemoteUses are those that work on other systems or on the whole machine, so that trust in a project leaves them out.
+	// Trusted are the uses of a Remote program that it covers all the same.
+	RemoteUses []Use `toml:"beyond_project"`
+	Trusted    []Use `toml:"trusted"`
 	// Uploads are those whose further operands are files to send.
 	Uploads []Use `toml:"uploads"`
 	// Risky are those that the guard asks about. Names such as "deploy", "publish" and "db:drop" need no entry.

@@ -43,6 +43,7 @@ func (rs *Set) Assess(q policy.Query) policy.Assessment {
 	if a.Risk == "" {
 		a.Scopes = offer(call, uncovered)
 		a.Coverable = len(a.Scopes) > 0
+		a.UnderTrust = underTrust(call, uncovered)
 	}
 	return a
 }
@@ -140,6 +141,19 @@ func offer(call *policy.Call, acts []*policy.Act) []policy.Scope {
 		return whole
 	}
 	return scopes
+}
+
+// underTrust returns Trust and the scopes for the acts that it leaves, or nothing if it covers none of them.
+func underTrust(call *policy.Call, acts []*policy.Act) []policy.Scope {
+	if !call.Guarded || call.Opaque || call.LeavesSandbox || call.Project == "" {
+		return nil
+	}
+	left := slices.DeleteFunc(slices.Clone(acts), func(act *policy.Act) bool { return act.StaysInProject })
+	others := offer(call, left)
+	if len(left) == len(acts) || len(left) > 0 && len(others) == 0 {
+		return nil
+	}
+	return append([]policy.Scope{policy.Trust}, others...)
 }
 
 // highlight picks the act that a person should see first.

@@ -84,8 +84,20 @@ func (s Setup) status(c Client) Status {
 	for _, server := range servers {
 		s.addServer(&status, c, server)
 	}
+	s.addHooks(&status, c)
+	return status
+}
+
+// HasGuard reads only the hooks, since the file of the servers can be large.
+func (s Setup) HasGuard(c Client) bool {
+	status := Status{OwnersOf: map[string][]string{}}
+	s.addHooks(&status, c)
+	return status.Guard
+}
+
+func (s Setup) addHooks(status *Status, c Client) {
 	if c.Plugin != "" {
-		s.addPlugin(&status, c)
+		s.addPlugin(status, c)
 	} else if c.HookFile != "" {
 		for _, placed := range s.placedHandlers(status.read(c.HookFile, settings.JSON), c) {
 			status.Hooked, status.Guard, status.Follow = true, status.Guard || placed.has("--guard"), status.Follow || placed.has("--follow")
@@ -93,7 +105,6 @@ func (s Setup) status(c Client) Status {
 			status.add(placed.launch, wordsOf(placed.handler))
 		}
 	}
-	return status
 }
 
 func (s Setup) addServer(status *Status, c Client, server Server) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/state/home"
 	"proceed-mcp/state/policy"
 	"proceed-mcp/wire/agent"
 	"proceed-mcp/wire/link"
@@ -106,7 +107,17 @@ func (t *toolCall) screen(ctx context.Context) {
 	t.call, t.assessment = screened.Call, &screened.Assessment
 	if t.concernsPerson() {
 		screened.CountCommits(ctx)
+		t.call.Guarded = t.guarded()
 	}
+}
+
+// guarded reports whether the agent has the guard and snapshots on, and this call got the snapshot that it needs.
+func (t *toolCall) guarded() bool {
+	limits, err := home.ReadSnapshotLimits(t.StateDir)
+	if err != nil || limits.Off || t.call.Facts.NoSnapshot != "" {
+		return false
+	}
+	return t.Guard || t.GuardInstalled != nil && t.GuardInstalled()
 }
 
 func (t *toolCall) owner() string {
