@@ -58,6 +58,8 @@ func (j *Judge) Read(c shell.Command, file shell.Word) shell.Stream {
 	act := policy.Act{Text: c.Text}
 	if !place.OrdinaryToRead() {
 		act.Limits = j.limitsOf(file, place)
+	} else if place.Scratch && strings.ContainsAny(file.Text, policy.UnknownMarks) {
+		act.Limits = policy.OutsideProject // A tool's pattern such as "/tmp/**" reaches more than scratch.
 	}
 	j.cover(&act, &policy.Reading)
 	j.add(act)

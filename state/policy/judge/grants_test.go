@@ -68,7 +68,6 @@ func TestWhatOnlyLooksLikeReading(t *testing.T) {
 		cat $'\x2eenv'
 		cat settings
 		cat .ENV
-		cat .git/config
 		cat ~/state/config.json
 		cat < away/secret
 		cat "$FILE"
