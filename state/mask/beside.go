@@ -309,7 +309,7 @@ func (p *phrase) maskNear(name int) {
 		isKey := all&letter == letter && !isUser || t.quoted && i > name && p.gap(i) == "(" && hasSuffixFold(label, "key")
 		switch {
 		case likely && looksLikePassword(word) && isWord && !strings.Contains(word, "@"),
-			t.quoted && !isUser && p.gap(i) == "," && spellsSecret(word),
+			t.quoted && !isUser && strings.HasSuffix(p.gap(i), ",") && spellsSecret(word),
 			looksChosen(word),
 			looksGenerated(word) && (n > keyName || isKey):
 			p.found = append(p.found, t.Range)
