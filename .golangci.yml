@@ -97,12 +97,32 @@ linters:
             - { pkg: os, desc: these rules do no I/O }
             - { pkg: net/http, desc: these rules do no I/O }
             - { pkg: proceed-mcp/state/home, desc: these rules do no I/O }
+        # Within the policy, data goes one way: shell, judge, rules. Program files serve those and the mask.
+        policy:
+          files: ["${config-path}/state/policy/*.go", "${config-path}/state/policy/match/**", "!$test"]
+          deny:
+            - { pkg: proceed-mcp/state/policy/judge, desc: what crosses the link is below the judge }
+            - { pkg: proceed-mcp/state/policy/rules, desc: what crosses the link is below the rules }
+            - { pkg: proceed-mcp/state/policy/shell, desc: what crosses the link is below the parser }
+            - { pkg: proceed-mcp/state/policy/programs, desc: what crosses the link is below the program files }
+        below-judge:
+          files: ["${config-path}/state/policy/shell/**", "${config-path}/state/policy/programs/**", "${config-path}/state/policy/rules/**", "!$test"]
+          deny:
+            - { pkg: proceed-mcp/state/policy/judge, desc: the judge calls the parser and the files; the rules see only its acts }
+            - { pkg: proceed-mcp/state/policy/shell, desc: only the judge parses a line }
+            - { pkg: proceed-mcp/state/mask, desc: the mask reads the program files }
+        judge:
+          files: ["${config-path}/state/policy/judge/**", "${config-path}/state/policy/shell/**", "${config-path}/state/policy/programs/**", "!$test"]
+          deny:
+            - { pkg: proceed-mcp/state/policy/rules, desc: a call is judged before any rule sees it }
+            - { pkg: proceed-mcp/state/snapshot, desc: the judge learns of the world only through judge.Disk }
         # A package whose name ends in "test" is a test aid.
         shipped:
           files: ["$all", "!$test", "!**/*test/*.go", "!${config-path}/cmd/internal/rig/**", "!${config-path}/cmd/proceed-bench/**"]
           deny:
             - { pkg: proceed-mcp/wire/chat/telegram/telegramtest, desc: the fake is not shipped }
             - { pkg: proceed-mcp/wire/chat/slack/slacktest, desc: the fake is not shipped }
+            - { pkg: proceed-mcp/wire/workspace/workspacetest, desc: test aids are not shipped }
             - { pkg: proceed-mcp/cmd/internal/rig, desc: the rig is not shipped }
             - { pkg: net/http/httptest, desc: test aids are not shipped }
             - { pkg: testing, desc: test aids are not shipped }

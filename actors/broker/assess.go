@@ -71,6 +71,7 @@ func judge(owner approval.Owner, call *link.Call, rules *rules.Set) judgement {
 	}
 	if found.Verdict == policy.Ask && call.Question.Origin != approval.FromHosted {
 		effect.Scopes, effect.Coverable = slices.Clone(found.Scopes), found.Coverable
+		effect.Parts = found.Parts
 		for i, scope := range found.Scopes {
 			effect.Scopes[i].Words = masked(scope.Words)
 		}

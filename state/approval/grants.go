@@ -99,7 +99,17 @@ func (g *Grants) Cover(owner Owner, terms *Terms, people People, now Instant) (u
 		return nil
 	}
 	usable := func(grant *Grant) bool { return grant.counts(terms.Quorum, people, now) }
-	for _, scope := range terms.Effect.Scopes {
+	for _, scopes := range [][]policy.Scope{terms.Effect.Scopes, terms.Effect.Parts} {
+		if used = g.holding(scopes, owner, terms, usable); used != nil {
+			break
+		}
+	}
+	return used
+}
+
+// holding names the grants that together hold all of some scopes, or none.
+func (g *Grants) holding(scopes []policy.Scope, owner Owner, terms *Terms, usable func(*Grant) bool) (used []ID) {
+	for _, scope := range scopes {
 		candidates := slices.Concat(
 			g.byScope[grantKey{owner, Session{Project: terms.Session.Project}, scope.Kind, scope.Key}],
 			g.byScope[grantKey{owner, terms.Session, scope.Kind, scope.Key}],

@@ -28,6 +28,8 @@ type Effect struct {
 	// Scopes are the grant on offer. Coverable means that grants for all of them answer the question.
 	Scopes    []policy.Scope `json:"scopes,omitempty"`
 	Coverable bool           `json:"coverable,omitzero"`
+	// Parts are other scopes that answer it, but are too many to offer or to store.
+	Parts []policy.Scope `json:"-"`
 	// UnderTrust are other scopes that answer it: policy.Trust, and then those for what that leaves.
 	// Trusted says that the project had that grant when the question was asked.
 	UnderTrust []policy.Scope `json:"under_trust,omitempty"`

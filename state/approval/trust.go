@@ -20,7 +20,7 @@ func (e *Effect) Offer() []policy.Scope {
 // OffersTheSame reports whether grants can answer the call, and the same grants as under an earlier judgement.
 func (e *Effect) OffersTheSame(earlier *Effect) bool {
 	same := func(now, then []policy.Scope) bool { return len(then) == 0 || slices.Equal(now, then) }
-	return e.Coverable && same(e.Scopes, earlier.Scopes) && same(e.UnderTrust, earlier.UnderTrust)
+	return e.Coverable && same(e.Scopes, earlier.Scopes) && same(e.Parts, earlier.Parts) && same(e.UnderTrust, earlier.UnderTrust)
 }
 
 // offersTrust reports whether trusting the project would answer the whole question.

@@ -30,6 +30,8 @@ type Assessment struct {
 	Scopes []Scope
 	// Coverable says that grants which together hold all Scopes answer the question.
 	Coverable bool
+	// Parts are other scopes that answer it, but are too many to offer.
+	Parts []Scope
 	// UnderTrust is another way to answer it: Trust, and then the scopes for what that leaves.
 	UnderTrust []Scope
 	Approvers  []string

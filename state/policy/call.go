@@ -46,7 +46,9 @@ type Call struct {
 	Home string `json:"home,omitzero"`
 	// Aliases are other paths of the project: its worktree, or a path through a link.
 	Aliases []string `json:"aliases,omitzero"`
-	Acts    []Act    `json:"acts,omitzero"`
+	// Links are those that the paths in the caller's rules lead through.
+	Links []Link `json:"links,omitzero"`
+	Acts  []Act  `json:"acts,omitzero"`
 	// Exact is the scope of exactly this call.
 	Exact Scope `json:"exact,omitzero"`
 	// Pipelines are the exact scopes of a line's open-ended pipelines. Acts refer to them by number.
@@ -122,6 +124,13 @@ type File struct {
 	Within string `json:"within,omitzero"`
 	// Nested says that the path is in another repository within the project, such as a submodule.
 	Nested bool `json:"nested,omitzero"`
+}
+
+// Link is a path in a rule, and where it leads: /etc and /private/etc on macOS.
+type Link struct {
+	Name      string `json:"name"`
+	Target    string `json:"target"`
+	InProject bool   `json:"in_project,omitzero"`
 }
 
 // Tool is a call of an MCP tool.
@@ -209,6 +218,9 @@ func (c *Call) Size() int {
 	count(c.Snapshot, c.Facts.Example, c.Facts.NoSnapshot, c.Facts.Author, c.Facts.Subject, c.Facts.Protected)
 	count(c.Fingerprints...)
 	count(c.Aliases...)
+	for _, link := range c.Links {
+		count(link.Name, link.Target)
+	}
 	for _, scope := range c.Pipelines {
 		count(scope.Key, scope.Words)
 	}

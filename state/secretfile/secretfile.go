@@ -11,8 +11,8 @@ import (
 
 // All names are in lower case, since some disks ignore case.
 var (
-	// names are files in any folder. In a name, * stands for any characters.
-	names = []string{
+	// isSecretName is for files in any folder. In a name, * stands for any characters.
+	isSecretName = match.Set([]string{
 		".env*", "*.env", "*.env.local", ".dev.vars", ".flaskenv", "local.settings.json",
 		"*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.ppk", "*.kdbx",
 		"id_rsa*", "id_ed25519*", "id_ecdsa*", "id_dsa*", "key.properties", "keystore.properties",
@@ -23,7 +23,7 @@ var (
 		"kubeconfig", "kubeconfig.y*ml", "*.kubeconfig", ".s3cfg", ".boto", ".dockercfg",
 		"client_secret*.json", "service-account*.json", "service_account*.json", "serviceaccount*.json",
 		"*firebase-adminsdk*.json",
-	}
+	})
 	// parts are parts of a path. One that ends in a slash is a whole name, and all that is below it.
 	parts = []string{
 		"/.ssh/", "/.aws/", "/.gnupg/", "/.kube/", "/.azure/", "/.docker/config.json/", "/.config/gcloud/",
@@ -45,8 +45,7 @@ var (
 // Is reports whether a file may hold secrets. An example such as .env.example holds none.
 func Is(name string) bool {
 	name = normalize(name)
-	base := path.Base(name)
-	if matchesAny(names, base) && !IsExample(base) {
+	if HasSecretName(path.Base(name)) {
 		return true
 	}
 	if !strings.Contains(name, "/.") {
@@ -54,6 +53,9 @@ func Is(name string) bool {
 	}
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name+"/", part) })
 }
+
+// HasSecretName is Is for a name without its folder.
+func HasSecretName(base string) bool { return isSecretName(strings.ToLower(base)) && !IsExample(base) }
 
 // HoldsOnlySecrets reports whether a change to a file can be judged without its values.
 // That is so for .env, but not for .ssh/authorized_keys, where the key is what is being approved.

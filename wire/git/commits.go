@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -84,4 +85,21 @@ func (r *Repository) Added(ctx context.Context, from, to string) ([]string, erro
 func (r *Repository) Branches(ctx context.Context) ([]string, error) {
 	out, err := r.output(ctx, "for-each-ref", "--format=%(refname)", "refs/heads/")
 	return records(out, "\n"), err
+}
+
+// Touched lists the files that some commits change. The selection is revisions, and options such as --no-walk.
+func (r *Repository) Touched(ctx context.Context, selection, pathspecs []string) ([]string, error) {
+	args := []string{"log", "--no-show-signature", "--no-follow", "--format=", "-z", "--name-only", "--no-renames", "--root", "-m"}
+	out, err := r.output(ctx, slices.Concat(args, selection, []string{"--"}, pathspecs)...)
+	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 || c == '\n' }), err
+}
+
+// Listed lists the files in the index that match pathspecs, and with untracked those that `git add` would add too.
+func (r *Repository) Listed(ctx context.Context, untracked bool, pathspecs []string) ([]string, error) {
+	args := []string{"ls-files", "-z", "--cached"}
+	if untracked {
+		args = append(args, "--others", "--exclude-standard")
+	}
+	out, err := r.output(ctx, slices.Concat(args, []string{"--"}, pathspecs)...)
+	return records(out, "\x00"), err
 }

@@ -57,3 +57,6 @@ func (unseenDisk) HasBranch(_, _ string) bool          { return false }
 func (unseenDisk) Checkout(string) string              { return "" }
 func (unseenDisk) Repositories(folder string) []string { return []string{folder} }
 func (unseenDisk) WouldLose([]policy.Loss) bool        { return true }
+
+func (unseenDisk) RemoteHasPassword(string) bool                   { return false }
+func (unseenDisk) GitSecrets(string, judge.GitView) []judge.Secret { return nil }

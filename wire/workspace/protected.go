@@ -14,13 +14,13 @@ import (
 var (
 	// agentPaths are the agents' own, which their packages list.
 	agentPaths = agents.Paths()
-	// controlNames are files in any folder that decide what runs.
-	controlNames = slices.Concat(agentPaths.ControlNames, []string{
+	// isControlName is for files in any folder that decide what runs.
+	isControlName = match.Set(slices.Concat(agentPaths.ControlNames, []string{
 		".gitconfig", ".gitlab-ci.yml", ".travis.yml", ".drone.yml", ".woodpecker.yml", "jenkinsfile", "azure-pipelines.yml", "bitbucket-pipelines.yml",
 		".gitlab-ci.yaml", "cloudbuild.y*ml", "appveyor.yml", ".pre-commit-config.yaml", "lefthook.y*ml", ".lefthook.y*ml",
 		".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".zshrc", ".zshenv", ".zprofile", ".zlogin", ".zlogout",
 		".cshrc", ".kshrc", "*profile.ps1",
-	})
+	}))
 	// controlParts are parts of a path that decide what runs.
 	controlParts = slices.Concat(agentPaths.ControlParts, []string{
 		"/.git/", "/.husky/", "/.githooks/", "/.config/git/", "/.gitlab/ci/",
@@ -33,10 +33,6 @@ var (
 	// settingsFolders are folders whose removal takes protected files along.
 	settingsFolders = slices.Concat(agentPaths.Folders, []string{".github", ".agents"})
 )
-
-func hasName(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return match.Wildcard(pattern, name) })
-}
 
 func hasPart(parts []string, name string) bool {
 	if !strings.Contains(name, "/.") && !strings.Contains(name, "/library/") {
@@ -63,9 +59,9 @@ func (d *disk) protectionOf(name string) protection {
 	switch {
 	case inState, isSecret(name):
 		return asSecret
-	case secretfile.IsExample(base) && !hasPart(controlParts, name), isGitMessage(name):
+	case isGitMessage(name):
 		return unprotected
-	case hasName(controlNames, base), hasPart(controlParts, name):
+	case isControlName(base), hasPart(controlParts, name):
 		return fromAnyUse
 	case hasPart(instructionParts, name):
 		return fromChange

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"proceed-mcp/state/policy"
 	"proceed-mcp/state/policy/rules"
@@ -47,6 +48,7 @@ func (s Screening) Screen(calls ...*policy.Call) *Screened {
 	}
 	for _, call := range calls {
 		call.Agent, call.Session, call.Check, call.RulesUnreadable = s.Agent, s.Session, s.Check, s.RulesUnreadable
+		call.Links = linksIn(s.Rules, call)
 		one := &Screened{Call: call, rules: s.Rules, query: policy.Query{Owner: owner, Call: call}}
 		if s.Rules.UsesAction() {
 			one.query.Action = s.Action(s.Rules.Assess(one.query).Headline)
@@ -57,6 +59,34 @@ func (s Screening) Screen(calls ...*policy.Call) *Screened {
 		}
 	}
 	return strictest
+}
+
+// linksIn finds the links in the rules' paths. Only the caller can, since the broker may be on another machine.
+func linksIn(set *rules.Set, call *policy.Call) (links []policy.Link) {
+	paths := set.Paths(slices.ContainsFunc(call.Acts, func(act policy.Act) bool { return act.File != nil }))
+	if len(paths) == 0 {
+		return nil
+	}
+	d := &disk{entries: map[string]entry{}}
+	for _, name := range paths {
+		if name == "~" || strings.HasPrefix(name, "~/") {
+			name = call.Home + name[1:]
+		}
+		whole := name
+		if root, _ := splitRoot(name); root == "" {
+			whole = call.Project + "/" + name
+		}
+		target := d.resolve(whole, true)
+		if target == "" || target == whole || !utf8.ValidString(target) {
+			continue
+		}
+		inProject := whole != name || slices.ContainsFunc(append([]string{call.Project}, call.Aliases...), func(project string) bool {
+			relative, inside := below(project, whole)
+			return inside && relative != "."
+		})
+		links = append(links, policy.Link{Name: name, Target: target, InProject: inProject})
+	}
+	return links
 }
 
 func (s *Screened) strictness() int {

@@ -10,6 +10,10 @@ type Disk interface {
 	shell.Disk
 	// Secrets returns the files below a folder that hold secrets.
 	Secrets(folder string) []Secret
+	// GitSecrets returns the secret files whose content a reading git command prints.
+	GitSecrets(folder string, view GitView) []Secret
+	// RemoteHasPassword reports whether the address of one of a repository's remotes holds one.
+	RemoteHasPassword(folder string) bool
 	// Checkout returns the top of the checkout that holds a folder, or "".
 	Checkout(folder string) string
 	// Repositories returns the checkouts at or below a folder. If there is too much to search, it returns the folder.
@@ -21,9 +25,11 @@ type Disk interface {
 	HasBranch(folder, name string) bool
 }
 
-// Secret is the name and the start of a file that a search should not print.
+// Secret is a file that a search should not print.
 type Secret struct {
 	Name, Text string
 	// Hidden says that its name, or that of a folder on the way to it, starts with a dot.
 	Hidden bool
+	// Unread says that it may hold any text. Without a name it stands for all that a limit kept from being searched.
+	Unread bool
 }

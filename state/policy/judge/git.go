@@ -47,6 +47,7 @@ func (r *programRun) git() {
 			r.encloseScript(code.Text, r.Folders)
 		}
 	case r.reads:
+		r.checkGitOutput(subcommand, parsed, words)
 	case !match.Listed(gitGrantable, subcommand):
 		r.limit(policy.OpenEnded)
 	case match.Listed("stash worktree submodule bisect lfs", subcommand) && parsed.operand(0) != "":
@@ -97,8 +98,10 @@ func gitSyntax(subcommand string) programs.Syntax {
 		return programs.Syntax{Text: "-m --message --format --sort"}
 	case "branch":
 		return programs.Syntax{Text: "--format --sort"}
-	case "log", "show", "shortlog", "rev-list":
-		return programs.Syntax{Text: "-S -G --grep --author --since --until"}
+	case "log", "show", "rev-list":
+		return programs.Syntax{Text: "-S -G -n --max-count --grep --author --since --until"}
+	case "shortlog":
+		return programs.Syntax{Text: "--grep --author --since --until"}
 	case "grep":
 		return programs.Syntax{Text: "-e -A -B -C"}
 	case "push":

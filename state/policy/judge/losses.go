@@ -48,7 +48,7 @@ func (j *Judge) lose(act *policy.Act, kind policy.LossKind, folders []string, fi
 }
 
 func (j *Judge) losePlace(act *policy.Act, kind policy.LossKind, place policy.Place) {
-	for _, source := range j.arrivalsAt(place.Path, kind == policy.Deletes) {
+	for _, source := range j.arrivalsAt(place, kind == policy.Deletes) {
 		j.note(act, policy.Loss{Kind: kind, Path: source})
 	}
 	switch {
@@ -63,9 +63,10 @@ func (j *Judge) losePlace(act *policy.Act, kind policy.LossKind, place policy.Pl
 }
 
 // arrivalsAt returns what the line has moved to a path or, with below, into it: "notes" in "mv notes old && rm -r old".
-func (j *Judge) arrivalsAt(name string, below bool) []string {
+func (j *Judge) arrivalsAt(place policy.Place, below bool) []string {
+	name := place.Path
 	sources := slices.Clone(j.losses.arrivals[name])
-	if !below || !j.spend(len(j.losses.arrivals)) {
+	if !below || place.Exists && !place.Folder || !j.spend(len(j.losses.arrivals)) {
 		return sources
 	}
 	for arrival, moved := range j.losses.arrivals {
@@ -110,7 +111,7 @@ func (r *programRun) loseByMove(source, destination shell.Word, several bool) {
 		r.lose(&r.act, kind, r.Folders, source, false)
 		return
 	}
-	moved := r.arrivalsAt(from.Path, false)
+	moved := r.arrivalsAt(from, true)
 	if from.Exists && !from.Scratch {
 		moved = append(moved, from.Path)
 	}

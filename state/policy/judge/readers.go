@@ -40,6 +40,8 @@ func (r *programRun) reader() {
 	case "ls":
 		if len(parsed.operands) == 0 {
 			r.output.Listing = []shell.Word{{Text: "."}}
+		} else if parsed.has("-d --directory") {
+			r.output.Listing = parsed.operands
 		}
 	}
 	operands := parsed.operands

@@ -57,12 +57,26 @@ func (j *Judge) Search(c shell.Command, folder shell.Word, pattern string, inclu
 
 // printsSecret reports whether a search below a place may print from a secret file. Without patterns, it prints any line.
 func (j *Judge) printsSecret(place policy.Place, patterns, includes []string, skipsHidden bool) bool {
-	return place.Folder && slices.ContainsFunc(j.disk.Secrets(place.Path), func(secret Secret) bool {
-		if skipsHidden && secret.Hidden || len(includes) > 0 && !slices.ContainsFunc(includes, func(glob string) bool { return mayInclude(glob, secret.Name) }) {
-			return false
+	if !place.Folder {
+		return false
+	}
+	secrets := slices.DeleteFunc(slices.Clone(j.disk.Secrets(place.Path)), func(secret Secret) bool {
+		included := slices.ContainsFunc(includes, func(glob string) bool { return mayInclude(glob, secret.Name) })
+		return skipsHidden && secret.Hidden || len(includes) > 0 && secret.Name != "" && !included
+	})
+	return j.anyPrinted(secrets, patterns)
+}
+
+// anyPrinted reports whether a pattern may match in one of some secret files. What is too much to try may.
+func (j *Judge) anyPrinted(secrets []Secret, patterns []string) bool {
+	const maxSearchedBytes = 4 << 20
+	searched := 0
+	return slices.ContainsFunc(secrets, func(secret Secret) bool {
+		searched += len(secret.Text) * len(patterns)
+		if secret.Unread || len(patterns) == 0 || searched > maxSearchedBytes || !j.spend(len(secret.Text)*len(patterns)/16) {
+			return true
 		}
-		return len(patterns) == 0 || !j.spend(len(secret.Text)*len(patterns)) ||
-			slices.ContainsFunc(patterns, func(pattern string) bool { return mayMatch(pattern, secret.Text) })
+		return slices.ContainsFunc(patterns, func(pattern string) bool { return mayMatch(pattern, secret.Text) })
 	})
 }
 

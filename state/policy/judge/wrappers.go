@@ -86,8 +86,11 @@ func (r *programRun) remote(words []shell.Word) {
 }
 
 func (r *programRun) xargs(parsed arguments, command []shell.Word) {
-	removes := len(command) > 0 && programs.Lookup(programs.BaseName(command[0].Text)).Effect == programs.Removes
-	items := r.inputFiles(removes)
+	var program programs.Program
+	if len(command) > 0 {
+		program = *programs.Lookup(programs.BaseName(command[0].Text))
+	}
+	items := r.inputFiles(program.Effect == programs.Removes || program.Kind == programs.Shell)
 	c := r.inner(command)
 	c.Input = shell.Stream{}
 	switch marks := parsed.values("-I -J --replace"); {
@@ -111,10 +114,9 @@ func substitute(command []shell.Word, mark string, items []shell.Word) (words []
 		case strings.Contains(word.Text, mark) && len(items) > 0:
 			// The word may be shell code, where only a variable keeps an item from being read as more.
 			item := items[0]
-			if len(items) > 1 || item.Unknown || !match.MadeOf(item.Text, "/._-~{}*") {
+			isAll := item.Text == "." || item.FoundBelow && !strings.ContainsAny(item.Text, "{*")
+			if len(items) > 1 || item.Unknown || isAll || !match.MadeOf(item.Text, "/._-~{}*") {
 				item = shell.Word{Text: "$ITEM", Unknown: true}
-			} else if path.Base(item.Text) == "." {
-				item.Text += "/" + foundFile
 			}
 			word.Text, word.Unknown = strings.ReplaceAll(word.Text, mark, item.Text), word.Unknown || item.Unknown
 			words = append(words, word)

@@ -41,7 +41,7 @@ func (rs *Set) Assess(q policy.Query) policy.Assessment {
 		highlight(&a, uncovered)
 	}
 	if a.Risk == "" {
-		a.Scopes = offer(call, uncovered)
+		a.Scopes, a.Parts = offer(call, uncovered)
 		a.Coverable = len(a.Scopes) > 0
 		a.UnderTrust = underTrust(call, uncovered)
 	}
@@ -113,9 +113,10 @@ func covering(rules []*rule, call *policy.Call, act *policy.Act) *rule {
 	return nil
 }
 
-// offer returns the scopes that together cover the acts.
-func offer(call *policy.Call, acts []*policy.Act) []policy.Scope {
-	var whole, scopes []policy.Scope
+// offer returns the scopes that together cover the acts. Where those are too many to show, it offers the whole call,
+// and returns them as its parts.
+func offer(call *policy.Call, acts []*policy.Act) (scopes, parts []policy.Scope) {
+	var whole []policy.Scope
 	if call.Exact.Key != "" {
 		whole = []policy.Scope{call.Exact}
 	}
@@ -124,7 +125,7 @@ func offer(call *policy.Call, acts []*policy.Act) []policy.Scope {
 		exact[act.Pipeline] = exact[act.Pipeline] || act.ExactOnly
 	}
 	if call.Opaque || exact[0] {
-		return whole
+		return whole, nil
 	}
 	for _, act := range acts {
 		scope := act.Scope
@@ -132,15 +133,13 @@ func offer(call *policy.Call, acts []*policy.Act) []policy.Scope {
 			scope = &call.Pipelines[act.Pipeline-1]
 		}
 		if !slices.Contains(scopes, *scope) {
-			if scopes = append(scopes, *scope); len(scopes) > policy.MaxScopes {
-				return whole
-			}
+			scopes = append(scopes, *scope)
 		}
 	}
-	if len(scopes) > 1 && !slices.ContainsFunc(scopes, policy.Scope.Lasting) {
-		return whole
+	if len(scopes) > policy.MaxScopes || len(scopes) > 1 && !slices.ContainsFunc(scopes, policy.Scope.Lasting) {
+		return whole, scopes
 	}
-	return scopes
+	return scopes, nil
 }
 
 // underTrust returns Trust and the scopes for the acts that it leaves, or nothing if it covers none of them.
@@ -149,7 +148,7 @@ func underTrust(call *policy.Call, acts []*policy.Act) []policy.Scope {
 		return nil
 	}
 	left := slices.DeleteFunc(slices.Clone(acts), func(act *policy.Act) bool { return act.StaysInProject })
-	others := offer(call, left)
+	others, _ := offer(call, left)
 	if len(left) == len(acts) || len(left) > 0 && len(others) == 0 {
 		return nil
 	}

@@ -76,7 +76,7 @@ func (r *rule) matchesPath(pattern, name, home string) bool {
 
 func (r *rule) inProject(call *policy.Call) bool {
 	matches := func(folder string) bool { return r.matchesPath(r.project, folder, call.Home) }
-	if r.project == "" || matches(call.Project) || slices.ContainsFunc(call.Aliases, matches) {
+	if r.project == "" || slices.ContainsFunc(slices.Concat(r.spellings(call.Project, call), call.Aliases), matches) {
 		return true
 	}
 	// A deny or ask rule also applies to an agent that acts on the project from a submodule, from a folder above it or from outside.
@@ -133,15 +133,28 @@ func (r *rule) covers(call *policy.Call, act *policy.Act) bool {
 		if act.File == nil {
 			return false
 		}
-		name := act.File.Relative
+		names := []string{act.File.Relative}
 		if isRooted(r.edit) {
-			name = act.File.Path
+			names = r.spellings(act.File.Path, call)
 		}
-		return r.matchesPath(r.edit, name, call.Home)
+		return slices.ContainsFunc(names, func(name string) bool { return r.matchesPath(r.edit, name, call.Home) })
 	case r.fetch != "":
 		return r.matchesHost(act.Host)
 	}
 	return act.Tool != nil && (!act.ExceedsName || r.risky) && r.matchesTool(act)
+}
+
+// spellings returns a path, and the names that it has through the links in rules: "/etc/x" for "/private/etc/x".
+func (r *rule) spellings(name string, call *policy.Call) []string {
+	names := []string{name}
+	for _, link := range call.Links {
+		rest, below := strings.CutPrefix(name+"/", link.Target+"/")
+		// An agent can make a link in its project, and must not widen an allow rule by that.
+		if below && (r.then != policy.Allow || !link.InProject) {
+			names = append(names, path.Join(link.Name, rest))
+		}
+	}
+	return names
 }
 
 func isRooted(pattern string) bool {
@@ -149,7 +162,7 @@ func isRooted(pattern string) bool {
 }
 
 func (r *rule) catchesFile(file *policy.File, call *policy.Call) bool {
-	names := []string{file.Relative, file.Named, file.Path}
+	names := append(r.spellings(file.Path, call), file.Relative, file.Named)
 	if isRooted(r.edit) && file.Relative != "" && call.Project != "" {
 		// In a worktree, the file also goes by its path in the main checkout.
 		names = append(names, path.Join(call.Project, file.Relative))

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"proceed-mcp/state/policy"
 )
 
@@ -67,6 +69,26 @@ func (rs *Set) UsesAction() bool {
 // UsesOwner reports whether a rule matches on who asks. If none does, a Query needs no owner.
 func (rs *Set) UsesOwner() bool {
 	return rs != nil && slices.ContainsFunc(rs.rules, func(r rule) bool { return r.owner != "" })
+}
+
+// Paths lists the part of each rule's paths that has no wildcard: "/etc" for "/etc/**". With files it has the edit rules'.
+func (rs *Set) Paths(files bool) (paths []string) {
+	for i := range rs.Len() {
+		patterns := []string{rs.rules[i].project}
+		if files {
+			patterns = append(patterns, rs.rules[i].edit)
+		}
+		for _, pattern := range patterns {
+			if strings.ContainsAny(pattern, "*?[{") {
+				pattern, _ = doublestar.SplitPattern(pattern)
+			}
+			if pattern != "" && pattern != "." {
+				paths = append(paths, pattern)
+			}
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 // Ownerless names the rules whose owner is none of these. A mistyped owner would lift a rule in silence.
