@@ -160,6 +160,7 @@ func (c *Card) layOut(share int) {
 	if contextFirst {
 		section("Context", cut(s.context), s.context, "")
 	}
+	section("Link", s.link, s.link, "")
 	section(detailsTitle(r.Format), cutDetails(s.details), s.details, language(r.Format))
 	for i, long := range s.longTexts {
 		section(longTextTitle(i), cutDetails(long), long, "")
@@ -219,7 +220,7 @@ func (c *Card) fairShare() int {
 		sizes = append(sizes, units(preview(long)))
 	}
 	slices.Sort(sizes)
-	room := maxBody - maxOwnWords
+	room := maxBody - maxOwnWords - units(s.link)
 	for i, size := range sizes {
 		if share := room / (len(sizes) - i); size > share {
 			return share

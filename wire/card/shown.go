@@ -18,6 +18,8 @@ type shown struct {
 	// heading names the agent and its project. It is empty for a caller that is no agent session.
 	heading                  string
 	action, context, details string
+	// link is never cut.
+	link string
 	// targets repeats the paths and URLs that are in details.
 	targets string
 	// longTexts are the arguments that were taken out of details, to be read as text.
@@ -48,6 +50,7 @@ func show(r *approval.Request) *shown {
 		rest, s.longTexts = takeLongTexts(rest)
 	}
 	s.action, s.context, s.details = text(r.Action, false), text(r.Context, false), details(rest, false)
+	s.link = escapeStored(r.Link, true)
 	for i, long := range s.longTexts {
 		s.longTexts[i] = details(long, false)
 	}

@@ -26,6 +26,7 @@ func Terminal(r *approval.Request, now approval.Instant) string {
 	}
 	section("    Agent", s.heading)
 	section("    Context", s.context)
+	section("    Link", s.link)
 	section("    "+detailsTitle(r.Format), s.details)
 	for i, long := range s.longTexts {
 		section("    "+longTextTitle(i), long)

@@ -1,14 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/api"
+	"proceed-mcp/wire/blocking"
 	"proceed-mcp/wire/card"
 	"proceed-mcp/wire/link"
 )
@@ -20,7 +24,12 @@ type askCmd struct {
 	Choice    []string      `placeholder:"LABEL" sep:"none" help:"Offer this in place of Approve; give 2 to 8. A choice is printed, and exits 1."`
 	Approvers approverNames `placeholder:"A,B" help:"Ask only these people."`
 	Approvals *int          `placeholder:"N" help:"Need this many different people to approve."`
-	Expires   lifetime      `placeholder:"D" default:"1h" help:"Give up after this long (default ${default})."`
+	Expires   keyedLifetime `placeholder:"D" default:"1h" help:"Give up after this long (default ${default})."`
+	Key       *string       `placeholder:"KEY" help:"Name the question, so that it outlives this process and a second run rejoins it. Only one run exits 0."`
+	Tool      *string       `placeholder:"SERVER/NAME" help:"The tool that will be called, for the card and the rules."`
+	Arguments *string       `placeholder:"FILE" help:"That tool's arguments, as JSON; - reads standard input."`
+	Link      string        `placeholder:"URL" help:"An https address to show, such as that of the CI job."`
+	Requester string        `placeholder:"NAME" help:"The person for whom this asks. Where several must approve, their vote does not count."`
 	JSON      bool          `name:"json" help:"Print the whole request as JSON."`
 	ownerFlag
 }
@@ -30,6 +39,9 @@ func (c *askCmd) Run(ctx context.Context, dir stateDir) error {
 	switch {
 	case err != nil && ctx.Err() != nil:
 		warn("interrupted; nothing is approved")
+		return exitNotApproved
+	case fault.Is(err, fault.DecisionMismatch):
+		warn("%v", c.fail(err))
 		return exitNotApproved
 	case err != nil:
 		return c.fail(err)
@@ -62,21 +74,11 @@ func (c *askCmd) ask(ctx context.Context, dir stateDir) (approval.View, error) {
 		return approval.View{}, err
 	}
 	defer client.Close()
-	prompt := link.Prompt{Question: approval.Question{
-		Origin: approval.FromAsk, Action: c.Action, Context: c.Context, Choices: c.Choice,
-		LifetimeMillis: time.Duration(c.Expires).Milliseconds(),
-	}}
-	if c.Approvals != nil {
-		if prompt.Approvals = *c.Approvals; prompt.Approvals < 1 {
-			return approval.View{}, fault.New(fault.InvalidArgument, "--approvals must be 1 or more")
-		}
-	}
-	if prompt.Approvers, err = c.Approvers.distinct(); err != nil {
+	question, err := c.question(ctx)
+	if err != nil {
 		return approval.View{}, err
 	}
-	if err := readDetailsFlag(ctx, c.Details, &prompt.Question); err != nil {
-		return approval.View{}, err
-	}
+	prompt := link.Prompt{Question: question}
 	prompt.Recorded = announceQuestion
 	var told string
 	prompt.Progress = func(note string) {
@@ -85,7 +87,81 @@ func (c *askCmd) ask(ctx context.Context, dir stateDir) (approval.View, error) {
 			warn("%s", note)
 		}
 	}
-	return client.Ask(ctx, prompt)
+	if c.Key == nil {
+		return client.Ask(ctx, prompt)
+	}
+	return askAndClaim(ctx, client, *c.Key, prompt)
+}
+
+// askAndClaim asks as the HTTP API does, so that either rejoins the other's question.
+func askAndClaim(ctx context.Context, client *link.Client, key string, prompt link.Prompt) (approval.View, error) {
+	if err := approval.ValidateKey(key); err != nil {
+		return approval.View{}, err
+	}
+	prompt.Origin, prompt.ClientRequestID, prompt.Key = approval.FromAPI, key, api.LinkKey(key)
+	view, err := client.Ask(ctx, prompt)
+	if fault.Is(err, fault.IdempotencyConflict) {
+		return view, api.ErrKeyInUse
+	}
+	if err != nil || view.Resolution != approval.Approved {
+		return view, err
+	}
+	claimed, err := client.Claim(ctx, prompt.Key)
+	if err == nil {
+		view.Claimed = claimed.Claimed
+	}
+	return view, err
+}
+
+func (c *askCmd) question(ctx context.Context) (question approval.Question, err error) {
+	question = approval.Question{
+		Origin: approval.FromAsk, Action: c.Action, Context: c.Context, Choices: c.Choice, Requester: c.Requester,
+		LifetimeMillis: time.Duration(c.Expires).Milliseconds(), Declared: approval.Declared{Link: c.Link},
+	}
+	if c.Approvals != nil {
+		if question.Approvals = *c.Approvals; question.Approvals < 1 {
+			return question, fault.New(fault.InvalidArgument, "--approvals must be 1 or more")
+		}
+	}
+	if question.Approvers, err = c.Approvers.distinct(); err != nil {
+		return question, err
+	}
+	if question.Tool, err = c.tool(ctx); err != nil {
+		return question, err
+	}
+	if err := readDetailsFlag(ctx, c.Details, &question); err != nil {
+		return question, err
+	}
+	if question.Tool != nil && len(question.Details)+len(question.Tool.Arguments) > approval.MaxDetailsBytes {
+		return question, errLongDetails
+	}
+	return question, nil
+}
+
+func (c *askCmd) tool(ctx context.Context) (*approval.Tool, error) {
+	if c.Tool == nil && c.Arguments == nil {
+		return nil, nil
+	}
+	server, name, _ := strings.Cut(*cmp.Or(c.Tool, new("")), "/")
+	if server == "" || name == "" {
+		return nil, fault.New(fault.InvalidArgument, "name the tool with its server, as in --tool db/query")
+	}
+	tool := api.Tool{Server: server, Name: name}
+	if c.Arguments == nil {
+		return tool.Declare()
+	}
+	if *c.Arguments == "-" && c.Details != nil && *c.Details == "-" {
+		return nil, fault.New(fault.InvalidArgument, "--arguments and --details cannot both read standard input; give one of them a file")
+	}
+	arguments, err := blocking.Call(ctx, func() (string, error) { return readShownText("arguments", *c.Arguments) })
+	if err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(arguments) == "" {
+		return nil, fault.New(fault.InvalidArgument, "--arguments gave no text; write {} for a call without arguments")
+	}
+	tool.Arguments = []byte(arguments)
+	return tool.Declare()
 }
 
 // announceQuestion tells whoever waits what they are waiting for.

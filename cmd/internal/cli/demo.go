@@ -77,7 +77,7 @@ func askDemoQuestion(ctx context.Context, dir string) (view approval.View, err e
 		return view, err
 	}
 	adapter := exec.CommandContext(ctx, self, "mcp", "--state-dir", dir)
-	adapter.Env = home.ChildEnviron()
+	adapter.Env = home.ChildEnviron(home.URLEnv)
 	adapter.Stderr = os.Stderr
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "proceed-mcp-demo", Version: fullVersion()}, nil).Connect(ctx, &mcp.CommandTransport{Command: adapter}, nil)
 	if err != nil {

@@ -31,7 +31,7 @@ func readDetailsFlag(ctx context.Context, path *string, question *approval.Quest
 	if path == nil {
 		return nil
 	}
-	details, err := blocking.Call(ctx, func() (string, error) { return readDetails(*path) })
+	details, err := blocking.Call(ctx, func() (string, error) { return readShownText("details", *path) })
 	question.Details = details
 	switch filepath.Ext(*path) {
 	case ".diff", ".patch":
@@ -42,11 +42,11 @@ func readDetailsFlag(ctx context.Context, path *string, question *approval.Quest
 	return err
 }
 
-func readDetails(path string) (details string, err error) {
+func readShownText(flag, path string) (details string, err error) {
 	source, name := os.Stdin, "standard input"
 	if path != "-" {
 		if source, err = os.Open(path); err != nil {
-			return "", fault.New(fault.InvalidArgument, "cannot read the details: %v; --details takes a file, or - for standard input", err)
+			return "", fault.New(fault.InvalidArgument, "cannot read the %s: %v; --%[1]s takes a file, or - for standard input", flag, err)
 		}
 		defer source.Close()
 		name = path
