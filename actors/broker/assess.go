@@ -58,7 +58,7 @@ func judge(owner approval.Owner, call *link.Call, rules *rules.Set) judgement {
 		stored, _ := mask.Hints{Known: call.Secrets}.Hide(text)
 		return stored
 	}
-	if call.Desk == approval.DeskDenied {
+	if call.PersonOnly || call.Desk == approval.DeskDenied {
 		// Neither an allow rule nor a grant overrules the agent's own classifier.
 		found.Scopes, found.Coverable = nil, false
 		if found.Verdict == policy.Allow {

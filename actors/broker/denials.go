@@ -2,6 +2,7 @@ package broker
 
 import (
 	"slices"
+	"time"
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/mask"
@@ -23,7 +24,9 @@ func (s *sessions) admitDenial(id approval.ID, owner approval.Owner, terms *appr
 	if d.open != id && s.now < d.openUntil || slices.Contains(d.refused, terms.DeniedCall) {
 		return false
 	}
-	d.open, d.openUntil = id, s.now.Add(approval.RetryWindow)
+	// Until the request reports that it is open, if it gets that far.
+	const timeToRecord = 5 * time.Second
+	d.open, d.openUntil = id, s.now.Add(timeToRecord)
 	return true
 }
 
@@ -35,13 +38,14 @@ func (s *sessions) noteDenial(known *session, request *approval.Request) {
 }
 
 func (s *sessions) endDenial(known *session, request *approval.Request, unattended bool) {
-	if request.Desk != approval.DeskDenied {
+	if _, handled := known.Handled(request.ID.String()); handled || request.Desk != approval.DeskDenied {
 		return
 	}
+	known.NoteHandled(approval.HandledEvent{Event: request.ID.String()})
 	const remembered = 100
 	refused := known.denials.refused
 	if request.Resolution() == approval.Approved {
-		known.Retries = append(known.Retries, approval.Retry{Fingerprint: request.DeniedCall, ApprovedAt: s.now})
+		known.Retries = append(known.Retries, approval.Retry{Fingerprint: request.DeniedCall, ApprovedAt: request.Outcome.At})
 	} else {
 		refused = append(refused[max(0, len(refused)-remembered):], request.DeniedCall)
 	}
@@ -49,6 +53,13 @@ func (s *sessions) endDenial(known *session, request *approval.Request, unattend
 	s.touch(known)
 	if unattended {
 		s.passLateAnswer(request)
+	}
+}
+
+// resumeDenial acts on an answer that the last broker recorded just before it ended.
+func (s *sessions) resumeDenial(request *approval.Request) {
+	if known := s.of(request); known != nil && !request.Pending() {
+		s.endDenial(known, request, !request.Delivered())
 	}
 }
 

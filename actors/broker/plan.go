@@ -38,7 +38,7 @@ func (c planner) withPlan(id approval.ID, call ownerCall) ownerCall {
 	}
 	if call.Desk == approval.DeskDenied {
 		p.terms.Desk, p.terms.DeniedCall = call.Desk, call.ToolCall.Fingerprints[0]
-		asks := ask.verdict != policy.Deny && !c.presence.of(quorum).AtDesk(c.now)
+		asks := call.Reserve && ask.verdict != policy.Deny && !c.presence.of(quorum).AtDesk(c.now)
 		p.leftToDesk = !asks || !c.sessions.admitDenial(id, call.peer.owner, &p.terms)
 		return call
 	}

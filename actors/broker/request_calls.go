@@ -99,7 +99,7 @@ func (r *request) create(call *ownerCall, reserved *approval.Request) (link.Repl
 	}
 	asked.Ask(call.ask.screened, plan.terms, r.at)
 	if !r.decideUnasked(asked, call.ask.verdict, plan) {
-		if plan.leftToDesk {
+		if plan.leftToDesk || asked.IsSilent() && asked.IsNotice() {
 			return link.Reply{Here: true}, nil
 		}
 		if err := r.directory.Unattended(); err != nil {

@@ -77,7 +77,7 @@ func (r *request) stopSendsToRemoved() {
 // sendOwed gives the channels whatever they are owed and do not have yet.
 func (r *request) sendOwed() {
 	owed := r.directory.Owed(r.state)
-	if r.state.Pending() && !r.sends.heldAtDesk {
+	if r.state.Pending() && !r.sends.heldAtDesk && !r.state.IsSilent() {
 		r.show(append(owed.Show, r.sends.again...))
 	}
 	for _, post := range owed.Forget {

@@ -142,6 +142,7 @@ func (r *router) restore(self *runtime.Self) {
 	r.routes = routes{env: r.env, self: self, live: map[approval.ID]*route{}}
 	for _, state := range r.recovered.Live {
 		r.routes.spawn(state.ID, state, r.presence.stillHolds(state))
+		r.sessions.resumeDenial(state)
 	}
 	r.recovered = ledger.Recovered{}
 	r.grants.adoptConsoleGrants()

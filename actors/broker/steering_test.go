@@ -175,6 +175,24 @@ func TestAMessageThatWaitsIsTheNextInstruction(t *testing.T) {
 	equal(s, "the instruction", got, "then run the tests")
 }
 
+func TestATurnThatFailedTakesAReplyWithoutASecondMessage(t *testing.T) {
+	s := running(t)
+	a, replies := s.working("one"), make(chan string, 1)
+	a.does(link.Failed, "overloaded", approval.SessionFailed)
+	go func() {
+		_ = a.Follow(s.ctx, link.Turn{Session: a.Session, Silent: true, Lifetime: time.Hour}, func(reply string) error {
+			replies <- reply
+			return nil
+		})
+	}()
+	s.eventually("the hook to wait", func() bool { return s.state("one").TakesReply })
+	equal(s, "its state", s.state("one").State, approval.SessionFailed)
+	s.fake.Person.Reply(s.answered(telegramtest.Update{}, "overloaded"), "try again")
+	equal(s, "the reply", receive(s, "the reply", replies), "try again")
+	s.settle()
+	equal(s, "cards", s.sent("finished"), 0)
+}
+
 func TestPlainTextGoesOnlyToTheOneSessionThatWaits(t *testing.T) {
 	s := running(t, onRealTime)
 	s.working("busy")
@@ -300,6 +318,18 @@ func TestADenialCanBeApprovedAfterItsHookHasGone(t *testing.T) {
 	approveLate("migrate")
 	s.clock.jump(approval.RetryWindow)
 	equal(s, "it runs after ten minutes", a.toolCall("migrate").Approved, false)
+}
+
+func TestNoGrantOrAllowRuleAnswersForAPerson(t *testing.T) {
+	s := running(t, func(s *fixture) { s.saveRules(`{"command": "lint", "then": "allow"}`) })
+	granting := s.hook("Deploy v1", "deploy")
+	s.tap(granting.card(), "Always allow")
+	granting.resolves(approval.Approved)
+	for _, command := range []string{"deploy", "lint"} {
+		prompt := hookPrompt("Run: "+command, command)
+		prompt.PersonOnly = true
+		s.promptAs(s.laptop, prompt).card()
+	}
 }
 
 func TestALoopOfDenialsIsOneCard(t *testing.T) {

@@ -48,7 +48,7 @@ type Orders struct {
 	// Taken holds the messages of the last pickup, in case its reply was lost.
 	Taken   Taken   `json:"taken,omitzero"`
 	Retries []Retry `json:"retries,omitempty"`
-	// Events are the latest chat events that gave an order. A chat repeats one after a crash.
+	// Events are the latest chat events, and answered requests, that gave an order. A crash can bring one again.
 	Events []HandledEvent `json:"events,omitempty"`
 }
 
@@ -142,3 +142,9 @@ func (o *Orders) NoteHandled(handled HandledEvent) {
 		o.Events = append(o.Events[max(0, len(o.Events)+1-rememberedEvents):], handled)
 	}
 }
+
+// SilentTurn is the action of a turn that only waits for a reply to some other message of its session.
+const SilentTurn = "Ended"
+
+// IsSilent reports whether the request is shown to nobody.
+func (r *Request) IsSilent() bool { return r.Origin == FromTurn && r.Action == SilentTurn }

@@ -59,13 +59,14 @@ type Call struct {
 	Capability string      `json:"capability,omitzero"`
 
 	// Reserve makes an ask reserve its own handle, which saves the sync of a separate prepare.
-	Reserve  bool               `json:"reserve,omitzero"`
-	Label    string             `json:"label,omitzero"`
-	Question *approval.Question `json:"question,omitzero"`
-	ToolCall *policy.Call       `json:"tool_call,omitzero"`
-	DeniedBy string             `json:"denied_by,omitzero"`
-	Desk     Desk               `json:"desk,omitzero"`
-	Session  approval.Session   `json:"session,omitzero"`
+	Reserve    bool               `json:"reserve,omitzero"`
+	Label      string             `json:"label,omitzero"`
+	Question   *approval.Question `json:"question,omitzero"`
+	ToolCall   *policy.Call       `json:"tool_call,omitzero"`
+	DeniedBy   string             `json:"denied_by,omitzero"`
+	Desk       Desk               `json:"desk,omitzero"`
+	Session    approval.Session   `json:"session,omitzero"`
+	PersonOnly bool               `json:"person_only,omitzero"`
 	// Secrets are the values in the ask that its caller knows to be secret. They are never stored.
 	Secrets []string `json:"secrets,omitempty"`
 

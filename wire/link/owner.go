@@ -19,7 +19,9 @@ type Prompt struct {
 	Call *policy.Call
 	// DeniedBy names the rule by which the caller has refused the call already. The broker then only records that.
 	DeniedBy string
-	Desk     Desk
+	// PersonOnly lets no grant and no allow rule answer. DeskDenied implies it.
+	PersonOnly bool
+	Desk       Desk
 	// Session is the agent's, for a question without a Call.
 	Session approval.Session
 	// Recorded, when set, is called once the question is on disk, unless it has ended by then.

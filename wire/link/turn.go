@@ -19,6 +19,9 @@ type Turn struct {
 	Lifetime time.Duration
 	// HoldsDesk says that the agent takes no input while Follow waits.
 	HoldsDesk bool
+	// Silent sends no message, since the person knows that the turn was stopped or has failed. A reply to any of the
+	// session's messages still reaches it.
+	Silent bool
 }
 
 // Follow waits for a reply to a finished turn, and calls deliver with it at most once. The broker decides when the
@@ -30,6 +33,9 @@ func (c *Client) Follow(ctx context.Context, turn Turn, deliver func(reply strin
 	}}
 	if turn.HoldsDesk {
 		prompt.Desk = approval.DeskHeld
+	}
+	if turn.Silent {
+		prompt.Action = approval.SilentTurn
 	}
 	wait, err := c.ask(ctx, prompt)
 	for err == nil && wait.View.Resolution == approval.Responded {

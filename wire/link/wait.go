@@ -90,7 +90,7 @@ func (w *Wait) follow(ctx context.Context, session *session) error {
 	call := ticketCall(OpAsk, w.Ticket)
 	call.Reserve, call.Label, call.Question = w.Reserve && w.View == nil, w.Label, &w.Question
 	call.ToolCall, call.DeniedBy, call.Desk, call.Session = w.Call, w.DeniedBy, w.Desk, w.Session
-	call.Secrets = w.secrets
+	call.Secrets, call.PersonOnly = w.secrets, w.PersonOnly
 	var replies <-chan *Reply
 	w.session = session
 	w.seq, replies = session.send(call)
