@@ -60,7 +60,7 @@ func judge(owner approval.Owner, call *link.Call, rules *rules.Set) judgement {
 	}
 	if call.PersonOnly || call.Desk == approval.DeskDenied {
 		// Neither an allow rule nor a grant overrules the agent's own classifier.
-		found.Scopes, found.Coverable = nil, false
+		found.Scopes, found.Coverable, found.UnderTrust = nil, false, nil
 		if found.Verdict == policy.Allow {
 			found = policy.Assessment{Risk: found.Risk}
 		}
@@ -70,11 +70,16 @@ func judge(owner approval.Owner, call *link.Call, rules *rules.Set) judgement {
 		Approvers: found.Approvers, RulesVersion: rules.Version(),
 	}
 	if found.Verdict == policy.Ask && call.Question.Origin != approval.FromHosted {
-		effect.Scopes, effect.Coverable = slices.Clone(found.Scopes), found.Coverable
-		effect.Parts = found.Parts
-		for i, scope := range found.Scopes {
-			effect.Scopes[i].Words = masked(scope.Words)
-		}
+		effect.Scopes, effect.UnderTrust = maskedScopes(found.Scopes, masked), maskedScopes(found.UnderTrust, masked)
+		effect.Coverable, effect.Parts = found.Coverable, found.Parts
 	}
 	return judgement{found.Verdict, effect, approval.Quorum{People: found.Approvers, Approvals: found.Approvals}}
+}
+
+func maskedScopes(scopes []policy.Scope, masked func(string) string) []policy.Scope {
+	scopes = slices.Clone(scopes)
+	for i := range scopes {
+		scopes[i].Words = masked(scopes[i].Words)
+	}
+	return scopes
 }

@@ -18,6 +18,8 @@ const (
 	ForSession GrantSpan = "session"
 	ForAlways  GrantSpan = "always"
 	ForAnHour  GrantSpan = "hour"
+	// ForProject is what an outcome says of a grant that Trust made. The grant itself is ForAlways.
+	ForProject GrantSpan = "trust"
 )
 
 func spanOf(verb Verb) GrantSpan {
@@ -26,6 +28,8 @@ func spanOf(verb Verb) GrantSpan {
 		return ForSession
 	case Always:
 		return ForAlways
+	case Trust:
+		return ForProject
 	default:
 		return ""
 	}
@@ -64,9 +68,9 @@ func ToolKey(scopes []policy.Scope) string {
 
 // MadeGrant returns the grant that the request's approval made.
 func (r *Request) MadeGrant(people People) Grant {
-	grant := Grant{ID: r.ID, Owner: r.Owner, Span: r.Outcome.Granted, Session: r.Session, Scopes: r.Effect.Scopes, MadeAt: r.Outcome.At}
-	if grant.Span == ForAlways {
-		grant.Session = Session{Project: r.Session.Project}
+	grant := Grant{ID: r.ID, Owner: r.Owner, Span: r.Outcome.Granted, Session: r.Session, Scopes: r.GrantedScopes(), MadeAt: r.Outcome.At}
+	if grant.Span != ForSession {
+		grant.Span, grant.Session = ForAlways, Session{Project: r.Session.Project}
 	}
 	if len(people) > 0 {
 		grant.MadeBy = r.Votes[0].Person

@@ -95,16 +95,23 @@ func (g *Grants) AllCount(ids []ID, asked Quorum, people People, now Instant) bo
 
 // Cover names the grants that together answer a question, or none.
 func (g *Grants) Cover(owner Owner, terms *Terms, people People, now Instant) (used []ID) {
-	if !terms.Effect.Coverable {
-		return nil
+	ways := [][]policy.Scope{terms.Effect.UnderTrust}
+	if terms.Effect.Coverable {
+		ways = append(ways, terms.Effect.Scopes, terms.Effect.Parts)
 	}
 	usable := func(grant *Grant) bool { return grant.counts(terms.Quorum, people, now) }
-	for _, scopes := range [][]policy.Scope{terms.Effect.Scopes, terms.Effect.Parts} {
+	for _, scopes := range ways {
 		if used = g.holding(scopes, owner, terms, usable); used != nil {
 			break
 		}
 	}
 	return used
+}
+
+// Trusts reports whether the question's project is trusted.
+func (g *Grants) Trusts(owner Owner, terms Terms, people People, now Instant) bool {
+	terms.Effect = Effect{UnderTrust: []policy.Scope{policy.Trust}}
+	return g.Cover(owner, &terms, people, now) != nil
 }
 
 // holding names the grants that together hold all of some scopes, or none.

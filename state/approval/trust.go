@@ -6,9 +6,6 @@ import (
 	"proceed-mcp/state/policy"
 )
 
-// ForProject is what an outcome says of a grant that Trust made. The grant itself is ForAlways.
-const ForProject GrantSpan = "trust"
-
 // Offer is what Allow for session and Always allow would grant. In a trusted project that is only what the trust leaves.
 func (e *Effect) Offer() []policy.Scope {
 	if e.Trusted && len(e.UnderTrust) > 1 {
