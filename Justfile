@@ -30,6 +30,10 @@ test-npm:
     npm ci --prefix .ci/npm
     go test -tags npm -timeout 20m ./cmd/e2e/ask ./cmd/e2e/gate ./wire/chat/slack
 
+# Open the HTML pages in Chromium.
+test-browser:
+    go test -tags browser -run Browser ./wire/changes
+
 # Check formatting, go.mod, the linters and the direction of imports.
 lint:
     go mod tidy -diff
@@ -38,11 +42,11 @@ lint:
 # Compile and vet everything, tests too, for Linux, macOS and Windows.
 vet:
     for system in linux darwin windows; do \
-        export GOOS=$system CGO_ENABLED=0; go build -trimpath ./...; go vet -trimpath -tags npm,soak,interop,conformance,service,upgrade ./...; \
+        export GOOS=$system CGO_ENABLED=0; go build -trimpath ./...; go vet -trimpath -tags npm,browser,soak,interop,conformance,service,upgrade ./...; \
     done
 
 # Everything that CI runs.
-check: lint vet test race test-npm check-release
+check: lint vet test race test-npm test-browser check-release
 
 # Build the archives, Debian packages and checksums into dist/.
 release:

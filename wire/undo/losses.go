@@ -140,7 +140,7 @@ func (f *lossFinder) stored(file snapshot.File) snapshot.Source {
 func (f *lossFinder) wasMoved(ctx context.Context, change Change) bool {
 	if f.present == nil {
 		f.present = map[int64][]snapshot.File{}
-		unsaved, _ := Survey(ctx, f.Project, f.StateDir, []Target{{f.root(), git.Unsaved}}) // In doubt, the person is told.
+		unsaved, _ := Survey(ctx, f.Project, f.StateDir, []Target{{f.Root(), git.Unsaved}}) // In doubt, the person is told.
 		for _, source := range unsaved.sources {
 			if source.Role == snapshot.Unsaved {
 				f.present[source.Size] = append(f.present[source.Size], source.File)
@@ -154,7 +154,7 @@ func (f *lossFinder) wasMoved(ctx context.Context, change Change) bool {
 
 // notInGit leaves out what was stashed, or committed on another branch.
 func (f *lossFinder) notInGit(ctx context.Context, lost []Change) []Change {
-	repository := git.At(f.root())
+	repository := git.At(f.Root())
 	if repository == nil || len(lost) == 0 {
 		return lost
 	}

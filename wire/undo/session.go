@@ -74,8 +74,8 @@ func (s Session) readLog() (lines []logLine) {
 
 func is(word string) func(logLine) bool { return func(line logLine) bool { return line.word == word } }
 
-// root is the checkout in which the agent works, which may be a worktree of the project.
-func (s Session) root() string {
+// Root is the checkout in which the agent works, which may be a worktree of the project.
+func (s Session) Root() string {
 	project := filepath.FromSlash(s.Project)
 	if repository := git.Find(followLinks(s.Folder)); repository != nil {
 		if repository.Root == project || within(project, followLinks(repository.Common)) {
@@ -147,7 +147,7 @@ func (s Session) takeTurn(ctx context.Context, prompt string) (id string, _ erro
 		return "", err
 	}
 	deadline := time.Now().Add(store.Limits.Time)
-	act := Act{Project: s.Project, Agent: s.Agent, Session: s.ID, Targets: []Target{{s.root(), git.Unsaved &^ git.Ignored}}}
+	act := Act{Project: s.Project, Agent: s.Agent, Session: s.ID, Targets: []Target{{s.Root(), git.Unsaved &^ git.Ignored}}}
 	kept, _, err := look(ctx, deadline, s.StateDir, act)
 	if err != nil {
 		return "", err
@@ -214,7 +214,7 @@ func (s Session) Start(ctx context.Context) (Start, error) {
 	if err != nil {
 		return Start{}, err
 	}
-	start := Start{Root: s.root(), Files: map[string]snapshot.File{}, Reader: store.Reader()}
+	start := Start{Root: s.Root(), Files: map[string]snapshot.File{}, Reader: store.Reader()}
 	files, err := start.Reader.Files(ctx, taken)
 	for _, file := range files {
 		switch {
