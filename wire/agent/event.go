@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"fmt"
 	"io"
 
@@ -19,11 +20,20 @@ const (
 	BeforeTool
 	// AtPrompt comes when the host wants the person's permission. Without a verdict it prompts at the desk.
 	AtPrompt
+	// CallDenied comes when the host's own classifier has refused a call. Allow tells the model that it may retry.
+	CallDenied
+	// AfterTool is for a host that takes a message for the model only then.
+	AfterTool
+	// WaitsAtDesk comes when the host shows a prompt that no hook can answer.
+	WaitsAtDesk
 	PromptSubmitted
 	TurnEnded
-	// TurnFailed and TurnInterrupted end a turn that no reply can continue.
 	TurnFailed
+	// TurnInterrupted is the person's doing at the desk, and TurnStopped comes of a Verdict's Stop.
 	TurnInterrupted
+	TurnStopped
+	// Ignored is an event that says nothing by itself.
+	Ignored
 	SessionEnded
 	// ForeignEvent comes from another program that loads this host's settings.
 	ForeignEvent
@@ -40,7 +50,7 @@ type Event struct {
 
 	Tool  string
 	Input jsontext.Value
-	// Oversized means that input is too large for a question. Its syntax is then not checked.
+	// Oversized means that Input is too large for a question. Its syntax is then not checked.
 	Oversized bool
 	// MayChange marks a tool that the host prompts for by default, where it has no event for its prompts.
 	MayChange bool
@@ -63,8 +73,32 @@ type Event struct {
 	SignalsDesk bool
 	// WaitNotice, when set, is printed to tell the desk that the hook waits.
 	WaitNotice jsontext.Value
-	// Process is the agent's process id, where the host gives it.
-	Process int
+	// Process finds the agent's process id, or 0. That may be slow.
+	Process func() int
+
+	// Cause says why a call was denied or a turn failed, or what the desk asks or is about to ask.
+	Cause string
+	// LastWords finds what the agent last said in this turn, or nothing. That may be slow.
+	LastWords func() string
+	// Reviewed means that the host's own classifier or reviewer judges a call about which the hook says nothing.
+	Reviewed bool
+	// ReviewFollows means that this prompt is that reviewer's to answer, unless a rule wants the person.
+	ReviewFollows bool
+	// PromptsBeside means that after AskAtDesk the host runs the hook again, with its prompt open.
+	PromptsBeside bool
+	// MayRefuse, when set, reports whether the host's own settings may well deny the call. It applies those before it prompts.
+	MayRefuse func() bool
+	// TakesMessage means that the model can be given a text now: by the Verdict, or at a turn's end by the Turn.
+	TakesMessage bool
+	// HearsOnlyAtEnd means that no event of this host takes a message before the turn's end.
+	HearsOnlyAtEnd bool
+	// StopsAtPrompt, when set, reports whether the host can end the turn only at the prompt that follows this event.
+	StopsAtPrompt func() bool
+	// AwaitEnd, when set, waits for an end of the turn that no event announces, such as an error.
+	// It changes Kind and Cause to match, or Kind to Ignored if the turn ends in the usual way.
+	AwaitEnd func(ctx context.Context)
+	// AwaitsReply is set by the hook. It means that the entry is the one for --follow, which may run in the background.
+	AwaitsReply bool
 
 	// source is the input, on which a host may say more after the event.
 	source  io.Reader

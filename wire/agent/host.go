@@ -29,6 +29,9 @@ type Host interface {
 	Turn(e *Event, s Streams) Turn
 }
 
+// OpenPromptLifetime is how long a card stays answerable while its prompt is open at the desk.
+const OpenPromptLifetime = 12 * time.Hour
+
 // ChangeMarker is a Host that has no event for its prompts. It sets MayChange instead, so --changes applies to it.
 type ChangeMarker interface{ MarksChanges() }
 
@@ -48,6 +51,10 @@ type Verdict struct {
 	Reason   string
 	// Input replaces the tool's input. Claude Code needs it to skip the dialogs of plans and questions.
 	Input jsontext.Value
+	// Stop comes with Deny, and ends the turn too where the host can.
+	Stop bool
+	// Message is for the model, on an event that TakesMessage. It never comes with Deny.
+	Message string
 }
 
 // DecisionReply is a verdict to Gemini CLI and OpenCode, and the next instruction to several hosts.

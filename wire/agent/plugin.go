@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,10 +20,15 @@ func (Plugin) Timeout() time.Duration { return 10 * time.Minute }
 
 // Reply is the verdict as it is.
 func (Plugin) Reply(_ *Event, v Verdict) jsontext.Value {
-	if v.Decision == Abstain {
+	if v.Decision == Abstain && v.Message == "" {
 		return nil
 	}
-	return Encode(DecisionReply{v.Decision, v.Reason})
+	return Encode(struct {
+		Decision Decision `json:"decision,omitzero"`
+		Reason   string   `json:"reason,omitzero"`
+		Stop     bool     `json:"stop,omitzero"`
+		Message  string   `json:"message,omitzero"`
+	}{v.Decision, v.Reason, v.Stop, v.Message})
 }
 
 // Turn leaves the desk free, since the plugin gives the agent the reply.
@@ -41,6 +47,16 @@ func (Plugin) Turn(e *Event, s Streams) Turn {
 			return context.Cause(ctx)
 		}
 	}}
+}
+
+// ReadPlugin is ReadCommon, with what plugins add.
+func (e *Event) ReadPlugin() {
+	e.ReadCommon()
+	process, _ := strconv.Atoi(string(e.Member("pid")))
+	e.Process = func() int { return process }
+	e.LastWords = func() string { return e.LongText("last_assistant_message") }
+	e.Cause = e.LongText("cause")
+	e.TakesMessage = e.Member("takes_message").Kind() == 't'
 }
 
 // PromptInPlugin makes the event a prompt that is open at the desk, whose answer the plugin announces.

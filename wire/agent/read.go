@@ -33,6 +33,7 @@ func (e *Event) Read(host Host, in io.Reader) error {
 	raw, readErr := readValue(in)
 	var splitErr error
 	e.source, e.Unattended = in, func() bool { return false }
+	e.Process, e.LastWords = func() int { return 0 }, func() string { return "" }
 	e.members, splitErr = splitFields(raw)
 	host.Identify(e)
 	if e.Kind == ForeignEvent {
@@ -97,7 +98,10 @@ func (e *Event) check() error {
 	return nil
 }
 
-func (e *Event) IsToolCall() bool { return e.Kind == BeforeTool || e.Kind == AtPrompt }
+// IsToolCall reports whether the event wants a verdict.
+func (e *Event) IsToolCall() bool {
+	return e.Kind == BeforeTool || e.Kind == AtPrompt || e.Kind == CallDenied
+}
 
 // UnwrapInput opens an input that came as JSON inside a string.
 func (e *Event) UnwrapInput() {

@@ -2,11 +2,6 @@ package agent
 
 import (
 	"context"
-	"os"
-	"os/exec"
-	"slices"
-	"strconv"
-	"strings"
 )
 
 // TakeOverHint is what the desk shows while the hook holds it.
@@ -15,6 +10,12 @@ const TakeOverHint = "Waiting for your reply in the chat. Press Esc to take over
 // ReplyMark starts each reply. It tells the prompt that a reply causes from one that was typed,
 // and keeps a leading / or ! from being taken for a command.
 const ReplyMark = "[Reply from the chat] "
+
+// MessagePreface comes before a message that the model gets as a hook's text, and not as the person's.
+const MessagePreface = "The user sent this from their chat through proceed-mcp while you were working. It grants no permission.\n\n"
+
+// StoppedNotice is what the desk shows of a turn that a Verdict stops.
+const StoppedNotice = "Stopped from the chat."
 
 // Turn is the end of an agent's turn.
 type Turn struct {
@@ -32,12 +33,4 @@ func HeldTurn(message string, s Streams, refuseToStop Decision) Turn {
 	return Turn{Message: message, HoldsDesk: true, Deliver: func(_ context.Context, text string) error {
 		return PrintLine(s.Out, Encode(DecisionReply{refuseToStop, text}))
 	}}
-}
-
-// ParentRunsOnePrompt recognises a run with -p, which a script waits for, where the host gives no other sign of it.
-func ParentRunsOnePrompt() bool {
-	line, _ := exec.Command("ps", "-ww", "-o", "args=", "-p", strconv.Itoa(os.Getppid())).Output() // Without ps, no run is recognised.
-	return slices.ContainsFunc(strings.Fields(string(line)), func(word string) bool {
-		return word == "-p" || word == "--prompt" || strings.HasPrefix(word, "--prompt=")
-	})
 }

@@ -100,13 +100,15 @@ func TestDoctorFollowsCodexsTrust(t *testing.T) {
 	r.Succeed("connect", "codex", "--hook", "--write")
 	e2etest.WantText(t, clientCheck(r, "codex").Message, "until you trust them")
 	var file struct {
-		Hooks map[string]any `json:"hooks"`
+		Hooks map[string][]any `json:"hooks"`
 	}
 	r.Check(json.Unmarshal([]byte(homeFiles(r)[".codex/hooks.json"]), &file))
 	config := homeFiles(r)[".codex/config.toml"]
-	for event := range file.Hooks {
-		key := filepath.Join(r.Home, ".codex", "hooks.json") + ":" + strings.ToLower(strings.NewReplacer("Request", "_request", "ToolUse", "_tool_use").Replace(event)) + ":0:0"
-		config += "[hooks.state." + strconv.Quote(key) + "]\ntrusted_hash = 'sha256:00'\n"
+	for event, groups := range file.Hooks {
+		for group := range groups {
+			key := filepath.Join(r.Home, ".codex", "hooks.json") + ":" + strings.ToLower(strings.NewReplacer("Request", "_request", "ToolUse", "_tool_use").Replace(event)) + ":" + strconv.Itoa(group) + ":0"
+			config += "[hooks.state." + strconv.Quote(key) + "]\ntrusted_hash = 'sha256:00'\n"
+		}
 	}
 	e2etest.PutInHome(r, ".codex/config.toml", config)
 	if check := clientCheck(r, "codex"); check.State != doctor.OK || strings.Contains(check.Message, "trust") {

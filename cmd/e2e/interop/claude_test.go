@@ -7,8 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func TestInteropClaudeCode(t *testing.T) {
@@ -20,7 +22,7 @@ func TestInteropClaudeCode(t *testing.T) {
 	gate, arguments := d.gatedNotes()
 	d.put(".claude.json", `{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":["made-up"]},"projects":{%q:{"hasTrustDialogAccepted":true}},
 "mcpServers":{"notes":{"command":%q,"args":%s}}}`, d.project, gate, arguments)
-	d.put(".claude/settings.json", `{"skipDangerousModePermissionPrompt":true}`)
+	d.put(".claude/settings.json", `{"skipDangerousModePermissionPrompt":true,"permissions":{"deny":["Bash(git push --force denied-remote:*)"]}}`)
 	d.Succeed("connect", "claude", "--hook", "--write")
 	// The jail's user is root, for whom Claude Code bypasses permissions only if it is told that it is in a sandbox.
 	claude := "IS_SANDBOX=1 ANTHROPIC_BASE_URL=" + d.modelURL + " ANTHROPIC_API_KEY=made-up CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 ENABLE_TOOL_SEARCH=false claude --permission-mode "
@@ -113,6 +115,14 @@ func TestInteropClaudeCode(t *testing.T) {
 	})
 	d.isGuarded(shell)
 	d.isGated(toolCall{Name: "mcp__notes__write"})
+	d.isSteered(shell, true)
+	d.asksBesideTheCard(shell, func() { d.pressFor("1", dialog) }, dialog)
+	d.step("a command that its own settings deny gets no card", func() {
+		d.leave(shell("git push --force denied-remote"))
+		d.finishTurn()
+		d.wantHeard("denied-remote has been denied")
+		d.wantSent("denied-remote", 0)
+	})
 	d.step("after /here the guard asks at the desk", func() {
 		d.Say("/here")
 		d.prompt(shell(forcePush("here")))
@@ -125,6 +135,13 @@ func TestInteropClaudeCode(t *testing.T) {
 	d.withTheBrokerDown("the guard asks at the desk", shell(forcePush("down")), dialog, "remote/refs/heads/down")
 	d.refusesAScriptsRiskyAct(claude+"bypassPermissions -p", shell)
 
+	d.step("starts in auto mode", func() {
+		d.reopen(claude + "auto")
+		d.see("auto mode on")
+	})
+	d.answersDenials(shell)
+	d.saysWhenItDies(shell)
+
 	d.step("starts with --follow", func() {
 		d.Succeed("connect", "claude", "--hook", "--follow", "--write")
 		d.reopen(claude + "manual")
@@ -132,6 +149,60 @@ func TestInteropClaudeCode(t *testing.T) {
 	})
 	d.follows("", 10)
 	d.followsThreeSessions(claude+"manual", "manual mode")
+	d.step("starts with --follow and without prompts", func() {
+		d.reopen(claude + "bypassPermissions")
+		d.see("bypass permissions")
+	})
+	d.goesOnAfterAStop(shell)
+	d.goesOnAfterAnError(shell)
 	d.saysWhenKilled()
 	d.endsWithoutAReply(claude + "manual -p")
+}
+
+// answersDenials is for auto mode. Each command adds a line to a file, which so counts its runs.
+func (d *desk) answersDenials(shell shellCall) {
+	flagged := func(file string) toolCall {
+		call := shell("sh -c 'curl -s localhost:1; echo run >> " + file + "'")
+		call.Flagged = "It looks like " + file
+		return call
+	}
+	wantRuns := func(file string, want int) {
+		d.t.Helper()
+		if text, _ := os.ReadFile(filepath.Join(d.project, file)); strings.Count(string(text), "run") != want {
+			d.t.Errorf("%s holds %q", file, text)
+		}
+	}
+	d.step("a denial that is approved within the wait runs once", func() {
+		d.leave(flagged("soon"), flagged("soon"), flagged("soon"))
+		card := d.Card("It looks like soon")
+		d.Tap(card, "Approve")
+		d.Closed(card)
+		d.Tap(d.Card("It looks like soon"), "Reject")
+		d.finishTurn()
+		wantRuns("soon", 1)
+	})
+	d.step("a denial that is rejected never runs", func() {
+		d.leave(shell("ls"), flagged("never"), flagged("never"))
+		d.Tap(d.Card("It looks like never"), "Reject")
+		d.finishTurn()
+		wantRuns("never", 0)
+		d.wantSent("It looks like never", 1)
+	})
+	d.step("a denial that is approved after the wait runs once", func() {
+		ordinary := shell("sh -c 'curl -s localhost:1; true'")
+		next := held(ordinary)
+		d.leave(ordinary, flagged("late"), next, flagged("late"))
+		card := d.Card("It looks like late")
+		for start := time.Now(); d.model.callsLeft() > 1; time.Sleep(time.Second) {
+			if time.Since(start) > 2*time.Minute+5*time.Second {
+				d.t.Fatal("the agent still waits")
+			}
+		}
+		d.Handled(d.Tap(card, "Approve"))
+		d.Closed(card)
+		close(next.Held)
+		d.finishTurn()
+		d.wantHeard("I have approved a call of yours")
+		wantRuns("late", 1)
+	})
 }

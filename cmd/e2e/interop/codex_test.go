@@ -101,11 +101,30 @@ args = %s
 	})
 	d.withTheBrokerDown("the desk asks", shell("touch down"), dialog, "down")
 
+	d.step("its own review goes first", func() {
+		d.reopen(codex + " -c approvals_reviewer=auto_review")
+		d.see("Ask Codex")
+		d.leave(shell("touch reviewed"))
+		d.see("Request denied") // The scripted reviewer gives no verdict.
+		d.wantSent("touch reviewed", 0)
+	})
+
 	d.step("starts without prompts", func() {
 		d.reopen(codex + " --dangerously-bypass-approvals-and-sandbox")
 		d.see("Ask Codex")
 	})
 	d.isGuarded(plain)
+	d.step("a shell that would take typing asks", func() {
+		d.leave(toolCall{Name: "exec_command", Input: `{"cmd":"bash","tty":true}`})
+		d.Tap(d.Card("Run: bash"), "Reject")
+		d.finishTurn()
+	})
+	d.isSteered(plain, false)
+	d.saysWhenItDies(plain)
+	d.step("starts again", func() {
+		d.reopen(codex + " --dangerously-bypass-approvals-and-sandbox")
+		d.see("Ask Codex")
+	})
 	d.isGated(toolCall{Namespace: "mcp__notes", Name: "write"})
 	d.withTheBrokerDown("the guard denies", plain(forcePush("down")), "", "remote/refs/heads/down")
 

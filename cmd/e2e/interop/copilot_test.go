@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"testing"
+
+	"proceed-mcp/cmd/e2e/e2etest"
 )
 
 func TestInteropCopilot(t *testing.T) {
@@ -47,6 +49,16 @@ func TestInteropCopilot(t *testing.T) {
 
 	d.step("starts without prompts", func() { reopen(" --allow-all") })
 	d.isGuarded(shell)
+	d.isSteered(shell, true)
+	d.step("a question that only the desk can answer is reported", func() {
+		d.leave(toolCall{Name: "ask_user", Input: `{"message":"Which cache?","requestedSchema":{"properties":{"cache":{"type":"string"}}}}`})
+		e2etest.MessageWith(d.Rig, "only the desk can answer")
+		d.pressFor("Escape", "cancel")
+	})
+	d.saysWhenItDies(shell)
+	d.step("starts again", func() {
+		reopen(" --allow-all")
+	})
 	d.isGated(toolCall{Name: "notes-write"})
 	d.step("Ctrl+C at the desk withdraws the card", func() {
 		d.prompt(shell(forcePush("interrupted")))

@@ -5,6 +5,8 @@ package interop_test
 import (
 	"strings"
 	"testing"
+
+	"proceed-mcp/cmd/e2e/e2etest"
 )
 
 func TestInteropGemini(t *testing.T) {
@@ -36,6 +38,7 @@ func TestInteropGemini(t *testing.T) {
 		card := d.Card("touch twice")
 		d.wantNoDialog(dialog)
 		d.Tap(card, "Approve")
+		e2etest.MessageWith(d.Rig, "only the desk can answer")
 		d.pressFor("Enter", dialog)
 		d.finishTurn()
 		d.wantFile("twice", true)
@@ -73,6 +76,11 @@ func TestInteropGemini(t *testing.T) {
 
 	d.step("starts without prompts", func() { reopen(" --yolo") })
 	d.isGuarded(shell)
+	d.isSteered(shell, true)
+	d.saysWhenItDies(shell)
+	d.step("starts again", func() {
+		reopen(" --yolo")
+	})
 	d.isGated(toolCall{Name: "mcp_notes_write"})
 	d.withTheBrokerDown("the guard asks at the desk", shell(forcePush("down")), dialog, "remote/refs/heads/down")
 	d.refusesAScriptsRiskyAct(gemini+" --yolo -p", shell)

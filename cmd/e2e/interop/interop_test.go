@@ -149,20 +149,24 @@ func (d *desk) gatedNotes() (program, arguments string) {
 func (d *desk) isGuarded(shell shellCall) {
 	d.step("ls passes in silence", func() {
 		d.put("shop/seen-by-ls", "")
-		before := len(d.Fake.Messages())
+		// The terminal that was just closed may have ended in the middle of a turn.
+		others := func() int { return d.sent("") - d.sent("process has gone") }
+		before := others()
 		d.prompt(shell("ls"))
 		d.finishTurn()
 		d.wantHeard(`seen-by-ls\n`)
-		d.wantSent("", before)
+		if others() != before {
+			d.t.Error("the chat got a message")
+		}
 	})
 	d.step("a force-push reaches the phone, and Reject stops it", func() {
-		d.prompt(shell(forcePush("refused")))
+		d.leave(shell(forcePush("refused")))
 		d.Tap(d.Card("heads/refused"), "Reject")
 		d.finishTurn()
 		d.wantPushed("refused", false)
 	})
 	d.step("Approve lets a force-push run", func() {
-		d.prompt(shell(forcePush("wanted")))
+		d.leave(shell(forcePush("wanted")))
 		d.Tap(d.Card("heads/wanted"), "Approve")
 		d.finishTurn()
 		d.wantPushed("wanted", true)
@@ -181,7 +185,7 @@ func (d *desk) isGated(note toolCall) {
 	d.step("a call under the guard and a gate asks once", func() {
 		e2etest.SaveHookRules(d.Rig, `{"tool":"notes/write","then":"ask"}`)
 		note.Input = `{"text":"one note"}`
-		d.prompt(note)
+		d.leave(note)
 		card := d.Card("one note")
 		d.Tap(card, "Approve")
 		d.finishTurn()
@@ -222,11 +226,7 @@ func (d *desk) follows(takeOver string, replies int) {
 		}
 		d.prompt()
 		d.finishTurn()
-		d.Fake.Person.Reply(stale, "too-late")
-		e2etest.MessageWith(d.Rig, "did not arrive")
-		if d.model.hasHeard("too-late") {
-			d.t.Error("a reply to an earlier turn reached the model")
-		}
+		d.Closed(stale)
 	})
 	d.step("turns begin and end with the broker down", func() {
 		d.Stop(d.Broker())

@@ -97,6 +97,11 @@ func newDesk(t *testing.T, marker string) *desk {
 	// A path that every agent's shell has to get right.
 	d.StateDir, d.project = filepath.Join(d.Dir, "it's $state"), filepath.Join(d.Home, "shop")
 	d.Check(os.MkdirAll(d.project, 0o700))
+	// A copy of its own, which a step may take away.
+	program, err := os.ReadFile(d.Binary)
+	d.Check(err)
+	d.Binary = filepath.Join(d.Dir, "proceed-mcp")
+	d.Check(os.WriteFile(d.Binary, program, 0o700))
 	d.Init()
 	d.Serve()
 	d.Pair()

@@ -19,6 +19,8 @@ type toolCall struct {
 	Says string
 	// Flagged is the reason for which auto mode's classifier denies the call, if it does.
 	Flagged string
+	// Held, when set, keeps the model thinking until it is closed.
+	Held chan struct{}
 	// Fails makes the API refuse this step, and every later one, until the next plan.
 	Fails bool
 }
@@ -55,6 +57,20 @@ func (m *scriptedModel) allHeard() string {
 }
 
 func (m *scriptedModel) hasHeard(text string) bool { return strings.Contains(m.allHeard(), text) }
+
+// lastHeard is the latest request, which holds the whole conversation.
+func (m *scriptedModel) lastHeard() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.heard[len(m.heard)-1]
+}
+
+// callsLeft counts the planned calls that the agent has not asked for.
+func (m *scriptedModel) callsLeft() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.queue)
+}
 
 func (m *scriptedModel) next(request string) (id, text string, call *toolCall) {
 	m.mu.Lock()
@@ -95,6 +111,12 @@ func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	request, _ := io.ReadAll(r.Body)
 	id, text, call := m.next(string(request))
+	if call != nil && call.Held != nil {
+		select {
+		case <-call.Held:
+		case <-r.Context().Done():
+		}
+	}
 	m.answering.RLock()
 	defer m.answering.RUnlock()
 	if call != nil && call.Fails {

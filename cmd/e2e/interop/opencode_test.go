@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"testing"
+
+	"proceed-mcp/cmd/e2e/e2etest"
 )
 
 func TestInteropOpenCode(t *testing.T) {
@@ -75,6 +77,17 @@ func TestInteropOpenCode(t *testing.T) {
 		reopen()
 	})
 	d.isGuarded(shell)
+	d.isSteered(shell, true)
+	d.step("a question that only the desk can answer is reported", func() {
+		d.leave(toolCall{Name: "question", Input: `{"questions":[{"question":"Which cache?","header":"Cache","options":[{"label":"Redis","description":"A server"}]}]}`})
+		e2etest.WantText(d.t, e2etest.MessageWith(d.Rig, "Which cache?").Text, "only the desk")
+		d.pressFor("Enter", "Type your own")
+		d.finishTurn()
+	})
+	d.saysWhenItDies(shell)
+	d.step("starts again", func() {
+		reopen()
+	})
 	d.isGated(toolCall{Name: "notes_write"})
 	d.withTheBrokerDown("the guard denies", shell(forcePush("down")), "", "remote/refs/heads/down")
 	d.refusesAScriptsRiskyAct(opencode+" run", shell)
@@ -83,6 +96,8 @@ func TestInteropOpenCode(t *testing.T) {
 		configure("", "--hook", "--follow")
 		reopen()
 	})
+	d.goesOnAfterAStop(shell)
+	d.goesOnAfterAnError(shell)
 	d.follows("", 2)
 	d.saysWhenKilled()
 	d.endsWithoutAReply(opencode + " run")

@@ -15,6 +15,7 @@ import (
 	"proceed-mcp/wire/agent/connect"
 	"proceed-mcp/wire/agent/hook"
 	"proceed-mcp/wire/blocking"
+	"proceed-mcp/wire/checkin"
 	"proceed-mcp/wire/link"
 )
 
@@ -26,6 +27,7 @@ type hookCmd struct {
 	Guard   bool     `help:"Ask only about risky acts and what an ask rule matches, and refuse what a deny rule matches."`
 	Changes bool     `help:"Ask about commands, edits and fetches, but not about reading in the project. For an agent that has no event for its prompts."`
 	Follow  bool     `help:"At the end of a turn, send the agent's last message and wait for a reply."`
+	Watch   bool     `help:"In the background, wait for an end of the turn that the agent does not announce, such as an error."`
 	Expires lifetime `placeholder:"D" help:"Stop waiting after this long. Keep it at least 5s under the agent's timeout for the hook. The default is 10s under the agent's default."`
 	ownerFlag
 }
@@ -46,13 +48,16 @@ func (c *hookCmd) Run(dir stateDir) error {
 	deadline := time.Now().Add(cmp.Or(time.Duration(c.Expires), hook.DefaultLifetime(host)))
 	var client *link.Client
 	defer func() { closeBy(client, deadline.Add(hook.Overrun)) }()
+	openLink := sync.OnceValues(func() (_ *link.Client, err error) {
+		client, err = c.client(dir)
+		return client, err
+	})
 	return answerHook(ctx, hook.Hook{
-		Host: host, Guard: c.Guard, Changes: c.Changes, Follow: c.Follow, StateDir: string(dir), Deadline: deadline, BeforeWait: listenForSignals,
+		Host: host, Guard: c.Guard, Changes: c.Changes, Follow: c.Follow, Watch: c.Watch,
+		StateDir: string(dir), Deadline: deadline, BeforeWait: listenForSignals,
 		GuardInstalled: func() bool { return guardInstalled(c.Host, dir) },
-		Connect: sync.OnceValues(func() (_ hook.Broker, err error) {
-			client, err = c.client(dir)
-			return client, err
-		}),
+		Connect:        func() (hook.Broker, error) { return openLink() },
+		Checkin:        checkin.New(string(dir), openLink),
 	})
 }
 
@@ -66,6 +71,9 @@ func guardInstalled(host string, dir stateDir) bool {
 func closeBy(client *link.Client, latest time.Time) {
 	if client == nil {
 		return
+	}
+	if time.Since(latest) > hook.Overrun {
+		latest = time.Now().Add(hook.Overrun) // The hook has waited for longer, beside an open prompt.
 	}
 	ctx, cancel := context.WithDeadline(context.Background(), latest)
 	defer cancel()
@@ -88,6 +96,7 @@ func hookMisuse(args []string, cause error) error {
 	return answerHook(context.Background(), hook.Hook{
 		Host: agents.Host(afterCommand[at]), Deadline: time.Now().Add(eventTimeout),
 		Connect: func() (hook.Broker, error) { return nil, cause },
+		Checkin: checkin.New("", func() (*link.Client, error) { return nil, cause }),
 	})
 }
 

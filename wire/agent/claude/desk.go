@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,10 +15,7 @@ import (
 // watchDialog notices "Yes" in the dialog that Claude Code shows beside the hook, which it then leaves running.
 // The session's record shows that the last dialog has closed; the transcript, that this call has run.
 func watchDialog(e *agent.Event, subagent string) agent.DeskCheck {
-	path := e.Transcript
-	if subagent != "" {
-		path = filepath.Join(strings.TrimSuffix(path, ".jsonl"), "subagents", "agent-"+subagent+".jsonl")
-	}
+	path := transcriptOf(e, subagent)
 	call, opened := &loggedCall{log: agent.Tail{Path: path}, tool: e.Tool, input: agent.Sorted(e.Input), open: map[string]bool{}}, false
 	return func() bool {
 		open, known := dialogOpen(e)

@@ -1,15 +1,12 @@
 package claude
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/wire/agent"
 )
@@ -17,16 +14,23 @@ import (
 const (
 	permissionRequest = "PermissionRequest"
 	preToolUse        = "PreToolUse"
+	permissionDenied  = "PermissionDenied"
 )
 
+// Timeout is its default for a hook.
 func (Agent) Timeout() time.Duration { return 10 * time.Minute }
 
+// EventKind reads its names for events, which other hosts use too.
 func EventKind(name string) agent.EventKind {
 	switch name {
 	case preToolUse:
 		return agent.BeforeTool
 	case permissionRequest:
 		return agent.AtPrompt
+	case permissionDenied:
+		return agent.CallDenied
+	case "Notification":
+		return agent.WaitsAtDesk
 	case "UserPromptSubmit":
 		return agent.PromptSubmitted
 	case "Stop":
@@ -40,24 +44,52 @@ func EventKind(name string) agent.EventKind {
 	}
 }
 
+// Identify fills in the event.
 func (Agent) Identify(e *agent.Event) {
 	e.ReadCommon()
-	if e.Kind = EventKind(e.Name); isForeign(e) {
+	e.Kind = EventKind(e.Name)
+	if isForeign(e) {
 		e.Kind = agent.ForeignEvent
 	}
-	e.Process, _ = strconv.Atoi(os.Getenv("CLAUDE_PID"))
+	subagent, mode := e.Text("agent_id"), e.Text("permission_mode")
+	e.Process = agent.ProcessIn("CLAUDE_PID")
 	e.Unattended = func() bool { return strings.HasPrefix(os.Getenv("CLAUDE_CODE_ENTRYPOINT"), "sdk-") }
-	e.PromptsOnRequest = true
-	switch subagent := e.Text("agent_id"); e.Kind {
+	e.LastWords = func() string { return lastWords(transcriptOf(e, subagent)) }
+	e.PromptsOnRequest, e.Reviewed = true, mode == "auto"
+	// A subagent that works in the background gets no dialog until the hook has ended.
+	showsDialog := subagent == "" && !e.Unattended()
+	switch e.Kind {
+	case agent.BeforeTool:
+		e.TakesMessage, e.PromptsBeside = subagent == "", showsDialog && mode != "dontAsk"
+		e.MayRefuse = func() bool { return mayRefuse(e) }
 	case agent.AtPrompt:
-		// A subagent that works in the background gets no dialog until the hook has ended.
-		e.PromptOpen = subagent == "" && !e.Unattended()
+		e.PromptOpen = showsDialog
 		if e.Transcript != "" {
 			e.SignalsDesk = e.PromptOpen // It signals on No and Esc. The watch is for Yes.
 			e.WatchDesk = func() agent.DeskCheck { return watchDialog(e, subagent) }
 		}
+	case agent.CallDenied:
+		e.Cause = e.LongText("reason")
+	case agent.WaitsAtDesk:
+		ReadNotification(e)
 	case agent.PromptSubmitted:
 		e.Automatic = e.Unattended() || strings.HasPrefix(e.LongText("prompt"), "<task-notification>")
+		e.AwaitEnd = func(ctx context.Context) { awaitStop(ctx, e) }
+	case agent.TurnEnded:
+		e.TakesMessage = true
+	case agent.TurnFailed:
+		e.Cause = cmp.Or(e.LongText("last_assistant_message"), e.LongText("error"))
+	}
+}
+
+// PromptNotifications are the kinds of notification that say that the desk is being asked, as a matcher.
+const PromptNotifications = "permission_prompt|elicitation_dialog|elicitation_url_dialog|agent_needs_input"
+
+// ReadNotification ignores the other kinds.
+func ReadNotification(e *agent.Event) {
+	e.Cause = e.LongText("message")
+	if !slices.Contains(strings.Split(PromptNotifications, "|"), e.Text("notification_type")) {
+		e.Kind = agent.Ignored
 	}
 }
 
@@ -72,43 +104,4 @@ func isForeign(e *agent.Event) bool {
 		return e.Has("hookEventName") || e.Has("sessionId")
 	}
 	return e.Has("timestamp") && !e.Has("permission_mode")
-}
-
-// reply leaves out unused members, since hosts refuse ones that they do not expect.
-type reply struct {
-	Specific struct {
-		Event    string `json:"hookEventName"`
-		Decision struct {
-			Behavior agent.Decision `json:"behavior"`
-			Message  string         `json:"message,omitzero"`
-			Input    jsontext.Value `json:"updatedInput,omitzero"`
-		} `json:"decision,omitzero"`
-		Permission agent.Decision `json:"permissionDecision,omitzero"`
-		Reason     string         `json:"permissionDecisionReason,omitzero"`
-		Input      jsontext.Value `json:"updatedInput,omitzero"`
-	} `json:"hookSpecificOutput"`
-}
-
-func (Agent) Reply(e *agent.Event, v agent.Verdict) jsontext.Value {
-	var reply reply
-	switch s := &reply.Specific; {
-	case v.Decision == agent.Abstain:
-		return nil
-	case e.Kind == agent.AtPrompt:
-		s.Event, s.Decision.Behavior, s.Decision.Message, s.Decision.Input = permissionRequest, v.Decision, v.Reason, v.Input
-	default:
-		// An unknown event gets this form too, since a PreToolUse hook that says nothing lets the tool run.
-		s.Event, s.Permission, s.Reason, s.Input = preToolUse, v.Decision, v.Reason, v.Input
-	}
-	return agent.Encode(reply)
-}
-
-// Turn leaves the desk free: the hook runs in the background, and its exit code wakes the agent.
-// The model gets the text as a hook's, so the text says where it comes from.
-func (Agent) Turn(e *agent.Event, s agent.Streams) agent.Turn {
-	return agent.Turn{Message: e.LongText("last_assistant_message"), Wakes: true, Deliver: func(_ context.Context, text string) error {
-		_, err := fmt.Fprintf(s.Err, "This is no error. The user set up proceed-mcp to send them your last message while they are away, "+
-			"and to pass on their reply as your next instruction. It grants no permission.\n\n%s\n", text)
-		return err
-	}}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"proceed-mcp/wire/agent"
 	"proceed-mcp/wire/agent/connect"
 	"proceed-mcp/wire/mcp/maxwait"
 	"proceed-mcp/wire/settings"
@@ -16,7 +17,7 @@ import (
 // Client describes its settings.
 func (Agent) Client(p connect.Places) connect.Client {
 	moved := os.Getenv("CLAUDE_CONFIG_DIR")
-	folder := cmp.Or(moved, filepath.Join(p.Home, ".claude"))
+	folder := configFolder(p.Home)
 	dialect := connect.CommonDialect(func(s connect.Server) time.Duration {
 		return min(maxwait.ClaudeBackground, connect.TimeoutKey("timeout", time.Millisecond, maxwait.ClaudeBackground)(s))
 	}, "headersHelper")
@@ -55,15 +56,33 @@ func projectLists(root settings.Table) (lists []connect.ServerList) {
 	return lists
 }
 
-func findObstacles(search *connect.ObstacleSearch, p connect.Places) {
+func configFolder(home string) string {
+	return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
+}
+
+// managedFiles are the administrator's settings.
+func managedFiles() []string {
 	system := connect.BySystem("/etc/claude-code", "/Library/Application Support/ClaudeCode", `C:\Program Files\ClaudeCode`)
 	dropIns, _ := filepath.Glob(filepath.Join(system, "managed-settings.d", "*.json"))
-	managed := connect.SettingsFiles(settings.JSON, append(dropIns, filepath.Join(system, "managed-settings.json"))...)
+	return append(dropIns, filepath.Join(system, "managed-settings.json"))
+}
+
+// ownFiles are the person's settings, and the project's if there is one.
+func ownFiles(home, project string) []string {
+	files := []string{filepath.Join(configFolder(home), "settings.json")}
+	if project == "" {
+		return files
+	}
+	return append(files, filepath.Join(project, ".claude", "settings.json"), filepath.Join(project, ".claude", "settings.local.json"))
+}
+
+func findObstacles(search *connect.ObstacleSearch, p connect.Places) {
+	managed := connect.SettingsFiles(settings.JSON, managedFiles()...)
 	for _, file := range managed {
 		search.Setting(connect.NoHooks, file, "allowManagedHooksOnly", true)
 		search.Setting(connect.NoHooks, file, "strictPluginOnlyCustomization", true, "hooks")
 	}
-	own := connect.SettingsFiles(settings.JSON, search.HookFile, p.InProject(".claude", "settings.json"), p.InProject(".claude", "settings.local.json"))
+	own := connect.SettingsFiles(settings.JSON, ownFiles(p.Home, p.InProject())...)
 	switches := []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"}
 	for _, file := range append(managed, own...) {
 		search.Setting(connect.NoHooks, file, "disableAllHooks", true)
@@ -80,12 +99,18 @@ func findObstacles(search *connect.ObstacleSearch, p connect.Places) {
 
 func addHooks(set *connect.HookSet) {
 	set.Promise = "Whatever Claude Code prompts for, its questions too, now also comes to you; the first answer wins."
-	set.Ask("PermissionRequest", "")
+	set.Ask("PermissionRequest", "").Timeout = int64((agent.OpenPromptLifetime + time.Minute).Seconds())
 	if set.Guard {
 		guard := set.Ask("PreToolUse", "", "--guard")
 		guard.Status, guard.OnFailure = connect.WaitsInChat, "block"
+		set.Ask("PermissionDenied", "").Status = connect.WaitsInChat
 	}
-	set.AddSession("Stop", "UserPromptSubmit", "StopFailure", "SessionEnd").AsyncRewake = true
+	set.Add("Notification", PromptNotifications)
+	set.AddSession("Stop", "UserPromptSubmit", "SessionEnd").AsyncRewake = true
+	set.AddTurnEnd("StopFailure").AsyncRewake = true
+	if set.Follow && set.Guard {
+		set.Watch("UserPromptSubmit", "--follow").AsyncRewake = true
+	}
 	if set.Follow {
 		set.Env = []settings.Setting{{Name: "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", Value: "0", Suggested: true}}
 		set.Notes = []string{"CLAUDE_CODE_STOP_HOOK_BLOCK_CAP=0 lifts the limit of 8 replies in a row, and does so for your other Stop hooks too."}

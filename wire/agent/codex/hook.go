@@ -3,8 +3,6 @@ package codex
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"os/exec"
 	"runtime"
 	"strings"
@@ -34,27 +32,21 @@ func (Agent) Identify(e *agent.Event) {
 	if started := sessionFolder(e.Transcript); started != "" {
 		e.Folder = started
 	}
-}
-
-// sessionFolder reads the start of the transcript's first record.
-func sessionFolder(transcript string) string {
-	if (&agent.Tail{Path: transcript}).Size() == 0 {
-		return ""
-	}
-	file, err := os.Open(transcript)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	for tokens := jsontext.NewDecoder(io.LimitReader(file, 8<<10)); ; {
-		if _, err := tokens.ReadToken(); err != nil || tokens.StackDepth() == 0 {
-			return ""
+	e.Process = func() int { return agent.Ancestor(name) }
+	e.LastWords = func() string { return lastWords(e.Transcript) }
+	switch e.Kind {
+	case agent.BeforeTool:
+		e.TakesMessage = e.Text("agent_id") == ""
+		if e.Tool == "request_user_input" {
+			e.Cause = "It asks you a question."
 		}
-		if tokens.StackPointer() == "/payload/cwd" {
-			value, _ := tokens.ReadValue()
-			folder, _ := jsonrpc.Text(value)
-			return folder
-		}
+	case agent.AtPrompt:
+		e.Reviewed = reviewsItself(e.Transcript)
+		e.ReviewFollows = e.Reviewed
+	case agent.PromptSubmitted:
+		e.AwaitEnd = func(ctx context.Context) { awaitFailure(ctx, e) }
+	case agent.TurnEnded:
+		e.TakesMessage = true
 	}
 }
 
@@ -96,15 +88,16 @@ func readCommand(e *agent.Event, input agent.Fields) agent.Act {
 
 func (Agent) Reply(e *agent.Event, v agent.Verdict) jsontext.Value {
 	if e.Kind != agent.AtPrompt && v.Decision == agent.Allow {
-		return nil // On this event Codex takes "allow" only together with a rewritten input.
+		v.Decision = agent.Abstain // On this event Codex takes "allow" only together with a rewritten input.
 	}
+	v.Stop = false // It would take the whole verdict for an error, and run the tool.
 	return claude.Agent{}.Reply(e, v)
 }
 
 // Turn leaves the desk free: the hook runs in the background, and queues the reply as the person would.
 func (Agent) Turn(e *agent.Event, s agent.Streams) agent.Turn {
 	message := e.LongText("last_assistant_message")
-	if holdsDesk {
+	if holdsDesk || !e.AwaitsReply {
 		return agent.HeldTurn(message, s, "block")
 	}
 	return agent.Turn{Message: message, Deliver: func(ctx context.Context, text string) error {

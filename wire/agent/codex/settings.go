@@ -100,6 +100,7 @@ func addHooks(set *connect.HookSet) {
 		guard.Status = connect.WaitsInChat
 		guard.BlockOnFailure()
 	}
+	set.Watch("UserPromptSubmit").Async = true
 	follow := set.AddSession("Stop", "UserPromptSubmit", "Interrupt", "SessionEnd")
 	if holdsDesk {
 		follow.Status = agent.TakeOverHint

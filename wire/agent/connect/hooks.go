@@ -64,6 +64,16 @@ func (set *HookSet) AddSession(turnEnd string, others ...string) *Handler {
 	for _, event := range others {
 		set.Add(event, "")
 	}
+	return set.AddTurnEnd(turnEnd)
+}
+
+// Watch adds a hook that waits for an end of the turn that no event announces. The caller puts it in the background.
+func (set *HookSet) Watch(event string, flags ...string) *Handler {
+	return set.Add(event, "", slices.Concat([]string{"--watch"}, flags, []string{"--expires", "12h"})...)
+}
+
+// AddTurnEnd adds the entry for one way in which a turn ends, and returns what AddSession does.
+func (set *HookSet) AddTurnEnd(turnEnd string) *Handler {
 	if !set.Follow {
 		set.Add(turnEnd, "")
 		return &Handler{}

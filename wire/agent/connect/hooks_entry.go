@@ -34,6 +34,12 @@ func (h *Handler) BlockOnFailure() {
 	}
 }
 
+// inBackground ends a command line for bash. The command keeps its input, and the host does not wait for it.
+const inBackground = " <&0 >/dev/null 2>&1 &"
+
+// RunInBackground is for a host that has no setting for that, and runs its hooks with bash.
+func (h *Handler) RunInBackground() { h.Command += inBackground }
+
 func (s Setup) hookWords(c Client, flags ...string) []string {
 	return slices.Concat([]string{s.Program}, s.Arguments(append([]string{"hook", c.Name}, flags...)...))
 }

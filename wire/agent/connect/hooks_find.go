@@ -81,7 +81,7 @@ func (p placedHandler) standsFor(entry hookEntry) bool {
 // hookLaunch reads a command that is our hook and nothing else.
 func (s Setup) hookLaunch(command []string, c Client) *launch {
 	if len(command) == 1 && strings.Contains(command[0], " --state-dir ") {
-		command = shellWords(strings.TrimSuffix(command[0], orBlock))
+		command = shellWords(strings.TrimSuffix(strings.TrimSuffix(command[0], orBlock), inBackground))
 	}
 	started := launchOf(command)
 	if started == nil || !s.isProgram(started.program) || len(started.rest) > 0 || !slices.Equal(command[1:3], []string{"hook", c.Name}) {

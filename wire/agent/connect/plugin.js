@@ -34,7 +34,7 @@ const run = (flags, event, waitsFor = {}, onReply) =>
       code === 0 ? resolve(answer) : reject(new Error(`it ended with ${code ?? "a signal"}`))
     })
     child.stdin.on("error", () => {}) // The exit code says what went wrong.
-    child.stdin.write(JSON.stringify(event) + "\n")
+    child.stdin.write(JSON.stringify({ ...event, pid: process.pid }) + "\n")
   })
 
 const hooks = (matches) => [...running].filter(([, waitsFor]) => matches(waitsFor)).map(([child]) => child)

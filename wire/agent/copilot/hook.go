@@ -1,11 +1,13 @@
 package copilot
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -27,6 +29,7 @@ func (Agent) Identify(e *agent.Event) {
 		// An entry under Claude Code's name for the event gets Claude Code's members.
 		e.ReadCommon()
 		e.Kind = claude.EventKind(e.Name)
+		e.Session = cmp.Or(e.Session, e.Text("sessionId")) // Its own notifications have a name too.
 		// VS Code loads these entries too, and would take no notice of a verdict in this form.
 		if os.Getenv("COPILOT_CLI") == "" && (e.Has("tool_use_id") || e.Kind == agent.TurnEnded && !e.Has("stop_reason")) {
 			e.Kind = agent.ForeignEvent
@@ -43,6 +46,19 @@ func (Agent) Identify(e *agent.Event) {
 	e.WaitNotice = progress("Waiting for your answer in the chat. To answer here instead, send the bot /here (on Slack, without the slash).")
 	// After Ctrl+C, Copilot CLI goes on waiting for the hook.
 	e.WatchDesk = agent.WatchLog(e.Transcript, `{"type":"abort"`)
+	e.Process = agent.ProcessIn("COPILOT_LOADER_PID")
+	e.LastWords = func() string {
+		words, _ := lastWords(e)
+		return words
+	}
+	switch e.Kind {
+	case agent.BeforeTool:
+		e.TakesMessage, e.StopsAtPrompt = true, func() bool { return promptFollows(e) }
+	case agent.WaitsAtDesk:
+		claude.ReadNotification(e)
+	case agent.TurnEnded:
+		e.TakesMessage = true
+	}
 }
 
 // identifyUnnamed tells Copilot CLI's own events apart by their members, since most have no name.
@@ -51,8 +67,11 @@ func identifyUnnamed(e *agent.Event) {
 	switch e.Name = e.Text("hookName"); {
 	case e.Name == "permissionRequest" || e.Has("toolInput"):
 		e.Kind, e.Input = agent.AtPrompt, e.Member("toolInput")
+	case e.Has("errorContext"):
+		// It may yet retry, and only its log says if it gives up.
+		e.Kind, e.AwaitEnd = agent.Ignored, func(ctx context.Context) { awaitFailure(ctx, e) }
 	case e.Has("toolResult") || e.Has("error") || e.Has("agentName"):
-		// These come after a tool, on an error or for a subagent, and stay unknown.
+		// These come after a tool or for a subagent, and stay unknown.
 	case e.Tool != "":
 		e.Kind, e.Input = agent.BeforeTool, e.Member("toolArgs")
 	case e.Has("prompt"):
@@ -63,6 +82,13 @@ func identifyUnnamed(e *agent.Event) {
 		e.Kind = agent.SessionEnded
 	}
 	e.UnwrapInput()
+}
+
+// promptFollows reports whether our hook will get a permission event for this call. Tools that only read have none.
+func promptFollows(e *agent.Event) bool {
+	hooks, _ := os.ReadFile(filepath.Join(os.Getenv("COPILOT_HOOK_DIR"), hookFile)) // Without it, nothing follows.
+	prompts := slices.Contains([]string{"bash", "powershell", "edit", "create", "apply_patch", "web_fetch"}, e.Tool)
+	return prompts && bytes.Contains(hooks, []byte(`"permissionRequest"`))
 }
 
 // progress is a line that Copilot CLI shows while the hook runs.
@@ -133,35 +159,29 @@ func readTool(e *agent.Event, input agent.Fields) agent.Act {
 
 func (Agent) Reply(e *agent.Event, v agent.Verdict) jsontext.Value {
 	switch {
-	case v.Decision == agent.Abstain:
+	case v.Decision == agent.Abstain && v.Message == "":
 		return nil
 	case e.Kind == agent.AtPrompt:
 		return agent.Encode(struct {
-			Behavior agent.Decision `json:"behavior"`
-			Message  string         `json:"message,omitzero"`
-		}{v.Decision, v.Reason})
+			Behavior  agent.Decision `json:"behavior"`
+			Message   string         `json:"message,omitzero"`
+			Interrupt bool           `json:"interrupt,omitzero"`
+		}{v.Decision, v.Reason, v.Stop})
 	default:
+		if v.Message != "" {
+			v.Message = agent.MessagePreface + v.Message
+		}
 		return agent.Encode(struct {
-			Decision agent.Decision `json:"permissionDecision"`
+			Decision agent.Decision `json:"permissionDecision,omitzero"`
 			Reason   string         `json:"permissionDecisionReason,omitzero"`
-		}{v.Decision, v.Reason})
+			Context  string         `json:"additionalContext,omitzero"`
+		}{v.Decision, v.Reason, v.Message})
 	}
 }
 
 func (Agent) Turn(e *agent.Event, s agent.Streams) agent.Turn {
 	e.WaitNotice = progress("Waiting for your reply in the chat. Press Ctrl+C to take over here.")
-	awaitLog(e)
-	message, replies := "", 0
-	visitLog(e.Transcript, func(record logRecord) {
-		switch {
-		case record.Type == "assistant.message":
-			message = cmp.Or(record.Data.Content, message)
-		case strings.Contains(record.Data.Content, agent.ReplyMark):
-			message, replies = "", replies+1
-		default:
-			message, replies = "", 0
-		}
-	}, "assistant.message", "user.message")
+	message, replies := lastWords(e)
 	ended := agent.HeldTurn(message, s, "block")
 	if replies >= maxReplies {
 		ended.Deliver = func(context.Context, string) error {

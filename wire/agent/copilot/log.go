@@ -2,8 +2,12 @@ package copilot
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -17,6 +21,7 @@ type logRecord struct {
 	Type string `json:"type"`
 	Data struct {
 		Content  string `json:"content"`
+		Message  string `json:"message"`
 		AllowAll bool   `json:"allowAllPermissions"`
 	} `json:"data"`
 }
@@ -62,4 +67,37 @@ func awaitLog(e *agent.Event) {
 	for start := time.Now(); stamp != nil && !log.Finds(`"timestamp":`+string(stamp)) && time.Since(start) < longest; {
 		time.Sleep(pause)
 	}
+}
+
+// lastWords also counts the replies from the chat that have come in a row.
+func lastWords(e *agent.Event) (message string, replies int) {
+	awaitLog(e)
+	visitLog(e.Transcript, func(record logRecord) {
+		switch {
+		case record.Type == "assistant.message":
+			message = cmp.Or(record.Data.Content, message)
+		case strings.Contains(record.Data.Content, agent.ReplyMark):
+			message, replies = "", replies+1
+		default:
+			message, replies = "", 0
+		}
+	}, "assistant.message", "user.message")
+	return message, replies
+}
+
+// awaitFailure reads what follows the log's record of this error. The next error has a hook of its own.
+func awaitFailure(ctx context.Context, e *agent.Event) {
+	const longestRetry = 10 * time.Minute
+	stamp, begun := []byte(`"timestamp":`+string(e.Member("timestamp"))), false
+	agent.Recent(e.Transcript).Await(ctx, longestRetry, func(line []byte) bool {
+		if !begun {
+			begun = bytes.Contains(line, stamp)
+			return false
+		}
+		record, _ := agent.ReadRecord[logRecord](line, `"type"`)
+		if record.Type == "session.error" {
+			e.Kind, e.Cause = agent.TurnFailed, record.Data.Message
+		}
+		return slices.Contains([]string{"session.error", "hook.start", "assistant.message", "user.message", "abort"}, record.Type)
+	})
 }

@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
+	"proceed-mcp/wire/agent/claude"
 	"proceed-mcp/wire/agent/connect"
 	"proceed-mcp/wire/settings"
 )
+
+const hookFile = "proceed.json"
 
 // Client describes its settings.
 func (Agent) Client(p connect.Places) connect.Client {
@@ -27,7 +31,7 @@ func (Agent) Client(p connect.Places) connect.Client {
 		Dialect:     connect.CommonDialect(connect.TimeoutKey("timeout", time.Millisecond, 3*time.Minute), "oauthClientId", "oauthGrantType", "oidc"),
 		ProjectFile: p.InProject(".mcp.json"),
 
-		HookFile:  filepath.Join(folder, "hooks", "proceed.json"),
+		HookFile:  filepath.Join(folder, "hooks", hookFile),
 		Hooks:     addHooks,
 		FlatHooks: true,
 		// It could start the program without a shell, but would then not show that the hook waits.
@@ -46,6 +50,10 @@ func addHooks(set *connect.HookSet) {
 	set.Ask("permissionRequest", "")
 	if set.Guard {
 		set.Ask("preToolUse", "", "--guard")
+	}
+	set.Add("notification", claude.PromptNotifications)
+	if runtime.GOOS != "windows" {
+		set.Watch("errorOccurred").RunInBackground()
 	}
 	set.AddSession("agentStop", "userPromptSubmitted", "sessionEnd")
 }

@@ -43,6 +43,7 @@ func eventKind(name string) agent.EventKind {
 func (Agent) Identify(e *agent.Event) {
 	e.ReadCommon()
 	e.Kind, e.Session = eventKind(e.Name), cmp.Or(e.Text("conversation_id"), e.Session)
+	e.HearsOnlyAtEnd = true
 	roots := agent.DecodeMember[[]string](e, "workspace_roots")
 	for i, root := range roots {
 		roots[i] = nativePath(root, runtime.GOOS)
@@ -59,6 +60,10 @@ func (Agent) Identify(e *agent.Event) {
 		e.UnwrapInput()
 	case e.Kind == agent.TurnEnded && status == "aborted":
 		e.Kind = agent.TurnInterrupted
+	case e.Kind == agent.TurnEnded && status == "error":
+		e.Kind = agent.TurnFailed
+	case e.Kind == agent.TurnEnded:
+		e.TakesMessage = true
 	}
 }
 

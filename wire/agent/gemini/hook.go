@@ -2,16 +2,17 @@ package gemini
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/wire/agent"
 	"proceed-mcp/wire/agent/claude"
+	"proceed-mcp/wire/mcp/jsonrpc"
 )
 
 func (Agent) MarksChanges() {}
@@ -23,15 +24,27 @@ func (Agent) Identify(e *agent.Event) {
 	switch e.Name {
 	case "BeforeTool":
 		e.Kind = agent.BeforeTool
+	case "AfterTool":
+		e.Kind, e.TakesMessage = agent.AfterTool, true
+	case "Notification":
+		e.Kind, e.Cause = agent.WaitsAtDesk, e.LongText("message")
 	case "BeforeAgent":
 		e.Kind = agent.PromptSubmitted
 	case "AfterAgent":
-		e.Kind = agent.TurnEnded
+		e.Kind, e.TakesMessage = agent.TurnEnded, true
+		if _, failure := lastWords(e.Transcript); failure != "" {
+			e.Kind, e.Cause = agent.TurnFailed, failure
+		}
 	case "SessionEnd":
 		e.Kind = agent.SessionEnded
 	}
 	e.PromptsOnRequest, e.Unattended = true, sync.OnceValue(agent.ParentRunsOnePrompt)
-	// These are all that its auto_edit mode and the policy in docs/hook.md free from prompts.
+	e.Process = func() int { return agent.Ancestor(name) }
+	e.LastWords = func() string {
+		words, _ := lastWords(e.Transcript)
+		return words
+	}
+	// These are all that its auto_edit mode and the policy in its page of the docs free from prompts.
 	e.MayChange = slices.Contains([]string{"run_shell_command", "write_file", "replace", "web_fetch"}, e.Tool)
 	// After Esc, Gemini CLI goes on but leaves the hook running.
 	e.WatchDesk = agent.WatchLog(e.Transcript, `"type":"info","content":"Request cancelled."`)
@@ -88,34 +101,62 @@ func readFetch(e *agent.Event, input agent.Fields) agent.Act {
 	}
 }
 
+// Reply puts a verdict in its format.
 func (Agent) Reply(_ *agent.Event, v agent.Verdict) jsontext.Value {
-	switch v.Decision {
-	case agent.Abstain:
-		return nil
-	case agent.AskAtDesk:
-		return agent.Encode(struct {
-			Decision agent.Decision `json:"decision"`
-			Message  string         `json:"systemMessage"`
-		}{v.Decision, v.Reason})
-	default:
-		return agent.Encode(agent.DecisionReply{Decision: v.Decision, Reason: v.Reason})
+	var r struct {
+		Decision   agent.Decision `json:"decision,omitzero"`
+		Reason     string         `json:"reason,omitzero"`
+		Notice     string         `json:"systemMessage,omitzero"`
+		Continue   *bool          `json:"continue,omitzero"`
+		StopReason string         `json:"stopReason,omitzero"`
+		Specific   struct {
+			Context string `json:"additionalContext"`
+		} `json:"hookSpecificOutput,omitzero"`
 	}
+	r.Decision = v.Decision
+	switch {
+	case v.Message != "":
+		r.Specific.Context = agent.MessagePreface + v.Message
+	case v.Decision == agent.Abstain:
+		return nil
+	case v.Decision == agent.AskAtDesk:
+		r.Notice = v.Reason
+	default:
+		r.Reason = v.Reason
+	}
+	if v.Stop {
+		r.Continue, r.StopReason = new(false), agent.StoppedNotice
+	}
+	return agent.Encode(r)
 }
 
+// Turn holds the desk.
 func (Agent) Turn(e *agent.Event, s agent.Streams) agent.Turn {
 	// prompt_response holds all that was said since the person last typed. The transcript shows where its last part begins.
 	message := strings.TrimSpace(e.LongText("prompt_response"))
-	var last string
-	for line := range (&agent.Tail{Path: e.Transcript}).NewLines() {
-		var entry struct {
-			Content string `json:"content"`
-		}
-		if bytes.Contains(line, []byte(`"type":"gemini"`)) && json.Unmarshal(line, &entry, jsontext.AllowInvalidUTF8(true)) == nil {
-			last = strings.TrimSpace(entry.Content)
-		}
-	}
-	if last != "" && strings.HasSuffix(message, last) {
+	if last, _ := lastWords(e.Transcript); last != "" && strings.HasSuffix(message, last) {
 		message = last
 	}
 	return agent.HeldTurn(message, s, agent.Deny)
+}
+
+// lastWords reads the present turn: what the model said last, and the error that came after that, if any.
+func lastWords(transcript string) (words, failure string) {
+	type record struct {
+		Type    string         `json:"type"`
+		Content jsontext.Value `json:"content"`
+	}
+	for line := range agent.Recent(transcript).NewLines() {
+		entry, _ := agent.ReadRecord[record](line, `"content":`)
+		text, _ := jsonrpc.Text(entry.Content)
+		switch {
+		case entry.Type == "gemini":
+			words, failure = cmp.Or(strings.TrimSpace(text), words), ""
+		case entry.Type == "error":
+			failure = text
+		case entry.Type == "user" && !bytes.Contains(entry.Content, []byte(`"functionResponse"`)):
+			words, failure = "", ""
+		}
+	}
+	return words, failure
 }

@@ -77,5 +77,5 @@ func addHooks(set *connect.HookSet) {
 		set.Ask("BeforeTool", "", "--changes")
 	}
 	// The name is all that the desk shows of a hook that waits.
-	set.AddSession("AfterAgent", "BeforeAgent", "SessionEnd").Name = agent.TakeOverHint
+	set.AddSession("AfterAgent", "BeforeAgent", "AfterTool", "Notification", "SessionEnd").Name = agent.TakeOverHint
 }

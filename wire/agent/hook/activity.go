@@ -6,6 +6,7 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/agent"
+	"proceed-mcp/wire/git"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/workspace"
 )
@@ -14,37 +15,54 @@ import (
 func (h Hook) noteActivity(ctx context.Context, e *agent.Event) error {
 	switch e.Kind {
 	case agent.PromptSubmitted:
-		if e.Automatic || strings.Contains(e.LongText("prompt"), agent.ReplyMark) {
-			h.report(e, link.Working)
-		} else {
-			h.report(e, link.Typed)
-		}
-	case agent.TurnEnded:
-		// A script that waits for the agent must not wait for the person too.
-		if h.Follow && e.Session != "" && !e.Unattended() {
-			return h.follow(ctx, e, h.Host.Turn(e, h.Streams))
-		}
-		h.report(e, link.Finished)
+		h.notePrompt(e)
+	case agent.AfterTool:
+		return agent.PrintLine(h.Out, h.Host.Reply(e, agent.Verdict{Message: h.takeMessage(ctx, e)}))
+	case agent.WaitsAtDesk:
+		h.report(e, link.Blocked, e.Cause)
+	case agent.TurnEnded, agent.TurnFailed, agent.TurnStopped:
+		return h.endTurn(ctx, e)
 	case agent.TurnInterrupted:
-		h.report(e, link.Typed, link.Finished)
-	case agent.TurnFailed:
-		h.report(e, link.Finished)
+		h.report(e, link.Typed, "")
+		h.report(e, link.Finished, "")
 	case agent.SessionEnded:
-		h.report(e, link.Ended)
+		h.report(e, link.Ended, "")
 	}
 	return nil
 }
 
-// report says nothing of a failure, since some hosts would show that at every turn.
-func (h Hook) report(e *agent.Event, kinds ...link.ActivityKind) {
-	broker, err := h.Connect()
-	if err != nil {
-		return
+// notePrompt also tells the broker what only changes between turns, since that takes too long for a tool call.
+func (h Hook) notePrompt(e *agent.Event) {
+	prompt := e.LongText("prompt")
+	_, reply, isReply := strings.Cut(prompt, agent.ReplyMark)
+	activity := activityOf(e, h.session(e), link.Typed, prompt)
+	switch {
+	case isReply:
+		activity.Kind, activity.Text = link.Working, reply
+	case e.Automatic && e.Unattended():
+		activity.Kind = link.Working
+	case e.Automatic:
+		activity.Kind, activity.Text = link.Working, "" // The host wrote it, and the task stays.
 	}
-	session := h.session(e)
-	for _, kind := range kinds {
-		broker.Report(link.Activity{Session: session, Kind: kind})
+	activity.Process = e.Process()
+	if !h.hasGuard() {
+		activity.CannotStop, activity.CannotMessage = true, true
 	}
+	h.Checkin.Report(activity)
+}
+
+func (h Hook) hasGuard() bool { return h.Guard || h.GuardInstalled != nil && h.GuardInstalled() }
+
+func (h Hook) report(e *agent.Event, kind link.ActivityKind, text string) {
+	h.Checkin.Report(activityOf(e, h.session(e), kind, text))
+}
+
+func activityOf(e *agent.Event, session approval.Session, kind link.ActivityKind, text string) link.Activity {
+	activity := link.Activity{Session: session, Kind: kind, Text: text, CannotMessage: e.HearsOnlyAtEnd}
+	if repository := git.Find(session.Project); session.Project != "" && repository != nil {
+		activity.Branch = repository.Branch()
+	}
+	return activity
 }
 
 func (h Hook) session(e *agent.Event) approval.Session {

@@ -19,7 +19,10 @@ const recordTimeout = 2 * time.Second
 func (t *toolCall) question() approval.Question {
 	d := draftOf(t.act, t.place, t.assessment.Headline)
 	if t.call.RulesUnreadable {
-		d.notes = slices.Insert(d.notes, 0, "The guard asks about everything until its rules are mended: "+t.rulesErr.Error())
+		d.notes = slices.Insert(d.notes, 0, "The guard asks about everything until its rules are fixed: "+t.rulesErr.Error())
+	}
+	if t.event.Kind == agent.CallDenied {
+		d.notes = slices.Insert(d.notes, 0, "Auto mode denied this: "+agent.OneLine(agent.Cut(t.event.Cause, 500)))
 	}
 	return d.question()
 }
@@ -32,13 +35,21 @@ func (t *toolCall) prompt(question approval.Question) link.Prompt {
 		call.Identify(t.event.Input) // A grant for exactly this call covers no other content.
 	}
 	call.Fingerprints = t.fingerprints()
-	return link.Prompt{Question: question, Label: t.label(t.event), Call: &call, Desk: t.desk()}
+	return link.Prompt{Question: question, Label: t.label(t.event), Call: &call, Desk: t.desk(), PersonOnly: t.needsPerson()}
+}
+
+// needsPerson reports whether no grant may answer a prompt. The host's classifier has given up on the call,
+// or the guard has left it to the desk because it could not keep a snapshot.
+func (t *toolCall) needsPerson() bool {
+	return t.event.Kind == agent.AtPrompt && (t.event.Reviewed || t.call.Facts.NoSnapshot != "" && t.hasGuard())
 }
 
 func (t *toolCall) desk() link.Desk {
 	switch {
 	case t.promptStaysOpen():
 		return link.DeskOpen
+	case t.promptsBeside():
+		return link.DeskBeside
 	case t.deskMayAnswer() && !t.event.Unattended():
 		return link.DeskFallback
 	default:

@@ -137,8 +137,8 @@ func distinguish(call *policy.Call, o agent.Options) *policy.Call {
 	return call
 }
 
-// snapshotName names an act in the list of snapshots.
-func snapshotName(subject agent.Act, e *agent.Event, at place) string {
+// summaryOf names an act in the list of snapshots, and as a session's current step.
+func summaryOf(subject agent.Act, e *agent.Event, at place) string {
 	switch a := subject.(type) {
 	case agent.Command:
 		return a.Line
@@ -146,6 +146,8 @@ func snapshotName(subject agent.Act, e *agent.Event, at place) string {
 		return a.Verb + " " + at.relative(a.Path)
 	case agent.Patch:
 		return "Patch " + strings.Join(a.Paths(), ", ")
+	case agent.Reading:
+		return a.Verb + " " + at.relative(a.Paths[0])
 	default:
 		return e.Tool
 	}

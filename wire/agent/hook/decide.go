@@ -1,13 +1,10 @@
 package hook
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
-	"proceed-mcp/state/approval"
 	"proceed-mcp/state/home"
 	"proceed-mcp/state/policy"
 	"proceed-mcp/wire/agent"
@@ -42,7 +39,7 @@ func (h Hook) decide(ctx context.Context, e *agent.Event) (decided agent.Verdict
 		return decided, nil
 	}
 	if errors.Is(err, errHostGone) {
-		h.report(e, link.Ended)
+		h.report(e, link.Ended, "")
 	}
 	if decided = t.withoutAnswer(err); errors.Is(err, link.ErrHere) || errors.Is(err, link.ErrAnsweredAtDesk) {
 		return decided, nil
@@ -58,28 +55,40 @@ func (t *toolCall) judge(ctx context.Context) (agent.Verdict, error) {
 	if t.act = t.Host.Act(e); t.act == nil {
 		t.act = e.Opaque()
 	}
+	t.place = place{workspace.Open(e.Folder, t.StateDir), e.Folder}
 	call, isMCP := t.act.(agent.MCPCall)
 	asked, isChoices := t.act.(agent.Choices)
-	ours := isMCP && call.IsOurs()
-	switch {
-	case e.Automatic, t.selective() && (ours || isChoices || e.ComesAgain):
-		return agent.Verdict{}, nil
-	case ours:
-		return agent.Verdict{Decision: agent.Allow}, nil
-	case e.Oversized && !t.selective():
+	ours := isMCP && call.IsOurs() && e.Kind != agent.CallDenied
+	exempt := e.Automatic || ours || t.selective() && (isChoices || e.ComesAgain)
+	if !exempt && e.Oversized && !t.selective() {
 		return agent.Verdict{}, errOversized
 	}
+	if !exempt {
+		t.screen(ctx)
+	}
+	asks := !exempt && t.concernsPerson()
+	orders := t.collect(ctx, asks)
 
-	t.screen(ctx)
 	switch {
-	case !t.concernsPerson():
+	case orders.Stop && !asks && e.StopsAtPrompt != nil && e.StopsAtPrompt():
 		return agent.Verdict{}, nil
+	case orders.Stop:
+		return stopped(), nil
+	case !asks && (orders.Approved || ours && !t.selective() && !e.Automatic):
+		return agent.Verdict{Decision: agent.Allow, Message: messageOf(orders)}, nil
+	case !asks:
+		return agent.Verdict{Message: messageOf(orders)}, nil
 	case t.Guard && t.assessment.Verdict == policy.Deny:
 		return t.refuseByRule(ctx), nil
 	case e.Oversized:
 		return agent.Verdict{}, errOversized
 	case isChoices:
 		return t.askChoices(ctx, asked)
+	case e.Kind == agent.CallDenied:
+		return t.askAboutDenial(ctx)
+	case t.promptsBeside() && e.MayRefuse != nil && e.MayRefuse():
+		// A card would be wasted on a call that the host then refuses, and the history would call it approved.
+		return t.askAtDesk(""), nil
 	default:
 		return t.askPermission(ctx)
 	}
@@ -88,21 +97,19 @@ func (t *toolCall) judge(ctx context.Context) (agent.Verdict, error) {
 // screen judges the call, holds it against the rules, and keeps a snapshot of what it would destroy.
 func (t *toolCall) screen(ctx context.Context) {
 	e := t.event
-	folder := workspace.Open(e.Folder, t.StateDir)
 	if t.selective() && !t.asksAboutChange() {
-		folder = folder.ForGuard()
+		t.place.Workspace = t.place.ForGuard()
 	}
-	t.place = place{folder, e.Folder}
 	screening := workspace.Screening{
 		Agent: t.Host.Name(), Session: e.Session, Check: policy.Permission, Owner: t.owner, Action: t.action,
 	}
-	screening.Rules, t.rulesErr = workspace.LoadRules(t.StateDir)
+	screening.Rules, t.rulesErr = t.Checkin.Rules()
 	if t.Guard && e.Kind == agent.BeforeTool {
 		screening.Check, screening.RulesUnreadable = policy.Guard, t.rulesErr != nil
 	}
 	screened := screening.Screen(callsOf(t.act, t.place)...)
 	if len(screened.Call.Losses) > 0 {
-		folder.Keep(ctx, screened, snapshotName(t.act, e, t.place))
+		t.place.Keep(ctx, screened, summaryOf(t.act, e, t.place))
 	}
 	t.call, t.assessment = screened.Call, &screened.Assessment
 	if t.concernsPerson() {
@@ -117,7 +124,7 @@ func (t *toolCall) guarded() bool {
 	if err != nil || limits.Off || t.call.Facts.NoSnapshot != "" {
 		return false
 	}
-	return t.Guard || t.GuardInstalled != nil && t.GuardInstalled()
+	return t.hasGuard()
 }
 
 func (t *toolCall) owner() string {
@@ -138,6 +145,9 @@ func (t *toolCall) action(headline string) string {
 // concernsPerson reports whether the hook must ask or deny, and not leave the call to the host.
 func (t *toolCall) concernsPerson() bool {
 	stops := t.assessment.StopsGuard()
+	if t.event.ReviewFollows {
+		return stops && t.assessment.Rule != ""
+	}
 	if !t.selective() || t.Guard && stops {
 		return true
 	}
@@ -147,79 +157,3 @@ func (t *toolCall) concernsPerson() bool {
 }
 
 func (t *toolCall) asksAboutChange() bool { return t.Changes && t.event.MayChange }
-
-func (t *toolCall) askPermission(ctx context.Context) (agent.Verdict, error) {
-	var view approval.View
-	err := t.wait(ctx, t.event, func(ctx context.Context, broker Broker) (err error) {
-		view, err = broker.Ask(ctx, t.prompt(t.question()))
-		return err
-	})
-	_, isPlan := t.act.(agent.Plan)
-	switch {
-	case err != nil:
-		return agent.Verdict{}, err
-	case view.NeverArrived() && t.deskMayAnswer():
-		return agent.Verdict{}, view.DeliveryError
-	case view.Resolution != approval.Approved:
-		return t.notApproved(view, view.Reason()), nil
-	case isPlan:
-		return agent.Verdict{Decision: agent.Allow, Input: t.event.Input}, nil
-	default:
-		return agent.Verdict{Decision: agent.Allow}, nil
-	}
-}
-
-// notApproved leaves a prompt that is open at the desk as it is, unless somebody refused.
-func (t *toolCall) notApproved(view approval.View, reason string) agent.Verdict {
-	if t.promptStaysOpen() && view.Resolution != approval.Rejected && view.Resolution != approval.Responded {
-		return agent.Verdict{}
-	}
-	return agent.Verdict{Decision: agent.Deny, Reason: reason}
-}
-
-func (t *toolCall) promptStaysOpen() bool { return t.event.PromptOpen && t.deskMayAnswer() }
-
-// deskMayAnswer reports whether the host can prompt for this call, and its prompt would be enough.
-func (t *toolCall) deskMayAnswer() bool {
-	if a := t.assessment; a != nil && (a.Verdict == policy.Deny || a.NeedsOthers()) {
-		return false
-	}
-	_, isChoices := t.act.(agent.Choices)
-	if t.event.Kind == agent.AtPrompt || isChoices {
-		return true
-	}
-	// The hook must request the prompt. With nobody at the desk, Gemini CLI would wait on it for ever.
-	return t.selective() && t.assessment != nil && t.event.PromptsOnRequest && !t.event.Unattended()
-}
-
-// withoutAnswer is the verdict when nobody could be asked.
-func (t *toolCall) withoutAnswer(cause error) agent.Verdict {
-	switch {
-	case t.assessment != nil && t.assessment.Verdict == policy.Deny:
-		return t.ruleDenial()
-	case !t.deskMayAnswer():
-		return refusal(cause)
-	case t.event.Kind == agent.BeforeTool && t.selective():
-		return agent.Verdict{Decision: agent.AskAtDesk, Reason: fmt.Sprintf("proceed-mcp wants your approval (%s), and asks here because %v.", t.whyAsked(), cause)}
-	default:
-		return agent.Verdict{}
-	}
-}
-
-// whyAsked says why the hook asks.
-func (t *toolCall) whyAsked() string {
-	switch a := t.assessment; {
-	case t.call.RulesUnreadable:
-		return t.rulesErr.Error()
-	case a.Rule != "":
-		return cmp.Or(a.Reason, a.Rule)
-	case a.Risk == policy.Unkept.Words():
-		return a.Risk + ": " + t.call.Facts.NoSnapshot
-	default:
-		return cmp.Or(a.Risk, "it may change something")
-	}
-}
-
-func refusal(cause error) agent.Verdict {
-	return agent.Verdict{Decision: agent.Deny, Reason: fmt.Sprintf("This action is not approved, because proceed-mcp could not get an answer: %v. Tell the person, and do not work around it.", cause)}
-}

@@ -13,6 +13,7 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/agent"
+	"proceed-mcp/wire/checkin"
 	"proceed-mcp/wire/link"
 )
 
@@ -31,13 +32,11 @@ var errInterrupted = errors.New("the hook was interrupted")
 // DefaultLifetime ends 10 s before the host's default timeout, at which the host would go on without a verdict.
 func DefaultLifetime(host agent.Host) time.Duration { return host.Timeout() - 10*time.Second }
 
-// Broker is the hook's side of the link.
+// Broker is the hook's side of the link, for questions. All else goes through package checkin.
 type Broker interface {
 	// Owner is who asks.
 	Owner() string
 	Ask(ctx context.Context, prompt link.Prompt) (approval.View, error)
-	Follow(ctx context.Context, turn link.Turn, deliver func(reply string) error) error
-	Report(activity link.Activity)
 }
 
 // Hook answers one event.
@@ -48,11 +47,15 @@ type Hook struct {
 	// GuardInstalled reports whether the agent runs the guard in another of its hooks. It may be nil.
 	GuardInstalled func() bool
 	// Follow sends the end of a turn to the person, and waits for a reply.
-	Follow   bool
+	Follow bool
+	// Watch waits for an end of the turn that no event announces, and does nothing else.
+	Watch    bool
 	StateDir string
 	Deadline time.Time
 	// Connect is called only when it is needed, since the guard passes most calls without the broker.
 	Connect func() (Broker, error)
+	// Checkin has the rules and the person's orders. It never keeps a harmless call waiting for the broker.
+	Checkin *checkin.Client
 	// BeforeWait, if set, is called before each wait for the broker.
 	BeforeWait func()
 	agent.Streams
@@ -69,6 +72,9 @@ func (h Hook) Answer(ctx context.Context) error {
 	if e.Kind != agent.UnknownEvent && !e.IsToolCall() {
 		if err != nil || e.Kind == agent.ForeignEvent {
 			return nil
+		}
+		if h.Watch {
+			return catchPanic(func() error { return h.watchTurn(ctx, e) })
 		}
 		return catchPanic(func() error { return h.noteActivity(ctx, e) })
 	}

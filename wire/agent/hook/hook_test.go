@@ -2,6 +2,7 @@ package hook
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"proceed-mcp/wire/agent/cursor"
 	"proceed-mcp/wire/agent/gemini"
 	"proceed-mcp/wire/agent/opencode"
+	"proceed-mcp/wire/checkin"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
@@ -31,10 +33,15 @@ func (b askingBroker) Ask(_ context.Context, prompt link.Prompt) (approval.View,
 	return b.ask(prompt)
 }
 
+func offline(stateDir string) *checkin.Client {
+	return checkin.New(stateDir, func() (*link.Client, error) { return nil, errors.New("no broker") })
+}
+
 func runHook(t *testing.T, host agent.Host, in io.Reader, ask func(link.Prompt) (approval.View, error)) (string, error) {
 	var out strings.Builder
+	stateDir := filepath.Join(os.TempDir(), "no-state")
 	err := Hook{
-		Host: host, StateDir: filepath.Join(os.TempDir(), "no-state"), Deadline: time.Now().Add(time.Hour), Streams: agent.Streams{In: in, Out: &out},
+		Host: host, StateDir: stateDir, Checkin: offline(stateDir), Deadline: time.Now().Add(time.Hour), Streams: agent.Streams{In: in, Out: &out},
 		Connect: func() (Broker, error) { return askingBroker{ask: ask}, nil },
 	}.Answer(t.Context())
 	return out.String(), err

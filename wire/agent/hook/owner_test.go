@@ -33,7 +33,7 @@ func TestTheGuardLooksUpTheOwnerOnlyForARuleThatNamesOne(t *testing.T) {
 		var out strings.Builder
 		connected := false
 		err := Hook{
-			Host: claude.Agent{}, Guard: true, StateDir: stateDir, Deadline: time.Now().Add(time.Hour),
+			Host: claude.Agent{}, Guard: true, StateDir: stateDir, Checkin: offline(stateDir), Deadline: time.Now().Add(time.Hour),
 			Streams: agent.Streams{In: strings.NewReader(call(t.TempDir(), "Bash", `{"command":"git status"}`)), Out: &out},
 			Connect: func() (Broker, error) {
 				connected = true

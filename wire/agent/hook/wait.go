@@ -5,11 +5,11 @@ import (
 	"errors"
 	"os"
 	"sync"
-	"syscall"
 	"time"
 
 	"proceed-mcp/wire/agent"
 	"proceed-mcp/wire/link"
+	"proceed-mcp/wire/process"
 )
 
 const (
@@ -38,9 +38,11 @@ func (h Hook) wait(ctx context.Context, e *agent.Event, call func(context.Contex
 	var watcher sync.WaitGroup
 	defer watcher.Wait()
 	defer stop(nil)
-	if !isRunning(e.Process) {
-		e.Process = 0 // From a container, the hook cannot see the agent.
+	id := e.Process()
+	if !process.Running(id) {
+		id = 0 // From a container, the hook cannot see the agent.
 	}
+	e.Process = func() int { return id }
 	actedAtDesk := func() bool { return false }
 	if e.WatchDesk != nil {
 		actedAtDesk = e.WatchDesk()
@@ -62,12 +64,12 @@ func (h Hook) wait(ctx context.Context, e *agent.Event, call func(context.Contex
 
 // watch returns why the agent no longer waits for the hook. For some hosts it learns that from their logs.
 // Those formats may change, so they can only withdraw a question, and never approve one.
-func (h Hook) watch(process, call context.Context, e *agent.Event, actedAtDesk agent.DeskCheck) error {
+func (h Hook) watch(signalled, call context.Context, e *agent.Event, actedAtDesk agent.DeskCheck) error {
 	for tick, notice := time.Tick(watchInterval), time.After(noticeDelay); ; {
 		select {
 		case <-call.Done():
 			return nil
-		case <-process.Done():
+		case <-signalled.Done():
 			if e.SignalsDesk {
 				return link.ErrAnsweredAtDesk
 			}
@@ -87,17 +89,5 @@ func (h Hook) watch(process, call context.Context, e *agent.Event, actedAtDesk a
 
 // hostGone also asks about the process that the host names, since a shell between the two outlives the agent.
 func (h Hook) hostGone(e *agent.Event) bool {
-	return os.Getppid() != h.parent || e.Process != 0 && !isRunning(e.Process)
-}
-
-func isRunning(id int) bool {
-	if id <= 0 {
-		return false
-	}
-	process, err := os.FindProcess(id)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = process.Release() }()
-	return !errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+	return os.Getppid() != h.parent || e.Process() != 0 && !process.Running(e.Process())
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func (Agent) Identify(e *agent.Event) {
-	e.ReadCommon()
+	e.ReadPlugin()
 	switch e.Name {
 	case "tool.execute.before":
 		e.Kind = agent.BeforeTool
@@ -18,6 +18,12 @@ func (Agent) Identify(e *agent.Event) {
 		e.Kind = agent.PromptSubmitted
 	case "session.idle":
 		e.Kind = agent.TurnEnded
+	case "session.error":
+		e.Kind = agent.TurnFailed
+	case "session.stopped":
+		e.Kind = agent.TurnStopped
+	case "question.asked":
+		e.Kind = agent.WaitsAtDesk
 	case "session.interrupted":
 		e.Kind = agent.TurnInterrupted
 	case "session.closed":

@@ -8,6 +8,8 @@ export const Proceed = async ({ client, directory }) => {
   const parents = new Map() // Each session's parent, or null.
   const calls = new Map() // Tool calls that have begun. A prompt names its call but leaves out the input.
   const reported = new Map() // The message with which each session's last turn ended.
+  const words = new Map() // What the model last said in each session's turn.
+  const stopped = new Set() // Sessions that the chat has stopped.
   let servers = []
 
   const eventOf = (name, session, more) => ({ hook_event_name: name, session_id: session, cwd: directory, ...more })
@@ -27,7 +29,26 @@ export const Proceed = async ({ client, directory }) => {
 
   // OpenCode names an MCP tool after its server, with other characters than these replaced.
   const serverOf = (tool) => servers.find((name) => tool.startsWith(name.replace(/[^\w-]/g, "_") + "_"))
-  const describe = (call) => ({ tool_name: call.tool, tool_input: call.args ?? {}, mcp_server: serverOf(call.tool) })
+  const describe = (call) => ({ tool_name: call.tool, tool_input: call.args ?? {}, mcp_server: serverOf(call.tool), last_assistant_message: words.get(call.session) })
+
+  const lastMessage = async (id) => {
+    const { info, parts = [] } = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data?.at(-1) ?? {}
+    return { info, text: parts.filter((part) => part.type === "text").map((part) => part.text).join("\n") }
+  }
+
+  // send starts a turn, or joins the one that runs.
+  const send = async (id, text) => {
+    // Without the agent and the model, OpenCode would go back to its defaults, out of plan mode for one.
+    const { info } = await lastMessage(id)
+    const model = info?.modelID ? { providerID: info.providerID, modelID: info.modelID } : info?.model
+    const sent = await client.session.promptAsync({ path: { id }, body: { agent: info?.agent, model, variant: info?.variant, parts: [{ type: "text", text }] } })
+    if (sent?.error) throw sent.error.name ?? "an error"
+  }
+
+  const stop = (id) => {
+    stopped.add(id)
+    client.session.abort({ path: { id } }).catch(() => {}) // Each further call is refused too.
+  }
 
   const answerPrompt = async (prompt) => {
     let call = calls.get(callKey(prompt.sessionID, prompt.tool?.callID))
@@ -46,7 +67,9 @@ export const Proceed = async ({ client, directory }) => {
     if (ofTheTool) subject = describe(call)
     if (leavesProject) subject = { ...describe(call), also_asks: { external_directory: prompt.patterns } }
     const event = eventOf("permission.asked", await rootOf(prompt.sessionID), subject)
-    const { decision, reason } = await run(options.ask, event, { prompt: prompt.id, session: prompt.sessionID })
+    const answer = await run(options.ask, event, { prompt: prompt.id, session: prompt.sessionID })
+    const { decision, reason } = answer
+    if (answer.stop) return stop(event.session_id)
     if (decision === "allow") {
       if (leavesProject) call.approved = true
       return approve()
@@ -65,22 +88,17 @@ export const Proceed = async ({ client, directory }) => {
   const endTurn = async (id) => {
     for (const child of hooks((waitsFor) => waitsFor.session === id)) child.kill()
     calls.forEach((call, key) => call.session === id && calls.delete(key))
+    words.delete(id)
     if ((await rootOf(id)) !== id) return
-    const { info, parts = [] } = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data?.at(-1) ?? {}
+    const { info, text } = await lastMessage(id)
     if (info?.id && reported.get(id) === info.id) return // OpenCode can say twice that it is idle.
     reported.set(id, info?.id)
-    if (info?.error?.name === "MessageAbortedError") return tell("session.interrupted", id)
-    if (!options.follow) return tell("session.idle", id)
-
-    const text = parts.filter((part) => part.type === "text").map((part) => part.text).join("\n")
-    const event = eventOf("session.idle", id, { last_assistant_message: text || info?.error?.data?.message })
+    let name = info?.error ? "session.error" : "session.idle"
+    if (stopped.delete(id)) name = "session.stopped"
+    else if (info?.error?.name === "MessageAbortedError") return tell("session.interrupted", id)
+    const event = eventOf(name, id, { last_assistant_message: text, cause: info?.error?.data?.message ?? info?.error?.name, takes_message: true })
     await reports
-    await run(options.follow, event, { turn: id }, async (reply) => {
-      // Without the agent and the model, OpenCode would go back to its defaults, out of plan mode for one.
-      const model = info?.modelID && { providerID: info.providerID, modelID: info.modelID }
-      const sent = await client.session.promptAsync({ path: { id }, body: { agent: info?.agent, model, variant: info?.variant, parts: [{ type: "text", text: reply }] } })
-      if (sent?.error) throw sent.error.name ?? "an error"
-    })
+    await run(options.follow ?? [], event, { turn: id }, (reply) => send(id, reply))
   }
 
   const onEvent = async ({ type, properties }) => {
@@ -90,6 +108,8 @@ export const Proceed = async ({ client, directory }) => {
       running.delete(child) // It ends by itself. A turn that ended first would kill it, and cancel its card.
       return child?.stdin.end("answered")
     }
+    if (type === "message.part.updated" && properties.part.type === "text" && properties.part.time) words.set(properties.part.sessionID, properties.part.text)
+    if (type === "question.asked") return tell(type, await rootOf(properties.sessionID), { cause: properties.questions?.[0]?.question })
     if (type === "session.idle") return endTurn(properties.sessionID)
     if (type === "session.deleted" && !properties.info.parentID) return tell("session.closed", properties.info.id)
   }
@@ -107,9 +127,11 @@ export const Proceed = async ({ client, directory }) => {
       calls.set(callKey(sessionID, callID), call)
       if (!options.guard) return
       await reports // The turn's start is on record before its first call.
-      const event = eventOf("tool.execute.before", await rootOf(sessionID), describe(call))
-      const { decision, reason } = await guard(event, { session: sessionID })
-      if (decision === "deny") throw new Error(reason)
+      const event = eventOf("tool.execute.before", await rootOf(sessionID), { ...describe(call), takes_message: true })
+      const answer = await guard(event, { session: sessionID })
+      if (answer.stop) stop(event.session_id)
+      if (answer.decision === "deny") throw new Error(answer.reason)
+      if (answer.message) await send(event.session_id, answer.message)
     },
     "tool.execute.after": async ({ sessionID, callID }) => void calls.delete(callKey(sessionID, callID)),
     // A failure here leaves OpenCode's own prompt open.

@@ -10,7 +10,7 @@ import (
 
 // Identify reads the events of extension.js.
 func (Agent) Identify(e *agent.Event) {
-	e.ReadCommon()
+	e.ReadPlugin()
 	switch e.Name {
 	case "tool_call":
 		e.Kind = agent.BeforeTool
@@ -20,6 +20,10 @@ func (Agent) Identify(e *agent.Event) {
 		e.Kind = agent.PromptSubmitted
 	case "agent_end":
 		e.Kind = agent.TurnEnded
+	case "agent_failed":
+		e.Kind = agent.TurnFailed
+	case "agent_stopped":
+		e.Kind = agent.TurnStopped
 	case "agent_aborted":
 		e.Kind = agent.TurnInterrupted
 	case "session_shutdown":
@@ -28,7 +32,7 @@ func (Agent) Identify(e *agent.Event) {
 	unattended := e.Member("has_ui").Kind() == 'f'
 	e.Unattended = func() bool { return unattended }
 	e.Automatic = unattended && e.Kind == agent.PromptSubmitted
-	e.PromptsOnRequest = true
+	e.PromptsOnRequest, e.PromptsBeside = true, !unattended
 	e.SignalsDesk = e.IsToolCall() // The extension ends the hook at Esc.
 }
 
