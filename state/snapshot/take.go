@@ -22,12 +22,20 @@ type Source struct {
 
 // FromDisk is the file, link or folder at a path.
 func FromDisk(role Role, path string, info fs.FileInfo) Source {
-	source := Source{File: File{Role: role, Path: path, Mode: info.Mode()}}
+	source := Source{File: File{Role: role, Path: path, Mode: ModeOf(info)}}
 	if !info.IsDir() {
 		source.Size, source.Modified = info.Size(), info.ModTime()
 		source.Read = func(ctx context.Context, to io.Writer) error { return CopyFile(ctx, to, path, info.Mode()) }
 	}
 	return source
+}
+
+// ModeOf is the mode that a snapshot keeps. A restored program belongs to whoever restores it, so it must not run as its owner.
+func ModeOf(info fs.FileInfo) fs.FileMode {
+	if info.IsDir() {
+		return info.Mode()
+	}
+	return info.Mode() &^ (fs.ModeSetuid | fs.ModeSetgid)
 }
 
 // CheckSize refuses more content than one snapshot may have.

@@ -34,6 +34,10 @@ func (c Config) last(key string) string {
 	return ""
 }
 
+func (c Config) isOn(key string) bool {
+	return !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(c.last(key)))
+}
+
 // Email is the address under which this account commits.
 func (c Config) Email() string { return cmp.Or(c.last("author.email"), c.last("user.email")) }
 
@@ -72,7 +76,7 @@ func (c Config) Push(remote, branch string) Push {
 	push.Remote = cmp.Or(push.Remote, "origin")
 
 	refspecs := c["remote."+push.Remote+".push"]
-	mirrors := !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(c.last("remote."+push.Remote+".mirror")))
+	mirrors := c.isOn("remote." + push.Remote + ".mirror")
 	push.Forced = mirrors || slices.ContainsFunc(refspecs, func(refspec string) bool { return strings.HasPrefix(refspec, "+") })
 	switch mode := c.last("push.default"); {
 	case mirrors, len(refspecs) > 0, mode == "matching":

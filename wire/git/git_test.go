@@ -108,10 +108,7 @@ func TestNothingOfTheProjectRunsAndNothingIsWritten(t *testing.T) {
 	must(r.Stashes(ctx))
 	r.Ignores(ctx, "dist")
 	same(t, r.CopyBlob(ctx, io.Discard, files[1].Head), nil)
-	same(t, r.CopyCheckedOut(ctx, io.Discard, files[2].Head, "b"), nil)
-	if err := r.CopyCheckedOut(ctx, io.Discard, files[1].Head, "a"); err == nil {
-		t.Error("a file that needs a filter was checked out without it")
-	}
+	same(t, must(r.Conversions(ctx, []string{"a", "b", "c"})), map[string]git.Conversion{"a": git.ByFilter, "b": git.ByFilter})
 	same(t, f.Picture(), before)
 }
 
@@ -120,8 +117,16 @@ func TestContentIsCheckedOutWithItsLineEnds(t *testing.T) {
 	f := gittest.New(t, ".gitattributes", "*.bat eol=crlf\n", "a.bat", "x\r\n")
 	r, id := git.Find(f.Root), f.Git("rev-parse", "HEAD:a.bat")
 	var out strings.Builder
-	same(t, r.CopyCheckedOut(t.Context(), &out, id, "a.bat"), nil)
+	same(t, r.CopyConverted(t.Context(), &out, id, "a.bat"), nil)
 	same(t, out.String(), "x\r\n")
+
+	blobs := r.Blobs(t.Context())
+	defer blobs.Close()
+	if blobs.Copy(io.Discard, strings.Repeat("1", 40)) == nil {
+		t.Error("content that git lacks was copied")
+	}
+	same(t, errors.Join(blobs.Copy(&out, id), blobs.Copy(&out, id)), nil)
+	same(t, out.String(), "x\r\nx\nx\n")
 }
 
 func TestCommitsThatWouldBeLost(t *testing.T) {

@@ -24,7 +24,8 @@ func (r *Repository) command(ctx context.Context, args ...string) *exec.Cmd {
 		"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull,
 	}, args...)...)
 	cmd.Dir = r.Root
-	cmd.WaitDelay = 100 * time.Millisecond
+	// This also bounds the reading of what git has left in its pipes, which can be slow on a busy machine.
+	cmd.WaitDelay = 2 * time.Second
 	// A variable such as GIT_DIR or GIT_INDEX_FILE would make git answer about something else.
 	cmd.Env = slices.DeleteFunc(home.ChildEnviron(), func(entry string) bool {
 		return strings.HasPrefix(entry, "GIT_") && !strings.HasPrefix(entry, "GIT_CONFIG_")

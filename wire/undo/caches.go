@@ -22,7 +22,7 @@ var outputNames = []string{
 // The search ends at the top of a repository or of the project, which may itself lie in a cache.
 func (s *survey) inCache(c checkout, folder string) bool {
 	parent := filepath.Dir(folder)
-	if folder == c.root() || folder == s.project || folder == parent {
+	if folder == c.Root || folder == s.project || folder == parent {
 		return false
 	}
 	cached, known := s.caches[folder]
@@ -42,5 +42,5 @@ func (s *survey) isCache(c checkout, folder string) bool {
 	if _, err := os.Lstat(filepath.Join(folder, "CACHEDIR.TAG")); err == nil || slices.Contains(cacheNames, name) {
 		return true
 	}
-	return c.Repository != nil && slices.Contains(outputNames, name) && c.Ignores(s.ctx, relative(c.Root, folder))
+	return c.Root != "" && slices.Contains(outputNames, name) && c.Ignores(s.ctx, relative(c.Root, folder))
 }

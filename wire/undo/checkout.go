@@ -9,19 +9,12 @@ import (
 
 // checkout is what git knows of the files that a survey is about.
 type checkout struct {
-	// Repository is nil outside any.
-	*git.Repository
+	// Repository is zero outside any.
+	git.Repository
 	// files is sorted by path. It is empty where git could bring nothing back.
 	files []git.File
 	// vouches says that git has answered, and that the repository outlives the act.
 	vouches bool
-}
-
-func (c checkout) root() string {
-	if c.Repository == nil {
-		return ""
-	}
-	return c.Root
 }
 
 // below returns the files at or below a path.
@@ -53,4 +46,9 @@ func (c checkout) lists(path string) bool {
 	}
 	_, found := c.search(relative(c.Root, path))
 	return found
+}
+
+func (c checkout) hasSubmodule(root string) bool {
+	at, found := c.search(relative(c.Root, root))
+	return found && c.files[at].Index != ""
 }

@@ -190,13 +190,13 @@ func (c *Comparison) compare(ctx context.Context, change Change) Change {
 	}
 	change.found = found
 	if change.fromCommit && found.Mode().Type() == change.Mode.Type() {
-		change.Mode = found.Mode()
+		change.Mode = snapshot.ModeOf(found)
 	}
 	switch {
 	case found.IsDir() && change.Mode.IsDir():
 	case found.IsDir() || change.Mode.IsDir() || !keepable(found):
 		change.Difference, change.Obstacle = Missing, errors.New("something else is in its place now; move that away first")
-	case found.Mode() == change.Mode && c.hasContent(ctx, change):
+	case snapshot.ModeOf(found) == change.Mode && c.hasContent(ctx, change):
 	case change.Role == snapshot.Unsaved && c.isDiscarded(ctx, change):
 		change.Difference = Discarded
 	default:

@@ -35,7 +35,8 @@ func (s Session) EndTurn(ctx context.Context) (Report, error) {
 	if len(ids) == 0 {
 		return Report{}, nil
 	}
-	s.note(endedTurn, "")
+	// If the hook is killed first, the next turn's end tells of this one too.
+	defer s.note(endedTurn, "")
 	// A reply from the chat starts the next turn of some agents without a prompt.
 	s.markDue("")
 	store, err := snapshot.Open(s.StateDir)

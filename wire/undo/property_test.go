@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"testing"
 
+	"proceed-mcp/wire/git/gittest"
 	"proceed-mcp/wire/undo/undotest"
 )
 
@@ -14,7 +15,7 @@ func TestEveryByteComesBack(t *testing.T) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			scene := undotest.New(t, seed)
+			scene := undotest.New(gittest.Plain(t), seed)
 			t.Logf("%q", scene.Command)
 			f := newFixture(scene.Project)
 			untouched, original := scene.World.Picture(), scene.Picture()

@@ -16,7 +16,6 @@ import (
 
 	"proceed-mcp/state/journal"
 	"proceed-mcp/state/snapshot"
-	"proceed-mcp/wire/git"
 )
 
 // restoreWorkers lets the syncs of many small files share the disk's time.
@@ -37,7 +36,8 @@ type restore struct {
 	*Plan
 	ctx context.Context
 	// before is called before each step that writes, so that tests can fail it.
-	before func() error
+	before       func() error
+	repositories map[string]*committedFiles
 
 	mu     sync.Mutex
 	result Result
@@ -75,7 +75,11 @@ func (p *Plan) apply(ctx context.Context, before func() error) (Result, error) {
 	}
 	// What the store has goes first, since it may include the repository that has the rest.
 	r.putAll(func(c Change) bool { return !c.Content.IsZero() })
+	r.repositories = openRepositories(ctx, p.Changes)
 	r.putAll(func(c Change) bool { return c.Content.IsZero() })
+	for _, repository := range r.repositories {
+		repository.close()
+	}
 	for _, folder := range slices.Backward(p.Folders) {
 		if folder.Mode.Perm()&ownerAccess != ownerAccess && r.touched[folder.Path] {
 			r.report(folder, r.step(func() error { return os.Chmod(folder.Path, folder.Mode) }))
@@ -206,10 +210,6 @@ func (r *restore) put(change Change) (err error) {
 	if err == nil && written != nil && !isStill(draft, written) {
 		return errors.New("another restore is writing it")
 	}
-	if err == nil && written != nil && change.Content.IsZero() && !change.fromCommit &&
-		!git.Holds(r.ctx, draft, written, change.Object) {
-		err = errors.New("git's copy is damaged")
-	}
 	if err == nil && !isStill(change.Path, change.found) {
 		err = errors.New("it has changed just now; try again")
 	}
@@ -265,13 +265,5 @@ func (r *restore) copyContent(to io.Writer, change Change) error {
 	if !change.Content.IsZero() {
 		return r.comparison.reader.Copy(r.ctx, to, change.Content)
 	}
-	repository := git.At(change.Repository)
-	switch {
-	case repository == nil:
-		return fmt.Errorf("only git had it, and %w", errNoRepository)
-	case change.fromCommit && change.Mode.IsRegular():
-		return repository.CopyCheckedOut(r.ctx, to, change.Object, relative(repository.Root, change.Path))
-	default:
-		return repository.CopyBlob(r.ctx, to, change.Object)
-	}
+	return r.repositories[change.Repository].copy(r.ctx, to, change)
 }

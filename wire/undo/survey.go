@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -57,6 +58,7 @@ type survey struct {
 	project, stateDir string
 	targets           []Target
 	caches            map[string]bool
+	entered           map[Target]bool
 	added             map[string]bool
 }
 
@@ -64,49 +66,42 @@ type survey struct {
 func Survey(ctx context.Context, project, stateDir string, targets []Target) (Losses, error) {
 	s := &survey{
 		ctx: ctx, project: filepath.Clean(project), stateDir: followLinks(stateDir),
-		caches: map[string]bool{}, added: map[string]bool{},
+		caches: map[string]bool{}, added: map[string]bool{}, entered: map[Target]bool{},
 	}
+	// A glob can give thousands of targets in one folder.
+	parents, repositories := map[string]string{}, map[string]*git.Repository{}
+	groups := map[git.Repository][]Target{}
 	for _, target := range targets {
-		target.Path = withRealParent(target.Path)
+		parent, name := filepath.Split(filepath.Clean(target.Path))
+		target.Path = filepath.Join(remember(parents, parent, func() string { return followLinks(parent) }), name)
 		if target.whole() && within(target.Path, home.SnapshotsDir(s.stateDir)) {
 			return Losses{}, errors.New("the act would delete the snapshots too")
 		}
+		info, err := os.Lstat(target.Path)
 		// Most redirections make a new file, or name a device.
-		if info, err := os.Lstat(target.Path); !target.whole() || err == nil && keepable(info) || errors.Is(err, fs.ErrPermission) {
-			s.targets = append(s.targets, target)
+		if target.whole() && !errors.Is(err, fs.ErrPermission) && (err != nil || !keepable(info)) {
+			continue
 		}
-	}
-
-	var repositories []*git.Repository
-	byRoot := map[string][]Target{}
-	for _, target := range s.targets {
-		repository := repositoryOf(target.Path)
-		root := checkout{Repository: repository}.root()
-		if byRoot[root] == nil {
-			repositories = append(repositories, repository)
+		folder := target.Path
+		if err != nil || !info.IsDir() {
+			folder = filepath.Dir(folder)
 		}
-		byRoot[root] = append(byRoot[root], target)
+		repository := *cmp.Or(remember(repositories, folder, func() *git.Repository { return git.Find(folder) }), &git.Repository{})
+		s.targets, groups[repository] = append(s.targets, target), append(groups[repository], target)
 	}
-	for _, repository := range repositories {
-		if err := s.look(repository, byRoot[checkout{Repository: repository}.root()]...); err != nil {
+	byRoot := func(a, b git.Repository) int { return strings.Compare(a.Root, b.Root) }
+	for _, repository := range slices.SortedFunc(maps.Keys(groups), byRoot) {
+		if err := s.look(repository, groups[repository]...); err != nil {
 			return Losses{}, err
 		}
 	}
 	return s.Losses, nil
 }
 
-// repositoryOf does not follow a link at the path's end.
-func repositoryOf(path string) *git.Repository {
-	if info, err := os.Lstat(path); err != nil || !info.IsDir() {
-		path = filepath.Dir(path)
-	}
-	return git.Find(path)
-}
-
 // look surveys targets that lie in one repository, or in none.
-func (s *survey) look(repository *git.Repository, targets ...Target) error {
+func (s *survey) look(repository git.Repository, targets ...Target) error {
 	c := checkout{Repository: repository}
-	if repository != nil && !s.destroys(repository) {
+	if c.Root != "" && !destroys(slices.Concat(s.targets, targets), repository) {
 		var paths []string
 		for _, target := range targets {
 			paths = append(paths, relative(c.Root, target.Path))
@@ -127,16 +122,10 @@ func (s *survey) look(repository *git.Repository, targets ...Target) error {
 	return nil
 }
 
-// destroys reports whether the act deletes a repository's own folder, or some of it.
-func (s *survey) destroys(repository *git.Repository) bool {
+// destroys reports whether some target is a repository's own folder, holds it, or is a part of it.
+func destroys(targets []Target, repository git.Repository) bool {
 	common := followLinks(repository.Common)
-	return slices.ContainsFunc(s.targets, func(t Target) bool {
-		if t.whole() {
-			return within(t.Path, common) || within(common, t.Path)
-		}
-		return t.Only&git.Nested != 0 && within(t.Path, common) && !within(repository.Root, t.Path) &&
-			within(repository.Root, common)
-	})
+	return slices.ContainsFunc(targets, func(t Target) bool { return t.whole() && (within(t.Path, common) || within(common, t.Path)) })
 }
 
 func (s *survey) lookAt(c checkout, target Target) error {
@@ -175,7 +164,7 @@ func (s *survey) rememberCommit(c checkout, target Target) error {
 func (s *survey) addListed(c checkout, target Target, file git.File) error {
 	path := filepath.Join(c.Root, file.Path)
 	if file.State == git.Nested {
-		return s.enter(target, path)
+		return s.enter(c, target, path)
 	}
 	if within(s.stateDir, path) {
 		return nil
@@ -201,7 +190,7 @@ func (s *survey) addListed(c checkout, target Target, file git.File) error {
 		s.add(target, source)
 	}
 	if file.State&git.Staged != 0 && file.State != git.Staged && target.takes(git.Staged) {
-		s.add(target, staged(c.Repository, path, file))
+		s.add(target, staged(&c.Repository, path, file))
 	}
 	return s.ctx.Err()
 }
@@ -218,18 +207,16 @@ func staged(repository *git.Repository, path string, file git.File) snapshot.Sou
 }
 
 // enter surveys a repository that lies within a target.
-func (s *survey) enter(target Target, root string) error {
-	repository := git.At(root)
-	switch {
-	case repository == nil:
-		return nil
-	case target.anyFile():
-		return s.look(repository, Target{root, target.Only})
-	case target.Only&git.Nested != 0 && s.destroys(repository):
-		return s.look(repository, Target{Path: root})
-	default:
+func (s *survey) enter(c checkout, target Target, root string) error {
+	repository, inner := git.At(root), Target{root, target.Only}
+	if target.Only&git.Nested != 0 && !c.hasSubmodule(root) {
+		inner.Only = 0
+	}
+	if repository == nil || !inner.anyFile() || s.entered[inner] {
 		return nil
 	}
+	s.entered[inner] = true
+	return s.look(*repository, inner)
 }
 
 // walk adds what git has not listed: ignored files, and empty folders.
@@ -248,7 +235,7 @@ func (s *survey) walk(c checkout, target Target, path string, role snapshot.Role
 		return nil
 	}
 	if path != target.Path && git.At(path) != nil {
-		return s.enter(target, path)
+		return s.enter(c, target, path)
 	}
 	if path == s.stateDir || s.inCache(c, path) {
 		return nil

@@ -41,6 +41,9 @@ func TestACleanWorktreeHasNothingUnsaved(t *testing.T) {
 	f := newFixture(gittest.New(t, "a", "1"))
 	f.Git("worktree", "add", "linked")
 	same(t, f.keep(f.act(0, "linked")).Unsaved, 0)
+	f.Write("linked/new", "1")
+	same(t, f.keep(f.act(git.Untracked, ".")).Unsaved, 0)
+	same(t, f.keep(f.act(git.Untracked|git.Nested, ".")).Unsaved, 1)
 }
 
 func TestAProjectMayLieInACache(t *testing.T) {

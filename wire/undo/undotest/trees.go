@@ -9,8 +9,9 @@ import (
 	"os/exec"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
-	"testing"
+	"unicode/utf8"
 
 	"proceed-mcp/wire/git"
 	"proceed-mcp/wire/git/gittest"
@@ -30,13 +31,14 @@ type Scene struct {
 	files []string
 }
 
-// New builds the scene for a seed.
-func New(t *testing.T, seed int) *Scene {
+// New builds the scene for a seed in an empty folder.
+func New(world gittest.Folder, seed int) *Scene {
+	t := world.T
 	t.Helper()
 	if runtime.GOOS == "windows" {
 		t.Skip("the commands need a POSIX shell")
 	}
-	s := &Scene{World: gittest.Plain(t), random: rand.New(rand.NewPCG(uint64(seed), 0))}
+	s := &Scene{World: world, random: rand.New(rand.NewPCG(uint64(seed), 0))}
 	s.Project = s.World.In("project")
 	s.Project.Write(".gitignore", "*.log\nprivate/\n", ".gitattributes", "*.bat eol=crlf\n", "src/run.bat", "x\r\n")
 	s.fill(s.World.In("outside"), 3)
@@ -107,7 +109,8 @@ func (s *Scene) edit() {
 func quote(name string) string { return "'./" + strings.ReplaceAll(name, "'", `'\''`) + "'" }
 
 func (s *Scene) choose(seed int, hasGit bool) {
-	file := pick(s, s.files...)
+	// An agent's command is JSON text, so it cannot spell every name.
+	file := pick(s, slices.DeleteFunc(s.files, func(name string) bool { return !utf8.ValidString(name) })...)
 	type command struct {
 		line  string
 		only  git.State
