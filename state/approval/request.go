@@ -4,10 +4,12 @@ package approval
 
 import (
 	"crypto/subtle"
+	"slices"
 	"time"
 
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/mask"
+	"proceed-mcp/state/policy"
 )
 
 // ReservationLifetime is how long an unused handle stays usable.
@@ -78,7 +80,10 @@ func (r *Request) OpensTo(owner Owner, capability string) bool {
 // Ask gives a reserved request its question.
 func (r *Request) Ask(q Screened, terms Terms, now Instant) {
 	if q.Masking.Characters > 0 {
-		terms.Effect.Scopes, terms.Effect.Coverable = nil, false // a grant for a masked call would cover what the person has not seen
+		// A grant for a masked call would cover what the person has not seen. One for a sensitive act says all that it covers.
+		if slices.ContainsFunc(slices.Concat(terms.Effect.Scopes, terms.Effect.Parts), func(s policy.Scope) bool { return s.Kind != policy.ScopeSensitive }) {
+			terms.Effect.Scopes, terms.Effect.Coverable = nil, false
+		}
 		if len(terms.Effect.UnderTrust) > 1 {
 			terms.Effect.UnderTrust = nil
 		}

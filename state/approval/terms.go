@@ -18,6 +18,8 @@ type Terms struct {
 type Effect struct {
 	// Risk says in our own words why the call is risky, or is empty.
 	Risk string `json:"risk,omitzero"`
+	// Sensitive says the same of a call that is not risky, but sensitive.
+	Sensitive string `json:"sensitive,omitzero"`
 	// Rule names the rule that matched, and Reason is that rule's own.
 	Rule   string `json:"rule,omitzero"`
 	Reason string `json:"reason,omitzero"`

@@ -24,6 +24,8 @@ type Assessment struct {
 	Rule, Reason string
 	// Risk says why the call is risky, without any of the caller's text. It is empty if it is not.
 	Risk string
+	// Sensitive says the same of a call that is not risky, but sensitive.
+	Sensitive string
 	// Headline is the part of a command line that matters most, as typed.
 	Headline string
 	// Scopes are the grant on offer.
@@ -40,9 +42,9 @@ type Assessment struct {
 	RulesUnreadable bool
 }
 
-// StopsGuard reports whether the guard steps in: for a risky act, an ask or deny rule, or rules that it could not read.
+// StopsGuard reports whether the guard steps in: for a risky or sensitive act, an ask or deny rule, or rules that it could not read.
 func (a *Assessment) StopsGuard() bool {
-	return a.Verdict != Allow && (a.Risk != "" || a.Rule != "" || a.RulesUnreadable)
+	return a.Verdict != Allow && (a.Risk != "" || a.Sensitive != "" || a.Rule != "" || a.RulesUnreadable)
 }
 
 // NeedsOthers reports whether a rule wants more than whoever sits at the desk.

@@ -64,6 +64,8 @@ type Call struct {
 	Facts    Facts  `json:"facts,omitzero"`
 	// Guarded says that the agent has the guard and snapshots on, without which trust in a project answers nothing.
 	Guarded bool `json:"guarded,omitzero"`
+	// GuardOnly says that the caller leaves all that is not risky or sensitive to the agent's own prompts.
+	GuardOnly bool `json:"guard_only,omitzero"`
 	// Plan marks a plan put up for approval.
 	Plan bool `json:"plan,omitzero"`
 }
@@ -94,6 +96,9 @@ type Act struct {
 	// Reads marks a command that seems only to read, even if it is ExactOnly.
 	Reads bool `json:"reads,omitzero"`
 	Risk  Risk `json:"risk,omitzero"`
+	// Sensitive are the act's sensitive parts. Each needs a grant of its own, and with OnlySensitive the act needs no other.
+	Sensitive     []Sensitive `json:"sensitive,omitzero"`
+	OnlySensitive bool        `json:"only_sensitive,omitzero"`
 
 	// Interactive marks a shell, ssh or database client that is started with no command. See Call.AllowTyping.
 	Interactive bool `json:"-"`
@@ -109,7 +114,7 @@ type Act struct {
 }
 
 // NeedsCover reports whether a grant or an allow rule must cover the act.
-func (a *Act) NeedsCover() bool { return a.ExactOnly || a.Scope != nil }
+func (a *Act) NeedsCover() bool { return a.ExactOnly || a.Scope != nil || len(a.Sensitive) > 0 }
 
 // File is a changed file, with links followed.
 type File struct {
@@ -228,6 +233,9 @@ func (c *Call) Size() int {
 		act := &c.Acts[i]
 		size += perAct + len(act.Text) + len(act.Folder) + len(act.Host) + len(act.Risk)
 		count(act.Words...)
+		for _, sensitive := range act.Sensitive {
+			count(string(sensitive.Kind), sensitive.Target)
+		}
 		if act.Scope != nil {
 			count(act.Scope.Key, act.Scope.Words)
 		}

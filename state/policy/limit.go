@@ -21,6 +21,8 @@ const (
 	NoProject
 	OpenEnded
 	InScratch
+	// UnreadScript marks a command that runs a script which is too large, or too deep within others, to be read.
+	UnreadScript
 	// NamedVariable is part of the command's name in a grant, as in "RAILS_ENV=production rake".
 	NamedVariable
 	// RemoteSystem marks a program such as kubectl. A grant by its name still covers it.
@@ -52,6 +54,7 @@ var limitWords = [...]string{
 	"runs in no project",
 	"can do too much to be granted by its name",
 	"does more than read in a scratch folder",
+	"runs a script that is too large or too deeply nested to read",
 }
 
 // ExactOnly reports whether a grant covers the act only exactly.

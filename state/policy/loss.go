@@ -73,6 +73,13 @@ type Facts struct {
 	Subject      string `json:"subject,omitzero"`
 	OtherAuthors int    `json:"other_authors,omitzero"`
 
+	// PushedTo is the remote branch that a push overwrites or deletes, such as "origin/topic".
+	PushedTo string `json:"pushed_to,omitzero"`
+	// ScriptRuns is the command that matters most in what the call runs. It is on ScriptLine of Script, or in inline code.
+	Script     string `json:"script,omitzero"`
+	ScriptLine int    `json:"script_line,omitzero"`
+	ScriptRuns string `json:"script_runs,omitzero"`
+
 	// Of the ChangedFiles that the call names, ProtectedFiles are protected. Protected is the first.
 	ChangedFiles   int    `json:"changed_files,omitzero"`
 	ProtectedFiles int    `json:"protected_files,omitzero"`

@@ -20,6 +20,8 @@ const (
 	ScopeFetch   ScopeKind = "fetch"
 	ScopeTool    ScopeKind = "tool"
 	ScopeExact   ScopeKind = "exact"
+	// ScopeSensitive comes only from an act's Sensitive.
+	ScopeSensitive ScopeKind = "sensitive"
 	// ScopeTrust is never an act's own scope, so a caller cannot name it.
 	ScopeTrust ScopeKind = "trust"
 )
@@ -59,6 +61,11 @@ func CommandScope(name string) *Scope {
 // FetchScope covers reading from a host.
 func FetchScope(host string) *Scope {
 	return &Scope{ScopeFetch, Digest(host), "fetching from " + host}
+}
+
+// HostScope covers reading on another machine through ssh.
+func HostScope(host string) *Scope {
+	return &Scope{ScopeCommand, Digest("ssh", "reading", host), "reading on " + Quote(host)}
 }
 
 // ToolScope covers an MCP tool with any arguments, while its definition stays the same.

@@ -45,6 +45,15 @@ func (rs *Set) Assess(q policy.Query) policy.Assessment {
 		a.Coverable = len(a.Scopes) > 0
 		a.UnderTrust = underTrust(call, uncovered)
 	}
+	// The guard would be silent about the rest of the call. A gate takes its answer for the whole tool, though.
+	isTool := slices.ContainsFunc(uncovered, func(act *policy.Act) bool { return act.Tool != nil })
+	if call.GuardOnly && a.Sensitive != "" && !isTool {
+		a.Scopes, a.Parts, a.UnderTrust = nil, sensitiveScopes(uncovered), nil
+		if len(a.Parts) <= policy.MaxScopes {
+			a.Scopes, a.Parts = a.Parts, nil
+		}
+		a.Coverable = true
+	}
 	return a
 }
 
@@ -113,9 +122,39 @@ func covering(rules []*rule, call *policy.Call, act *policy.Act) *rule {
 	return nil
 }
 
+func sensitiveScopes(acts []*policy.Act) (scopes []policy.Scope) {
+	seen := map[policy.Sensitive]bool{}
+	for _, act := range acts {
+		for _, sensitive := range act.Sensitive {
+			if !seen[sensitive] {
+				seen[sensitive], scopes = true, append(scopes, sensitive.Scope())
+			}
+		}
+	}
+	return scopes
+}
+
 // offer returns the scopes that together cover the acts. Where those are too many to show, it offers the whole call,
-// and returns them as its parts.
+// and returns them as its parts. Not even that covers a sensitive act.
 func offer(call *policy.Call, acts []*policy.Act) (scopes, parts []policy.Scope) {
+	sensitive := sensitiveScopes(acts)
+	if len(sensitive) == 0 {
+		return offerOrdinary(call, acts)
+	}
+	rest := slices.DeleteFunc(slices.Clone(acts), func(act *policy.Act) bool {
+		return act.OnlySensitive || !act.ExactOnly && act.Scope == nil
+	})
+	scopes, parts = offerOrdinary(call, rest)
+	if len(scopes) == 0 && (len(rest) > 0 || call.Opaque) || len(sensitive) > policy.MaxScopes {
+		return nil, nil
+	}
+	if parts != nil {
+		parts = slices.Concat(sensitive, parts)
+	}
+	return append(sensitive, scopes...), parts
+}
+
+func offerOrdinary(call *policy.Call, acts []*policy.Act) (scopes, parts []policy.Scope) {
 	var whole []policy.Scope
 	if call.Exact.Key != "" {
 		whole = []policy.Scope{call.Exact}
@@ -161,7 +200,10 @@ func highlight(a *policy.Assessment, acts []*policy.Act) {
 	for _, act := range acts {
 		// Among ordinary commands the last one wins, since the earlier ones usually prepare for it.
 		if w := weightOf(act); w > best || w == ordinaryCommand && best == ordinaryCommand {
-			a.Headline, a.Risk, best = cmp.Or(act.Whole, act.Text), act.Risk.Words(), w
+			a.Headline, a.Risk, a.Sensitive, best = cmp.Or(act.Whole, act.Text), act.Risk.Words(), "", w
+			if w == sensitive {
+				a.Sensitive = act.Sensitive[0].Kind.Words()
+			}
 		}
 	}
 }
@@ -177,6 +219,7 @@ const (
 	ordinaryCommand
 	readsFurther
 	openEnded
+	sensitive
 	risky
 )
 
@@ -184,6 +227,8 @@ func weightOf(a *policy.Act) weight {
 	switch {
 	case a.Risk != "":
 		return risky
+	case len(a.Sensitive) > 0:
+		return sensitive
 	case a.ExactOnly && (len(a.Words) == 0 && a.File == nil && a.HasUnknownWords || len(a.Words) > 0 && match.Listed("cd pushd source .", a.Words[0])):
 		return setsUp
 	case a.ExactOnly && a.Reads:

@@ -24,6 +24,9 @@ func (rs *Set) Explain(q policy.Query) (parts []Part) {
 			part.Cover = "allowed by the rule on " + allowedBy.name()
 		case act.Risk != "":
 			part.Cover = "risky: it " + act.Risk.Words()
+		case len(act.Sensitive) > 0:
+			grants := policy.Describe(sensitiveScopes([]*policy.Act{act}))
+			part.Cover = "sensitive: it " + act.Sensitive[0].Kind.Words() + ", and needs a grant for " + grants
 		case act.ExactOnly:
 			part.Cover = "granted only exactly: it " + strings.Join(act.Limits.Words(), ", and ")
 		default:

@@ -169,14 +169,14 @@ func (p *rulesParser) rule(r *rule, value *hujson.Value) {
 	switch {
 	case !decided:
 		p.fail(value, `the rule has no "then"; add "then": "allow", "ask" or "deny"`)
-	case subjects == 0 && r.owner == "" && r.action == "" && r.project == "":
+	case subjects == 0 && r.owner == "" && r.action == "" && r.project == "" && (!r.risky || r.then != policy.Ask):
 		p.fail(value, `the rule does not say what it matches; add "command", "edit", "fetch", "tool", "project", "action" or "owner" ("*" is every owner)`)
 	case r.with != nil && r.command == nil:
 		p.fail(value, `"with" needs "command"`)
 	case r.arguments != nil && r.tool == "":
 		p.fail(value, `"arguments" needs "tool"`)
-	case r.risky && r.then != policy.Allow:
-		p.fail(value, `"risky" goes only with "then": "allow"`)
+	case r.risky && r.then == policy.Deny:
+		p.fail(value, `"risky" goes only with "then": "allow" or "ask"`)
 	case (r.approvers != nil || r.approvals > 0) && r.then != policy.Ask:
 		p.fail(value, `"approvers" and "approvals" go only with "then": "ask"`)
 	case r.approvers != nil && r.approvals > len(r.approvers):

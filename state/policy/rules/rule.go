@@ -46,6 +46,9 @@ func (r *rule) name() string {
 	keys := []string{"command", "edit", "fetch", "tool", "action", "project", "owner"}
 	values := []string{strings.Join(r.command, " "), r.edit, r.fetch, r.tool, r.action, r.project, r.owner}
 	i := slices.IndexFunc(values, func(value string) bool { return value != "" })
+	if i < 0 {
+		return fmt.Sprintf("line %d (every risky act)", r.line)
+	}
 	return fmt.Sprintf("line %d (%s %s)", r.line, keys[i], policy.Quote(values[i]))
 }
 
@@ -88,6 +91,9 @@ func (r *rule) inProject(call *policy.Call) bool {
 
 // catches matches a deny or ask rule against a call, and returns the act that it caught.
 func (r *rule) catches(call *policy.Call, starts []programStart) (*policy.Act, certainty) {
+	if r.risky && !slices.ContainsFunc(call.Acts, func(a policy.Act) bool { return a.Risk != "" }) {
+		return nil, no
+	}
 	act, found := r.catchesAct(call, starts)
 	// The part of a call that went unchecked may be what the rule is about, and must not need fewer people for it.
 	namesPeople := r.approvals > 1 || r.approvers != nil
@@ -120,7 +126,7 @@ func (r *rule) catchesAct(call *policy.Call, starts []programStart) (caught *pol
 // covers matches an allow rule against one act.
 func (r *rule) covers(call *policy.Call, act *policy.Act) bool {
 	switch {
-	case act.Risk != "" && !r.risky:
+	case (act.Risk != "" || len(act.Sensitive) > 0) && !r.risky:
 		return false
 	case !r.hasSubject():
 		// An action describes only part of a call, so matching it allows nothing.
