@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"proceed-mcp/cmd/internal/rig"
 )
 
 func (b *bench) start() {
@@ -31,19 +33,21 @@ func listTools(s server) (adapter *session, size int) {
 }
 
 // roundTrips takes turns between the servers, and calls between after each turn.
-func (b *bench) roundTrips(servers []server, between func()) (times []samples, adapters []*session) {
+func (b *bench) roundTrips(servers []server, between func()) (times []samples, processes []*rig.Process) {
+	var askers []asker
 	times = make([]samples, len(servers))
 	for _, s := range servers {
 		tapAtOnce(s.Rig, "Approve")
-		adapters = append(adapters, open(s.Rig, s.command()))
+		caller, process := s.start()
+		askers, processes = append(askers, caller), append(processes, process)
 	}
 	// The first ones let a just-in-time compiler do its work.
 	warmUp := b.count(300)
 	for n := range warmUp + b.count(2000) {
 		for i, s := range servers {
 			took := timed(func() {
-				adapters[i].ask()
-				adapters[i].expectApproval()
+				askers[i].ask()
+				askers[i].expectApproval()
 			})
 			if n >= warmUp {
 				times[i].add(took)
@@ -52,37 +56,41 @@ func (b *bench) roundTrips(servers []server, between func()) (times []samples, a
 		}
 		between()
 	}
-	return times, adapters
+	return times, processes
 }
 
 func (b *bench) roundTrip() {
-	servers := b.serversAndFloor()
+	servers := b.allServers()
 	file := must(os.Create(filepath.Join(servers[0].Dir, "sync-probe")))
 	defer file.Close()
 	var syncs samples
-	times, adapters := b.roundTrips(servers, func() {
+	times, processes := b.roundTrips(servers, func() {
 		must(file.Write(make([]byte, 600)))
 		syncs.add(timed(func() { check(file.Sync()) }))
 	})
 	b.compare(servers, times, "round trip", "ms")
 	syncs.print("one sync of an append", "ms")
-	net := times[0].median() - 2*syncs.median()
-	report("round trip less two syncs", "median %9.3f ms", net)
-	if b.Baseline != "" {
-		report("round trip less two syncs, baseline / ours", "%.2f", times[1].median()/net)
+	for _, i := range []int{0, len(servers) - 2} {
+		net := times[i].median() - 2*syncs.median()
+		report("round trip less two syncs, "+servers[i].name, "median %9.3f ms", net)
+		if b.Baseline != "" {
+			report("  baseline / that", "%.2f", times[1].median()/net)
+		}
 	}
-	for i, s := range servers[:len(servers)-1] {
-		report("adapter RSS afterwards, "+s.name, "%.1f MiB", mebibytes(adapters[i].Process, "VmRSS"))
+	for i, s := range servers[:len(servers)-2] {
+		report("adapter RSS afterwards, "+s.name, "%.1f MiB", mebibytes(processes[i], "VmRSS"))
 	}
 }
 
 func (b *bench) throughput() {
 	const atOnce, rounds = 64, 7
-	servers, each := b.serversAndFloor(), max(b.count(3000), atOnce)
-	var adapters []*session
+	servers, each := b.allServers(), max(b.count(3000), atOnce)
+	var askers []asker
+	var processes []*rig.Process
 	for _, s := range servers {
 		tapAtOnce(s.Rig, "Approve")
-		adapters = append(adapters, open(s.Rig, s.command()))
+		caller, process := s.start()
+		askers, processes = append(askers, caller), append(processes, process)
 	}
 	rates, harness := make([]samples, len(servers)), make([]time.Duration, len(servers))
 	for round := range 1 + rounds {
@@ -92,10 +100,10 @@ func (b *bench) throughput() {
 			took := timed(func() {
 				for n := range each + atOnce {
 					if n >= atOnce {
-						adapters[i].expectApproval()
+						askers[i].expectApproval()
 					}
 					if n < each {
-						adapters[i].ask()
+						askers[i].ask()
 					}
 				}
 				b.settle(s.Rig, (round+1)*each)
@@ -109,14 +117,18 @@ func (b *bench) throughput() {
 	for i, s := range servers {
 		report("approvals a second, 64 at a time, "+s.name, "median %.0f   lowest %.0f   n=%d", rates[i].median(), rates[i].quantile(0), rounds)
 		perApproval := func(d time.Duration) int64 { return d.Microseconds() / int64((1+rounds)*each) }
-		shares := fmt.Sprintf("MCP server %d µs, fake and client %d µs", perApproval(cpuTime(adapters[i].Cmd.Process.Pid)), perApproval(harness[i]))
+		shares := fmt.Sprintf("fake and client %d µs", perApproval(harness[i]))
+		if s.api == nil {
+			shares += fmt.Sprintf(", MCP server %d µs", perApproval(cpuTime(processes[i].Cmd.Process.Pid)))
+		}
 		if broker := s.Broker(); broker != nil {
 			shares += fmt.Sprintf(", broker %d µs", perApproval(cpuTime(broker.Cmd.Process.Pid)))
 		}
 		report("  CPU for one", "%s", shares)
 	}
 	if b.Baseline != "" {
-		report("approvals a second, ours / baseline", "%.2f", rates[0].median()/rates[1].median())
+		report("approvals a second, through mcp / baseline", "%.2f", rates[0].median()/rates[1].median())
+		report("approvals a second, HTTP API / baseline", "%.2f", rates[2].median()/rates[1].median())
 	}
 }
 

@@ -48,6 +48,17 @@ type server struct {
 	*rig.Rig
 	name    string
 	command func() *exec.Cmd
+	// api is set in place of command for the broker's own HTTP API.
+	api *rig.API
+}
+
+// start returns a way to ask the server, and the process that takes the questions.
+func (s server) start() (asker, *rig.Process) {
+	if s.api != nil {
+		return &apiCaller{API: s.api}, s.Broker()
+	}
+	adapter := open(s.Rig, s.command())
+	return adapter, adapter.Process
 }
 
 // servers returns ours first, and then the baseline if there is one.
@@ -59,8 +70,9 @@ func (b *bench) servers() []server {
 	return all
 }
 
-func (b *bench) serversAndFloor() []server {
-	return append(b.servers(), b.peer("floor", []string{must(os.Executable()), "--floor"}))
+// allServers adds the HTTP API and then the floor.
+func (b *bench) allServers() []server {
+	return append(b.servers(), b.throughAPI(), b.peer("floor", []string{must(os.Executable()), "--floor"}))
 }
 
 const chatVariable = "BASELINE_CHAT_ID"
@@ -69,7 +81,7 @@ const chatVariable = "BASELINE_CHAT_ID"
 func (b *bench) peer(name string, words []string) server {
 	r := must(rig.New(b.Binary, telegramtest.Config{}))
 	b.rigs = append(b.rigs, r)
-	return server{r, name, func() *exec.Cmd {
+	return server{Rig: r, name: name, command: func() *exec.Cmd {
 		cmd := r.Program(words[0], words[1:]...)
 		cmd.Env = append(cmd.Env, rig.TokenVariable+"="+r.Fake.Token, chatVariable+"="+strconv.FormatInt(telegramtest.PersonID, 10))
 		return cmd
@@ -77,7 +89,7 @@ func (b *bench) peer(name string, words []string) server {
 }
 
 func ours(r *rig.Rig) server {
-	return server{r, "proceed-mcp", func() *exec.Cmd { return r.Command("mcp") }}
+	return server{Rig: r, name: "proceed-mcp", command: func() *exec.Cmd { return r.Command("mcp") }}
 }
 
 // tapAtOnce has the person press a button on each card as it arrives.

@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"proceed-mcp/cmd/internal/rig"
 )
 
 const largeResultBytes = 10 << 20
@@ -83,6 +85,8 @@ func (b *bench) gate() {
 		report(size.tool+" result, gate against direct", "%+.3f ms, %.2f times", with.median()-without.median(), with.median()/without.median())
 	}
 
+	b.grantedCalls(r, self)
+
 	fresh := open(r, r.Command("gate", "--require-approval", "never", "--", self, "--upstream"))
 	var memory []string
 	for range 5 {
@@ -92,4 +96,30 @@ func (b *bench) gate() {
 		memory = append(memory, fmt.Sprintf("%.1f", mebibytes(fresh.Process, "VmRSS")))
 	}
 	report(fmt.Sprintf("gate RSS after each %d calls", b.count(20_000)), "%s MiB", strings.Join(memory, ", "))
+}
+
+// grantedCalls sends calls back to back that a grant covers. The broker judges them at once, and the gate keeps their order.
+func (b *bench) grantedCalls(r *rig.Rig, self string) {
+	tapAtOnce(r, "Allow for session")
+	gate := open(r, r.Command("gate", "--", self, "--upstream"))
+	var times samples
+	for round := range 16 {
+		calls := b.count(1000)
+		if round == 0 {
+			calls = 1 // it makes the grant
+		}
+		took := timed(func() {
+			for range calls {
+				gate.send("tools/call", `{"name":"small","arguments":{"text":"a note"}}`)
+			}
+			for range calls {
+				gate.expect(`"done"`)
+			}
+		})
+		if round > 0 {
+			times.add(took)
+		}
+	}
+	times.print(fmt.Sprintf("%d granted calls, back to back", b.count(1000)), "ms")
+	report("  the gate's CPU for one", "%d µs", cpuTime(gate.Cmd.Process.Pid).Microseconds()/int64(len(times)*b.count(1000)))
 }

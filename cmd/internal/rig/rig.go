@@ -47,6 +47,7 @@ type Rig struct {
 	mu        sync.Mutex
 	broker    *Process
 	processes []*Process
+	addresses []io.Closer
 }
 
 // New prepares a rig with a running fake, a reserved port and no state folder yet.
@@ -95,7 +96,11 @@ func (r *Rig) Close() error {
 	}
 	r.Fake.Close()
 	r.Slack.Close()
-	return errors.Join(r.reservation.Close(), os.RemoveAll(r.Dir))
+	err := r.reservation.Close()
+	for _, reservation := range r.addresses {
+		err = errors.Join(err, reservation.Close())
+	}
+	return errors.Join(err, os.RemoveAll(r.Dir))
 }
 
 // Processes lists all that the rig has started, running or not.

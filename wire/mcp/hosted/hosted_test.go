@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"proceed-mcp/state/fault"
+	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/wire/mcp/servers"
 )
 
@@ -110,6 +111,24 @@ func TestRemotePolicyInEachProvidersForm(t *testing.T) {
 				t.Errorf("%s, azure %v: got %s, want %s", c.policy, azure, got, want)
 			}
 		}
+	}
+}
+
+func TestOnlyListedToolsThatNoRuleMatchesRunUnasked(t *testing.T) {
+	t.Parallel()
+	set, err := rules.Parse([]byte(`{"rules":[{"tool":"far/delete*","then":"deny"}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := servers.Server{Label: "far", URL: "https://tracker.example/mcp"}
+	server.Approval.Always = &servers.Filter{Names: []string{"create"}}
+	list := func(context.Context, *servers.Target) (*servers.Catalog, error) {
+		return servers.NewCatalog([]servers.Tool{{Name: "search"}, {Name: "create"}, {Name: "Delete_all"}}), nil
+	}
+	describer := Describer{File: &servers.File{Servers: []servers.Server{server}}, Locals: &Locals{}, Rules: set, List: list}
+	tools, err := describer.Tools(t.Context())
+	if _ = tools.Compact(); !strings.Contains(string(tools), `"require_approval":{"never":{"tool_names":["search"]}}`) {
+		t.Errorf("got %s, %v", tools, err)
 	}
 }
 
