@@ -22,7 +22,7 @@ const (
 	// maxListed bounds the names that globs may go through for one call.
 	maxListed = 50_000
 	// maxPlaces bounds the answers that Locate keeps. A line asks about the same few paths again and again.
-	maxPlaces = 1024
+	maxPlaces = 8192
 	// maxPackedBytes bounds what one call reads of git's lists of branches.
 	maxPackedBytes = 32 << 20
 )
@@ -38,8 +38,9 @@ type disk struct {
 	// roots are the folders known so far to be in the project. Without a project, the agent's folder is the one.
 	roots []string
 
-	places       map[lookup]policy.Place
-	entries      map[string]entry
+	places  map[lookup]policy.Place
+	entries map[string]entry
+	// repositories has the nearest checkout at or above a folder.
 	repositories map[string]repository
 	listed       int
 	packedBytes  int
@@ -152,8 +153,9 @@ func (d *disk) resolve(name string, follow bool) string {
 		case parent > len(root):
 			resolved = append(resolved, '/')
 		}
-		var e entry
-		if resolved = append(resolved, part...); missing == 0 {
+		resolved = append(resolved, part...)
+		e, known := d.entries[string(resolved)] // Here the conversion copies nothing.
+		if !known && missing == 0 {
 			e = d.entry(string(resolved))
 		}
 		if e.name != "" {
@@ -284,8 +286,16 @@ func (d *disk) List(folder string) (names []string, ok bool) {
 	}
 	defer opened.Close()
 	for d.listed <= maxListed {
-		batch, err := opened.Readdirnames(1024)
-		if names, d.listed = append(names, batch...), d.listed+len(batch); err != nil {
+		batch, err := opened.ReadDir(1024)
+		for _, found := range batch {
+			names = append(names, found.Name())
+			// The listing says what most files are, which spares a look at each.
+			if found.Type().IsRegular() {
+				d.entries[path.Join(folder, found.Name())] = entry{exists: true}
+			}
+		}
+		d.listed += len(batch)
+		if err != nil {
 			break
 		}
 	}

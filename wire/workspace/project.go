@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"path"
@@ -63,24 +64,27 @@ func (d *disk) inProject(name string) (relative string, inside bool) {
 
 // repository finds the nearest checkout at or above a path.
 func (d *disk) repository(name string) (found repository) {
-	root, rest := splitRoot(name)
+	root, _ := splitRoot(name)
 	if root == "" {
+		return found
+	}
+	if !d.entry(name).folder {
+		name = name[:max(strings.LastIndexByte(name, '/'), 0)]
+	}
+	if found, known := d.repositories[name]; known || len(name) < len(root) {
 		return found
 	}
 	// Going down stops at the first folder that does not exist, however long the path is.
 	folder := strings.TrimSuffix(root, "/")
-	for part := range strings.SplitSeq(rest, "/") {
-		if folder += "/" + part; part == "" || !d.entry(folder).folder {
+	for part := range strings.SplitSeq(name[len(root):], "/") {
+		folder += "/" + part
+		if part == "" || !d.entry(folder).folder {
 			break
 		}
-		here, known := d.repositories[folder]
-		if !known {
-			here = d.checkout(folder)
-			d.repositories[folder] = here
+		if _, known := d.repositories[folder]; !known {
+			d.repositories[folder] = cmp.Or(d.checkout(folder), found)
 		}
-		if here.root != "" {
-			found = here
-		}
+		found = d.repositories[folder]
 	}
 	return found
 }

@@ -40,6 +40,10 @@ func (r *programRun) gitChanges(subcommand string, parsed arguments, words []she
 		if parsed.has("--abort --skip") {
 			r.keeps(r.inCheckout(changedFiles, "")...)
 		}
+	case "apply":
+		if parsed.has("-R --reverse") {
+			r.keeps(r.inCheckout(changedFiles, "")...)
+		}
 	case "clean":
 		if !dryRun {
 			r.gitClean(parsed)

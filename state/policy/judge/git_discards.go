@@ -26,6 +26,10 @@ func (r *programRun) discards(losses ...policy.Loss) {
 	}
 	r.markRisky(policy.DiscardsWork)
 	r.keeps(losses...)
+	if r.acted {
+		// As in "git stash && git stash drop", an earlier command may have put unsaved work where this one destroys it.
+		r.keeps(r.inCheckout(changedFiles|policy.Untracked, "")...)
+	}
 }
 
 // keeps notes losses that need a snapshot and no question.
@@ -110,6 +114,11 @@ func (r *programRun) gitClean(parsed arguments) {
 	}
 	for i := range losses {
 		losses[i].Kind = policy.Deletes
+		// A repository that is named goes whole.
+		name := losses[i].Path
+		if states&policy.Repositories != 0 && r.disk.Checkout(name) == name && r.disk.Checkout(r.Folders[0]) != name {
+			losses[i].Only = 0
+		}
 	}
 	r.discards(losses...)
 }

@@ -15,12 +15,16 @@ type losses struct {
 	seen map[policy.Loss]bool
 	// arrivals maps a path to those that the line has moved there. What destroys the path destroys them.
 	arrivals map[string][]string
+	// links maps a link that the line makes to its target.
+	links map[string]string
 	// shredded are the paths that must never be copied.
 	shredded map[string]bool
 }
 
 func newLosses() losses {
-	return losses{seen: map[policy.Loss]bool{}, arrivals: map[string][]string{}, shredded: map[string]bool{}}
+	return losses{
+		seen: map[policy.Loss]bool{}, arrivals: map[string][]string{}, links: map[string]string{}, shredded: map[string]bool{},
+	}
 }
 
 // note adds a loss to the call, and marks the act that causes it.
@@ -38,13 +42,26 @@ func (j *Judge) lose(act *policy.Act, kind policy.LossKind, folders []string, fi
 		return
 	}
 	for _, folder := range folders {
-		place := j.locate([]string{folder}, file, follow)
+		place := j.throughNewLinks(j.locate([]string{folder}, file, follow), follow || strings.HasSuffix(file.Text, "/"))
 		if place.Path == "" || file.FoundBelow || strings.Contains(file.Text, foundFile) {
 			j.loseUnknown(act, kind, folder, file)
 		} else {
 			j.losePlace(act, kind, place)
 		}
 	}
+}
+
+// throughNewLinks follows the links that the line has made so far, which the disk does not have yet.
+func (j *Judge) throughNewLinks(place policy.Place, follow bool) policy.Place {
+	if place.Exists || !j.spend(len(j.losses.links)) {
+		return place
+	}
+	for link, target := range j.losses.links {
+		if rest, below := strings.CutPrefix(place.Path, link+"/"); below || follow && place.Path == link {
+			return j.disk.Locate(target, "./"+strings.TrimPrefix(rest, link), follow)
+		}
+	}
+	return place
 }
 
 func (j *Judge) losePlace(act *policy.Act, kind policy.LossKind, place policy.Place) {
@@ -103,7 +120,8 @@ func (r *programRun) loseByMove(source, destination shell.Word, several bool) {
 	to := r.locate(r.Folders, destination, false)
 	from := r.locate(r.Folders, source, false)
 	// Moving into scratch is deleting. Files that go to an unknown name, or to one name, may replace one another.
-	if to.Scratch || to.Path == "" || source.FoundBelow || from.Path == "" || several {
+	// A file that replaces another is kept too, since restoring that one would replace it in turn.
+	if to.Scratch || to.Path == "" || to.Exists && !to.Folder || source.FoundBelow || from.Path == "" || several {
 		kind := policy.Overwrites
 		if to.Scratch || from.Folder {
 			kind = policy.Deletes
@@ -116,6 +134,14 @@ func (r *programRun) loseByMove(source, destination shell.Word, several bool) {
 		moved = append(moved, from.Path)
 	}
 	r.losses.arrivals[to.Path] = append(r.losses.arrivals[to.Path], moved...)
+}
+
+// loseByLink notes that what the line deletes through a new link is deleted at its target.
+func (r *programRun) loseByLink(target, link shell.Word) {
+	at := r.locate(r.Folders, link, false)
+	if to := r.locate([]string{path.Dir(at.Path)}, target, true); at.Path != "" && to.Exists && !to.Scratch {
+		r.losses.links[at.Path] = to.Path
+	}
 }
 
 // loseByCopy notes the files that copying a folder would replace.

@@ -134,7 +134,7 @@ func TestWhatALineWouldDestroy(t *testing.T) {
 		truncate -s 0 a.txt => overwrites a.txt
 		curl -o a.txt https://example.com => overwrites a.txt
 		cp src/a.go a.txt => overwrites a.txt
-		mv src/b.go src/a.go => overwrites src/a.go
+		mv src/b.go src/a.go => overwrites src/a.go, overwrites src/b.go
 		cp -r src/. ../out => overwrites ../out
 		mv a.txt old && rm old => deletes a.txt
 		mkdir old && mv a.txt old/ && mv old older && rm -r older => deletes a.txt

@@ -209,6 +209,8 @@ func (r *programRun) transfer(parsed arguments, operands []shell.Word) {
 		}
 		if r.program.Effect == programs.Moves {
 			r.loseByMove(source, file, len(operands) > 1 && into.Exists && !into.Folder)
+		} else if r.base == "ln" {
+			r.loseByLink(source, file)
 		} else if from.Folder {
 			r.loseByCopy(from, file)
 		}

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,41 +23,60 @@ var unknown Program
 // loaded maps the name of a file to its *Program. A hook parses only the files that its line names.
 var loaded sync.Map
 
-// fileByName is read from the first line of each file.
-var fileByName = sync.OnceValue(func() map[string]string {
-	const usualCount = 800
-	index := make(map[string]string, usualCount)
+// heading is the first line of a file.
+type heading struct{ file, names string }
+
+var headings = sync.OnceValue(func() []heading {
 	entries, _ := files.ReadDir("files") // The folder is embedded.
-	for _, entry := range entries {
+	all := make([]heading, len(entries))
+	line := make([]byte, maxNamesLine)
+	for i, entry := range entries {
 		file := strings.TrimSuffix(entry.Name(), ".toml")
-		for name := range strings.FieldsSeq(namesIn(file)) {
-			index[name] = file
-		}
+		all[i] = heading{file, namesIn(file, line)}
 	}
-	return index
+	return all
 })
 
-// namesIn returns nothing if there is no such file.
-func namesIn(file string) string {
-	text, _ := files.ReadFile("files/" + file + ".toml")
-	line, _, _ := bytes.Cut(text, []byte("\"\n"))
-	return strings.TrimPrefix(string(line), `names = "`)
+const maxNamesLine = 160
+
+// namesIn reads a file's first line into a buffer. It returns nothing if there is no such file.
+func namesIn(file string, line []byte) string {
+	opened, err := files.Open("files/" + file + ".toml")
+	if err != nil {
+		return ""
+	}
+	size, _ := opened.Read(line) // An embedded file neither fails nor needs closing.
+	names, _, _ := bytes.Cut(bytes.TrimPrefix(line[:size], []byte(`names = "`)), []byte(`"`))
+	return string(names)
 }
 
 // Lookup finds a program by its BaseName, with or without a version: "helm3", "python3.12", "gcc-14", "mkfs.ext4".
 // It never returns nil.
 func Lookup(base string) *Program {
-	// Most programs give their file its name, which spares the index.
-	if match.Listed(namesIn(base), base) {
+	// Most programs give their file its name, which spares reading the others.
+	if match.Listed(namesIn(base, make([]byte, maxNamesLine)), base) {
 		return load(base)
 	}
-	for _, name := range []string{base, WithoutVersion(base)} {
-		if file, found := fileByName()[name]; found {
-			return load(file)
+	for _, name := range slices.Compact([]string{base, WithoutVersion(base)}) {
+		for _, h := range headings() {
+			if match.Listed(h.names, name) {
+				return load(h.file)
+			}
 		}
 	}
 	return &unknown
 }
+
+// fileByName takes longer to build than a hook's few look-ups take without it.
+var fileByName = sync.OnceValue(func() map[string]string {
+	index := map[string]string{}
+	for _, h := range headings() {
+		for name := range strings.FieldsSeq(h.names) {
+			index[name] = h.file
+		}
+	}
+	return index
+})
 
 // Named is Lookup for any word of a text: it is quick for one that names no program, and then returns nil.
 func Named(word string) *Program {
