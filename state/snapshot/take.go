@@ -70,7 +70,11 @@ func (s *Store) Take(ctx context.Context, budget time.Duration, snapshot Snapsho
 	}
 	left := budget - time.Since(started)
 
-	release, err := s.lock(2 * budget)
+	wait := 2 * budget
+	if deadline, bounded := ctx.Deadline(); bounded {
+		wait = min(wait, time.Until(deadline))
+	}
+	release, err := s.lock(wait)
 	if err != nil {
 		return Snapshot{}, err
 	}

@@ -15,7 +15,7 @@ import (
 func (h Hook) noteActivity(ctx context.Context, e *agent.Event) error {
 	switch e.Kind {
 	case agent.PromptSubmitted:
-		h.notePrompt(e)
+		h.notePrompt(ctx, e)
 	case agent.AfterTool:
 		return agent.PrintLine(h.Out, h.Host.Reply(e, agent.Verdict{Message: h.takeMessage(ctx, e)}))
 	case agent.WaitsAtDesk:
@@ -32,7 +32,7 @@ func (h Hook) noteActivity(ctx context.Context, e *agent.Event) error {
 }
 
 // notePrompt also tells the broker what only changes between turns, since that takes too long for a tool call.
-func (h Hook) notePrompt(e *agent.Event) {
+func (h Hook) notePrompt(ctx context.Context, e *agent.Event) {
 	prompt := e.LongText("prompt")
 	_, reply, isReply := strings.Cut(prompt, agent.ReplyMark)
 	activity := activityOf(e, h.session(e), link.Typed, prompt)
@@ -49,6 +49,7 @@ func (h Hook) notePrompt(e *agent.Event) {
 		activity.CannotStop, activity.CannotMessage = true, true
 	}
 	h.Checkin.Report(activity)
+	h.snapshots(e, activity.Session.Project).BeginTurn(ctx, activity.Text)
 }
 
 func (h Hook) hasGuard() bool { return h.Guard || h.GuardInstalled != nil && h.GuardInstalled() }

@@ -108,9 +108,7 @@ func (t *toolCall) screen(ctx context.Context) {
 		screening.Check, screening.RulesUnreadable = policy.Guard, t.rulesErr != nil
 	}
 	screened := screening.Screen(callsOf(t.act, t.place)...)
-	if len(screened.Call.Losses) > 0 {
-		t.place.Keep(ctx, screened, summaryOf(t.act, e, t.place))
-	}
+	t.keepSnapshots(ctx, screened)
 	t.call, t.assessment = screened.Call, &screened.Assessment
 	if t.concernsPerson() {
 		screened.CountCommits(ctx)
@@ -151,9 +149,11 @@ func (t *toolCall) concernsPerson() bool {
 	if !t.selective() || t.Guard && stops {
 		return true
 	}
-	scopes := t.assessment.Scopes
-	onlyReads := len(scopes) > 0 && !slices.ContainsFunc(scopes, func(s policy.Scope) bool { return s.Kind != policy.ScopeRead })
-	return t.asksAboutChange() && (stops || !onlyReads)
+	return t.asksAboutChange() && (stops || !onlyReads(t.assessment.Scopes))
+}
+
+func onlyReads(scopes []policy.Scope) bool {
+	return len(scopes) > 0 && !slices.ContainsFunc(scopes, func(s policy.Scope) bool { return s.Kind != policy.ScopeRead })
 }
 
 func (t *toolCall) asksAboutChange() bool { return t.Changes && t.event.MayChange }
