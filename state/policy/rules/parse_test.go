@@ -46,7 +46,7 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		`{"tool": "query", "then": "deny"}`:                                   `a server and a tool`,
 		`{"tool": "a/b", "arguments": {"x": {}}, "then": "deny"}`:             `must be text`,
 		`{"owner": "ci", "arguments": {"x": "y"}, "then": "deny"}`:            `needs "tool"`,
-		`{"owner": "ci", "then": "ask", "risky": true}`:                       `only with`,
+		`{"owner": "ci", "then": "deny", "risky": true}`:                      `only with`,
 		`{"owner": "ci", "then": "allow", "risky": "true"}`:                   `true or false`,
 		`{"owner": "ci", "then": "allow", "approvals": 2}`:                    `only with`,
 		`{"owner": "ci", "then": "ask", "approvals": 0}`:                      `whole number`,
