@@ -64,11 +64,6 @@ func (p *Plan) Covers(path string) bool {
 	})
 }
 
-// HasLosses reports whether unsaved content or commits are gone.
-func (p *Plan) HasLosses() bool {
-	return len(p.Refs) > 0 || slices.ContainsFunc(p.Changes, Change.Lost)
-}
-
 // Differs reports whether there is anything to put back.
 func (p *Plan) Differs() bool { return len(p.Changes)+len(p.Refs) > 0 }
 

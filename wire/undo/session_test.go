@@ -98,3 +98,25 @@ func TestATurnKeepsTheSmallestFilesThatFit(t *testing.T) {
 	same(t, start.Commit, f.Git("rev-parse", "HEAD"))
 	same(t, []snapshot.Role{start.Files[f.Path("small")].Role, start.Files[f.Path("large")].Role}, []snapshot.Role{snapshot.Unsaved, snapshot.Absent})
 }
+
+func TestTheListHighlightsLossesAndNotScraps(t *testing.T) {
+	t.Parallel()
+	f := newFixture(gittest.New(t, "app.go", "committed"))
+	f.writeOld("notes", "mine")
+	f.beginTurn()
+	f.Write("scrap", "the agent's")
+	f.ok(os.Chtimes(f.Path("scrap"), time.Time{}, time.Now().Add(time.Second)))
+	for _, name := range []string{"notes", "scrap", "app.go"} {
+		f.keep(f.act(0, name))
+		f.Remove(name)
+	}
+	store, err := snapshot.Open(f.stateDir)
+	f.ok(err)
+	snapshots, _, err := store.List()
+	f.ok(err)
+	highlighter, matters := Highlighter{}, []bool{}
+	for i, taken := range snapshots {
+		matters = append(matters, highlighter.Matters(f.plan(taken.ID), snapshots[i+1:]))
+	}
+	same(t, matters, []bool{false, false, true, false})
+}

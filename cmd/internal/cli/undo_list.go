@@ -19,7 +19,7 @@ import (
 
 // A day's work leaves hundreds of snapshots. The list has the newest, and then only those that hold something lost.
 const (
-	newestListed = 8
+	newestListed = 6
 	mostListed   = 20
 	mostCompared = 500
 )
@@ -28,6 +28,7 @@ func (r *undoRun) list(ctx context.Context) error {
 	everything := r.All || r.JSON
 	comparison := undo.Compare(r.store)
 	var plans []*undo.Plan
+	highlighter, matters := undo.Highlighter{}, map[string]bool{}
 	for i, taken := range r.snapshots {
 		if !everything && (i == mostCompared || len(plans) == mostListed) {
 			break
@@ -38,7 +39,9 @@ func (r *undoRun) list(ctx context.Context) error {
 			r.damaged = append(r.damaged, taken.ID)
 		case err != nil:
 			return err
-		case everything || i < newestListed || plan.HasLosses() && !repeats(plan, plans):
+		case highlighter.Matters(plan, r.snapshots[i+1:]):
+			plans, matters[taken.ID] = append(plans, plan), true
+		case everything || i < newestListed:
 			plans = append(plans, plan)
 		}
 	}
@@ -55,29 +58,10 @@ func (r *undoRun) list(ctx context.Context) error {
 		fmt.Println("There are no snapshots here. The guard takes one before an agent deletes or overwrites files.")
 		return nil
 	}
-	return r.printTable(plans)
+	return r.printTable(plans, matters)
 }
 
-// repeats reports whether newer snapshots have all that a turn's has lost, as they do for a file that lay there for days.
-func repeats(plan *undo.Plan, newer []*undo.Plan) bool {
-	if plan.Snapshot.Kind != snapshot.BeforeTurn {
-		return false
-	}
-	listed := map[string]bool{}
-	for _, other := range newer {
-		for _, change := range other.Changes {
-			listed[change.Path] = listed[change.Path] || change.Lost()
-		}
-	}
-	for _, change := range plan.Changes {
-		if change.Lost() && !listed[change.Path] {
-			return false
-		}
-	}
-	return true
-}
-
-func (r *undoRun) printTable(plans []*undo.Plan) error {
+func (r *undoRun) printTable(plans []*undo.Plan, matters map[string]bool) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tWHEN\tAGENT\tBEFORE\tDIFFERS NOW")
 	for _, plan := range plans {
@@ -86,16 +70,24 @@ func (r *undoRun) printTable(plans []*undo.Plan) error {
 		if r.All && taken.Project != "" {
 			who += " in " + filepath.Base(taken.Project)
 		}
+		differences := r.describeDifferences(plan)
+		if matters[taken.ID] {
+			differences = "! " + differences
+		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n",
-			taken.ID, when(taken.Time), card.Line(who, 30), describeAct(taken, 40), r.describeDifferences(plan))
+			taken.ID, when(taken.Time), card.Line(who, 30), describeAct(taken, 40), differences)
 	}
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	if more := len(r.snapshots) - len(plans); more > 0 {
-		fmt.Printf("\n--all lists %d more.", more)
+	fmt.Println()
+	if len(matters) > 0 {
+		fmt.Println("! marks unsaved work or commits that are gone.")
 	}
-	fmt.Println("\nTo put files back, run: proceed-mcp undo <id> [PATH...] [--dry-run]")
+	if more := len(r.snapshots) - len(plans); more > 0 {
+		fmt.Printf("--all lists %d more.\n", more)
+	}
+	fmt.Println("To put files back, run: proceed-mcp undo <id> [PATH...] [--dry-run]")
 	return nil
 }
 
