@@ -45,5 +45,21 @@ assert.deepEqual((await web.conversations.replies({ channel, ts: card.ts })).mes
 assert.deepEqual((await web.conversations.history({ channel })).messages.map((m) => m.reply_count ?? m.files[0].name), [1, "question.txt"]);
 await web.chat.postEphemeral({ channel, user, text: "Noted" });
 
+// A group's card in a private channel, which is found by paging.
+const [group] = (await web.usergroups.list({ include_users: true })).usergroups;
+assert.deepEqual([group.handle, group.users], ["oncall", [user]]);
+assert.equal((await web.users.lookupByEmail({ email: "person@team.example" })).user.id, user);
+const rooms = [];
+for await (const page of web.paginate("users.conversations", { types: "public_channel,private_channel" })) rooms.push(...page.channels);
+assert.deepEqual(rooms.map((room) => room.name), ["general", "deploys"]);
+const room = rooms[1].id;
+const upload = await web.filesUploadV2({ channel_id: room, filename: "plan.txt", content: "all of it" });
+assert.ok((await web.files.info({ file: upload.files[0].files[0].id })).file.shares.private[room][0].ts);
+const sharedClick = next("interactive");
+await web.chat.postMessage({ channel: room, text: "Deploy?", blocks: [words("Deploy?"), { type: "actions", elements: [button] }] });
+const clicked = (await sharedClick).body;
+assert.deepEqual([clicked.container.channel_id, clicked.channel.name], [room, "deploys"]);
+await web.chat.postEphemeral({ channel: room, user: clicked.user.id, text: "Not for you" });
+
 await socket.disconnect();
 console.log("round trip complete");

@@ -3,11 +3,13 @@ package broker
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"proceed-mcp/actors/runtime"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/mask"
+	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/process"
 	"proceed-mcp/wire/secrets"
@@ -23,6 +25,7 @@ type admission struct {
 	owners       *owners
 	quota        *quota
 	rules        *workspace.RulesReader
+	lastRules    atomic.Pointer[rules.Set]
 	tokens       chatTokens
 	stopping     <-chan struct{}
 }
@@ -135,7 +138,7 @@ func (a *admission) admit(from peer, call *link.Call) (admitted, error) {
 		return admitted{}, err
 	}
 	entry, session := admitted{call: call, pool: a.quota.calls}, call.AgentSession()
-	texts := []string{call.Label, call.DeniedBy, session.Agent, session.ID, session.Project}
+	texts := []string{call.Label, call.Branch, call.DeniedBy, session.Agent, session.ID, session.Project}
 	if call.Question != nil {
 		entry.pool, entry.bytes, texts = a.quota.waits, call.Question.Size(), append(texts, call.Question.Texts()...)
 	}

@@ -22,8 +22,7 @@ type assessed struct {
 type judgement struct {
 	verdict policy.Verdict
 	effect  approval.Effect
-	// quorum is what the rules demand.
-	quorum approval.Quorum
+	demand  approval.Demand
 }
 
 func (a *admission) assess(from peer, call *link.Call) *assessed {
@@ -32,8 +31,9 @@ func (a *admission) assess(from peer, call *link.Call) *assessed {
 		return ask
 	}
 	rules, err := a.rules.Current()
-	if err != nil {
-		a.router.Tell(rulesChecked{rules.Version(), err})
+	// The history must also have rules that were in force for less than a sweep, if they judged a question.
+	if previous := a.lastRules.Swap(rules); err != nil || previous != rules {
+		a.router.Tell(checked(rules, err))
 	}
 	ask.judgement = judge(from.owner, call, rules)
 	return ask
@@ -67,13 +67,17 @@ func judge(owner approval.Owner, call *link.Call, rules *rules.Set) judgement {
 	}
 	effect := approval.Effect{
 		Risk: found.Risk, Rule: masked(found.Rule), Reason: masked(found.Reason),
-		Approvers: found.Approvers, RulesVersion: rules.Version(),
+		Sensitive: found.Sensitive, Approvers: found.Approvers, RulesVersion: rules.Version(),
 	}
 	if found.Verdict == policy.Ask && call.Question.Origin != approval.FromHosted {
 		effect.Scopes, effect.UnderTrust = maskedScopes(found.Scopes, masked), maskedScopes(found.UnderTrust, masked)
 		effect.Coverable, effect.Parts = found.Coverable, found.Parts
 	}
-	return judgement{found.Verdict, effect, approval.Quorum{People: found.Approvers, Approvals: found.Approvals}}
+	demand := approval.Demand{Approvals: found.Approvals, Room: found.Channel}
+	if len(found.Approvers) > 0 {
+		demand.Lists = append([][]string{found.Approvers}, found.AlsoAmong...)
+	}
+	return judgement{found.Verdict, effect, demand}
 }
 
 func maskedScopes(scopes []policy.Scope, masked func(string) string) []policy.Scope {

@@ -51,6 +51,12 @@ func (c *catchUps) awaited(name string) (awaited channel.Awaited) {
 	awaited.Open = make(map[approval.ID]approval.Instant, len(c.pending))
 	for id, request := range c.pending {
 		awaited.Open[id] = request.CreatedAt
+		if seating := request.Quorum.Seating; seating != nil && seating.Chat == name {
+			awaited.Accounts = append(awaited.Accounts, seating.Accounts()...)
+			if seating.Room != "" {
+				awaited.InRooms = append(awaited.InRooms, id)
+			}
+		}
 	}
 	for _, person := range c.people() {
 		for _, account := range person.Accounts {
@@ -59,6 +65,8 @@ func (c *catchUps) awaited(name string) (awaited channel.Awaited) {
 			}
 		}
 	}
+	slices.Sort(awaited.Accounts)
+	awaited.Accounts = slices.Compact(awaited.Accounts)
 	return awaited
 }
 
@@ -69,7 +77,7 @@ func (c *catchUps) shownBefore(name string, limit approval.Instant) (recipients 
 			continue
 		}
 		for _, post := range request.Posts {
-			if post.Channel == name && !slices.Contains(recipients, post.Recipient) && c.directory.Person(post.Recipient) != "" {
+			if post.Channel == name && !slices.Contains(recipients, post.Recipient) && c.directory.Reaches(request.Request, post.Recipient) {
 				recipients = append(recipients, post.Recipient)
 			}
 		}

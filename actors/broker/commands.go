@@ -40,11 +40,14 @@ func (c *commands) identify(from channel.Sender) string {
 
 func (c *commands) passAnswer(act channel.Answered) {
 	switch person := c.identify(act.From); {
-	case person == "":
+	case person == "" && !c.mayHaveSeat(act):
 		c.reply(act.From, c.team.refuseStranger(act.From, act.Answer.Text == ""))
 	case c.tokens.areIn(act.Answer.Text):
 		c.reply(act.From, channel.Reply{Note: "That text contains the bot's token, so it was not passed on. Answer again without it."})
 	case c.held.hold(act):
+	case person == "":
+		act.Answer.Channel = act.From.Channel
+		c.tell(act.Request, act)
 	default:
 		act.Answer.Person, act.Answer.Channel = person, act.From.Channel
 		c.route(act)
@@ -52,6 +55,13 @@ func (c *commands) passAnswer(act channel.Answered) {
 			c.presence.noteAnswerInChat(person)
 		}
 	}
+}
+
+// mayHaveSeat reports whether an account that is not paired may be in a rule's group. Only its request can say for sure.
+func (c *commands) mayHaveSeat(act channel.Answered) bool {
+	request := c.pending[act.Request]
+	return act.Card != "" && c.channels.named(act.From.Channel).spec.LookUp != nil ||
+		request != nil && c.directory.Voter(request.Quorum, c.directory.recipient(act.From)) != ""
 }
 
 func (c *commands) route(act channel.Answered) {
@@ -114,14 +124,18 @@ func (c *commands) run(command channel.Command, person string) channel.Reply {
 // showPending sends a person's open questions again. It returns a note if there are none, or too many.
 func (c *commands) showPending(to approval.Recipient, person string) string {
 	ids := slices.DeleteFunc(c.pending.questionsOf(person, c.people()), func(id approval.ID) bool { return c.now >= c.pending[id].ExpiresAt })
+	open := len(ids)
+	ids = slices.DeleteFunc(ids, func(id approval.ID) bool { return !c.directory.Reaches(c.pending[id].Request, to) })
 	for _, id := range ids[:min(len(ids), maxShownAgain)] {
 		c.tell(id, retry{to: to})
 	}
 	switch {
-	case len(ids) == 0:
+	case open == 0:
 		return "No question is open."
 	case len(ids) > maxShownAgain:
 		return fmt.Sprintf("%d questions are open. Here are the oldest %d; send /pending again when you have answered them.", len(ids), maxShownAgain)
+	case open > len(ids):
+		return fmt.Sprintf("Open questions that can be answered only on their cards in Slack: %d.", open-len(ids))
 	default:
 		return ""
 	}

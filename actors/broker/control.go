@@ -1,8 +1,10 @@
 package broker
 
 import (
+	"context"
 	"os"
 
+	"proceed-mcp/state/fault"
 	"proceed-mcp/state/ledger"
 	"proceed-mcp/wire/link"
 )
@@ -33,6 +35,14 @@ func (c *control) serve(call controlCall) {
 		all := c.grants.list("")
 		later := all[min(int(call.Cursor), len(all)):]
 		reply.Grants = later[:min(len(later), link.MaxInspect)]
+	case link.OpLookUp:
+		go func() {
+			if _, err := c.env.lookUp(context.Background(), call.Lookup); err != nil {
+				reply.Error = fault.From(err, fault.NotDelivered)
+			}
+			call.from.reply(reply)
+		}()
+		return
 	case link.OpRevoke:
 		if call.All {
 			reply.Revoked = c.grants.revoke(nil, "")

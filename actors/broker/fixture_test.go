@@ -16,6 +16,7 @@ import (
 
 	"proceed-mcp/actors/broker"
 	"proceed-mcp/actors/channel"
+	slackchannel "proceed-mcp/actors/channel/slack"
 	telegramchannel "proceed-mcp/actors/channel/telegram"
 	"proceed-mcp/actors/channel/terminal"
 	"proceed-mcp/state/approval"
@@ -23,6 +24,8 @@ import (
 	"proceed-mcp/state/journal"
 	"proceed-mcp/state/journal/journaltest"
 	"proceed-mcp/state/ledger"
+	"proceed-mcp/wire/chat/slack"
+	"proceed-mcp/wire/chat/slack/slacktest"
 	"proceed-mcp/wire/chat/telegram"
 	"proceed-mcp/wire/chat/telegram/telegramtest"
 	"proceed-mcp/wire/link"
@@ -54,6 +57,7 @@ type fixture struct {
 	// Each start uses these as they then are. A nil fake means no token.
 	fake     *telegramtest.Server
 	botURL   string
+	slack    *slacktest.Server
 	limits   broker.Limits
 	terminal bool
 	wrap     func(net.Conn) net.Conn
@@ -149,7 +153,7 @@ func (s *fixture) change(change approval.Change) {
 }
 
 func (s *fixture) addOwner(id string, approvers ...string) *link.Client {
-	s.check(s.home.AddOwner(id, "", approvers...))
+	s.check(s.home.AddTiedOwner(id, "", approval.Ties{Approvers: approvers}))
 	return s.connect(id)
 }
 
@@ -186,6 +190,11 @@ func (s *fixture) start() {
 	if bot != nil {
 		options.Channels[0] = telegramchannel.Spec(bot)
 	}
+	var app *slack.Client
+	if s.slack != nil {
+		app = must(slack.New(s.slack.BotToken, s.slack.AppToken, s.slack.URL))(s.t)
+		options.Channels = append(options.Channels, slackchannel.Spec(app))
+	}
 	keys, keyboard := io.Pipe()
 	if s.keyboard, s.screen = keyboard, (&output{}); s.terminal {
 		options.Channels = append(options.Channels, terminal.Spec(keys, s.screen))
@@ -199,6 +208,9 @@ func (s *fixture) start() {
 		_ = keyboard.Close()
 		if bot != nil {
 			bot.Close()
+		}
+		if app != nil {
+			app.Close()
 		}
 		ended <- err
 	}()

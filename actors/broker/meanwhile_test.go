@@ -177,6 +177,7 @@ func TestLateNewsOfATurnDoesNotUndoItsSessionsLatestState(t *testing.T) {
 
 func TestARuleThatAsksSomebodyElseDoesNotHandThemTheSession(t *testing.T) {
 	s := running(t, threePeople, func(s *fixture) { s.saveRules(`{"command": "deploy", "then": "ask", "approvers": ["raj"]}`) })
+	s.tieLaptopTo("me")
 	asked := s.hook("Deploy v2", "deploy")
 	s.vote(rajID, "Deploy v2")
 	asked.resolves(approval.Approved)

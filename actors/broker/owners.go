@@ -13,10 +13,10 @@ import (
 
 // peer is who is at the other end of a connection.
 type peer struct {
-	owner     approval.Owner
-	label     string
-	approvers []string
-	secret    link.Secret
+	owner approval.Owner
+	label string
+	approval.Ties
+	secret link.Secret
 	// tokenDigest is set if the peer came with a token.
 	tokenDigest string
 }
@@ -24,7 +24,7 @@ type peer struct {
 func (p peer) isControl() bool { return p.owner == approval.BrokerOwner }
 
 func peerOf(owner home.Owner) peer {
-	return peer{owner: owner.Identity(), label: owner.Label, approvers: owner.Approvers, secret: link.Secret(owner.Credential)}
+	return peer{owner: owner.Identity(), label: owner.Label, Ties: owner.Ties, secret: link.Secret(owner.Credential)}
 }
 
 func controlPeer() peer { return peer{owner: approval.BrokerOwner, label: approval.BrokerOwner.ID} }
@@ -59,6 +59,24 @@ func (o *owners) find(owner approval.Owner) (found peer, present bool) {
 	}
 	found, _ = stored.(peer)
 	return found, present
+}
+
+// current is a connection's peer with the settings that its owner has by now.
+func (o *owners) current(connected peer) peer {
+	if found, present := o.find(connected.owner); present {
+		connected.label, connected.Ties = found.label, found.Ties
+	}
+	return connected
+}
+
+// ties lists every owner by its id.
+func (o *owners) ties() map[string]approval.Ties {
+	all := map[string]approval.Ties{}
+	for _, stored := range o.present.Range {
+		found, _ := stored.(peer)
+		all[found.owner.ID] = found.Ties
+	}
+	return all
 }
 
 func (o *owners) lookup(name string) (peer, link.Secret, error) {

@@ -105,6 +105,8 @@ func TestStrangersCauseNoWrite(t *testing.T) {
 	for name, user := range map[string]int64{"before pairing": 0, "after pairing": telegramtest.PersonID} {
 		t.Run(name, func(t *testing.T) {
 			s := running(t, func(s *fixture) { s.setPairing(user) })
+			s.stop() // the first start records the owner
+			s.start()
 			before, stranger := s.journal(), s.fake.Stranger
 			for _, text := range []string{"/start", "/pair " + approval.RandomHex(16), "/here", "/pending", "approve"} {
 				stranger.Say(text)

@@ -24,10 +24,14 @@ func (c planner) withPlan(id approval.ID, call ownerCall) ownerCall {
 	if call.Question.Origin == approval.FromPeople {
 		return c.team.withRemovalPlan(call)
 	}
-	question, ask := call.Question, call.ask
+	ask := call.ask
 	p := &plan{terms: approval.Terms{Session: call.AgentSession(), Effect: ask.effect}}
+	p.terms.Person, p.terms.Branch = call.peer.Person, call.Branch
 	call.plan = p
-	quorum, err := quorumFor(c.people(), ask.quorum, question, call.peer)
+	quorum, err := c.voters(p, call)
+	if p.leftToDesk {
+		return call
+	}
 	if err != nil && ask.verdict != policy.Deny {
 		p.refusal = fault.From(err, fault.InvalidArgument)
 	}
@@ -52,18 +56,28 @@ func (c planner) withPlan(id approval.ID, call ownerCall) ownerCall {
 		p.earlier = nil
 	}
 	// A prompt at the desk would let one person, whoever sits there, stand in for those whom a rule names.
-	if !ask.effect.NeedsOthers(quorum) {
+	// Neither may an owner's person stand in for its approvers.
+	if !ask.effect.NeedsOthers(quorum) && (call.peer.Person == "" || c.people().Asks(quorum, call.peer.Person)) {
 		c.presence.planDesk(p, call.Desk)
 	}
 	return call
 }
 
-// quorumFor settles who is asked, given what the rules demand. It runs again when they change under an open question.
-func quorumFor(people approval.People, demand approval.Quorum, question *approval.Question, from peer) (approval.Quorum, error) {
-	quorum, err := people.Quorum(demand, approval.Quorum{People: question.Approvers, Approvals: question.Approvals}, from.approvers)
-	// A script acts on a choice, which one person makes. An agent's own question leads to no act.
-	if err == nil && quorum.Needed() > 1 && len(question.Choices) > 0 && question.Origin != approval.FromHook {
-		err = fault.New(fault.InvalidArgument, "a rule needs %d approvals for this, and a choice approves nothing; ask without choices", quorum.Needed())
+// voters settles who is asked. A finished turn that is for nobody is left to the desk.
+func (c planner) voters(p *plan, call ownerCall) (approval.Quorum, error) {
+	owner := call.peer.Ties
+	switch {
+	case call.ask.demand.NeedsRoster():
+		// It has no seats until its request has asked the chat, which the router cannot wait for.
+		return approval.Quorum{Seating: &approval.Seating{}}, nil
+	case call.Question.Origin == approval.FromTurn:
+		person := c.people().TurnsGoTo(owner)
+		p.leftToDesk = person == ""
+		if len(c.people()) <= 1 {
+			return approval.Quorum{}, nil
+		}
+		return approval.Quorum{People: []string{person}}, nil
+	default:
+		return c.people().Voters(call.ask.demand, call.Question, owner, nil)
 	}
-	return quorum, err
 }

@@ -1,6 +1,8 @@
 package broker
 
 import (
+	"cmp"
+
 	"proceed-mcp/actors/runtime"
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/ledger"
@@ -121,7 +123,7 @@ func (p *presence) endTurns(session sessionKey, cause approval.Cause) {
 }
 
 func (p *presence) noteTyping(at peer) {
-	person := p.personAtDesk(approval.Quorum{People: at.approvers})
+	person := cmp.Or(at.Person, p.personAtDesk(approval.Quorum{People: at.Approvers}))
 	p.set(person, approval.Presence{TypedAt: p.now, Held: p.byPerson[person].Held})
 }
 

@@ -24,6 +24,7 @@ type requestEnv struct {
 	owners *owners
 	quota  *quota
 	rules  *workspace.RulesReader
+	lookUp lookUpFunc
 	// lastNumber is the highest that a console has used.
 	lastNumber atomic.Uint64
 	// lastNumberAtStart is the highest that the console of an earlier broker has used.
@@ -41,6 +42,9 @@ type request struct {
 	unreadable *fault.Error
 	// handled counts its mail, so that the router can tell whether more is on its way.
 	handled uint64
+	// queued is the mail that waits for lookup.
+	queued []any
+	lookup *rosterLookup
 
 	// waiters are the live calls. They stay after the outcome until they say whether it arrived.
 	waiters map[caller]struct{}
@@ -89,8 +93,7 @@ func (r *request) Receive(self *runtime.Self, message any) {
 	case runtime.Started:
 		r.load()
 	case envelope:
-		r.handled++
-		r.step(self.PID, m)
+		r.receive(self.PID, m)
 	case runtime.Stopped:
 		r.expiry.Clear()
 		r.abandon.Clear()
@@ -166,6 +169,10 @@ func (r *request) apply(message any) {
 		}
 	case covered:
 		r.useGrants(m.grants)
+	case rosterLookup:
+		if r.asked() && r.obeyRules() {
+			r.state.Conclude(r.at)
+		}
 	case rulesChanged:
 		r.obeyRules()
 	case channel.Answered:

@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"time"
 
 	"proceed-mcp/actors/channel"
@@ -14,18 +15,44 @@ const replyDelay = 5 * time.Second
 // unknownQuestion is also what somebody gets who was not asked, so that it reveals nothing.
 const unknownQuestion = "This broker does not know that question, so nothing was decided."
 
-// takeAnswer applies an answer, whose Person the router has filled in.
+const onlyThePaired = "Only the paired person can answer."
+
+// takeAnswer applies an answer. Its Person is who has paired the account, if anybody has.
 func (r *request) takeAnswer(act channel.Answered) {
-	reply := channel.Reply{Note: unknownQuestion}
-	if r.asked() && r.directory.People.Asks(r.state.Quorum, act.Answer.Person) {
-		if r.isForSession(act.Answer) {
+	reply := r.refusal(act)
+	if voter := r.voter(act.From); voter != "" {
+		if act.Answer.Person != "" && r.isForSession(act.Answer) {
 			r.out.tell(r.router, replyToSession{act, r.snapshot()})
 			return
 		}
+		act.Answer.Person, act.Answer.Account = voter, act.From.Account
 		reply = r.answer(act)
 	}
 	reply.Act = act.From.Act
 	r.out.tell(act.From.ReplyTo, reply)
+}
+
+// voter is empty for somebody whom the request does not ask, or who taps in a channel that is not its own.
+func (r *request) voter(from channel.Sender) string {
+	if !r.asked() || from.Room != "" && !r.state.Quorum.IsIn(from.Room) {
+		return ""
+	}
+	return r.directory.Voter(r.state.Quorum, r.directory.recipient(from))
+}
+
+// refusal says more than unknownQuestion only to somebody who can see the card anyway.
+func (r *request) refusal(act channel.Answered) channel.Reply {
+	reply := channel.Reply{Note: unknownQuestion, Stranger: act.Answer.Person == ""}
+	switch {
+	case r.asked() && r.state.Quorum.IsIn(act.From.Room):
+		reply.Note = "Your click decided nothing: you are not among this question's approvers."
+		if r.state.RequestedBy() != "" && r.state.Quorum.Needed() > 1 {
+			reply.Note += " Its requester never is."
+		}
+	case reply.Stranger:
+		reply.Note = onlyThePaired
+	}
+	return reply
 }
 
 // isForSession reports whether a text replies to a message of an agent's session that takes no answer, or none any more.
@@ -42,7 +69,9 @@ func (r *request) answer(act channel.Answered) channel.Reply {
 	state, answer := r.state, act.Answer
 	if act.Card != "" {
 		// The card may be one whose send never answered, or whose edit never took.
-		state.SeeOpenPost(approval.Address{Recipient: r.directory.recipient(act.From), Message: act.Card})
+		in := r.directory.recipient(act.From)
+		in.Account = cmp.Or(act.From.Room, in.Account)
+		state.SeeOpenPost(approval.Address{Recipient: in, Message: act.Card})
 	}
 	answer.Deferred = !r.obeyRules()
 	counted := state.Decide(answer, r.directory.People, r.at)
@@ -65,6 +94,8 @@ func (r *request) answer(act channel.Answered) channel.Reply {
 		return channel.Reply{Messages: []card.Message{card.LostReply(state.Session, true)}, Ended: true}
 	case !state.Pending():
 		return channel.Reply{Note: "This question has ended: " + card.Outcome(state), Ended: true}
+	case responds && answer.Text == "" && act.From.Room != "":
+		return channel.Reply{Note: "Type your answer in my direct message.", Messages: []card.Message{card.Prompt(state)}}
 	case responds && answer.Text == "" && act.Card != "":
 		return channel.Reply{Note: "Type your answer.", Messages: []card.Message{card.Prompt(state)}}
 	case state.HasApproved(answer.Person) && answer.Verb == approval.Approve:

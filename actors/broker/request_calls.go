@@ -97,12 +97,15 @@ func (r *request) create(call *ownerCall, reserved *approval.Request) (link.Repl
 	case plan.refusal != nil:
 		return link.Reply{}, plan.refusal
 	}
+	if err := r.seat(call); err != nil {
+		return link.Reply{}, err
+	}
 	asked.Ask(call.ask.screened, plan.terms, r.at)
 	if !r.decideUnasked(asked, call.ask.verdict, plan) {
 		if plan.leftToDesk || asked.IsSilent() && asked.IsNotice() {
 			return link.Reply{Here: true}, nil
 		}
-		if err := r.directory.Unattended(); err != nil {
+		if err := r.directory.Unattended(asked.Quorum); err != nil {
 			return link.Reply{}, err
 		}
 	}

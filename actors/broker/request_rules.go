@@ -13,7 +13,7 @@ type rulesChanged struct{}
 //
 // It reports false if it cannot tell: the rules have changed, and the tool call, which is never stored, has no caller
 // to describe it. For example, a rule is saved and Approve tapped while the broker is down. The vote then counts,
-// but the request is approved only once its hook has dialled again.
+// but the request is approved only once its hook has dialled again. So it is while a chat is asked about a group.
 func (r *request) obeyRules() (known bool) {
 	state := r.state
 	if !r.asked() || !state.Pending() || !subjectToRules(state.Origin) {
@@ -31,35 +31,40 @@ func (r *request) obeyRules() (known bool) {
 		call = &link.Call{Question: &state.Question}
 	}
 	now := judge(state.Owner, call, rules)
-	r.judgedBy, r.offerStands = rules.Version(), now.effect.OffersTheSame(&state.Effect)
+	r.offerStands = now.effect.OffersTheSame(&state.Effect)
 	switch {
 	case now.verdict == policy.Deny:
 		state.Amend(approval.Amendment{Quorum: state.Quorum, Rule: now.effect.Rule, Reason: now.effect.Reason})
 		state.Deny(r.at)
 	case now.verdict == policy.Ask && now.effect.Rule != "":
-		r.tighten(now)
+		if !r.tighten(now) {
+			return false
+		}
 	}
+	r.judgedBy = rules.Version()
 	return true
 }
 
 // tighten adds an ask rule's demands to those that the request has already.
-func (r *request) tighten(now judgement) {
+// It reports false while it waits for a roster.
+func (r *request) tighten(now judgement) (done bool) {
 	state := r.state
-	approvers, anybodyLeft := approval.Narrow(state.Effect.Approvers, now.quorum.People)
-	demand := approval.Quorum{People: approvers, Approvals: max(state.Quorum.Needed(), now.quorum.Needed())}
-	sameDemand := demand.Needed() == state.Quorum.Needed() && len(approvers) == len(state.Effect.Approvers)
-	if sameDemand && state.Effect.Rule != "" {
-		return
+	demand, isMore := state.DemandWith(now.demand)
+	if !isMore && state.Effect.Rule != "" {
+		return true
+	}
+	if r.awaitsRoster(demand, state.Requester) {
+		return false
+	}
+	roster, err := r.takeRoster(demand)
+	if err != nil {
+		state.Cancel(approval.TooFewApprovers, r.at)
+		return true
 	}
 	from, _ := r.owners.find(state.Owner)
-	quorum, err := quorumFor(r.directory.People, demand, &state.Question, from)
-	if !anybodyLeft || err != nil {
-		state.Cancel(approval.TooFewApprovers, r.at)
-		return
-	}
-	state.Amend(approval.Amendment{Quorum: quorum, Rule: now.effect.Rule, Reason: now.effect.Reason, Approvers: approvers})
-	state.ApplyTeam(r.directory.People, r.at)
+	state.Tighten(demand, now.effect, r.directory.People, from.Ties, roster, r.at)
 	r.sends.heldAtDesk = r.sends.heldAtDesk && state.Desk != ""
+	return true
 }
 
 // useGrants answers the request with grants that cover its stored offer, if the rules still make that offer.

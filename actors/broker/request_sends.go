@@ -61,10 +61,10 @@ func (r *request) changeDirectory(next *directory) {
 	}
 }
 
-// stopSendsToRemoved takes back the cards that are still queued for people who are no longer paired.
+// stopSendsToRemoved takes back the cards that are still queued for people who are no longer asked.
 func (r *request) stopSendsToRemoved() {
 	for _, to := range slices.Concat(r.sends.showing, r.sends.again) {
-		if r.directory.Person(to) != "" || to.Account == "" {
+		if r.directory.Reaches(r.state, to) || to.Account == "" {
 			continue
 		}
 		if slices.Contains(r.sends.showing, to) {

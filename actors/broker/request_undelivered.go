@@ -33,7 +33,7 @@ func (r *request) explainIfUndelivered() {
 		return
 	}
 	cause := r.undeliveredBecause()
-	switch unattended := r.directory.Unattended(); {
+	switch unattended := r.directory.Unattended(r.state.Quorum); {
 	case r.sends.heldAtDesk && outcome.Resolution == approval.Expired:
 		cause = "it was left to the prompt at the desk"
 	case r.sends.heldAtDesk:

@@ -29,6 +29,7 @@ type concerns struct {
 	pending  pendingRequests
 	channels *channels
 	catchUps *catchUps
+	events   *events
 	held     *heldAnswers
 	team     *team
 	grants   *grants
@@ -48,6 +49,7 @@ func newRouter(options *Options, parent runtime.Address, env *requestEnv) *route
 	c.channels = newChannels(s, options.Channels, recovered.Team.People)
 	c.channels.supervisor, c.channels.onConnected = parent, options.OnConnected
 	c.catchUps = newCatchUps(s, c.pending, recovered.CaughtUp)
+	c.events = newEvents(s, recovered.Events)
 	c.held = newHeldAnswers(s, c.pending, c.channels.all)
 	c.team = &team{step: s, Team: recovered.Team, onChange: c.followTeamChange}
 	c.grants = newGrants(s, env.owners.has, recovered.Grants)
@@ -122,6 +124,7 @@ func (r *router) Receive(self *runtime.Self, message any) {
 		r.presence.moveAll(max(r.now, m.at))
 	case rulesChecked:
 		r.rules.note(m)
+		r.events.noteRules(m)
 	case logLine:
 		r.log.Info(m.text, m.attributes...)
 	case sweep:
@@ -148,12 +151,18 @@ func (r *router) restore(self *runtime.Self) {
 	r.grants.adoptConsoleGrants()
 	r.sessions.restoreDoorbells()
 	r.dropRemovedOwners()
+	r.events.noteRules(checked(r.env.rules.Current()))
+	r.events.started = true
 	r.sweeper.Set(r.clock, runtime.SweepInterval, r.router, sweep{})
 }
 
 // pass sends mail on to its request. It adds to an ask what only the router knows.
 func (r *router) pass(mail toRequest) {
 	call, isCall := mail.message.(ownerCall)
+	if isCall && !call.peer.isControl() && r.env.owners.has(call.peer.owner) {
+		call.peer = r.env.owners.current(call.peer)
+		r.events.noteOwner(call.peer.owner.ID, call.peer.Ties) // config.json may have been edited by hand
+	}
 	switch {
 	case isCall && call.Op == link.OpAsk:
 		mail.message = r.planner.withPlan(mail.id, call)
@@ -164,6 +173,7 @@ func (r *router) pass(mail toRequest) {
 }
 
 func (r *router) dropRemovedOwners() {
+	r.events.noteOwners(r.env.owners.ties())
 	r.grants.endLapsed()
 	r.env.quota.handles.dropRemoved(r.env.owners)
 	r.sessions.sweep()

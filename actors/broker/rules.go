@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/wire/card"
 	"proceed-mcp/wire/workspace"
 )
@@ -18,16 +19,18 @@ type rulesWatch struct {
 // rulesChecked names the rules in force, and says what is wrong with their file if anything.
 type rulesChecked struct {
 	version string
+	count   int
 	err     error
+}
+
+func checked(set *rules.Set, err error) rulesChecked {
+	return rulesChecked{set.Version(), set.Len(), err}
 }
 
 // check reads the file off the actor.
 func (w *rulesWatch) check() {
 	file, router := w.file, w.router
-	go func() {
-		rules, err := file.Current()
-		router.Tell(rulesChecked{rules.Version(), err})
-	}()
+	go func() { router.Tell(checked(file.Current())) }()
 }
 
 func (w *rulesWatch) note(m rulesChecked) {

@@ -275,11 +275,10 @@ func (s *sessions) sweep() {
 	}
 }
 
-// steers reports whether a person may see and steer a session: its owner's questions go to them.
+// steers reports whether a person may see and steer a session: it is theirs, or its owner is shared and names them.
 func (s *sessions) steers(person string, known *session) bool {
 	owner, _ := s.findOwner(known.Owner)
-	asked, err := quorumFor(s.people(), approval.Quorum{}, &approval.Question{Origin: approval.FromTurn}, owner)
-	return err == nil && s.people().Asks(asked, person)
+	return person == s.people().TurnsGoTo(owner.Ties) || owner.Person == "" && slices.Contains(owner.Approvers, person)
 }
 
 // questionsOf lists the open questions of a session's hooks.

@@ -87,7 +87,7 @@ func (t *team) tellAccount(account approval.Account, text string) {
 func (t *team) refuseStranger(from channel.Sender, tapped bool) channel.Reply {
 	reply := channel.Reply{Stranger: true}
 	if tapped {
-		reply.Note = "Only the paired person can answer."
+		reply.Note = onlyThePaired
 	} else if len(t.People) == 0 && t.hints.allow(from, t.now) {
 		reply.Note = "To pair, run proceed-mcp pair on your computer, then open its link or send /pair and its code here."
 	}

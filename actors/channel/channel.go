@@ -9,6 +9,7 @@
 package channel
 
 import (
+	"context"
 	"log/slog"
 
 	"proceed-mcp/actors/runtime"
@@ -27,6 +28,8 @@ type Spec struct {
 	Describe func(link.ChannelState) approval.Trouble
 	// Scrub removes the channel's tokens from a text. It is nil if there are none.
 	Scrub func(string) string
+	// LookUp finds a shared channel and the members of groups. It is nil for a chat that has neither, or no token.
+	LookUp func(context.Context, approval.Lookup) (*approval.Roster, error)
 	// New makes the channel's actor, again after each panic. It is nil for a chat that has no token.
 	New func(Env) runtime.Actor
 }

@@ -46,7 +46,11 @@ type Listening struct {
 
 // Spec describes the chat to the broker.
 func (c Chat) Spec() Spec {
-	return Spec{Name: c.Name, Title: c.Title, Describe: c.Describe, Scrub: c.Client.Scrub, New: c.newActor}
+	spec := Spec{Name: c.Name, Title: c.Title, Describe: c.Describe, Scrub: c.Client.Scrub, New: c.newActor}
+	if directory, ok := c.Client.(chat.Directory); ok {
+		spec.LookUp = directory.LookUp
+	}
+	return spec
 }
 
 func (c Chat) newActor(env Env) runtime.Actor {

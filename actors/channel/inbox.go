@@ -97,6 +97,7 @@ func (i *inbox) read(self runtime.Address, batch *openBatch, event chat.Event) {
 	next := &openEvent{batch: batch, number: i.lastAct, replyIn: event.Account}
 	switch did := event.Act.(type) {
 	case chat.Tap:
+		from.Room = did.Room
 		next.message, next.tap = readTap(from, did), did.ID
 	case chat.Text:
 		next.message = readText(from, did)

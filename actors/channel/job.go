@@ -98,12 +98,21 @@ func (w work) attempt(ctx context.Context, client chat.Client, now approval.Inst
 	}
 	switch {
 	case w.post != "":
-		done.id, done.err = w.post, client.Edit(ctx, w.to.Account, w.post, w.laidOut.Current(now))
+		done.id, done.err = w.post, client.Edit(ctx, w.to.Account, w.post, w.card(now))
 	case w.laidOut.NeedsFile() && w.file == "":
 		done.laidOut = w.laidOut
 		done.id, done.err = client.Upload(ctx, w.to.Account, w.laidOut.File())
 	default:
-		done.id, done.err = client.Post(ctx, w.to.Account, w.laidOut.Current(now), w.file)
+		done.id, done.err = client.Post(ctx, w.to.Account, w.card(now), w.file)
 	}
 	return done
+}
+
+// card mentions those who may answer, while it is open in a shared channel.
+func (w *work) card(now approval.Instant) card.Message {
+	message := w.laidOut.Current(now)
+	if asked := w.request.Quorum; asked.IsIn(w.to.Account) && w.request.Pending() {
+		message.Mentions = asked.Seating.Accounts()
+	}
+	return message
 }

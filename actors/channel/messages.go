@@ -42,11 +42,15 @@ type Awaited struct {
 	Accounts []string
 	// Open holds each open request with the time when it was made.
 	Open map[approval.ID]approval.Instant
+	// InRooms are those whose card is in a shared channel.
+	InRooms []approval.ID
 }
 
 // Sender is who acted, and where the Reply goes.
 type Sender struct {
 	Channel, Account string
+	// Room is the shared channel in which they tapped, if any. A Note shows there, to them alone.
+	Room string
 	// Name is what the account calls itself.
 	Name    string
 	ReplyTo runtime.Address

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -54,9 +55,41 @@ func (a *Audience) RecipientsOf(person string) (recipients []Recipient) {
 // Recipients lists all the ways to reach the people whom a request asks.
 func (a *Audience) Recipients(r *Request) (recipients []Recipient) {
 	for _, person := range a.People.Asked(r.Quorum) {
-		recipients = append(recipients, a.RecipientsOf(person)...)
+		recipients = append(recipients, a.recipientsFor(r.Quorum, person)...)
+	}
+	return slices.Compact(recipients) // those in a channel share it
+}
+
+// recipientsFor lists the ways to reach one of a question's people.
+func (a *Audience) recipientsFor(q Quorum, person string) (recipients []Recipient) {
+	if q.Seating == nil {
+		return a.RecipientsOf(person)
+	}
+	chat := a.Channel(q.Seating.Chat)
+	for _, seat := range q.Seating.Seats {
+		if seat.Person == person {
+			recipients = append(recipients, Recipient{Channel: chat.Name, Bot: chat.Bot, Account: cmp.Or(q.Seating.Room, seat.Account)})
+		}
 	}
 	return recipients
+}
+
+// Reaches reports whether a recipient is among the request's, whichever bot speaks there now.
+func (a *Audience) Reaches(r *Request, to Recipient) bool {
+	to.Bot = a.Channel(to.Channel).Bot
+	return slices.Contains(a.Recipients(r), to)
+}
+
+// Voter names who answers a question through an account, or is empty for somebody who is not asked.
+func (a *Audience) Voter(q Quorum, from Recipient) string {
+	person := a.Person(from)
+	if q.Seating != nil {
+		person = q.Seating.Holder(from.Channel, from.Account)
+	}
+	if !a.People.Asks(q, person) {
+		return ""
+	}
+	return person
 }
 
 // Person names who acts through a recipient, or is empty for a stranger.

@@ -131,7 +131,7 @@ func (r *Request) needsOnePlainApproval() bool {
 // Follow approves a pending request because the same call was approved at an earlier check.
 // Of the people who approved it, only those count whom this request asks.
 func (r *Request) Follow(earlier *Request, people People, now Instant) bool {
-	votes := slices.DeleteFunc(slices.Clone(earlier.Votes), func(vote Vote) bool { return !people.Asks(r.Quorum, vote.Person) })
+	votes := slices.DeleteFunc(slices.Clone(earlier.Votes), func(vote Vote) bool { return !people.counts(r.Quorum, vote) })
 	enough := len(votes) >= r.Quorum.Needed() && len(r.Choices) == 0 || len(earlier.Outcome.Grants) > 0 && r.needsOnePlainApproval()
 	if earlier.Resolution() != Approved || !enough ||
 		!r.end(Outcome{Resolution: Approved, By: earlier.Outcome.By, Grants: earlier.Outcome.Grants, Follows: earlier.ID}, now) {

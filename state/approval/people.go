@@ -127,6 +127,8 @@ type Change struct {
 	Invite *Invitation `json:"invite,omitzero"`
 	Join   *Joining    `json:"join,omitzero"`
 	Leave  string      `json:"leave,omitzero"`
+	// Event changes nobody in the team. It is here for the history.
+	Event *Event `json:"event,omitzero"`
 	// At is set on a change that nobody was asked about. Any other has its request in the history.
 	At Instant `json:"at,omitzero"`
 }

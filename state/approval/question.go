@@ -84,7 +84,8 @@ type Question struct {
 	Approvers []string `json:"approvers,omitempty"`
 	Approvals int      `json:"approvals,omitzero"`
 	Declared
-	// Requester is the person on whose behalf the caller says that it asks. That can only take a voter away.
+	// Requester is who the caller says that it asks for: a person's name, or a chat account's id or e-mail address.
+	// That can only take a voter away.
 	Requester string `json:"requester,omitzero"`
 }
 
@@ -177,10 +178,18 @@ func (q *Question) validateApprovers() error {
 	if q.Approvals > 1 && q.Choices != nil {
 		return fault.New(fault.InvalidArgument, "a choice approves nothing, so it cannot need several approvals; leave one of them out")
 	}
-	if q.Requester != "" {
-		return cmp.Or(ValidateNames(q.Requester), ValidateNames(q.Approvers...))
+	return cmp.Or(ValidateNames(q.Approvers...), validateRequester(q.Requester))
+}
+
+func validateRequester(requester string) error {
+	const (
+		longest  = 254
+		alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.+'@"
+	)
+	if len(requester) > longest || strings.TrimLeft(requester, alphabet) != "" || strings.HasPrefix(requester, "@") {
+		return fault.New(fault.InvalidArgument, "a requester is a paired person's name, or a Slack e-mail address or member id")
 	}
-	return ValidateNames(q.Approvers...)
+	return nil
 }
 
 const idAlphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"

@@ -8,6 +8,10 @@ type Terms struct {
 	Session Session `json:"session,omitzero"`
 	Effect  Effect  `json:"effect,omitzero"`
 	Desk    Desk    `json:"desk,omitzero"`
+	// Branch is the one that was checked out where the question came from, as its caller says.
+	Branch string `json:"branch,omitzero"`
+	// Person is who the owner acted for.
+	Person string `json:"person,omitzero"`
 	// DeniedCall is the fingerprint of the call that an approval lets run once, with DeskDenied.
 	DeniedCall string `json:"denied_call,omitzero"`
 	// Change is what an approval does to the team.

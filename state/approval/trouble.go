@@ -27,9 +27,9 @@ func (t Trouble) About(subject string) Trouble {
 	return t
 }
 
-// Unattended is the refusal for a broker that nobody answers, or nil.
-func (a *Audience) Unattended() *fault.Error {
-	if len(a.People) > 0 || slices.ContainsFunc(a.Channels, func(channel Channel) bool { return channel.Console }) {
+// Unattended is the refusal of a question that nobody could answer, since nobody is paired, or nil.
+func (a *Audience) Unattended(q Quorum) *fault.Error {
+	if len(a.People) > 0 || q.Seating != nil || slices.ContainsFunc(a.Channels, func(channel Channel) bool { return channel.Console }) {
 		return nil
 	}
 	return fault.New(fault.NotPaired, "nobody is paired with the broker, so no question can be shown; "+
@@ -38,7 +38,7 @@ func (a *Audience) Unattended() *fault.Error {
 
 // Obstacle is why a pending request cannot get enough answers however long it waits, or nil.
 func (a *Audience) Obstacle(r *Request) *fault.Error {
-	if err := a.Unattended(); err != nil {
+	if err := a.Unattended(r.Quorum); err != nil {
 		return err
 	}
 	trouble := a.shortfall(r, func(t Trouble) bool { return t.Lasting })
@@ -64,7 +64,7 @@ func (a *Audience) shortfall(r *Request, counts func(Trouble) bool) (first Troub
 			}
 			return !counts(trouble)
 		}
-		if r.HasApproved(person) || slices.ContainsFunc(a.RecipientsOf(person), reachable) {
+		if r.HasApproved(person) || slices.ContainsFunc(a.recipientsFor(r.Quorum, person), reachable) {
 			reached++
 		}
 	}

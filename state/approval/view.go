@@ -46,6 +46,7 @@ type View struct {
 	DeliveryError   *fault.Error  `json:"delivery_error"`
 
 	// The keys below are left out unless they have something to say.
+	Requester       string `json:"requester,omitzero"`
 	ApprovalsNeeded int    `json:"approvals_needed,omitzero"`
 	Rule            string `json:"rule,omitzero"`
 	RuleReason      string `json:"rule_reason,omitzero"`
@@ -64,7 +65,8 @@ func (r *Request) View() View {
 	view := View{
 		SchemaVersion: 1, Handle: r.Handle, ID: r.ID, ClientRequestID: r.ClientRequestID,
 		OwnerID: r.Owner.ID, Label: r.Label, Action: r.Action, Context: r.Context,
-		CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, Resolution: r.Resolution(), AnsweredBy: r.Votes,
+		CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, Resolution: r.Resolution(), AnsweredBy: withoutAccounts(r.Votes),
+		Requester:     r.RequestedBy(),
 		TelegramState: r.telegramState(), DeliveryState: DeliveryNotApplicable,
 		Rule: mask.Show(r.Effect.Rule), RuleReason: mask.Show(r.Effect.Reason),
 	}
@@ -99,6 +101,14 @@ func (r *Request) View() View {
 		view.DeliveryError = fault.New(fault.NotDelivered, "the waiting call ended before it received the outcome; get_approval returns it")
 	}
 	return view
+}
+
+func withoutAccounts(votes []Vote) []Vote {
+	votes = slices.Clone(votes)
+	for i := range votes {
+		votes[i].Account = ""
+	}
+	return votes
 }
 
 // Undelivered says why a request ended without reaching anybody, or is empty. A send that was under way may have arrived since.

@@ -21,6 +21,7 @@ type Answer struct {
 	Verb    Verb
 	Person  string
 	Channel string
+	Account string
 	Text    string // for Respond
 	Choice  int    // for Choose, counted from 0
 	// Deferred makes an approval count as a vote, but not end the request before Conclude is called.
@@ -31,6 +32,8 @@ type Answer struct {
 type Vote struct {
 	Person  string `json:"person"`
 	Channel string `json:"channel"`
+	// Account is the chat's id of the voter. The history has it, and results do not.
+	Account string `json:"account,omitzero"`
 	// Answer is Approve for an answer that also made a grant.
 	Answer Verb    `json:"answer"`
 	At     Instant `json:"at"`
@@ -69,7 +72,8 @@ func (r *Request) Decide(answer Answer, people People, now Instant) bool {
 	if r.Amendment != nil && spanOf(answer.Verb) != "" {
 		answer.Verb = Approve // the card offered a grant when it was tapped
 	}
-	if !r.Pending() || !people.Asks(r.Quorum, answer.Person) || !r.Offers(answer.Verb) {
+	vote := Vote{Person: answer.Person, Channel: answer.Channel, Account: answer.Account, At: now}
+	if !r.Pending() || !people.counts(r.Quorum, vote) || !r.Offers(answer.Verb) {
 		return false
 	}
 	outcome := Outcome{By: Decider(answer.Channel)}
@@ -95,7 +99,8 @@ func (r *Request) Decide(answer Answer, people People, now Instant) bool {
 		}
 		r.Granting, answer.Verb = spanOf(answer.Verb), Approve
 	}
-	r.Votes = append(slices.Clip(r.Votes), Vote{Person: answer.Person, Channel: answer.Channel, Answer: answer.Verb, At: now})
+	vote.Answer = answer.Verb
+	r.Votes = append(slices.Clip(r.Votes), vote)
 	switch {
 	case answer.Verb != Approve:
 		r.resolve(outcome, now)
@@ -128,7 +133,7 @@ func (r *Request) ApplyTeam(people People, now Instant) {
 	if !r.Pending() || len(r.Quorum.People) == 0 {
 		return
 	}
-	removed := func(vote Vote) bool { return !people.Asks(r.Quorum, vote.Person) }
+	removed := func(vote Vote) bool { return !people.counts(r.Quorum, vote) }
 	if slices.ContainsFunc(r.Votes, removed) {
 		r.Votes = slices.DeleteFunc(slices.Clone(r.Votes), removed)
 		r.Revision++

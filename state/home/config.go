@@ -35,9 +35,9 @@ type config struct {
 }
 
 type listedOwner struct {
-	ID           string   `json:"owner_id"`
-	Label        string   `json:"label"`
-	Approvers    []string `json:"approvers,omitempty"`
+	ID    string `json:"owner_id"`
+	Label string `json:"label"`
+	approval.Ties
 	TokenDigests []string `json:"tokens_sha256,omitempty"`
 }
 
@@ -152,7 +152,7 @@ func (o listedOwner) validate() error {
 	if o.Label == "" || approval.ValidateLabel(o.Label) != nil {
 		return fault.New(fault.InvalidArgument, "an owner's label must be 1 to %d characters of UTF-8 text, with no capability in it", approval.MaxLabel)
 	}
-	return approval.ValidateNames(o.Approvers...)
+	return approval.ValidateNames(o.Names()...)
 }
 
 func validateOwnerID(id string) error {

@@ -21,8 +21,7 @@ const DefaultOwner = "default"
 type Owner struct {
 	ID, Label  string
 	Credential Credential
-	// Approvers are the people whom the owner's questions go to. Empty stands for the first person.
-	Approvers []string
+	approval.Ties
 	// TokenDigests stand for the tokens that ask as this owner.
 	TokenDigests []string
 	// Damage is why the credential cannot be read. Only Listed returns such an owner.
@@ -99,7 +98,7 @@ reread:
 			}
 			damage := h.credentialFailure(tokenName(listed.ID), err, "run `proceed-mcp owner remove "+listed.ID+"` and add that owner again")
 			owners = append(owners, Owner{
-				ID: listed.ID, Label: listed.Label, Credential: credential, Approvers: listed.Approvers,
+				ID: listed.ID, Label: listed.Label, Credential: credential, Ties: listed.Ties,
 				TokenDigests: listed.TokenDigests, Damage: damage,
 			})
 		}
@@ -129,12 +128,17 @@ func (h *Home) pick(c *config, id string) (int, error) {
 }
 
 // AddOwner makes an owner with a new credential. An empty label stands for the id.
-func (h *Home) AddOwner(id, label string, approvers ...string) error {
+func (h *Home) AddOwner(id, label string) error {
+	return h.AddTiedOwner(id, label, approval.Ties{})
+}
+
+// AddTiedOwner is AddOwner for one that has a person or approvers.
+func (h *Home) AddTiedOwner(id, label string, ties approval.Ties) error {
 	// Only here: a folder that has such an owner already keeps opening.
 	if id == approval.BrokerOwner.ID {
 		return fault.New(fault.InvalidArgument, "%s is the name on the broker's own questions; choose another id", id)
 	}
-	added := listedOwner{ID: id, Label: cmp.Or(label, id), Approvers: approvers}
+	added := listedOwner{ID: id, Label: cmp.Or(label, id), Ties: ties}
 	if err := added.validate(); err != nil {
 		return err
 	}
@@ -150,8 +154,20 @@ func (h *Home) AddOwner(id, label string, approvers ...string) error {
 	})
 }
 
-// RemoveOwner unlists an owner and deletes its credential.
-func (h *Home) RemoveOwner(id string) error {
+// ChangeOwner edits an owner's label and ties. Its credential stays.
+func (h *Home) ChangeOwner(id string, change func(label *string, ties *approval.Ties)) error {
+	return h.editOwner(id, func(c *config, i int, _ journal.Folder) error {
+		owner := &c.Owners[i]
+		change(&owner.Label, &owner.Ties)
+		if err := owner.validate(); err != nil {
+			return err
+		}
+		return h.saveConfig(c)
+	})
+}
+
+// editOwner is edit for the owner at index i.
+func (h *Home) editOwner(id string, change func(c *config, i int, credentials journal.Folder) error) error {
 	if err := validateOwnerID(id); err != nil {
 		return err
 	}
@@ -160,6 +176,13 @@ func (h *Home) RemoveOwner(id string) error {
 		if i < 0 {
 			return fault.New(fault.InvalidArgument, "there is no owner %s; see `proceed-mcp owner list`", id)
 		}
+		return change(c, i, credentials)
+	})
+}
+
+// RemoveOwner unlists an owner and deletes its credential.
+func (h *Home) RemoveOwner(id string) error {
+	return h.editOwner(id, func(c *config, i int, credentials journal.Folder) error {
 		c.Owners = slices.Delete(c.Owners, i, i+1)
 		if err := h.saveConfig(c); err != nil {
 			return err

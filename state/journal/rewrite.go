@@ -8,7 +8,8 @@ import (
 
 // Rewrite closes the journal and atomically replaces it with one of the current version.
 // keep accepts or drops each record, and may change it. An error from keep is returned as it is, and changes nothing.
-func (j *Journal) Rewrite(keep func(offset int64, record *Record) (bool, error)) error {
+// last, unless it is nil, then gives the records to add.
+func (j *Journal) Rewrite(keep func(offset int64, record *Record) (bool, error), last func() []Record) error {
 	defer j.release()
 	var stopped error
 	err := Replace(j.folder, Name, func(w io.Writer) error {
@@ -23,6 +24,11 @@ func (j *Journal) Rewrite(keep func(offset int64, record *Record) (bool, error))
 		})
 		if err != nil {
 			return err
+		}
+		if last != nil {
+			for _, record := range last() {
+				_ = out.add(record) // seal reports an error
+			}
 		}
 		j.release() // Windows cannot replace a file that is open
 		return out.seal()

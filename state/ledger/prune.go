@@ -30,8 +30,17 @@ func (l *Ledger) Prune(ctx context.Context, cutoff, now approval.Instant, progre
 			return kept, err
 		}
 		return true, explain(p.file, offset, p.hideSecrets(record))
-	})
+	}, p.event)
 	return p.Pruned, err
+}
+
+// event lets the history say that it was shortened.
+func (p *pruning) event() []journal.Record {
+	if p.Removed == 0 {
+		return nil
+	}
+	event := approval.Event{Kind: approval.EventPruned, Count: p.Removed, Before: p.cutoff}
+	return []journal.Record{Changed(approval.Change{Event: &event, At: p.now})}
 }
 
 type pruning struct {

@@ -17,6 +17,8 @@ type Recovered struct {
 	// Reserved holds the requests that were never asked, lapsed ones too.
 	Reserved []*approval.Request
 	Team     approval.Team
+	// Events holds the changes to owners and rules, oldest first.
+	Events []approval.Event
 	// Grants holds those that were not revoked, oldest first. Some may have lapsed.
 	Grants []approval.Grant
 	// LastNumber is the highest ever given to Numbered.
@@ -89,6 +91,9 @@ func (x *index) recoverTeam(file *journal.Reader, found *Recovered) error {
 	for i, change := range changes {
 		found.Team = found.Team.Apply(change)
 		peopleAfter[i] = found.Team.People
+		if change.Event != nil && change.Event.Kind != approval.EventPruned {
+			found.Events = append(found.Events, *change.Event)
+		}
 	}
 	for _, request := range found.Live {
 		e, _ := x.lookup(request.ID)

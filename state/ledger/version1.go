@@ -29,7 +29,7 @@ func (x *index) upgrade(file *journal.Journal) error {
 		written[r], record.Kind = true, latest.kind()
 		record.Payload, err = readPayload(ahead, latest, record.Key)
 		return true, err
-	})
+	}, nil)
 }
 
 // fromVersion1 gives the record that says the same in the current version.

@@ -37,7 +37,11 @@ type Assessment struct {
 	// UnderTrust is another way to answer it: Trust, and then the scopes for what that leaves.
 	UnderTrust []Scope
 	Approvers  []string
-	Approvals  int
+	// AlsoAmong holds further rules' approvers where a group is named. A voter must be in each of those lists too.
+	AlsoAmong [][]string
+	Approvals int
+	// Channel is the shared channel that gets the card.
+	Channel string
 	// RulesUnreadable repeats that of the call.
 	RulesUnreadable bool
 }
@@ -48,4 +52,6 @@ func (a *Assessment) StopsGuard() bool {
 }
 
 // NeedsOthers reports whether a rule wants more than whoever sits at the desk.
-func (a *Assessment) NeedsOthers() bool { return len(a.Approvers) > 0 || a.Approvals > 1 }
+func (a *Assessment) NeedsOthers() bool {
+	return len(a.Approvers) > 0 || a.Approvals > 1 || a.Channel != ""
+}

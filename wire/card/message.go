@@ -15,6 +15,8 @@ type Message struct {
 	Spans []Span
 	// Buttons are in rows.
 	Buttons [][]Button
+	// Mentions are the accounts that a card in a shared channel rings for.
+	Mentions []string
 	// WantsReply asks the chat to open its reply box.
 	WantsReply bool
 }

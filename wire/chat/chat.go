@@ -23,6 +23,12 @@ type Client interface {
 	Scrub(text string) string
 }
 
+// Directory is a Client that also has shared channels and groups of users.
+type Directory interface {
+	// LookUp waits out a rate limit. Its error is a *fault.Error, with InvalidArgument for a name that does not exist.
+	LookUp(ctx context.Context, wanted approval.Lookup) (*approval.Roster, error)
+}
+
 // Event is something that an account did in person. The account may be a stranger's.
 type Event struct {
 	Account string
@@ -38,13 +44,15 @@ type Event struct {
 // Act is a Tap, a Text, a GroupText or a Membership, as a value.
 type Act interface{ isAct() }
 
-// Tap is a press of a button in the account's private chat with the bot.
+// Tap is a press of a button in the account's private chat with the bot, or in a shared channel.
 type Tap struct {
 	// ID is what Toast answers.
 	ID string
 	// Message is the id of the message that has the button.
 	Message string
 	Data    string
+	// Room is the id of the shared channel, which Post and Edit take in place of an account.
+	Room string
 }
 
 // Text is a message in the account's private chat with the bot.

@@ -118,7 +118,14 @@ func (c *Client) Retry(ctx context.Context, id approval.ID) (*approval.View, err
 	return c.view(ctx, Call{Op: OpRetry, Request: id})
 }
 
-// OwnersChanged makes the broker end the connections, grants and pending requests of removed owners.
+// LookUp has the broker's chat find a channel or groups. It fails with InvalidArgument for one that does not exist.
+func (c *Client) LookUp(ctx context.Context, wanted approval.Lookup) error {
+	_, err := c.call(ctx, Call{Op: OpLookUp, Lookup: wanted})
+	return err
+}
+
+// OwnersChanged makes the broker read the owners again, and end the connections, grants
+// and pending requests of removed ones.
 func (c *Client) OwnersChanged(ctx context.Context) error {
 	_, err := c.call(ctx, Call{Op: OpOwnersChanged})
 	return err

@@ -41,6 +41,7 @@ const (
 	OpRetry         Op = "retry"
 	OpShow          Op = "show"
 	OpGrants        Op = "grants"
+	OpLookUp        Op = "look_up"
 	OpRevoke        Op = "revoke"
 	OpOwnersChanged Op = "owners_changed"
 )
@@ -67,6 +68,7 @@ type Call struct {
 	Desk       Desk               `json:"desk,omitzero"`
 	Session    approval.Session   `json:"session,omitzero"`
 	PersonOnly bool               `json:"person_only,omitzero"`
+	Branch     string             `json:"branch,omitzero"`
 	// Secrets are the values in the ask that its caller knows to be secret. They are never stored.
 	Secrets []string `json:"secrets,omitempty"`
 
@@ -79,6 +81,8 @@ type Call struct {
 	AtDesk bool `json:"at_desk,omitzero"`
 	// Person is who a pairing code is for.
 	Person string `json:"person,omitzero"`
+	// Lookup names a channel or groups that must exist.
+	Lookup approval.Lookup `json:"lookup,omitzero"`
 	// All makes a revoke end every grant.
 	All bool `json:"all,omitzero"`
 

@@ -38,7 +38,7 @@ func (c *Call) Validate(control bool) error {
 		err = approval.ValidateCapability(c.Capability)
 	case OpAcknowledge:
 		err = cmp.Or(approval.ValidateCapability(c.Capability), approval.ValidateDecisionID(c.DecisionID))
-	case OpHealth, OpOverview, OpInspect, OpHistory, OpPair, OpRetry, OpOwnersChanged, OpShow, OpGrants, OpRevoke:
+	case OpHealth, OpOverview, OpInspect, OpHistory, OpPair, OpRetry, OpOwnersChanged, OpShow, OpGrants, OpRevoke, OpLookUp:
 		forControl = true
 		if len(c.Requests) > MaxInspect || c.Cursor < 0 {
 			err = fault.New(fault.InvalidArgument, "the page is out of bounds")
@@ -69,6 +69,9 @@ func (c *Call) validateSetting() error {
 		desks = []Desk{DeskOpen, DeskFallback, DeskBeside, DeskDenied}
 	case origin == approval.FromTurn:
 		desks = []Desk{approval.DeskFree, approval.DeskHeld}
+	}
+	if approval.ValidateLabel(c.Branch) != nil {
+		return fault.New(fault.InvalidArgument, "the branch's name is too long, or is not text")
 	}
 	if c.Desk != NoDesk && !slices.Contains(desks, c.Desk) {
 		return fault.New(fault.InvalidArgument, "that kind of question has no such prompt at the desk")

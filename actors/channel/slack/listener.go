@@ -186,7 +186,7 @@ func (l *listener) catchUpNext(self runtime.PID) {
 	}
 	self.Go(func() {
 		for _, account := range awaited.Accounts {
-			if err := l.socket.CatchUp(l.ctx, account, awaited.Open); err != nil && l.ctx.Err() == nil {
+			if err := l.socket.CatchUp(l.ctx, account, awaited.Open, awaited.InRooms...); err != nil && l.ctx.Err() == nil {
 				l.Log.Warn("reading missed replies from Slack failed", "account", account, "cause", err.Error())
 			}
 		}

@@ -31,10 +31,14 @@ const (
 	meOnSlack
 	anaOnTelegram
 	rajOnSlack
+	// These three share the channel's card. Kim has not paired, and Lee is each such question's requester.
+	rajInChannel
+	kimInChannel
+	leeInChannel
 	soakAccounts
 )
 
-// pairTeam pairs three people, one of them in both chats.
+// pairTeam pairs three people, one of them in both chats, and makes a group with a channel.
 func pairTeam(r *rigtest.Rig) [soakAccounts]soakAccount {
 	ana, raj := r.Fake.User(telegramtest.StrangerID+1), r.Slack.User("raj")
 	r.Pair()
@@ -52,7 +56,14 @@ func pairTeam(r *rigtest.Rig) [soakAccounts]soakAccount {
 	r.Check(err)
 	r.Click(r.Slack.Person, r.SlackCard(r.Slack.Person, "Add raj"), "Approve")
 	r.SlackText(raj, joining.TS, "Paired.")
-	return [...]soakAccount{{"me", &r.Fake.Person, nil}, {"me", nil, &r.Slack.Person}, {"ana", &ana, nil}, {"raj", nil, &raj}}
+
+	room := r.Slack.Room("deploys", true).SetBotInvited(true)
+	kim, lee := r.Slack.User("kim").In(room), r.Slack.User("lee").In(room)
+	r.Slack.SetGroup("oncall", raj, kim, lee)
+	return [...]soakAccount{
+		{"me", &r.Fake.Person, nil}, {"me", nil, &r.Slack.Person}, {"ana", &ana, nil}, {"raj", nil, &raj},
+		{"raj", nil, new(raj.In(room))}, {"@kim", nil, &kim}, {"@lee", nil, &lee},
+	}
 }
 
 // press presses a button once, so a press that the broker confirms and then loses stays lost.
@@ -100,6 +111,13 @@ func (s *soak) confirmed(ctx context.Context, update telegramtest.Update, repeat
 		time.AfterFunc(20*time.Millisecond, func() { s.rig.Fake.Repeat(update) })
 	}
 	return s.rig.Fake.WaitConfirmed(ctx, update)
+}
+
+// intrudeInChannel has a stranger, a paired person outside the group and the requester click a channel's card.
+func (s *soak) intrudeInChannel(card soakCard) {
+	for _, by := range []slacktest.User{s.rig.Slack.Stranger, s.rig.Slack.Person, *s.team[leeInChannel].slack} {
+		_, _ = by.Click(card.slack, "Approve") // the card has that button
+	}
 }
 
 // intrude has both strangers, and the given paired accounts, send the data of a card's Approve button from their own chats.

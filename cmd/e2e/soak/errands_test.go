@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
 	"proceed-mcp/cmd/internal/rig"
@@ -18,8 +19,10 @@ import (
 	"proceed-mcp/state/fault"
 )
 
-// soakRules make an errand whose name starts with vote need two of the three people. The others go to me alone.
-const soakRules = `{"rules": [{"action": "vote-*", "then": "ask", "approvals": 2}]}`
+// soakRules make an errand whose name starts with vote need two of the three people.
+// One that starts with channel needs two of a group. The others go to me alone.
+const soakRules = `{"rules": [{"action": "vote-*", "then": "ask", "approvals": 2},
+	{"action": "channel-*", "then": "ask", "channel": "#deploys", "approvers": ["@oncall"], "approvals": 2}]}`
 
 // errand is one question of a soak, and the plan for it. Accounts are given by their index.
 type errand struct {
@@ -54,12 +57,20 @@ func planErrand(random *rand.Rand, agent, round int) *errand {
 		e.early, e.last = []int{meOnTelegram, meOnSlack}, anaOnTelegram+random.IntN(2)
 	case 2:
 		e.early = []int{anaOnTelegram + random.IntN(2)}
+	case 3:
+		first := random.IntN(2)
+		e.action, e.early, e.last = "channel-"+e.action, []int{rajInChannel + first}, kimInChannel-first
+		// Replies in a channel decide nothing.
+		e.want = wants[random.IntN(3)]
+		return e
 	}
 	if len(e.early) > 0 {
 		e.action = "vote-" + e.action
 	}
 	return e
 }
+
+func (e *errand) inChannel() bool { return e.last >= rajInChannel }
 
 func (e *errand) response() string { return "About " + e.action }
 
@@ -89,7 +100,14 @@ func (s *soak) receive(card soakCard) {
 	})
 	switch {
 	case e == nil: // left over from the pairing
-	case to < 0 || len(e.early) == 0 && s.team[to].person != "me":
+	case to == rajInChannel && e.inChannel():
+		for _, account := range []int{rajInChannel, kimInChannel} {
+			select {
+			case e.arriving[account] <- card:
+			default:
+			}
+		}
+	case to < 0 || to == rajInChannel || e.inChannel() || len(e.early) == 0 && s.team[to].person != "me":
 		s.t.Errorf("%s went to somebody who was not asked: %+v", e.action, card)
 	default:
 		select {
@@ -117,6 +135,9 @@ func (s *soak) play(ctx context.Context, e *errand) error {
 		s.intrude(card, s.team[anaOnTelegram], s.team[rajOnSlack])
 	} else {
 		s.intrude(card)
+	}
+	if e.inChannel() {
+		s.intrudeInChannel(card)
 	}
 	var atOnce errgroup.Group
 	for _, account := range e.early {
@@ -168,6 +189,9 @@ func (a *soakAgent) work(ctx context.Context) {
 }
 
 func (a *soakAgent) run(ctx context.Context, e *errand) error {
+	if e.inChannel() {
+		return a.askInChannel(ctx, e)
+	}
 	question := rig.Question{ClientRequestID: e.action, Action: e.action}
 	var withdrawal sync.WaitGroup
 	defer withdrawal.Wait()
@@ -188,6 +212,21 @@ func (a *soakAgent) run(ctx context.Context, e *errand) error {
 	ref := rig.Ref{ID: answer.ID, Capability: cmp.Or(question.Capability, answer.Capability), DecisionID: *answer.DecisionID}
 	_, err = a.insist(ctx, "acknowledge_approval", ref)
 	return err
+}
+
+// askInChannel runs ask, which alone can name a requester. It asks again while the broker or Slack is down.
+func (a *soakAgent) askInChannel(ctx context.Context, e *errand) error {
+	requester := a.team[leeInChannel].slack.Email()
+	for {
+		result, err := a.rig.Rig.Run(ctx, a.rig.Command("ask", "--json", "--key", e.action, "--requester", requester, e.action))
+		if err != nil {
+			return err
+		}
+		if result.Code != 3 {
+			return json.Unmarshal([]byte(result.Stdout), &e.told)
+		}
+		<-time.After(30 * time.Millisecond)
+	}
 }
 
 func (a *soakAgent) withdraw(ctx context.Context, e *errand, ref rig.Ref) {

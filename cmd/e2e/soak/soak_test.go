@@ -23,7 +23,7 @@ func TestNoAnswerIsLostDoubledOrForgedThroughKills(t *testing.T) {
 	soakThrough(t, 10, 4, 1)
 }
 
-// soak kills the broker again and again while agents ask, three people answer and both chats misbehave.
+// soak kills the broker again and again while agents ask, people answer in direct messages and a channel, and both chats misbehave.
 type soak struct {
 	t    *testing.T
 	rig  *rigtest.Rig
@@ -166,7 +166,7 @@ func (s *soak) audit() {
 			stored[view.Action] = append(stored[view.Action], view)
 		}
 	}
-	var errands, votes, lost, doubled, forged int
+	var errands, inChannel, votes, lost, doubled, forged int
 	outcomes := map[approval.Resolution]int{}
 	for _, value := range s.errands.Range {
 		e := value.(*errand)
@@ -177,12 +177,15 @@ func (s *soak) audit() {
 		}
 		errands++
 		votes += min(len(e.early), 1)
+		if e.inChannel() {
+			inChannel++
+		}
 		outcomes[e.told.Resolution]++
 		approved := e.told.Resolution == approval.Approved || len(views) > 0 && views[0].Resolution == approval.Approved
 		switch {
 		case approved && (e.want != approval.Approved || !slices.Equal(voters, planned)):
 			forged++
-		case e.told.DecisionID == nil || len(views) == 0 || views[0].DeliveryState != approval.DeliveryConfirmed:
+		case e.told.DecisionID == nil || len(views) == 0 || !e.inChannel() && views[0].DeliveryState != approval.DeliveryConfirmed:
 			lost++
 		case len(views) > 1 || *views[0].DecisionID != *e.told.DecisionID || len(voters) > len(planned):
 			doubled++
@@ -209,7 +212,8 @@ func (s *soak) audit() {
 	for _, message := range s.rig.Slack.Messages() {
 		checkCard(message.Text, message.IsCard())
 	}
-	s.t.Logf("%d questions, %d of them for two people, %v on %d cards: %d lost, %d doubled, %d forged", errands, votes, outcomes, cards, lost, doubled, forged)
+	s.t.Logf("%d questions, %d of them for two people and %d in a channel, %v on %d cards: %d lost, %d doubled, %d forged",
+		errands, votes, inChannel, outcomes, cards, lost, doubled, forged)
 	if errands == 0 || len(stored) != errands {
 		s.t.Errorf("%d questions were asked, and the journal holds %d", errands, len(stored))
 	}

@@ -44,6 +44,7 @@ func exportedHistory(r *rigtest.Rig, filter ...string) []history.Entry {
 		SchemaVersion int                  `json:"schema_version"`
 		Requests      []history.Entry      `json:"requests"`
 		TeamChanges   []history.TeamChange `json:"team_changes"`
+		Events        []history.Event      `json:"events"`
 	}
 	r.Check(json.Unmarshal([]byte(r.Succeed(append([]string{"history", "--json"}, filter...)...)), &export, json.RejectUnknownMembers(true)))
 	return export.Requests

@@ -38,7 +38,7 @@ func TestARuleThatCannotWorkIsNamed(t *testing.T) {
 	t.Parallel()
 	r := rigtest.Paired(t)
 	e2etest.SaveToolRules(r, `{"owner":"cii","then":"ask"}`)
-	e2etest.WantText(t, r.Succeed("rules", "check"), "no owner has that name")
+	wantRefused(t, r, 2, "matches no owner", "rules", "check")
 	e2etest.WantChecks(t, r.Run("doctor", "--json"), 3, map[string]string{"rules": "matches no owner"})
 	e2etest.SaveToolRules(r, `{"owner":"def*","then":"ask","approvals":2}`)
 	e2etest.WantChecks(t, r.Run("doctor", "--json"), 3, map[string]string{"rules": "asks for 2 approvals"})

@@ -17,7 +17,7 @@ func TestCompletionFollowsTheCommands(t *testing.T) {
 	for line, want := range map[string]string{
 		"proceed-mcp co":                         "connect completion",
 		"proceed-mcp --state-dir connect ho":     "hook hosted",
-		"proceed-mcp owner ":                     "add list remove export",
+		"proceed-mcp owner ":                     "add set list remove token export",
 		"proceed-mcp connect --hook cl":          "claude claude-desktop",
 		"proceed-mcp connect claude ":            "",
 		"proceed-mcp connect claude --h":         "--help --hook",

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -16,51 +15,11 @@ import (
 
 type ownerCmd struct {
 	Add    ownerAddCmd    `cmd:"" help:"Add an owner, with a credential of its own."`
+	Set    ownerSetCmd    `cmd:"" help:"Change an owner's person, approvers or label. Its credential stays."`
 	List   ownerListCmd   `cmd:"" help:"List the owners and their labels."`
 	Remove ownerRemoveCmd `cmd:"" help:"Remove an owner, end its connections and grants, and cancel its pending requests."`
 	Token  ownerTokenCmd  `cmd:"" help:"Print a new token, with which an agent or a job asks as this owner over a network."`
 	Export ownerExportCmd `cmd:"" help:"Write a folder with which an agent elsewhere can ask as this owner, and do nothing else."`
-}
-
-type ownerAddCmd struct {
-	ID        string        `arg:"" help:"1 to 64 of a-z, 0-9, _ and -."`
-	Label     *string       `help:"Shown on cards when the caller gives no label. The default is the id." placeholder:"L"`
-	Approvers approverNames `help:"Send its questions to these people. The default is the first person." placeholder:"A,B"`
-}
-
-func (c *ownerAddCmd) Run(ctx context.Context, dir stateDir) error {
-	label := c.ID
-	if c.Label != nil {
-		if label = *c.Label; label == "" {
-			return fault.New(fault.InvalidArgument, "--label is empty; give it text, or leave it out to use the id")
-		}
-	}
-	approvers, err := c.Approvers.distinct()
-	if err != nil {
-		return err
-	}
-	state, err := home.Open(string(dir))
-	if err != nil {
-		return err
-	}
-	if err := state.AddOwner(c.ID, label, approvers...); err != nil {
-		return err
-	}
-	fmt.Printf("Added owner %s. Ask as it with --owner %[1]s.\n", c.ID)
-	if len(approvers) > 0 {
-		warnOfUnpaired(ctx, dir, approvers)
-	}
-	return nil
-}
-
-// warnOfUnpaired is no error, because an owner may be added before its people pair.
-func warnOfUnpaired(ctx context.Context, dir stateDir, approvers []string) {
-	people, err := readPeople(ctx, dir)
-	if err != nil {
-		warn("could not check that its approvers are paired: %v", err)
-	} else if unpaired := slices.DeleteFunc(approvers, people.Has); len(unpaired) > 0 {
-		warn("not paired, and so not asked: %s; run proceed-mcp pair --name for each, or remove the owner and add it with other names", strings.Join(unpaired, ", "))
-	}
 }
 
 type ownerListCmd struct{}
@@ -80,19 +39,12 @@ func (*ownerListCmd) Run(dir stateDir) error {
 	const width = 2048 // any label, however much of it is escaped
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, owner := range owners {
-		_, _ = fmt.Fprintf(table, "%s\t%s%s\n", owner.ID, card.Line(owner.Label, width), approversColumn(owner.Approvers))
+		_, _ = fmt.Fprintf(table, "%s\t%s%s\n", owner.ID, card.Line(owner.Label, width), strings.TrimRight("\t"+owner.Describe(), "\t"))
 		if owner.Damage != nil {
 			warn("%v", owner.Damage)
 		}
 	}
 	return table.Flush()
-}
-
-func approversColumn(approvers []string) string {
-	if len(approvers) == 0 {
-		return ""
-	}
-	return "\tasks " + strings.Join(approvers, ", ")
 }
 
 type ownerRemoveCmd struct {

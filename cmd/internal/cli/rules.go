@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"proceed-mcp/cmd/internal/doctor"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
 	"proceed-mcp/state/mask"
@@ -34,10 +35,21 @@ func readRules(dir stateDir) (*rules.Set, error) {
 
 type rulesCheckCmd struct{}
 
-func (*rulesCheckCmd) Run(dir stateDir) error {
+func (*rulesCheckCmd) Help() string {
+	return "It also fails, with exit 2, on a person, owner, Slack group or channel that does not exist, where it can know."
+}
+
+func (*rulesCheckCmd) Run(ctx context.Context, dir stateDir) error {
 	rules, err := readRules(dir)
 	if err != nil {
 		return err
+	}
+	names := doctor.CheckRuleNames(ctx, string(dir), rules)
+	for _, wrong := range names.Wrong {
+		warn("%v", wrong)
+	}
+	if len(names.Wrong) > 0 {
+		return exitUsage
 	}
 	path := card.Escape(filepath.Join(string(dir), workspace.RulesFile))
 	if rules.Len() == 0 {
@@ -51,15 +63,8 @@ func (*rulesCheckCmd) Run(dir stateDir) error {
 	for _, name := range rules.Idle() {
 		fmt.Printf("The rule on %s has no effect: an action alone is never allowed.\n", card.Escape(name))
 	}
-	// The rules can be checked before there is a state folder.
-	if state, err := home.Open(string(dir)); err == nil {
-		owners, err := state.OwnerIDs()
-		if err != nil {
-			return err
-		}
-		for _, name := range rules.Ownerless(owners) {
-			fmt.Printf("The rule on %s has no effect: no owner has that name. See proceed-mcp owner list.\n", card.Escape(name))
-		}
+	for _, unchecked := range names.Unchecked {
+		fmt.Printf("Not checked: %s.\n", unchecked)
 	}
 	return nil
 }
@@ -120,6 +125,12 @@ func (c *rulesExplainCmd) Run(dir stateDir) error {
 	}
 	if assessment.Approvals > 1 || len(assessment.Approvers) > 0 {
 		say("Needs", fmt.Sprintf("%d of: %s", max(assessment.Approvals, 1), cmp.Or(strings.Join(assessment.Approvers, ", "), "the people who are paired")))
+	}
+	for _, list := range assessment.AlsoAmong {
+		say("", "who must also be among: "+strings.Join(list, ", "))
+	}
+	if assessment.Channel != "" {
+		say("Channel", "#"+assessment.Channel)
 	}
 	say("Guard", guardWords(&assessment))
 	switch {

@@ -168,10 +168,10 @@ func (e *examination) checkPairing() Check {
 		owners, _ = e.home.Listed() // the credentials check reports a failure
 	}
 	for _, owner := range owners {
-		if unpaired := slices.DeleteFunc(owner.Approvers, e.people().Has); len(unpaired) > 0 {
+		if unpaired := slices.DeleteFunc(owner.Names(), e.people().Has); len(unpaired) > 0 {
 			return blocked(fault.NotPaired, "owner %s has approvers who are not paired: %s; "+
-				"run proceed-mcp pair --name for each, or correct %s and restart the broker",
-				owner.ID, strings.Join(unpaired, ", "), home.ConfigName)
+				"run proceed-mcp pair --name for each, or proceed-mcp owner set %[1]s with other names",
+				owner.ID, strings.Join(unpaired, ", "))
 		}
 	}
 	return passed("paired: %s", strings.Join(e.people().Names(), ", "))

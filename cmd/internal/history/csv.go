@@ -20,7 +20,8 @@ const (
 	// The byte order mark makes Excel read UTF-8.
 	csvHeader = "\uFEFFrequest_id,created_at,owner_id,action,resolution,resolved_at,decided_by,approved_by,answered_by,approvals_needed,approvers," +
 		"rule,rule_reason,grants,granted,grant_covers,grant_ended_at,follows,cause,undelivered,response_text,decision_id,expires_at," +
-		"origin,session_label,agent,session_id,project,risk,choices,context,details\r\n"
+		"origin,session_label,agent,session_id,project,risk,choices,context,details," +
+		"branch,requester,channel_name,voter_accounts,received\r\n"
 	// maxCellBytes stays under Excel's 32,767 characters, past which a cell spills into new rows, out of its quotes.
 	maxCellBytes = 32_000
 )
@@ -30,7 +31,7 @@ func (csvPrinter) begin(output *bufio.Writer) io.Writer {
 	return output
 }
 
-func (csvPrinter) end(*bufio.Writer, []TeamChange) error { return nil }
+func (csvPrinter) end(*bufio.Writer, Changes) error { return nil }
 
 func (csvPrinter) entry(text *bytes.Buffer, e *Entry) error {
 	row := csvRow{Buffer: text}
@@ -47,9 +48,10 @@ func (csvPrinter) entry(text *bytes.Buffer, e *Entry) error {
 	if e.Follows != (approval.ID{}) {
 		follows = e.Follows.String()
 	}
-	var votes, grants []string
+	var votes, accounts, grants []string
 	for _, vote := range e.AnsweredBy {
 		votes = append(votes, vote.Person+" "+string(vote.Answer)+" "+vote.Channel+" "+vote.At.String())
+		accounts = append(accounts, vote.Account)
 	}
 	for _, id := range e.Grants {
 		grants = append(grants, id.String())
@@ -66,6 +68,12 @@ func (csvPrinter) entry(text *bytes.Buffer, e *Entry) error {
 	row.texts(e.Undelivered, e.ResponseText)
 	row.bare(decisionID, e.ExpiresAt.String(), string(e.Origin))
 	row.texts(e.Label, e.Agent, e.SessionID, e.Project, e.Risk, strings.Join(e.Choices, "\n"), e.Context, e.Details)
+	row.texts(e.Branch, e.Requester, e.Channel, strings.TrimSpace(strings.Join(accounts, " ")))
+	if e.Received != nil {
+		row.bare(strconv.FormatBool(*e.Received))
+	} else {
+		row.bare("")
+	}
 	row.finish(e.ID)
 	return nil
 }

@@ -17,6 +17,8 @@ type Entry struct {
 	Agent           string          `json:"agent,omitzero"`
 	SessionID       string          `json:"session_id,omitzero"`
 	Project         string          `json:"project,omitzero"`
+	Branch          string          `json:"branch,omitzero"`
+	Requester       string          `json:"requester,omitzero"`
 
 	Action  string   `json:"action"`
 	Context string   `json:"context"`
@@ -27,6 +29,7 @@ type Entry struct {
 	Rule            string           `json:"rule,omitzero"`
 	RuleReason      string           `json:"rule_reason,omitzero"`
 	Approvers       []string         `json:"approvers,omitzero"`
+	Channel         string           `json:"channel_name,omitzero"`
 	ApprovalsNeeded int              `json:"approvals_needed"`
 	CreatedAt       approval.Instant `json:"created_at"`
 	ExpiresAt       approval.Instant `json:"expires_at"`
@@ -56,10 +59,14 @@ func newEntry(r *approval.Request) *Entry {
 	e := &Entry{
 		ID: r.ID, ClientRequestID: r.ClientRequestID, OwnerID: r.Owner.ID, Label: r.Label, Origin: r.Origin,
 		Agent: r.Session.Agent, SessionID: r.Session.ID, Project: r.Session.Project,
+		Branch: r.Branch, Requester: r.RequestedBy(),
 		Action: r.Action, Context: r.Context, Details: r.Details,
 		Risk: r.Effect.Risk, Rule: r.Effect.Rule, RuleReason: r.Effect.Reason,
 		Approvers: r.Quorum.People, ApprovalsNeeded: r.Quorum.Needed(), CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt,
 		Resolution: r.Resolution(), AnsweredBy: r.Votes, Undelivered: r.Undelivered(),
+	}
+	if seating := r.Quorum.Seating; seating != nil {
+		e.Channel = seating.RoomName
 	}
 	if outcome := r.Outcome; outcome != nil {
 		e.DecisionID, e.ResolvedAt, e.ResponseText = &outcome.DecisionID, &outcome.At, outcome.Text
@@ -102,10 +109,11 @@ func (e *Entry) addGrantEnd(history *ledger.History) (err error) {
 }
 
 // texts lists all the free text but the choices.
-func (e *Entry) texts() [15]*string {
+func (e *Entry) texts() [18]*string {
 	return [...]*string{
 		&e.ClientRequestID, &e.Label, &e.Agent, &e.SessionID, &e.Project, &e.Action, &e.Context, &e.Details,
 		&e.Risk, &e.Rule, &e.RuleReason, &e.ResponseText, &e.Choice, &e.GrantCovers, &e.Undelivered,
+		&e.Branch, &e.Requester, &e.Channel,
 	}
 }
 
@@ -119,21 +127,4 @@ func Deciders(resolution approval.Resolution, votes []approval.Vote) (names []st
 		}
 	}
 	return names
-}
-
-// TeamChange is a pairing or a removal that nobody was asked about: the first person's, or one on a stopped broker.
-type TeamChange struct {
-	At      approval.Instant  `json:"at"`
-	Person  string            `json:"person"`
-	Change  string            `json:"change"`
-	Account *approval.Account `json:"account,omitzero"`
-}
-
-func unaskedChange(change approval.Change) (TeamChange, bool) {
-	if join := change.Join; join != nil {
-		account := join.Account
-		account.Name = approval.Masked(account.Name)
-		return TeamChange{At: change.At, Person: join.Person, Change: "paired", Account: &account}, change.At != 0
-	}
-	return TeamChange{At: change.At, Person: change.Leave, Change: "removed"}, change.At != 0 && change.Leave != ""
 }

@@ -74,16 +74,18 @@ func (s *Search) findPerson(history *ledger.History, changes []approval.Change) 
 			known = append(known, change.Join.Person)
 		}
 	}
-	if !slices.Contains(known, *s.Person) {
+	// A group's member who has not paired goes by their handle, and is known only by their votes.
+	if !slices.Contains(known, *s.Person) && !strings.HasPrefix(*s.Person, "@") {
 		return fault.New(fault.InvalidArgument, "nobody called %q was ever paired; --person takes one of %s", card.Line(*s.Person, quotedWidth), strings.Join(known, ", "))
 	}
 	s.personGrants, err = history.GrantsMadeBy(*s.Person)
 	return err
 }
 
-// checkOwner refuses an unknown owner. A removed one is known only by its requests, so this comes after the search.
-func (s *Search) checkOwner() error {
-	if s.Owner == nil || s.ownerSeen.Load() || *s.Owner == approval.BrokerOwner.ID {
+// checkOwner refuses an unknown owner. A removed one may be known only by its requests, so this comes after the search.
+func (s *Search) checkOwner(changes []approval.Change) error {
+	isAbout := func(change approval.Change) bool { return change.Event != nil && change.Event.Owner == *s.Owner }
+	if s.Owner == nil || *s.Owner != "" && slices.ContainsFunc(changes, isAbout) || s.ownerSeen.Load() || *s.Owner == approval.BrokerOwner.ID {
 		return nil
 	}
 	owners, err := (&home.Home{Dir: s.stateDir}).OwnerIDs()
@@ -124,18 +126,4 @@ func (s *Search) personAnswered(r *approval.Request) bool {
 
 func (s *Search) foundIn(text string) bool {
 	return strings.Contains(strings.ToLower(text), s.lowerText)
-}
-
-// matchChanges treats the changes as the broker's own, like the questions about the team.
-func (s *Search) matchChanges(changes []approval.Change) (matching []TeamChange) {
-	if s.Resolution != nil || s.Owner != nil && *s.Owner != approval.BrokerOwner.ID {
-		return nil
-	}
-	for _, stored := range changes {
-		change, unasked := unaskedChange(stored)
-		if unasked && change.At >= s.since && change.At < s.until && (s.Person == nil || change.Person == *s.Person) && s.foundIn(change.Person) {
-			matching = append(matching, change)
-		}
-	}
-	return matching
 }

@@ -40,7 +40,7 @@ type printer interface {
 	begin(output *bufio.Writer) io.Writer
 	// entry is called from several goroutines.
 	entry(text *bytes.Buffer, entry *Entry) error
-	end(output *bufio.Writer, changes []TeamChange) error
+	end(output *bufio.Writer, changes Changes) error
 }
 
 // Write prints the requests that match, oldest first.
@@ -68,7 +68,7 @@ func (l Listing) Write(ctx context.Context, file *journal.Reader, to io.Writer) 
 		}
 		return printer.entry(text, entry)
 	})
-	if err := cmp.Or(err, l.Search.checkOwner()); err != nil {
+	if err := cmp.Or(err, l.Search.checkOwner(changes)); err != nil {
 		return err
 	}
 	return cmp.Or(printer.end(output, l.Search.matchChanges(changes)), output.Flush())

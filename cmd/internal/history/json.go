@@ -25,10 +25,16 @@ func (jsonPrinter) entry(text *bytes.Buffer, entry *Entry) error {
 	return WriteVisibleJSON(text, entry)
 }
 
-func (jsonPrinter) end(output *bufio.Writer, changes []TeamChange) error {
+func (jsonPrinter) end(output *bufio.Writer, changes Changes) error {
 	text := bytes.NewBufferString("\n],\"team_changes\":")
-	if err := WriteVisibleJSON(text, changes); err != nil {
+	if err := WriteVisibleJSON(text, changes.Team); err != nil {
 		return err
+	}
+	if len(changes.Events) > 0 {
+		text.WriteString(`,"events":`)
+		if err := WriteVisibleJSON(text, changes.Events); err != nil {
+			return err
+		}
 	}
 	_, err := output.Write(append(text.Bytes(), "}\n"...))
 	return err

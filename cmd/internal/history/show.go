@@ -70,13 +70,20 @@ func (p *requestPage) describe(e *Entry, history *ledger.History) error {
 	p.row("Request", "%s", e.ID)
 	p.row("State", "%s", e.stateWords(approval.At(time.Now())))
 	p.row("Asked", "%s by %s, through %s", shownTime(e.CreatedAt), e.OwnerID, e.Origin)
+	if e.Requester != "" {
+		p.row("Requester", "%s", card.Escape(e.Requester))
+	}
+	if e.Channel != "" {
+		p.row("Channel", "#%s", card.Escape(e.Channel))
+	}
 	if len(e.Approvers) > 0 && (e.Origin == approval.FromNotify || e.Origin == approval.FromTurn) {
 		p.row("For", "%s", strings.Join(e.Approvers, ", "))
 	} else if len(e.Approvers) > 0 {
 		p.row("Needs", "%s from %s", card.Count(e.ApprovalsNeeded, "approval"), strings.Join(e.Approvers, ", "))
 	}
 	for _, vote := range e.AnsweredBy {
-		p.row("Answer", "%s %s by %s on %s", shownTime(vote.At), vote.Answer, vote.Person, vote.Channel)
+		p.row("Answer", "%s %s by %s on %s", shownTime(vote.At), vote.Answer, vote.Person,
+			strings.TrimSuffix(vote.Channel+" ("+vote.Account+")", " ()"))
 	}
 	if e.ResolvedAt != nil {
 		p.row("Ended", "%s as %s", shownTime(*e.ResolvedAt), *e.DecisionID)
@@ -98,6 +105,7 @@ func (p *requestPage) describe(e *Entry, history *ledger.History) error {
 	p.quote("Response", e.ResponseText)
 	p.quote("Agent", strings.TrimSpace(e.Agent+" "+e.SessionID))
 	p.quote("Project", e.Project)
+	p.quote("Branch", e.Branch)
 	if e.Label != e.OwnerID {
 		p.quote("Label", e.Label)
 	}

@@ -44,7 +44,7 @@ func (t *textPrinter) entry(text *bytes.Buffer, e *Entry) error {
 	return nil
 }
 
-func (t *textPrinter) end(output *bufio.Writer, changes []TeamChange) error {
+func (t *textPrinter) end(output *bufio.Writer, changes Changes) error {
 	var text strings.Builder
 	switch {
 	case t.listed.Load():
@@ -53,15 +53,20 @@ func (t *textPrinter) end(output *bufio.Writer, changes []TeamChange) error {
 	default:
 		text.WriteString("Nothing has been asked.\n")
 	}
-	if len(changes) > 0 {
+	line := func(at approval.Instant, words string) {
+		fmt.Fprintf(&text, "%s  %s\n", at.Time().Local().Format(listedTime), card.MaskedLine(words, Columns-len(listedTime)-3))
+	}
+	if len(changes.Team) > 0 {
 		text.WriteString("\nChanges to the people that needed no approval\n")
 	}
-	for _, change := range changes {
-		words := change.Person + " was removed while the broker was stopped"
-		if account := change.Account; account != nil {
-			words = fmt.Sprintf("%s paired first, with %s account %s", change.Person, account.Channel, account.ID)
-		}
-		fmt.Fprintf(&text, "%s  %s\n", change.At.Time().Local().Format(listedTime), card.MaskedLine(words, Columns-len(listedTime)-3))
+	for _, change := range changes.Team {
+		line(change.At, change.Words())
+	}
+	if len(changes.Events) > 0 {
+		text.WriteString("\nChanges to owners, rules and the history\n")
+	}
+	for _, event := range changes.Events {
+		line(event.At, event.Words())
 	}
 	if t.earlier {
 		fmt.Fprintf(&text, "\nThese are the latest %d. For more, add --all or a filter such as --since 7d.\n", Latest)

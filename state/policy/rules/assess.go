@@ -80,20 +80,30 @@ func restrict(a *policy.Assessment, rules []*rule, call *policy.Call) {
 			}
 		}
 		if denies {
-			a.Verdict, a.Approvers, a.Approvals = policy.Deny, nil, 0
+			a.Verdict, a.Approvers, a.Approvals, a.Channel = policy.Deny, nil, 0, ""
 			return
 		}
 		a.Approvals = max(a.Approvals, r.approvals)
-		if a.Approvers == nil {
-			a.Approvers = slices.Clone(r.approvers)
-		} else if r.approvers != nil {
-			// Each rule must be satisfied, so only those whom all of them name may answer.
-			a.Approvers = slices.DeleteFunc(a.Approvers, func(person string) bool { return !slices.Contains(r.approvers, person) })
-		}
+		a.Channel = cmp.Or(a.Channel, r.channel)
+		addApprovers(a, r.approvers)
 	}
 	if a.Approvers != nil && len(a.Approvers) == 0 {
-		a.Verdict, a.Approvers, a.Approvals = policy.Deny, nil, 0
+		a.Verdict, a.Approvers, a.Approvals, a.Channel = policy.Deny, nil, 0, ""
 		a.Reason = "The rules that match name no approver in common. Ask about each part by itself."
+	}
+}
+
+// addApprovers keeps only those whom every rule names, since each rule must be satisfied.
+// What a group has in common with another list is not known here.
+func addApprovers(a *policy.Assessment, names []string) {
+	switch {
+	case names == nil:
+	case a.Approvers == nil:
+		a.Approvers = slices.Clone(names)
+	case slices.ContainsFunc(names, isGroup) || slices.ContainsFunc(a.Approvers, isGroup):
+		a.AlsoAmong = append(a.AlsoAmong, names)
+	default:
+		a.Approvers = slices.DeleteFunc(a.Approvers, func(person string) bool { return !slices.Contains(names, person) })
 	}
 }
 

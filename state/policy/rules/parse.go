@@ -22,7 +22,7 @@ import (
 
 const (
 	maxRulesBytes = 1 << 20
-	ruleKeys      = "command with edit fetch tool arguments project owner action then reason risky approvers approvals"
+	ruleKeys      = "command with edit fetch tool arguments project owner action then reason risky approvers approvals channel"
 	rulesExample  = `{"rules": [{"command": "git push", "then": "ask"}]}`
 	maxReason     = 500
 )
@@ -177,9 +177,9 @@ func (p *rulesParser) rule(r *rule, value *hujson.Value) {
 		p.fail(value, `"arguments" needs "tool"`)
 	case r.risky && r.then == policy.Deny:
 		p.fail(value, `"risky" goes only with "then": "allow" or "ask"`)
-	case (r.approvers != nil || r.approvals > 0) && r.then != policy.Ask:
-		p.fail(value, `"approvers" and "approvals" go only with "then": "ask"`)
-	case r.approvers != nil && r.approvals > len(r.approvers):
+	case (r.approvers != nil || r.approvals > 0 || r.channel != "") && r.then != policy.Ask:
+		p.fail(value, `"channel", "approvers" and "approvals" go only with "then": "ask"`)
+	case r.approvers != nil && r.approvals > len(r.approvers) && !slices.ContainsFunc(r.approvers, isGroup):
 		p.fail(value, "%d approvals cannot come from %d approvers; name more people", r.approvals, len(r.approvers))
 	}
 }
@@ -238,6 +238,11 @@ func (p *rulesParser) field(r *rule, key string, value *hujson.Value) {
 		r.approvers = p.words(value, what)
 		slices.Sort(r.approvers)
 		r.approvers = slices.Compact(r.approvers)
+	case "channel":
+		r.channel = strings.TrimPrefix(p.word(value, what), "#")
+		if r.channel == "" || strings.ContainsAny(r.channel, " #@,<>/") {
+			p.fail(value, `"channel" is one Slack channel's name or id, such as "#deploys"`)
+		}
 	case "approvals":
 		var err error
 		if r.approvals, err = strconv.Atoi(string(literal)); err != nil || r.approvals < 1 {

@@ -30,6 +30,7 @@ type rule struct {
 	risky     bool
 	approvers []string
 	approvals int
+	channel   string
 }
 
 // certainty is whether a rule matches. It is maybe where that depends on a word whose value is unknown.
@@ -51,6 +52,9 @@ func (r *rule) name() string {
 	}
 	return fmt.Sprintf("line %d (%s %s)", r.line, keys[i], policy.Quote(values[i]))
 }
+
+// isGroup reports whether an approver is a chat's group, whose members only the broker can find.
+func isGroup(approver string) bool { return strings.HasPrefix(approver, "@") }
 
 func (r *rule) hasSubject() bool {
 	return r.command != nil || r.edit != "" || r.fetch != "" || r.tool != ""
@@ -96,7 +100,7 @@ func (r *rule) catches(call *policy.Call, starts []programStart) (*policy.Act, c
 	}
 	act, found := r.catchesAct(call, starts)
 	// The part of a call that went unchecked may be what the rule is about, and must not need fewer people for it.
-	namesPeople := r.approvals > 1 || r.approvers != nil
+	namesPeople := r.approvals > 1 || r.approvers != nil || r.channel != ""
 	if found == no && namesPeople && r.tool == "" && slices.ContainsFunc(call.Acts, func(a policy.Act) bool { return a.Risk == policy.Unchecked }) {
 		return nil, maybe
 	}

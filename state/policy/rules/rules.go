@@ -43,12 +43,29 @@ func (rs *Set) Len() int {
 }
 
 // People lists everybody whom a rule names as an approver.
-func (rs *Set) People() (people []string) {
+func (rs *Set) People() []string { return slices.DeleteFunc(rs.approvers(), isGroup) }
+
+// Groups lists the chat's groups that rules name as approvers, each with its @.
+func (rs *Set) Groups() []string {
+	return slices.DeleteFunc(rs.approvers(), func(name string) bool { return !isGroup(name) })
+}
+
+func (rs *Set) approvers() (names []string) {
 	for i := range rs.Len() {
-		people = append(people, rs.rules[i].approvers...)
+		names = append(names, rs.rules[i].approvers...)
 	}
-	slices.Sort(people)
-	return slices.Compact(people)
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Channels lists the channels that rules name.
+func (rs *Set) Channels() (names []string) {
+	for i := range rs.Len() {
+		if name := rs.rules[i].channel; name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Idle names the rules that are well formed but can never apply.
@@ -102,10 +119,12 @@ func (rs *Set) Ownerless(owners []string) (names []string) {
 	return names
 }
 
-// MostApprovals is the highest number of approvals that a rule asks for.
+// MostApprovals is the highest number of approvals that a rule wants from paired people alone.
 func (rs *Set) MostApprovals() (most int) {
 	for i := range rs.Len() {
-		most = max(most, rs.rules[i].approvals)
+		if r := &rs.rules[i]; !slices.ContainsFunc(r.approvers, isGroup) {
+			most = max(most, r.approvals)
+		}
 	}
 	return most
 }

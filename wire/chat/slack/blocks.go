@@ -61,6 +61,7 @@ type (
 		Text     string     `json:"text,omitzero"`
 		Style    textStyle  `json:"style,omitzero"`
 		URL      string     `json:"url,omitzero"`
+		User     string     `json:"user_id,omitzero"`
 	}
 	textStyle struct {
 		Bold   bool `json:"bold,omitzero"`
@@ -100,6 +101,9 @@ func blocks(message card.Message, fileLink string) string {
 		link := richText{Type: "link", URL: fileLink, Text: "Open the file"}
 		list = append(list, encode(within("rich_text", within("rich_text_section", link))))
 	}
+	if len(message.Mentions) > 0 {
+		list = append(list, encode(mentions(message.Mentions)))
+	}
 	count := 0
 	for _, buttons := range message.Buttons {
 		row := buttonRow{Type: "actions"}
@@ -115,6 +119,16 @@ func blocks(message card.Message, fileLink string) string {
 		list = append(list, replyBox)
 	}
 	return "[" + strings.Join(list, ",") + "]"
+}
+
+// mentions makes a card in a channel ring for those who may answer it.
+func mentions(accounts []string) richText {
+	var elements []richText
+	for _, account := range accounts {
+		elements = append(elements, richText{Type: "text", Text: " "}, richText{Type: "user", User: account})
+	}
+	elements[0].Text = "For "
+	return within("rich_text", within("rich_text_section", elements...))
 }
 
 // encode is for plain data, which cannot fail.

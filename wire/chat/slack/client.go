@@ -1,4 +1,4 @@
-// Package slack is the broker's side of a Slack app that talks to people by direct message.
+// Package slack is the broker's side of a Slack app that talks to people by direct message, or in a channel.
 // A Client sends through the Web API, and a Listener receives over Socket Mode, so no public address is needed.
 // A failed send or connection is left to the caller to repeat. No error holds a token.
 package slack
@@ -35,7 +35,8 @@ const (
 	appTokenPrefix = "xapp-"
 )
 
-// Client speaks for one app. It is safe for concurrent use. An account is a user id, and a message id is a ts.
+// Client speaks for one app. It is safe for concurrent use.
+// An account is a user's id, or for a shared card a channel's. A message id is a ts.
 type Client struct {
 	botToken, appToken string
 	server             string
@@ -48,6 +49,10 @@ type Client struct {
 	scopes []string
 	// chats holds the id of each account's direct messages with the bot. It never changes.
 	chats map[string]string
+	users map[string]*sharedFetch[user]
+
+	groups sharedFetch[[]userGroup]
+	rooms  sharedFetch[[]room]
 }
 
 var _ chat.Client = (*Client)(nil)
@@ -73,7 +78,8 @@ func New(botToken, appToken, apiURL string) (*Client, error) {
 			"without a query; correct it, or unset it to use Slack's own server", URLEnv)
 	}
 	return &Client{
-		botToken: botToken, appToken: appToken, server: server, http: chat.NewHTTPClient(), chats: map[string]string{},
+		botToken: botToken, appToken: appToken, server: server, http: chat.NewHTTPClient(),
+		chats: map[string]string{}, users: map[string]*sharedFetch[user]{},
 	}, nil
 }
 
@@ -104,6 +110,9 @@ func (c *Client) Close() { c.http.CloseIdleConnections() }
 
 // chatWith returns the id of an account's direct messages with the bot, which most methods want in place of the user's.
 func (c *Client) chatWith(ctx context.Context, account string) (string, error) {
+	if isRoom(account) {
+		return account, nil
+	}
 	c.mu.Lock()
 	id := c.chats[account]
 	c.mu.Unlock()

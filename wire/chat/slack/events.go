@@ -84,6 +84,11 @@ func (c *Client) readInteraction(i *interaction) incoming {
 		act = c.replyTo(&parent, action.Value)
 	}
 	key := strings.Join([]string{i.User.ID, i.Container.Message, action.ID, action.At}, " ")
+	if room := i.Container.Channel; isRoom(room) && action.ID != replyAction {
+		tap := chat.Tap{ID: room, Message: i.Container.Message, Data: action.Value, Room: room}
+		event := chat.Event{Account: i.User.ID, Name: i.User.Name, Act: tap, ID: action.At}
+		return incoming{key, func(context.Context) (chat.Event, error) { return event, nil }}
+	}
 	return incoming{key, func(ctx context.Context) (event chat.Event, err error) {
 		err = c.callInChat(ctx, lookupTimeout, i.User.ID, func(_ context.Context, channel string) error {
 			if channel == i.Container.Channel {
@@ -152,24 +157,10 @@ func (c *Client) replyTo(parent *message, text string) chat.Text {
 	return reply
 }
 
-// user is what Slack says of an account.
-type user struct {
-	Name     string `json:"name"`
-	RealName string `json:"real_name"`
-}
-
-func (c *Client) lookUpUser(ctx context.Context, account string) (user, error) {
-	type info struct {
-		User user `json:"user"`
-	}
-	result, err := callAPI[info](ctx, c, "users.info", url.Values{"user": {account}})
-	return result.User, err
-}
-
 // nameOf is empty if Slack does not say. Only an account that pairs is looked up.
 func (c *Client) nameOf(ctx context.Context, account string) string {
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
-	found, _ := c.lookUpUser(ctx, account)
-	return cmp.Or(found.RealName, found.Name)
+	found, _ := callAPI[userAnswer](ctx, c, "users.info", url.Values{"user": {account}})
+	return cmp.Or(found.User.RealName, found.User.Name)
 }

@@ -102,7 +102,7 @@ func (c *Client) Check(ctx context.Context) (Identity, error) {
 	if missing := c.lacking(botScopes); len(missing) > 0 {
 		return identity, &chat.Error{
 			Kind:   chat.Refused,
-			Detail: "the Slack app lacks " + strings.Join(missing, ", ") + "; add that under OAuth & Permissions, and install the app again",
+			Detail: "the Slack app lacks " + strings.Join(missing, ", ") + "; " + addScope,
 		}
 	}
 	if _, err := c.socketURL(ctx); err != nil {

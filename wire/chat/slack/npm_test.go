@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/chat/slack"
 	"proceed-mcp/wire/chat/slack/slacktest"
 )
@@ -25,6 +26,10 @@ func TestSlacksOwnClientsWorkAgainstTheFake(t *testing.T) {
 	t.Parallel()
 	fake, _ := start(t, slacktest.Config{})
 	fake.FailOnce("chat.postMessage", slacktest.RateLimit(1))
+	fake.Room("general", false).SetBotInvited(true)
+	fake.Room("elsewhere", false)
+	room := fake.Room("deploys", true).SetBotInvited(true)
+	fake.SetGroup("oncall", fake.Person)
 	var output strings.Builder
 	peer := exec.CommandContext(t.Context(), "node", npm(t, "slack-peer.mjs"), fake.Person.ID)
 	peer.Env = []string{slack.URLEnv + "=" + fake.URL, slack.BotTokenEnv + "=" + fake.BotToken, slack.AppTokenEnv + "=" + fake.AppToken}
@@ -43,6 +48,9 @@ func TestSlacksOwnClientsWorkAgainstTheFake(t *testing.T) {
 	fake.Disconnect("refresh_requested")
 	check(t, fake.WaitSockets(t.Context(), 1))
 	check(t, fake.WaitAck(t.Context(), fake.Person.Reply(shown, "a < b")))
+	shared := must(fake.Person.In(room).WaitCard(t.Context(), "Deploy?"))(t)
+	check(t, fake.WaitAck(t.Context(), must(fake.Stranger.Click(shared, "Approve"))(t)))
+	must(fake.Stranger.In(room).WaitText(t.Context(), "", "Not for you"))(t)
 	check(t, peer.Wait())
 	equal(t, output.String(), "round trip complete\n")
 }
@@ -58,6 +66,15 @@ func TestOurPayloadsHaveSlacksTypes(t *testing.T) {
 	check(t, client.Edit(ctx, person, id, about(requestID, "x")))
 	check(t, client.Toast(ctx, person, "", "Approved"))
 
+	room := fake.Room("deploys", true).SetBotInvited(true).ID
+	fake.Room("general", false)
+	fake.SetGroup("oncall", fake.Person)
+	must(client.LookUp(ctx, approval.Lookup{Room: "deploys", Groups: []string{"@oncall"}, Requester: fake.Person.Email()}))(t)
+	shared := question(requestID, "x")
+	shared.Mentions = []string{person, fake.Stranger.ID}
+	must(client.Post(ctx, room, shared, must(client.Upload(ctx, room, file(requestID)))(t)))(t)
+	check(t, client.Toast(ctx, person, room, "Approved"))
+
 	source := fmt.Sprintf(`import type { KnownBlock } from %q;
 import type { WebClient, AppsManifestCreateArguments } from %q;
 declare const web: WebClient;
@@ -70,9 +87,7 @@ declare const web: WebClient;
 		arguments := map[string]jsontext.Value{}
 		for name, value := range call.Params {
 			switch {
-			case name == "inclusive" || name == "include_all_metadata":
-				arguments[name] = must(json.Marshal(value == "1"))(t)
-			case name == "ts" || !jsontext.Value(value).IsValid():
+			case name == "ts" || name == "cursor" || !jsontext.Value(value).IsValid():
 				arguments[name] = must(json.Marshal(value))(t)
 			default:
 				arguments[name] = jsontext.Value(value)

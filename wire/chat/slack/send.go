@@ -42,10 +42,15 @@ func (c *Client) Edit(ctx context.Context, account, id string, message card.Mess
 	})
 }
 
-// Toast answers a click with a message that Slack does not keep.
-func (c *Client) Toast(ctx context.Context, account, _, text string) error {
+// Toast answers a click with a message that Slack does not keep, and that only the clicker sees.
+// The id of a click in a channel is that channel's.
+func (c *Client) Toast(ctx context.Context, account, tap, text string) error {
 	const maxToast = 200
-	return c.callInChat(ctx, callTimeout, account, func(ctx context.Context, channel string) error {
+	where := account
+	if isRoom(tap) {
+		where = tap
+	}
+	return c.callInChat(ctx, callTimeout, where, func(ctx context.Context, channel string) error {
 		arguments := content(channel, card.Message{Text: card.Line(text, maxToast)}, "")
 		arguments.Set("user", account)
 		_, err := callAPI[struct{}](ctx, c, "chat.postEphemeral", arguments)
@@ -103,17 +108,46 @@ func (c *Client) Upload(ctx context.Context, account string, upload card.File) (
 // Passing faults do not end the wait, or the caller would upload the file again.
 func (c *Client) awaitShare(ctx context.Context, channel, fileID string) (id string, err error) {
 	err = retry(ctx, func() error {
-		newest, err := c.readPage(ctx, channel, "")
-		if err != nil {
-			return err
+		if isRoom(channel) {
+			id, err = c.findShareInRoom(ctx, channel, fileID)
+		} else {
+			id, err = c.findShareInHistory(ctx, channel, fileID)
 		}
-		for _, m := range newest.messages {
-			if slices.ContainsFunc(m.Files, func(f file) bool { return f.ID == fileID }) {
-				id = m.ID
-				return nil
-			}
+		if err == nil && id == "" {
+			return &chat.Error{Kind: chat.Unreachable, Detail: "the file is not shared yet"}
 		}
-		return &chat.Error{Kind: chat.Unreachable, Detail: "the file is not shared yet"}
+		return err
 	})
 	return id, err
+}
+
+// findShareInHistory needs no scope beyond those for direct messages.
+func (c *Client) findShareInHistory(ctx context.Context, channel, fileID string) (id string, err error) {
+	newest, err := c.readPage(ctx, channel, "")
+	for _, m := range newest.messages {
+		if slices.ContainsFunc(m.Files, func(f file) bool { return f.ID == fileID }) {
+			return m.ID, nil
+		}
+	}
+	return "", err
+}
+
+// findShareInRoom asks about the file, since the app may not read a channel's messages.
+func (c *Client) findShareInRoom(ctx context.Context, channel, fileID string) (id string, err error) {
+	type byChannel map[string][]struct {
+		Message string `json:"ts"`
+	}
+	type info struct {
+		File struct {
+			Shares struct {
+				Public  byChannel `json:"public"`
+				Private byChannel `json:"private"`
+			} `json:"shares"`
+		} `json:"file"`
+	}
+	result, err := callAPI[info](ctx, c, "files.info", url.Values{"file": {fileID}})
+	if shares := append(result.File.Shares.Public[channel], result.File.Shares.Private[channel]...); len(shares) > 0 {
+		return shares[0].Message, nil
+	}
+	return "", err
 }

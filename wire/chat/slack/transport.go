@@ -96,7 +96,11 @@ func (a *answer) refusal() *chat.Error {
 	case "internal_error", "fatal_error", "service_unavailable", "request_timeout", "team_added_to_org":
 		e.Kind = chat.Unreachable
 	case "missing_scope":
-		e.Detail = "the Slack app lacks the scope " + a.Needed
+		e.Detail = "the Slack app lacks the scope " + a.Needed + "; " + addScope
+	case "not_in_channel":
+		e.Detail = "the Slack app is not in that channel; invite it there"
+	case "plan_upgrade_required":
+		e.Detail = "user groups need a paid Slack plan"
 	}
 	return e
 }

@@ -45,7 +45,7 @@ var (
 
 // fill sets a message's content from a call's, as a person would see it.
 func (s *Server) fill(m *Message, p params) *refusal {
-	if _, refused := s.accountIn(m.Channel); refused != nil {
+	if _, refused := s.conversationIn(m.Channel); refused != nil {
 		return refused
 	}
 	m.Text, m.Literals, m.Buttons, m.replyAction, m.blocks = "", nil, nil, "", nil

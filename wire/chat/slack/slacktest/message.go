@@ -19,10 +19,12 @@ type Message struct {
 	// Literals are the runs of code and preformatted text.
 	Literals []string
 	// Live is everything in the message that Slack could make a mention or a link of.
-	Live      []string
-	Buttons   [][]Button
-	File      *File
+	Live    []string
+	Buttons [][]Button
+	File    *File
+	// An Ephemeral message is For one user.
 	Ephemeral bool
+	For       string
 	Edits     int
 	Deleted   bool
 
@@ -101,7 +103,7 @@ func (u User) WaitCard(ctx context.Context, text string) (Message, error) {
 // WaitText waits for any message to this user that contains text and is later than the TS after, which may be empty.
 func (u User) WaitText(ctx context.Context, after, text string) (Message, error) {
 	return u.server.WaitMessage(ctx, fmt.Sprintf("a message for %s with %q", u.ID, text), func(m Message) bool {
-		return m.Channel == u.Channel && m.TS > after && strings.Contains(m.Text, text)
+		return m.Channel == u.Channel && (m.For == "" || m.For == u.ID) && m.TS > after && strings.Contains(m.Text, text)
 	})
 }
 
@@ -122,7 +124,7 @@ func (s *Server) store(m *Message) {
 	s.messages, s.byTS[m.TS] = append(s.messages, m), m
 	if parent := s.find(m.Channel, m.Thread); parent != nil {
 		parent.replies = append(parent.replies, m)
-	} else if user, _ := s.accountIn(m.Channel); user != nil && !m.Ephemeral {
+	} else if user, _ := s.conversationIn(m.Channel); user != nil && !m.Ephemeral {
 		user.messages = append(user.messages, m)
 	}
 	if m.From == s.BotUser {

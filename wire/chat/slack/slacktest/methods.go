@@ -25,6 +25,10 @@ func (s *Server) methods() map[string]method {
 		"apps.connections.open":        {"", "", s.openConnection},
 		"bots.info":                    {"users:read", "bot", s.botInfo},
 		"users.info":                   {"users:read", "user include_locale", s.userInfo},
+		"users.lookupByEmail":          {"users:read.email", "email", s.userByEmail},
+		"users.conversations":          {"", "types exclude_archived limit cursor", s.listRooms},
+		"usergroups.list":              {"usergroups:read", "include_users", s.listGroups},
+		"files.info":                   {"files:read", "file", s.fileInfo},
 		"conversations.open":           {"im:write", "users return_im", s.openConversation},
 		"conversations.history":        {"im:history", paging, s.history},
 		"conversations.replies":        {"im:history", paging + "ts", s.replies},
@@ -52,7 +56,10 @@ func (s *Server) userInfo(p params) (object, *refusal) {
 	if user == nil {
 		return nil, &refusal{Code: "user_not_found"}
 	}
-	return object{"user": object{"id": p["user"], "team_id": TeamID, "name": user.name, "real_name": "Tester " + user.name}}, nil
+	return object{"user": object{
+		"id": p["user"], "team_id": TeamID, "name": user.name, "real_name": "Tester " + user.name,
+		"deleted": user.deactivated,
+	}}, nil
 }
 
 func (s *Server) openConversation(p params) (object, *refusal) {
@@ -68,18 +75,23 @@ func (s *Server) openConversation(p params) (object, *refusal) {
 // channelOf is the id of a user's direct messages with the bot.
 func channelOf(user string) string { return "D" + strings.TrimPrefix(user, "U") }
 
-// accountIn finds whose direct messages a channel holds.
-func (s *Server) accountIn(channel string) (*account, *refusal) {
+// conversationIn finds a channel that the bot can write to. Slack does not admit to a private one that it is not in.
+func (s *Server) conversationIn(channel string) (*conversation, *refusal) {
 	rest, direct := strings.CutPrefix(channel, "D")
 	if user := s.users["U"+rest]; direct && user != nil && !user.deactivated {
-		return user, nil
+		return &user.conversation, nil
+	}
+	if r := s.roomWith(channel); r != nil && r.hasBot {
+		return &r.conversation, nil
+	} else if r != nil && !r.private {
+		return nil, &refusal{Code: "not_in_channel"}
 	}
 	return nil, &refusal{Code: "channel_not_found"}
 }
 
 // history is newest first, and leaves out the replies in threads.
 func (s *Server) history(p params) (object, *refusal) {
-	user, refused := s.accountIn(p["channel"])
+	user, refused := s.conversationIn(p["channel"])
 	if refused != nil {
 		return nil, refused
 	}
@@ -90,7 +102,7 @@ func (s *Server) history(p params) (object, *refusal) {
 
 // replies starts with the thread's first message.
 func (s *Server) replies(p params) (object, *refusal) {
-	if _, refused := s.accountIn(p["channel"]); refused != nil {
+	if _, refused := s.conversationIn(p["channel"]); refused != nil {
 		return nil, refused
 	}
 	parent := s.find(p["channel"], p["ts"])
@@ -101,6 +113,9 @@ func (s *Server) replies(p params) (object, *refusal) {
 }
 
 func (s *Server) page(messages []*Message, p params) (object, *refusal) {
+	if s.roomWith(p["channel"]) != nil {
+		return nil, &refusal{Code: "missing_scope", Needed: "channels:history"}
+	}
 	if p["oldest"] != "" || p["latest"] != "" {
 		return nil, &refusal{Code: "invalid_arguments", Why: "the fake pages only by cursor"}
 	}
@@ -146,7 +161,8 @@ func (s *Server) postEphemeral(p params) (object, *refusal) {
 	if refused := s.fill(m, p); refused != nil {
 		return nil, refused
 	}
-	if channelOf(p["user"]) != m.Channel {
+	m.For = p["user"]
+	if channelOf(m.For) != m.Channel && (s.roomWith(m.Channel) == nil || s.users[m.For] == nil) {
 		return nil, &refusal{Code: "user_not_in_channel"}
 	}
 	s.store(m)
@@ -154,7 +170,7 @@ func (s *Server) postEphemeral(p params) (object, *refusal) {
 }
 
 func (s *Server) update(p params) (object, *refusal) {
-	if _, refused := s.accountIn(p["channel"]); refused != nil {
+	if _, refused := s.conversationIn(p["channel"]); refused != nil {
 		return nil, refused
 	}
 	m := s.find(p["channel"], p["ts"])

@@ -1,5 +1,5 @@
 // Package slacktest is a strict stand-in for Slack's Web API and Socket Mode, on loopback.
-// It refuses what Slack is known to refuse, and lets a test play the people in the app's direct messages.
+// It refuses what Slack is known to refuse, and lets a test play the people in the app's direct messages and channels.
 //
 //	fake := slacktest.Start(slacktest.Config{})
 //	defer fake.Close()
@@ -56,6 +56,8 @@ type Server struct {
 	changed *sync.Cond
 	lastTS  int64
 	users   map[string]*account
+	rooms   []*room
+	groups  []group
 	// messages is in the order of arrival, and revisions has each post and edit by the bot.
 	messages, revisions []*Message
 	byTS                map[string]*Message
@@ -80,7 +82,10 @@ func Start(config Config) *Server {
 		users: map[string]*account{}, byTS: map[string]*Message{}, uploads: map[string]*upload{}, tickets: map[string]bool{},
 	}
 	if s.scopes == nil {
-		s.scopes = []string{"chat:write", "im:write", "im:history", "files:write", "users:read"}
+		s.scopes = []string{
+			"chat:write", "im:write", "im:history", "files:write", "users:read",
+			"channels:read", "groups:read", "files:read", "usergroups:read", "users:read.email",
+		}
 	}
 	s.changed = sync.NewCond(&s.mu)
 	s.life, s.end = context.WithCancel(context.Background())

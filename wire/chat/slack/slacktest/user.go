@@ -22,6 +22,10 @@ type User struct {
 type account struct {
 	name        string
 	deactivated bool
+	conversation
+}
+
+type conversation struct {
 	// messages leaves out the replies in threads.
 	messages []*Message
 }
@@ -172,6 +176,13 @@ func (u User) Enter(prompt Message, text string) (Delivery, error) {
 	return u.act(prompt, object{"type": "plain_text_input", "action_id": prompt.replyAction, "value": text}), nil
 }
 
+func (s *Server) channelName(id string) string {
+	if r := s.roomWith(id); r != nil {
+		return r.name
+	}
+	return "directmessage"
+}
+
 func (u User) act(on Message, action object) Delivery {
 	s := u.server
 	s.mu.Lock()
@@ -182,7 +193,7 @@ func (u User) act(on Message, action object) Delivery {
 		"type": "block_actions", "api_app_id": AppID, "trigger_id": ts, "team": object{"id": TeamID},
 		"user":      object{"id": u.ID, "username": s.users[u.ID].name, "team_id": TeamID},
 		"container": object{"type": "message", "message_ts": on.TS, "channel_id": on.Channel, "is_ephemeral": on.Ephemeral},
-		"channel":   object{"id": on.Channel, "name": "directmessage"},
+		"channel":   object{"id": on.Channel, "name": s.channelName(on.Channel)},
 		"message":   s.shape(&on), "actions": []object{action},
 	}}
 	s.deliver(click)
