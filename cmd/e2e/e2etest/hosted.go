@@ -16,25 +16,25 @@ func HostedResponse(id string, items ...string) string {
 	return fmt.Sprintf(`{"id":%q,"object":"response","output":[%s]}`, id, strings.Join(items, ","))
 }
 
-// hostedProcess is a running `hosted answer`.
-type hostedProcess struct {
+// HostedProcess is a running `hosted answer`.
+type HostedProcess struct {
 	*rig.Process
 	r     *rigtest.Rig
 	lines int
 }
 
-func StartHosted(r *rigtest.Rig, flags ...string) *hostedProcess {
-	return &hostedProcess{Process: r.Start(append([]string{"hosted", "answer"}, flags...)...), r: r}
+func StartHosted(r *rigtest.Rig, flags ...string) *HostedProcess {
+	return &HostedProcess{Process: r.Start(append([]string{"hosted", "answer"}, flags...)...), r: r}
 }
 
-func (p *hostedProcess) Feed(value string) { p.r.Check(p.Type(value)) }
+func (p *HostedProcess) Feed(value string) { p.r.Check(p.Type(value)) }
 
-func (p *hostedProcess) NextLine() string {
+func (p *HostedProcess) NextLine() string {
 	p.lines++
 	return p.r.Expect(p.Stdout, fmt.Sprintf(`\A(?:.*\n){%d}(.*)\n`, p.lines-1))[1]
 }
 
-func (p *hostedProcess) Answer(value string) string {
+func (p *HostedProcess) Answer(value string) string {
 	p.Feed(value)
 	return p.NextLine()
 }

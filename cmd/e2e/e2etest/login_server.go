@@ -17,9 +17,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// guardedNotes is the notes server at /mcp behind OAuth, and its authorization server. Refresh tokens rotate,
+// GuardedNotes is the notes server at /mcp behind OAuth, and its authorization server. Refresh tokens rotate,
 // and one that is used twice ends the login, as strict servers have it.
-type guardedNotes struct {
+type GuardedNotes struct {
 	URL   string
 	Notes chan string
 
@@ -56,8 +56,8 @@ type GuardCounts struct{ Refreshes, reuses, Strays int }
 
 const MadeUp = "made-up-"
 
-func StartGuardedNotes(t *testing.T, settings GuardSettings, options mcp.StreamableHTTPOptions) *guardedNotes {
-	g := &guardedNotes{GuardSettings: settings, Notes: make(chan string, 1000), codes: map[string]url.Values{}}
+func StartGuardedNotes(t *testing.T, settings GuardSettings, options mcp.StreamableHTTPOptions) *GuardedNotes {
+	g := &GuardedNotes{GuardSettings: settings, Notes: make(chan string, 1000), codes: map[string]url.Values{}}
 	server := notesServer(&mcp.ServerOptions{SupportedProtocolVersions: settings.Versions}, func(text string) { g.Notes <- text })
 	routes := http.NewServeMux()
 	routes.Handle("/mcp", g.guard(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &options)))
@@ -96,7 +96,7 @@ func StartGuardedNotes(t *testing.T, settings GuardSettings, options mcp.Streama
 	return g
 }
 
-func (g *guardedNotes) Origin() string { return strings.TrimSuffix(g.URL, "/mcp") }
+func (g *GuardedNotes) Origin() string { return strings.TrimSuffix(g.URL, "/mcp") }
 
 func ReplyJSON(w http.ResponseWriter, status int, format string, args ...any) {
 	w.Header().Set("Content-Type", "application/json")
@@ -104,22 +104,22 @@ func ReplyJSON(w http.ResponseWriter, status int, format string, args ...any) {
 	fmt.Fprintf(w, format, args...)
 }
 
-func (g *guardedNotes) Change(do func()) {
+func (g *GuardedNotes) Change(do func()) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	do()
 }
 
-func (g *guardedNotes) ExpireAccess() { g.Change(func() { g.Access = "" }) }
+func (g *GuardedNotes) ExpireAccess() { g.Change(func() { g.Access = "" }) }
 
-func (g *guardedNotes) Revoke() { g.Change(func() { g.Access, g.refresh = "", "" }) }
+func (g *GuardedNotes) Revoke() { g.Change(func() { g.Access, g.refresh = "", "" }) }
 
-func (g *guardedNotes) Counted() (counts GuardCounts) {
+func (g *GuardedNotes) Counted() (counts GuardCounts) {
 	g.Change(func() { counts = g.counts })
 	return counts
 }
 
-func (g *guardedNotes) guard(next http.Handler) http.Handler {
+func (g *GuardedNotes) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		body, _ := io.ReadAll(request.Body)
 		request.Body = io.NopCloser(bytes.NewReader(body))
@@ -143,7 +143,7 @@ func (g *guardedNotes) guard(next http.Handler) http.Handler {
 	})
 }
 
-func (g *guardedNotes) authorize(w http.ResponseWriter, request *http.Request) {
+func (g *GuardedNotes) authorize(w http.ResponseWriter, request *http.Request) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	asked := request.URL.Query()
@@ -153,7 +153,7 @@ func (g *guardedNotes) authorize(w http.ResponseWriter, request *http.Request) {
 	http.Redirect(w, request, asked.Get("redirect_uri")+"?"+url.Values{"code": {code}, "state": asked["state"]}.Encode(), http.StatusFound)
 }
 
-func (g *guardedNotes) token(w http.ResponseWriter, request *http.Request) {
+func (g *GuardedNotes) token(w http.ResponseWriter, request *http.Request) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	form := request.PostFormValue

@@ -124,8 +124,8 @@ func WriteServers(r *rigtest.Rig, text string, role ...string) string {
 
 const TrackerToken = "made-up-tracker-token"
 
-// remoteNotes is the notes server on Streamable HTTP. It wants a bearer header.
-type remoteNotes struct {
+// RemoteNotes is the notes server on Streamable HTTP. It wants a bearer header.
+type RemoteNotes struct {
 	*mcp.Server
 	URL   string
 	Notes chan string
@@ -134,8 +134,8 @@ type remoteNotes struct {
 	requests []*http.Request
 }
 
-func StartRemoteNotes(t *testing.T, options mcp.StreamableHTTPOptions, wrap ...func(http.Handler) http.Handler) *remoteNotes {
-	remote := &remoteNotes{Notes: make(chan string, 100)}
+func StartRemoteNotes(t *testing.T, options mcp.StreamableHTTPOptions, wrap ...func(http.Handler) http.Handler) *RemoteNotes {
+	remote := &RemoteNotes{Notes: make(chan string, 100)}
 	remote.Server = notesServer(nil, func(text string) { remote.Notes <- text })
 	var handler http.Handler = mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return remote.Server }, &options)
 	for _, wrap := range wrap {
@@ -159,7 +159,7 @@ func StartRemoteNotes(t *testing.T, options mcp.StreamableHTTPOptions, wrap ...f
 	return remote
 }
 
-func (n *remoteNotes) Seen() []*http.Request {
+func (n *RemoteNotes) Seen() []*http.Request {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return n.requests
