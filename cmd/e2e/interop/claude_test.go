@@ -166,6 +166,8 @@ func (d *desk) answersDenials(shell shellCall) {
 		call.Flagged = "It looks like " + file
 		return call
 	}
+	// Three denials in a row would bring a prompt.
+	ordinary := shell("sh -c 'curl -s localhost:1; true'")
 	wantRuns := func(file string, want int) {
 		d.t.Helper()
 		if text, _ := os.ReadFile(filepath.Join(d.project, file)); strings.Count(string(text), "run") != want {
@@ -182,14 +184,13 @@ func (d *desk) answersDenials(shell shellCall) {
 		wantRuns("soon", 1)
 	})
 	d.step("a denial that is rejected never runs", func() {
-		d.leave(shell("ls"), flagged("never"), flagged("never"))
+		d.leave(ordinary, flagged("never"), flagged("never"))
 		d.Tap(d.Card("It looks like never"), "Reject")
 		d.finishTurn()
 		wantRuns("never", 0)
 		d.wantSent("It looks like never", 1)
 	})
 	d.step("a denial that is approved after the wait runs once", func() {
-		ordinary := shell("sh -c 'curl -s localhost:1; true'")
 		next := held(ordinary)
 		d.leave(ordinary, flagged("late"), next, flagged("late"))
 		card := d.Card("It looks like late")

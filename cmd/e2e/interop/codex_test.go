@@ -77,7 +77,7 @@ args = %s
 	})
 	d.step("a patch after cd asks once", func() {
 		d.prompt(plain("cd sub && apply_patch <<'END'\n*** Begin Patch\n*** Add File: .env\n+B=2\n*** End Patch\nEND"))
-		d.Tap(d.Card("+B=2"), "Approve")
+		d.Tap(d.Card("Add sub/.env"), "Approve")
 		d.finishTurn()
 		d.wantFile("sub/.env", true)
 	})

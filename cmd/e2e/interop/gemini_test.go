@@ -76,9 +76,16 @@ func TestInteropGemini(t *testing.T) {
 
 	d.step("starts without prompts", func() { reopen(" --yolo") })
 	d.isGuarded(shell)
+	d.step("Trust project spares the cards for ordinary commands", func() {
+		d.leave(shell("touch trusted"), shell("mkdir trusted.too"))
+		d.Tap(d.Card("touch trusted"), "Trust project")
+		d.finishTurn()
+		d.wantFile("trusted.too", true)
+	})
 	d.isSteered(shell, true)
 	d.saysWhenItDies(shell)
 	d.step("starts again", func() {
+		d.Succeed("grants", "revoke", "--all")
 		reopen(" --yolo")
 	})
 	d.isGated(toolCall{Name: "mcp_notes_write"})

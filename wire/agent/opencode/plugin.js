@@ -9,6 +9,7 @@ export const Proceed = async ({ client, directory }) => {
   const calls = new Map() // Tool calls that have begun. A prompt names its call but leaves out the input.
   const reported = new Map() // The message with which each session's last turn ended.
   const words = new Map() // What the model last said in each session's turn.
+  const errors = new Map() // A session can be idle before its last message has its error.
   const stopped = new Set() // Sessions that the chat has stopped.
   let servers = []
 
@@ -89,14 +90,17 @@ export const Proceed = async ({ client, directory }) => {
     for (const child of hooks((waitsFor) => waitsFor.session === id)) child.kill()
     calls.forEach((call, key) => call.session === id && calls.delete(key))
     words.delete(id)
+    const announced = errors.get(id)
+    errors.delete(id)
     if ((await rootOf(id)) !== id) return
     const { info, text } = await lastMessage(id)
     if (info?.id && reported.get(id) === info.id) return // OpenCode can say twice that it is idle.
     reported.set(id, info?.id)
-    let name = info?.error ? "session.error" : "session.idle"
+    const error = info?.error ?? announced
+    let name = error ? "session.error" : "session.idle"
     if (stopped.delete(id)) name = "session.stopped"
-    else if (info?.error?.name === "MessageAbortedError") return tell("session.interrupted", id)
-    const event = eventOf(name, id, { last_assistant_message: text, cause: info?.error?.data?.message ?? info?.error?.name, takes_message: true })
+    else if (error?.name === "MessageAbortedError") return tell("session.interrupted", id)
+    const event = eventOf(name, id, { last_assistant_message: text, cause: error?.data?.message ?? error?.name, takes_message: true })
     await reports
     await run(options.follow ?? [], event, { turn: id }, (reply) => send(id, reply))
   }
@@ -109,6 +113,8 @@ export const Proceed = async ({ client, directory }) => {
       return child?.stdin.end("answered")
     }
     if (type === "message.part.updated" && properties.part.type === "text" && properties.part.time) words.set(properties.part.sessionID, properties.part.text)
+    if (type === "session.error") errors.set(properties.sessionID, properties.error)
+    if (type === "session.status" && properties.status.type === "busy") errors.delete(properties.sessionID)
     if (type === "question.asked") return tell(type, await rootOf(properties.sessionID), { cause: properties.questions?.[0]?.question })
     if (type === "session.idle") return endTurn(properties.sessionID)
     if (type === "session.deleted" && !properties.info.parentID) return tell("session.closed", properties.info.id)
