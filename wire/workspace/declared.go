@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"io/fs"
 	"path"
 	"strings"
 
@@ -60,3 +61,11 @@ func (unseenDisk) WouldLose([]policy.Loss) bool        { return true }
 
 func (unseenDisk) RemoteHasPassword(string) bool                   { return false }
 func (unseenDisk) GitSecrets(string, judge.GitView) []judge.Secret { return nil }
+
+func (unseenDisk) TempFolder() string                          { return "/tmp" }
+func (unseenDisk) ReadText(string, int) (string, error)        { return "", fs.ErrNotExist }
+func (unseenDisk) DropsOthers(string, judge.Push, string) bool { return true }
+
+func (unseenDisk) Push(_, remote, local string) judge.Push {
+	return judge.Push{Local: local, Remote: remote}
+}

@@ -23,6 +23,8 @@ type Screening struct {
 	Agent, Session string
 	Check          policy.Check
 	Rules          *rules.Set
+	// GuardOnly is that of policy.Call.
+	GuardOnly bool
 	// RulesUnreadable says that Rules may be out of date.
 	RulesUnreadable bool
 	// Owner and Action are called only if a rule matches on them. The action is worded from the headline.
@@ -49,6 +51,7 @@ func (s Screening) Screen(calls ...*policy.Call) *Screened {
 	for _, call := range calls {
 		call.Agent, call.Session, call.Check, call.RulesUnreadable = s.Agent, s.Session, s.Check, s.RulesUnreadable
 		call.Links = linksIn(s.Rules, call)
+		call.GuardOnly = s.GuardOnly
 		one := &Screened{Call: call, rules: s.Rules, query: policy.Query{Owner: owner, Call: call}}
 		if s.Rules.UsesAction() {
 			one.query.Action = s.Action(s.Rules.Assess(one.query).Headline)

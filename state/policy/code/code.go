@@ -95,7 +95,7 @@ func (s *scanner) sequence(closing string) (values []value) {
 	defer func() { s.nesting-- }()
 	s.Incomplete = s.Incomplete || s.nesting > maxNesting
 	for s.next.kind != endOfText && !s.Incomplete {
-		if s.next.kind == mark && closing == "\n" && strings.Contains("\n;)]}", s.next.text) || s.takes(closing) {
+		if s.next.kind == mark && closing == "\n" && among("\n ; ) ] }", s.next.text) || s.takes(closing) {
 			break
 		}
 		if s.takes(",") {

@@ -60,7 +60,7 @@ const (
 )
 
 var python = Language{
-	names:    "python pypy py .py",
+	names:    "python pypy py uv django .py",
 	comments: [][2]string{{"#", "\n"}},
 	quotes: []quote{
 		{start: `f"""`, end: `"""`, code: "{"}, {start: `f'''`, end: `'''`, code: "{"},
@@ -81,7 +81,7 @@ var python = Language{
 }
 
 var javaScript = Language{
-	names:    "javascript node nodejs tsx ts-node bun deno zx .js .mjs .cjs .jsx .ts .mts .cts .tsx",
+	names:    "javascript node nodejs tsx ts-node bun deno zx mongosh .js .mjs .cjs .jsx .ts .mts .cts .tsx",
 	comments: [][2]string{{"//", "\n"}, {"/*", "*/"}, {"#!", "\n"}},
 	quotes: []quote{
 		{start: "$`", end: "`", code: "${", runs: true}, {start: "`", end: "`", code: "${"},
@@ -120,7 +120,7 @@ var ruby = Language{
 }
 
 var php = Language{
-	names:    "php .php",
+	names:    "php artisan wp .php",
 	comments: [][2]string{{"//", "\n"}, {"#", "\n"}, {"/*", "*/"}},
 	quotes:   []quote{{start: `"`, end: `"`, code: "$"}, {start: `'`, end: `'`}, {start: "`", end: "`", code: "$", runs: true}},
 	heredoc:  "<<<", sigils: true,

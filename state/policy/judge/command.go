@@ -28,6 +28,13 @@ type programRun struct {
 	reads bool
 	// idle says that the command needs no grant of its own, like cd or timeout.
 	idle bool
+	// scope is the command's grant, where that is not the one for its name.
+	scope *policy.Scope
+	// isSensitive says that the command is sensitive itself, and causesOthers that it does more than that.
+	isSensitive, causesOthers bool
+	// outer is the command that runs this one. FirstAct is the index of the first act that this one causes.
+	outer    *programRun
+	firstAct int
 	// keepsContent says that the files that the command writes need no snapshot.
 	keepsContent bool
 	output       shell.Stream
@@ -38,20 +45,28 @@ func (j *Judge) Run(c shell.Command) shell.Stream { return j.run(c).output }
 
 func (j *Judge) run(c shell.Command) *programRun {
 	r := &programRun{Judge: j, Command: c, act: policy.Act{Text: c.Text}, output: shell.Stream{Fetched: c.Input.Fetched, Protected: c.Input.Protected}}
+	r.outer, j.running, r.firstAct = j.running, r, j.ActCount()
 	j.depth++
-	defer func() { j.depth-- }()
+	defer func() { j.depth, j.running = j.depth-1, r.outer }()
 	if len(c.Words) == 0 || !j.spend(judgedPerWord*len(c.Words)) {
 		return r
 	}
 	r.act.Words, r.args = texts(c.Words), c.Words[1:]
 	mark, fetches := j.ActCount(), j.fetches
 	usual := r.identify()
+	if name := c.Words[0]; !usual && !name.Unknown || match.Listed(scriptExtensions, path.Ext(name.Text)) {
+		r.runsFile("", c.Words)
+	}
 	if r.program.Remote && r.program.Kind != programs.Writer {
 		r.elsewhere(r.dispatch)
 	} else {
 		r.dispatch()
 	}
+	if j.host != "" {
+		r.checkOnHost(usual)
+	}
 	if !usual {
+		r.scope, r.causesOthers = nil, true
 		// A file such as ./ls may do anything, whatever the files say of its name.
 		r.limitIf(policy.OpenEnded, r.idle)
 		r.reads, r.idle = false, false
@@ -65,7 +80,12 @@ func (j *Judge) run(c shell.Command) *programRun {
 	r.checkReach(mark)
 	j.acted = j.acted || !r.idle && (!r.reads || r.act.Limits&(policy.UnsafeOption|policy.UnknownEffect) != 0)
 	r.output.Fetched = r.output.Fetched || j.fetches > fetches
+	r.act.OnlySensitive = r.doesOnlySensitive()
 	switch {
+	case r.scope != nil && !r.act.Limits.ExactOnly() && r.act.Limits&policy.NamedVariable == 0:
+		r.act.Scope = r.scope
+	case r.scope != nil:
+		r.limit(policy.OpenEnded)
 	case r.reads:
 		j.cover(&r.act, &policy.Reading)
 		r.act.Reads = true
@@ -128,6 +148,13 @@ func (r *programRun) dispatch() {
 	r.keepsContent = p.Keeping == programs.Always
 	// A wrapper such as chroot or xargs may run its command anywhere, or many times.
 	r.acted = r.acted || p.ExactOnly && (p.Kind == programs.Wrapper || p.MayRunOthers)
+	if p.SameAs != nil {
+		r.sameAs()
+		return
+	}
+	if p.ReadsTasks {
+		r.runsTasks()
+	}
 	if !p.GrantedByName() && p.HasUses() {
 		r.checkUses(parse(p.Syntax, r.args))
 	}
@@ -166,8 +193,24 @@ func (r *programRun) limitIf(why policy.Limit, applies bool) {
 	}
 }
 
-// markRisky keeps the first risk that is found. An empty one changes nothing.
-func (r *programRun) markRisky(risk policy.Risk) {
+// markRisky records a risk of the command's own. An empty one changes nothing.
+func (r *programRun) markRisky(risk policy.Risk) { r.markOn(r, risk) }
+
+// markOn gives an act the risk of this command. Emptying a database that the line calls the test one is only sensitive.
+func (r *programRun) markOn(marked *programRun, risk policy.Risk) {
+	if risk == policy.DropsData || risk == policy.OverwritesRows {
+		if said := r.testDatabase(); said != "" && r.host == "" {
+			marked.markSensitive(policy.ResetsTestDatabase, said)
+			// Other statements beside it may do anything.
+			marked.causesOthers = marked.causesOthers || r.program.Kind == programs.Database
+			return
+		}
+	}
+	marked.inherit(risk)
+}
+
+// inherit keeps the first risk that is found.
+func (r *programRun) inherit(risk policy.Risk) {
 	if risk != "" {
 		r.act.Risk = cmp.Or(r.act.Risk, risk)
 		r.limit(policy.OpenEnded)
@@ -204,8 +247,11 @@ func (r *programRun) enclose(judge func()) {
 	judge()
 	for i := mark; i < r.ActCount(); i++ {
 		inner := &r.call.Acts[i]
-		r.markRisky(inner.Risk)
+		r.inherit(inner.Risk)
 		r.limit(inner.Limits)
+		r.addSensitive(inner.Sensitive...)
+		r.causesOthers = r.causesOthers || inner.NeedsCover() && !inner.OnlySensitive
+		inner.Sensitive, inner.OnlySensitive = nil, false
 		if inner.Risk != policy.Unchecked {
 			inner.Scope, inner.Risk, inner.Reads, inner.ExactOnly, inner.ExceedsName = nil, "", false, false, false
 		}

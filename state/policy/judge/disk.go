@@ -21,6 +21,13 @@ type Disk interface {
 	// WouldLose reports whether some losses hold unsaved content or commits that nothing else holds, or may.
 	// It runs git, so only a command that can lose something asks it.
 	WouldLose([]policy.Loss) bool
+	// ReadText returns at most so many bytes of a file's text, or fs.ErrNotExist.
+	ReadText(file string, limit int) (string, error)
+	// Push says where a push from a folder goes. An empty remote or local branch is the one that git would choose.
+	Push(folder, remote, local string) Push
+	// DropsOthers reports whether moving a remote's branch would drop a commit of somebody else's, or may.
+	// Without a new tip, all that the default branch lacks counts as dropped.
+	DropsOthers(folder string, to Push, newTip string) bool
 	// HasBranch reports whether the repository that holds a folder is known to have a local branch.
 	HasBranch(folder, name string) bool
 }

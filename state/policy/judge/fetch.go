@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
@@ -55,9 +56,7 @@ func (j *Judge) Fetch(address string) {
 	if !strings.Contains(address, "://") {
 		act.Host = hostOf("https://" + strings.TrimSpace(address))
 	}
-	// Where two parsers could find different hosts, no host is granted.
-	parsed, err := url.Parse(address)
-	if err == nil && match.Listed("http https", parsed.Scheme) && parsed.User == nil && act.Host != "" && match.MadeOf(parsed.Host, ".-_:[]") {
+	if isPlainAddress(address) {
 		act.Scope = policy.FetchScope(act.Host)
 	} else {
 		act.Limits = policy.UnknownEffect
@@ -65,10 +64,66 @@ func (j *Judge) Fetch(address string) {
 	j.add(act)
 }
 
+// isPlainAddress reports whether any two parsers would find the same host in a URL. Only then is that host granted.
+func isPlainAddress(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && match.Listed("http https", parsed.Scheme) && parsed.User == nil && hostOf(address) != "" &&
+		match.MadeOf(parsed.Host, ".-_:[]")
+}
+
+// request judges a fetcher by its method. A plain GET is a fetch of its host, and DELETE is sensitive.
+func (r *programRun) request(parsed arguments, saves bool) {
+	addresses := slices.Concat(parsed.operands, parsed.values("--url"))
+	method := strings.ToUpper(joined(parsed.values("-X --request --method")))
+	if len(addresses) > 1 && match.Listed("get delete", strings.ToLower(addresses[0].Text)) && r.program.Plain == "" {
+		method, addresses = strings.ToUpper(addresses[0].Text), addresses[1:2]
+	}
+	var hosts []string
+	plain := r.program.Plain != "" && parsed.only(r.program.Plain) && (method == "" || match.Listed("GET HEAD", method)) &&
+		!r.Input.Given && !strings.Contains(joined(parsed.values("-H --header -w --write-out")), "@") &&
+		!strings.Contains(joined(parsed.values("-w --write-out")), "%output")
+	for _, address := range addresses {
+		if !strings.Contains(address.Text, "://") {
+			address.Text = "http://" + address.Text
+		}
+		plain = plain && !address.Unknown && isPlainAddress(address.Text)
+		host := hostOf(address.Text)
+		if strings.Contains(host, "${unknown}") || host == "" {
+			// Only the script or the line tells one unknown host from another.
+			host = cmp.Or(r.disk.Locate("", r.source.file, false).Relative, r.source.file, r.outermost().Text)
+		}
+		hosts = append(hosts, host)
+	}
+	slices.Sort(hosts)
+	hosts = slices.Compact(hosts)
+	if method == "DELETE" || mutationDeletes(joined(r.args)+r.Input.Text) {
+		for _, host := range hosts {
+			r.markSensitive(policy.DeletesRemotely, host)
+		}
+	}
+	if !plain || len(hosts) != 1 {
+		r.limit(policy.OpenEnded)
+		return
+	}
+	r.scope, r.act.Host = policy.FetchScope(hosts[0]), hosts[0]
+	if saves {
+		edit := policy.Act{Text: r.Text, Words: r.act.Words}
+		r.cover(&edit, &policy.Editing)
+		r.add(edit)
+	}
+}
+
+// outermost is the command as it was typed.
+func (r *programRun) outermost() *programRun {
+	for r.outer != nil {
+		r = r.outer
+	}
+	return r
+}
+
 // fetcher judges curl and its like.
 func (r *programRun) fetcher() {
 	parsed := parse(r.program.Syntax, r.args)
-	r.limit(policy.OpenEnded)
 	r.fetches++
 	r.checkArguments(r.program.Syntax, r.args)
 	// A config file or a proxy changes where the request goes.
@@ -89,6 +144,7 @@ func (r *programRun) fetcher() {
 		r.downloads[path.Base(file.Text)] = true
 	}
 	r.changes(saved, false)
+	r.request(parsed, slices.ContainsFunc(saved, func(w shell.Word) bool { return !isDevice(w) }))
 	// A token in a header is everyday use, so only the body counts.
 	if r.Input.Protected || slices.ContainsFunc(parsed.values("-d --data --data-binary --data-raw --json -F --form"), func(w shell.Word) bool { return w.Protected }) {
 		r.markRisky(policy.SendsProtected)

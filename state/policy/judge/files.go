@@ -71,6 +71,7 @@ func (j *Judge) Write(c shell.Command, file shell.Word, content shell.Stream) {
 	if content.Fetched {
 		j.downloads[path.Base(file.Text)] = true
 	}
+	j.wrote(c.Folders, file, content)
 	if file.Appended {
 		j.Edit(c, file, "")
 	} else {
@@ -84,6 +85,9 @@ func (j *Judge) Edit(c shell.Command, file shell.Word, loss policy.LossKind) {
 		return
 	}
 	act := j.change(c, file, true)
+	if loss != policy.Deletes {
+		j.sensitiveWrite(&act)
+	}
 	j.lose(&act, loss, c.Folders, file, true)
 	j.acted = true
 	j.cover(&act, &policy.Editing)
@@ -111,6 +115,7 @@ func (j *Judge) change(c shell.Command, file shell.Word, follow bool) policy.Act
 		}
 	}
 	j.countChange(place)
+	j.changesHost(&act, file)
 	switch name := path.Base(place.Path); {
 	case place.Protected:
 		act.Risk = policy.EditsProtected

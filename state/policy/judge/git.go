@@ -105,7 +105,7 @@ func gitSyntax(subcommand string) programs.Syntax {
 	case "grep":
 		return programs.Syntax{Text: "-e -A -B -C"}
 	case "push":
-		return programs.Syntax{Text: "-o --push-option"}
+		return programs.Syntax{Text: "-o --push-option --repo"}
 	case "clean":
 		return programs.Syntax{Text: "-e --exclude"}
 	case "rebase":

@@ -14,14 +14,11 @@ import (
 func (r *programRun) gitChanges(subcommand string, parsed arguments, words []shell.Word) {
 	first := parsed.operand(0)
 	dryRun := parsed.hasExactly("-n --dry-run") && !parsed.has("--no-dry-run")
+	r.followBranches(subcommand, parsed)
 	switch subcommand {
 	case "push":
-		forced := slices.ContainsFunc(parsed.operands, func(w shell.Word) bool { return match.Any("+* :*", w.Text) })
-		if (forced || parsed.has("-f --force --force-with-lease --mirror -d --delete --prune")) && !dryRun {
-			r.markRisky(policy.ForcePush)
-		}
-		if match.Listed("heroku dokku", first) && !dryRun {
-			r.markRisky(policy.Deploys)
+		if !dryRun {
+			r.gitPush(parsed)
 		}
 	case "add":
 		r.limitIf(policy.SecretFile, parsed.has("-f --force") && r.reachesSecrets(parsed.operands))

@@ -23,11 +23,17 @@ func (r *programRun) github(parsed arguments) {
 	case (methods == "" || methods == "GET") && parsed.only("-X --method -q --jq --paginate --slurp") && len(parsed.operands) == 2 && endpoint != "graphql":
 		r.name += " --method GET"
 		return
+	case methods == "PUT" && strings.HasSuffix(endpoint, "/merge"), endpoint == "graphql" && strings.Contains(joined(r.args), "mergePullRequest"):
+		r.markSensitive(policy.Merges, r.base+" api")
+	case endpoint == "graphql" && mutationDeletes(joined(r.args)):
+		r.markSensitive(policy.DeletesRemotely, r.base+" api")
 	case methods != "DELETE":
 	case strings.Contains(endpoint, "/git/refs/"):
 		r.markRisky(policy.ForcePush)
 	case match.Any("repos/* orgs/* projects/*", endpoint) && strings.Count(endpoint, "/") <= 2, strings.Contains(endpoint, "/releases/"):
 		r.markRisky(policy.Destroys)
+	default:
+		r.markSensitive(policy.DeletesRemotely, r.base+" api")
 	}
 	r.limit(policy.OpenEnded)
 }

@@ -202,7 +202,7 @@ func TestACommandIsGrantedWithItsSubcommand(t *testing.T) {
 		git commit -m "$(cat <<'EOF'⏎Say $(marker) in .env⏎EOF⏎)" => git commit
 		git commit -m "Build of $(date)" => read, git commit
 		git checkout has-links && echo x > a.txt => git checkout, exact
-		git add . && git commit -m x && git push => git add, git commit, exact`) {
+		git add . && git commit -m x && git push origin topic => git add, git commit, exact`) {
 		line, want, _ := strings.Cut(row, " => ")
 		if got := f.Offer(f.Command(line)); got != want {
 			t.Errorf("%q: offered %q, want %q", line, got, want)
@@ -223,9 +223,8 @@ func TestOpenEndedCommandsAreGrantedExactly(t *testing.T) {
 		npx -c 'marker'
 		eval ls
 		git ls-files | xargs wc -l
-		curl -s https://example.com | jq .
-		curl -s localhost:3000 | python3 -m json.tool
-		ssh host uptime
+		curl -d a=1 https://example.com | jq .
+		ssh host make
 		rm a.txt
 		rm -rf src node_modules
 		rm -rf away
@@ -234,7 +233,7 @@ func TestOpenEndedCommandsAreGrantedExactly(t *testing.T) {
 		find . -name __pycache__ -exec rm -rf {} +
 		ln -s ../out x
 		mv src lib
-		git push -u origin main
+		git push -u origin topic
 		git push --force --dry-run
 		git restore src/a.go
 		git some-alias
@@ -260,7 +259,7 @@ func TestOpenEndedCommandsAreGrantedExactly(t *testing.T) {
 		../out/tool
 		$PROGRAM test
 		unheard-of wrap bash -c ls
-		unheard-of apps delete x
+		unheard-of delete x
 		echo x > ../out/x
 		echo x >> dangling
 		echo x > "$FILE"
@@ -278,18 +277,18 @@ func TestAnExactGrantPassesOnlyThatCommand(t *testing.T) {
 		{`X=a.txt; rm $X`, `X=src/a.go; rm $X`},
 		{`echo a.txt; rm $_`, `echo run.sh; rm $_`},
 		{`export A=1; ssh host`, `export A=2; ssh host`},
-		{`curl example.com`, `curl example.com > a.txt`},
+		{`curl -d x example.com`, `curl -d x example.com > a.txt`},
 	} {
 		granted := f.Grant(f.Command(pair[0]), f.Command("ls"), f.Edit("a.txt"))
 		if !granted.Pass(f.Command(pair[0])) || granted.Pass(f.Command(pair[1])) {
 			t.Errorf("a grant for %q must pass it, and not %q", pair[0], pair[1])
 		}
 	}
-	granted := f.Grant(f.Command(`git commit -m one && git push`))
-	if !granted.Pass(f.Command(`git commit -m two && git push`)) {
+	granted := f.Grant(f.Command(`git commit -m one && git push origin topic`))
+	if !granted.Pass(f.Command(`git commit -m two && git push origin topic`)) {
 		t.Error("the grant for a pipeline does not pass it in another line")
 	}
-	if granted.Pass(workspace.Open(f.Root+"/src", f.State).Command(`git push`)) {
+	if granted.Pass(workspace.Open(f.Root+"/src", f.State).Command(`git push origin topic`)) {
 		t.Error("the grant passes the command in another folder")
 	}
 }

@@ -44,12 +44,26 @@ type Judge struct {
 	changedFiles map[string]bool
 	// checkedOut says that git may have put links where there were none when the line was judged.
 	checkedOut bool
+	branches   branches
+	home       string
+	// running is the command being judged.
+	running *programRun
+	// host is the machine that ssh runs the current command on.
+	host   string
+	onHost onHost
+
+	files *scriptFiles
+	// level counts the scripts within one another that this judge is reading. Unread says that it missed a part.
+	level  int
+	source source
+	unread bool
 }
 
 // New adds acts to a call whose Project is set. Home is what ~ means in a command.
 func New(call *policy.Call, disk Disk, home string) *Judge {
 	j := &Judge{call: call, disk: disk, downloads: map[string]bool{}, losses: newLosses()}
-	j.changedFiles = map[string]bool{}
+	j.changedFiles, j.home = map[string]bool{}, home
+	j.files = &scriptFiles{Disk: disk, written: map[string]writtenFile{}, facts: &call.Facts}
 	j.lineNamesElsewhere = func() bool { return true }
 	j.walker = shell.NewWalker(j, disk, home)
 	return j
@@ -67,6 +81,9 @@ func (j *Judge) Line(folder, text string) {
 func (j *Judge) PowerShell(folder, text string) {
 	if j.fits(text) {
 		j.walker.PowerShell(shell.Command{Text: text, Folders: []string{folder}})
+	}
+	if j.walker.Incomplete {
+		j.exhaust()
 	}
 }
 
@@ -128,19 +145,20 @@ func (j *Judge) Finish() *policy.Call {
 
 func (j *Judge) add(act policy.Act) {
 	act.ApplyLimits()
+	j.noteSource(&act)
 	j.changed = j.changed || act.ExactOnly || act.Scope != nil && act.Scope.Kind != policy.ScopeRead
 	if len(j.call.Acts) >= maxActs {
 		// Such a call is only ever granted whole, so an act keeps just what the rules and the guard need.
 		j.GiveUp()
-		act = policy.Act{Words: act.Words, File: act.File, Host: act.Host, Risk: act.Risk, Text: act.Text, HasUnknownWords: act.HasUnknownWords}
-		if last := &j.call.Acts[len(j.call.Acts)-1]; act.Risk == "" || act.Risk == last.Risk {
+		act = policy.Act{Words: act.Words, File: act.File, Host: act.Host, Risk: act.Risk, Sensitive: act.Sensitive, Text: act.Text, HasUnknownWords: act.HasUnknownWords}
+		if last := &j.call.Acts[len(j.call.Acts)-1]; act.Sensitive == nil && (act.Risk == "" || act.Risk == last.Risk) {
 			if act.Text = ""; act.File == nil && act.Host == "" && slices.Equal(act.Words, last.Words) {
 				return
 			}
 		}
 	}
 	const perAct, perWord = 16, 3
-	size := perAct + len(act.Text) + len(act.Host)
+	size := perAct + len(act.Text) + len(act.Host) + len(act.Sensitive)*2*maxHeadline
 	// The link carries only UTF-8, and a name on disk may be any bytes.
 	for i, word := range act.Words {
 		act.Words[i] = strings.ToValidUTF8(word, "?")

@@ -18,7 +18,10 @@ const (
 	// quietOptions take no value in any tool.
 	quietOptions = "-q --quiet -s --silent -v --verbose -r --recursive --offline --locked --frozen"
 	// commonWords are programs whose names are also everyday subcommands.
-	commonWords = "install open task service script time command watch exec patch at make go http https more less man free stack trash del env"
+	commonWords = "install open task service script time command watch exec patch at make go http https more less man free stack trash del env " +
+		"copy move erase dir format security"
+	// scriptExtensions mark a file that a runner may be given without a folder, as in "uv run tidy.py".
+	scriptExtensions = ".py .js .mjs .cjs .ts .rb .php .pl .sh .ps1 .bat .cmd"
 	// fileExtensions tell a file from a subcommand such as "ecto.migrate".
 	fileExtensions = ".py .js .mjs .cjs .ts .tsx .jsx .json .yaml .yml .toml .md .txt .rb .go .rs .java .kt .cs .c .h .cpp .php .sh .sql .html .css .csv .xml .log .ex .exs"
 	// ourHarmlessCommands are this program's commands that change nothing about who approves what.
@@ -48,7 +51,7 @@ const (
 	// systemFolders hold the usual programs, so /usr/bin/git is git.
 	systemFolders = "/bin/ /usr/bin/ /sbin/ /usr/sbin/ /usr/local/bin/ /opt/homebrew/bin/"
 	// systemPaths are risky to write.
-	systemPaths = "/etc/* /private/etc/* /boot/* /bin/* /sbin/* /usr/bin/* /usr/sbin/* /usr/lib/* /System/* C:/Windows/* C:/Program*Files* " +
+	systemPaths = "/etc/* /private/etc/* /boot/* /bin/* /sbin/* /usr/bin/* /usr/sbin/* /usr/lib/* /System/* /Library/* C:/Windows/* C:/Program*Files* " +
 		"/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/mapper/*"
 )
 const (

@@ -10,6 +10,7 @@ import (
 
 	"proceed-mcp/state/policy"
 	"proceed-mcp/state/policy/match"
+	"proceed-mcp/state/policy/programs"
 	"proceed-mcp/state/policy/shell"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,6 +19,7 @@ import (
 // Tool judges a call of an MCP tool from a folder. A grant lasts only while definition stays the same.
 func (j *Judge) Tool(folder, server, name string, input jsontext.Value, definition string) {
 	r := &programRun{Judge: j, Command: shell.Command{Folders: []string{folder}}, act: policy.Act{Tool: &policy.Tool{Server: server, Name: name}}}
+	r.program = programs.Lookup("")
 	verbs := tokens(splitCamelCase(name))
 	err := eachValue(input, func(top, key, value string) {
 		arguments := &r.act.Tool.Arguments
@@ -31,6 +33,13 @@ func (j *Judge) Tool(folder, server, name string, input jsontext.Value, definiti
 	if err != nil {
 		r.limit(policy.UnknownEffect)
 	}
+	// A file that is deleted here has its snapshot.
+	if namesDeleting(name) && r.act.Limits&policy.HasLoss == 0 {
+		r.markSensitive(policy.DeletesRemotely, server+"/"+name)
+	} else if match.Any("merge_pull_request merge_merge_request merge_pr", strings.Join(verbs, "_")) {
+		r.markSensitive(policy.Merges, server+"/"+name)
+	}
+	r.act.OnlySensitive = r.isSensitive && r.act.Limits&^policy.OpenEnded == 0
 	r.act.ApplyLimits()
 	if !r.act.ExactOnly {
 		r.act.Scope = policy.ToolScope(server, name, definition)
@@ -54,7 +63,8 @@ func (r *programRun) toolArgument(key, value string, verbs []string) {
 		opaque := r.call.Opaque
 		inner.encloseScript(value, r.Folders)
 		r.call.Opaque = opaque
-		r.markRisky(inner.act.Risk)
+		r.inherit(inner.act.Risk)
+		r.addSensitive(inner.act.Sensitive...)
 		r.limit(inner.act.Limits & policy.HasLoss)
 		for word := range strings.FieldsSeq(policy.Clip(value, maxHeadline)) {
 			r.toolArgument("", strings.Trim(word, `"'`), nil)
@@ -81,6 +91,10 @@ func (r *programRun) toolArgument(key, value string, verbs []string) {
 	}
 	if named(changingWords) && match.Any(pathKeys, key) {
 		act := r.change(c, shell.Word{Text: value}, true)
+		if !named("delete remove move rename") {
+			r.sensitiveWrite(&act)
+			r.addSensitive(act.Sensitive...)
+		}
 		if act.Risk == policy.EditsProtected {
 			r.markRisky(act.Risk)
 		}

@@ -117,8 +117,8 @@ func TestDeletingAStoredResourceIsRiskyInAnyProgram(t *testing.T) {
 		consul kv delete -recurse app/
 		vault secrets disable secret/
 		docker swarm leave --force`)
+	f.WantOffer("sensitive", `jira issue delete SHOP-1`)
 	f.WantOffer("exact", `
-		jira issue delete SHOP-1
 		consul kv delete app/flag
 		influx bucket delete --help
 		restic forget --keep-last 1 --dry-run

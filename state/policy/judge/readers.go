@@ -31,7 +31,7 @@ func (r *programRun) reader() {
 		r.findFiles()
 		return
 	case "cat":
-		r.output.Text = r.Input.Text
+		r.output.Text, r.output.Files = r.Input.Text, slices.Concat(r.Input.Files, parsed.operands)
 	case "date":
 		// An operand sets the clock, unless it is a format.
 		r.limitIf(policy.BeyondReading, len(parsed.operands) > 0 && !strings.HasPrefix(parsed.operand(0), "+"))

@@ -7,6 +7,7 @@ import (
 
 	"proceed-mcp/state/policy"
 	"proceed-mcp/state/policy/match"
+	"proceed-mcp/state/policy/shell"
 )
 
 // droppedWithoutData are what ALTER TABLE can drop and lose no rows. Any other word after DROP is taken for a column.
@@ -35,6 +36,26 @@ func (r *programRun) checkSQL() {
 	if r.spend(len(r.Input.Text)) {
 		r.markRisky(sqlRisk(r.Input.Text))
 	}
+	for _, file := range slices.Concat(r.Input.Files, r.sqlFiles()) {
+		if name, text, found := r.readFile(file); found {
+			r.readScript(func(j *Judge) { j.runsSQL(name, 1, text) })
+		}
+	}
+}
+
+// sqlFiles are the files that a client is told to run: "-f a", "--file=a.sql", ".read a.sql" or "@a.sql".
+func (r *programRun) sqlFiles() (files []shell.Word) {
+	for i, word := range r.args {
+		name := strings.TrimSuffix(word.Text[strings.LastIndexAny(word.Text, "= @<")+1:], ";")
+		switch before := r.args[max(i-1, 0)].Text; {
+		case match.Listed("-o --output", before):
+		case match.Listed("-f --file", before) && i > 0, match.Any("*.sql *.cql *.js", word.Text) && r.locate(r.Folders, word, true).Exists:
+			files = append(files, word)
+		case match.Any("*.sql *.cql", strings.ToLower(name)):
+			files = append(files, shell.Word{Text: name, Unknown: word.Unknown})
+		}
+	}
+	return files
 }
 
 // isSQL tells a statement from a search for "how to drop table rows".

@@ -76,6 +76,9 @@ func (r *programRun) checkSpecialCases(parsed arguments) {
 		if r.base == "kill" && len(r.args) > 1 && r.args[len(r.args)-1].Text == "-1" {
 			r.markRisky(policy.HarmsSystem)
 		}
+		if strings.Contains(r.base, "kill") {
+			r.kills(parsed)
+		}
 	case "iex", "invoke-expression":
 		r.runsInput(false)
 		if match.Any("*downloadstring* *iwr* *irm* *invoke-web* *invoke-rest*", strings.ToLower(r.Text)) {
@@ -88,6 +91,9 @@ func (r *programRun) checkSpecialCases(parsed arguments) {
 			r.markRisky(riskByName(r.program, texts(parsed.values("--bin")), parsed))
 		}
 	case "deno", "bun":
+		if r.base == "bun" && (parsed.has("-e --eval") || parsed.operand(0) == "run" || strings.Contains(parsed.operand(0), ".")) {
+			r.evaluates(r.args)
+		}
 		if hostOf(parsed.operand(0)) != "" || parsed.operand(0) == "run" && hostOf(parsed.operand(1)) != "" {
 			r.markRisky(policy.RunsDownload)
 		}

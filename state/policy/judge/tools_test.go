@@ -23,12 +23,12 @@ func TestEditsAndReadsFollowLinks(t *testing.T) {
 		"missing/../away/x":             {"exact", "exact"},
 		"away/../a.txt":                 {"exact", "exact"},
 		"inner/../../x":                 {"exact", "exact"},
-		"settings":                      {"risky", "exact"},
-		"src/.env.production":           {"risky", "exact"},
+		"settings":                      {"sensitive", "exact"},
+		"src/.env.production":           {"sensitive", "exact"},
 		".env\n":                        {"risky", "exact"},
 		"src/tls.key":                   {"risky", "exact"},
 		".git/hooks/pre-commit":         {"risky", "read"},
-		".GitHub/Workflows/ci.yml":      {"risky", "read"},
+		".GitHub/Workflows/ci.yml":      {"sensitive", "read"},
 		".claude/settings.json":         {"risky", "read"},
 		".mcp.json":                     {"risky", "read"},
 		f.Home + "/.zshrc":              {"risky", "exact"},
@@ -93,8 +93,8 @@ func TestAFetchIsGrantedByHost(t *testing.T) {
 			t.Errorf("%q: passed is %v", url, got)
 		}
 	}
-	if granted.Pass(f.Command("curl https://docs.python.org/")) {
-		t.Error("a grant for fetching passes curl")
+	if !granted.Pass(f.Command("curl https://docs.python.org/")) || granted.Pass(f.Command("curl -d x https://docs.python.org/")) {
+		t.Error("a grant for fetching must pass a plain GET with curl, and nothing else")
 	}
 }
 
@@ -110,7 +110,8 @@ func TestAToolIsGrantedUnlessItNamesAProtectedFile(t *testing.T) {
 		{"read_file", `{"uri":"file:///x/%2eenv"}`, "exact"},
 		{"read_file", `{"path":"a.txt","path":".env"}`, "exact"},
 		{"run", `{"command":"cat .env"}`, "exact"},
-		{"writeFile", `{"path":".env"}`, "risky"},
+		{"writeFile", `{"path":".env"}`, "sensitive, exact"},
+		{"writeFile", `{"path":".mcp.json"}`, "risky"},
 		{"query", `{"sql":"DROP TABLE users"}`, "risky"},
 		{"run", `{"command":"ls; git push -f"}`, "risky"},
 	} {

@@ -16,7 +16,7 @@ const (
 	unread = policy.InlineCode | policy.UnsafeOption | policy.UnknownEffect | policy.BeyondReading | policy.OpenEnded
 	// leavesProject are those for which trust in a project does not cover an act.
 	leavesProject = policy.OutsideProject | policy.SecretFile | policy.ProtectedFile | policy.OtherHost |
-		policy.GlobalOption | policy.NoProject | policy.RemoteSystem | policy.NamesElsewhere
+		policy.GlobalOption | policy.NoProject | policy.RemoteSystem | policy.NamesElsewhere | policy.UnreadScript
 	// maxSearchedBytes is the most text in which names are looked for. More may name anything.
 	maxSearchedBytes = 64 << 10
 
@@ -33,7 +33,7 @@ const (
 func staysInProject(act *policy.Act) bool {
 	// Such an act stands for a variable from the environment, or for one that changes what runs.
 	standsForVariable := act.Limits&policy.UnknownEffect != 0 && len(act.Words) == 0
-	return act.Limits&leavesProject == 0 && act.Risk == "" && act.Tool == nil && !contactsOthers(*act) && !standsForVariable
+	return act.Limits&leavesProject == 0 && act.Risk == "" && len(act.Sensitive) == 0 && act.Tool == nil && !contactsOthers(*act) && !standsForVariable
 }
 
 func contactsOthers(act policy.Act) bool { return act.Host != "" && !isLoopback(act.Host) }

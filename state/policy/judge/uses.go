@@ -2,9 +2,14 @@ package judge
 
 import (
 	"iter"
+	"path"
+	"strings"
 
 	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/code"
+	"proceed-mcp/state/policy/match"
 	"proceed-mcp/state/policy/programs"
+	"proceed-mcp/state/policy/shell"
 )
 
 // checkUses applies what the program's file lists. It reports whether the command runs another, which is then judged.
@@ -32,6 +37,15 @@ func (r *programRun) checkUses(parsed arguments) (delegated bool) {
 		}
 		for _, end := range r.matching(file.Uploads, parsed) {
 			r.uploads(parse(r.program.Syntax, r.args[end:]).operands)
+		}
+		for use, end := range r.matching(file.Sensitive, parsed) {
+			// A program of the project's own, such as ./bin/todo, is not known to reach a server.
+			if file == r.program || r.Words[0].Text == r.base {
+				r.checkSensitive(use, end, parsed)
+			}
+		}
+		for _, end := range r.matching(file.Evaluates, parsed) {
+			r.evaluates(r.args[end:])
 		}
 		for use := range r.matching(file.Risky, parsed) {
 			r.limit(policy.OpenEnded)
@@ -75,4 +89,23 @@ func (r *programRun) isDryRun(parsed arguments) bool {
 		own.options, _, _ = leading(p.Syntax, nil, r.args)
 	}
 	return parsed.switchesOn("--help -help --dry-run --dryrun --what-if") || own.switchesOn(p.DryRun)
+}
+
+// evaluates judges the code, or the file of code, that follows a subcommand such as "rails runner".
+func (r *programRun) evaluates(words []shell.Word) {
+	interpreter := r.program.File
+	if code.LanguageOf(r.base) != nil {
+		interpreter = r.base
+	}
+	r.runsText(interpreter, "", r.Input.Text, nil)
+	for i, word := range words {
+		if match.Listed(scriptExtensions, path.Ext(word.Text)) && !strings.ContainsAny(word.Text, " (") {
+			r.runsFile(interpreter, words[i:])
+			return
+		}
+		if _, value, _ := strings.Cut(word.Text, "="); match.IsOption(word.Text) {
+			word.Text = value
+		}
+		r.runsText(interpreter, "", word.Text, nil)
+	}
 }

@@ -11,9 +11,6 @@ import (
 	"proceed-mcp/state/policy/shell"
 )
 
-// unknownFolder is the folders of a command that runs on another machine.
-func unknownFolder() []string { return []string{""} }
-
 // wrapper judges a program that runs the rest of its words.
 func (r *programRun) wrapper() {
 	p := r.program
@@ -52,6 +49,8 @@ func (r *programRun) wrapper() {
 	switch {
 	case r.base == "ssh":
 		r.remote(rest)
+	case r.base == "parallel":
+		r.parallel(rest)
 	case p.Joins:
 		r.encloseScript(joined(rest), r.Folders)
 	case r.base == "xargs":
@@ -65,24 +64,21 @@ func (r *programRun) wrapper() {
 	}
 }
 
-// remote judges the command that ssh runs.
-func (r *programRun) remote(words []shell.Word) {
-	_, words, _ = leading(r.program.Syntax, nil, words)
-	if r.Input.Protected {
-		r.markRisky(policy.SendsProtected)
+// parallel judges GNU parallel, whose command is shell code, and whose items follow ":::" or come from its input.
+func (r *programRun) parallel(words []shell.Word) {
+	items := r.inputFiles(true)
+	if at := slices.IndexFunc(words, func(w shell.Word) bool { return w.Text == ":::" }); at >= 0 {
+		words, items = words[:at], words[at+1:]
 	}
 	if len(words) == 0 {
-		// A git server gives no shell, as in "ssh -T git@github.com".
-		toGit := slices.ContainsFunc(r.args, func(w shell.Word) bool { return strings.HasPrefix(w.Text, "git@") })
-		r.act.Interactive = !toGit && r.awaitsTyping()
-		r.encloseScript(r.Input.Text, unknownFolder())
+		// Each item is a command then.
+		r.encloseScript(strings.Join(append(texts(items), r.Input.Text), "\n"), r.Folders)
 		return
 	}
-	own := r.act.Limits
-	r.encloseScript(joined(words), unknownFolder())
-	// A remote command is always outside the project, and that must not keep an allow rule for ssh from matching.
-	r.act.Limits = own
-	r.limitIf(policy.UnknownEffect, slices.ContainsFunc(r.args, func(w shell.Word) bool { return w.Unknown }))
+	if !strings.Contains(joined(words), foundFile) {
+		words = append(slices.Clip(words), shell.Word{Text: foundFile})
+	}
+	r.encloseScript(joined(substitute(words, foundFile, items)), r.Folders)
 }
 
 func (r *programRun) xargs(parsed arguments, command []shell.Word) {

@@ -25,6 +25,8 @@ func (r *programRun) writer() {
 	case "tee":
 		r.output.Text = r.Input.Text
 		for _, file := range operands {
+			file.Appended = r.keepsContent
+			r.wrote(r.Folders, file, r.Input)
 			r.downloads[path.Base(file.Text)] = r.downloads[path.Base(file.Text)] || r.Input.Fetched
 		}
 	case "shred", "srm":
@@ -43,10 +45,6 @@ func (r *programRun) writer() {
 				operands = append(operands, shell.Word{Text: file, Unknown: operand.Unknown})
 			}
 		}
-	case "rd", "rmdir", "del", "erase", "remove-item", "ri":
-		// Windows spells its options /s and -Recurse, in any case.
-		trees = slices.ContainsFunc(r.args, func(w shell.Word) bool { return match.Any("/s /s/q /q/s -r -re* -rf", strings.ToLower(w.Text)) })
-		operands = slices.DeleteFunc(operands, func(w shell.Word) bool { return match.Any("/s /q /f /s/q /q/s", strings.ToLower(w.Text)) })
 	}
 	switch p.Effect {
 	case programs.Writes:
@@ -78,6 +76,8 @@ func (r *programRun) changes(files []shell.Word, trees bool) {
 					act.File.Tree = true
 					act.Limits |= policy.OpenEnded
 				}
+				r.sensitiveWrite(&act)
+				r.cover(&act, &policy.Editing)
 				r.add(act)
 			}
 		}
@@ -168,7 +168,11 @@ func (r *programRun) transfer(parsed arguments, operands []shell.Word) {
 	}
 	destination := target[len(target)-1]
 	into := r.locate(r.Folders, destination, true)
-	remote := match.Listed("rsync scp", r.base) && strings.Contains(destination.Text, ":")
+	host, there, remote := hostAndPath(destination.Text)
+	remote = remote && match.Listed("rsync scp", r.base)
+	if remote && !strings.HasPrefix(path.Clean(there)+"/", "/tmp/") && !parsed.hasExactly("-n --dry-run") {
+		r.markSensitive(policy.ChangesHost, host)
+	}
 	if r.base == "rsync" && slices.ContainsFunc(parsed.options, func(o option) bool { return strings.HasPrefix(o.name, "--del") }) &&
 		!parsed.hasExactly("-n --dry-run") {
 		if remote {
@@ -204,6 +208,7 @@ func (r *programRun) transfer(parsed arguments, operands []shell.Word) {
 			r.limitIf(policy.OpenEnded, r.locate(r.Folders, inner, true).Protected)
 		}
 		r.changes([]shell.Word{file}, false)
+		r.wrote(r.Folders, file, shell.Stream{Files: []shell.Word{source}})
 		if source.Unknown || source.FoundBelow {
 			r.loseUnknown(&r.act, policy.Overwrites, r.Folders[0], file)
 		}

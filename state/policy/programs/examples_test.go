@@ -2,6 +2,7 @@ package programs_test
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/match"
 	"proceed-mcp/state/policy/programs"
 	"proceed-mcp/state/policy/shell"
 	"proceed-mcp/wire/workspace/workspacetest"
@@ -75,6 +77,9 @@ func spellings(t *testing.T, p *programs.Program, example string) []string {
 		t.Errorf("%s.toml: the example %q must start with one of the names", p.File, example)
 	}
 	versioned := strings.TrimRight(typed, "0123456789") + "3.1"
+	if !slices.Contains(names, programs.WithoutVersion(versioned)) {
+		versioned = typed + "-3.1" // The digit in "pm2" is no version.
+	}
 	for _, name := range append(names, versioned, "/usr/local/bin/"+typed, "/opt/tools/"+typed, typed+".exe") {
 		all = append(all, name+example[len(typed):])
 	}
@@ -92,6 +97,13 @@ var isUse = map[string]func(use programs.Use, call *policy.Call) bool{
 	"risky": func(use programs.Use, call *policy.Call) bool {
 		return hasAct(call, func(act policy.Act) bool { return act.Risk == use.Risk })
 	},
+	"sensitive": func(use programs.Use, call *policy.Call) bool {
+		return hasAct(call, func(act policy.Act) bool {
+			return slices.ContainsFunc(act.Sensitive, func(s policy.Sensitive) bool { return s.Kind == use.Kind })
+		})
+	},
+	"inspects":  func(_ programs.Use, call *policy.Call) bool { return !call.Acts[0].ExactOnly },
+	"evaluates": func(_ programs.Use, call *policy.Call) bool { return call.Facts.ScriptRuns != "" },
 	"uploads": func(_ programs.Use, call *policy.Call) bool {
 		return hasAct(call, func(act policy.Act) bool { return act.Risk == policy.SendsProtected })
 	},
@@ -114,6 +126,7 @@ func TestExamples(t *testing.T) {
 	for _, p := range readFiles(t) {
 		tables := map[string][]programs.Use{"risky": p.Risky, "uploads": p.Uploads, "exact": p.Exact, "runs": p.Runs}
 		tables["beyond_project"], tables["trusted"] = p.RemoteUses, p.Trusted
+		tables["sensitive"], tables["inspects"], tables["evaluates"] = p.Sensitive, p.Inspects, p.Evaluates
 		for _, table := range slices.Sorted(maps.Keys(tables)) {
 			for _, use := range tables[table] {
 				if len(use.Match) == 0 || len(use.NotMatch) == 0 && !use.IsEvery() {
@@ -122,9 +135,18 @@ func TestExamples(t *testing.T) {
 				if table == "risky" && !use.Risk.Known() {
 					t.Errorf("%s.toml: the risk %q is unknown", p.File, use.Risk)
 				}
+				if table == "sensitive" && !use.Kind.Known() {
+					t.Errorf("%s.toml: the kind %q is unknown", p.File, use.Kind)
+				}
 				for _, example := range slices.Concat(use.Match, use.NotMatch) {
 					want := slices.Contains(use.Match, example)
 					for _, line := range spellings(t, p, example) {
+						if table == "inspects" && match.Any("/opt/* *.exe* *3.1*", line) {
+							continue // A program of that name may do anything.
+						}
+						if use.OverSSH || table == "inspects" {
+							line = "ssh web " + shell.Quote(line, false)
+						}
 						call := f.Command(line)
 						got := isUse[table](use, call)
 						if !want && table == "risky" {
@@ -135,6 +157,27 @@ func TestExamples(t *testing.T) {
 						}
 					}
 				}
+			}
+		}
+	}
+}
+
+func TestWindowsCommandsAreJudgedAsTheirPOSIXForms(t *testing.T) {
+	f := workspacetest.New(t)
+	judged := func(call *policy.Call) string {
+		a := f.Assess(call, nil)
+		return fmt.Sprint(a.Risk != "", a.Sensitive, call.Losses)
+	}
+	for _, p := range readFiles(t) {
+		if p.SameAs == nil {
+			continue
+		}
+		if len(p.SameAs.Examples) == 0 {
+			t.Errorf("%s.toml: same_as needs examples", p.File)
+		}
+		for typed, posix := range p.SameAs.Examples {
+			if got, want := judged(f.PowerShell(typed)), judged(f.Command(posix)); got != want {
+				t.Errorf("%s.toml: %s\n got %s\nwant %s", p.File, typed, got, want)
 			}
 		}
 	}

@@ -153,6 +153,13 @@ type Program struct {
 	// Secret are the uses that take a password in a way of their own.
 	Secret []SecretUse `toml:"secret"`
 
+	// ReadsTasks says that package tasks can find what the program runs.
+	ReadsTasks bool `toml:"reads_tasks"`
+	// Target lists options that say which system or device a sensitive use acts on.
+	Target string `toml:"target_options"`
+	// SameAs makes the program another spelling of a POSIX one.
+	SameAs *SameAs `toml:"same_as"`
+
 	// Runs are the uses that another command follows, as in "uv run pytest".
 	Runs []Use `toml:"runs"`
 	// Exact are those that a grant covers only exactly.
@@ -161,11 +168,36 @@ type Program struct {
 	// Trusted are the uses of a Remote program that it covers all the same.
 	RemoteUses []Use `toml:"beyond_project"`
 	Trusted    []Use `toml:"trusted"`
+	// Sensitive are those that the guard asks about until they are allowed.
+	Sensitive []Use `toml:"sensitive"`
+	// Inspects are those that only look at a machine. Through ssh they count as reading.
+	Inspects []Use `toml:"inspects"`
+	// Evaluates are those that code follows, or a file of it, in the language that the program's file is named for.
+	Evaluates []Use `toml:"evaluates"`
 	// Uploads are those whose further operands are files to send.
 	Uploads []Use `toml:"uploads"`
 	// Risky are those that the guard asks about. Names such as "deploy", "publish" and "db:drop" need no entry.
 	Risky []Use `toml:"risky"`
 }
+
+// SameAs restates a command of PowerShell or cmd.exe. Its options are in lower case, and may be cut short.
+type SameAs struct {
+	Command string `toml:"command"`
+	// Options gives each option its POSIX form, FirstOperand or LastOperand. Others are dropped.
+	Options map[string]string `toml:"options"`
+	// Operands is how many of them are kept, if not all are.
+	Operands *int `toml:"operands"`
+	// Piped says that the first operands may come from the command's input.
+	Piped bool `toml:"piped"`
+	// Examples maps a line to the POSIX line that must be judged alike.
+	Examples map[string]string `toml:"examples"`
+}
+
+// These stand for an option whose value is an operand in the POSIX form.
+const (
+	FirstOperand = "first"
+	LastOperand  = "last"
+)
 
 // Use is one way to use a program. Without Words, With or Bare it is every use, a dry run included.
 type Use struct {
@@ -182,6 +214,12 @@ type Use struct {
 	InCode bool `toml:"in_code"`
 
 	Risk policy.Risk `toml:"risk"`
+	// Kind is that of a sensitive use. Its target is the program and Words, and with NamesTarget all that follows too.
+	Kind        policy.Sensitivity `toml:"kind"`
+	NamesTarget bool               `toml:"names_target"`
+	// UnknownOperands limits it to operands that another command gives, and OverSSH to a use on another machine.
+	UnknownOperands bool `toml:"unknown_operands"`
+	OverSSH         bool `toml:"over_ssh"`
 	// Skip is the number of operands before the command that is run, such as the name of a container.
 	Skip int `toml:"skip_operands"`
 

@@ -44,6 +44,13 @@ func reference(all []*programs.Program) string {
 		for _, use := range p.Risky {
 			found.add("Risky: it "+use.Risk.Words(), p, use)
 		}
+		for _, use := range p.Sensitive {
+			if use.OverSSH {
+				found.add("Sensitive through ssh: it "+use.Kind.Words(), p, use)
+			} else {
+				found.add("Sensitive: it "+use.Kind.Words(), p, use)
+			}
+		}
 		for _, use := range p.Uploads {
 			found.add("Risky: it "+policy.SendsProtected.Words(), p, use)
 		}

@@ -105,6 +105,6 @@ func TestAPatchInACommandChangesItsFiles(t *testing.T) {
 	f.WantVerdict(workspacetest.ParseRules(t, `{"edit": "src/**", "then": "deny"}`), "deny", `
 		apply_patch <<'EOF'⏎*** Begin Patch⏎*** Update File: a.txt⏎*** Move to: src/a.txt⏎*** End Patch⏎EOF
 		cd src && apply_patch '*** Begin Patch⏎*** Delete File: a.go⏎*** End Patch'`)
-	f.WantOffer("risky", "apply_patch <<'EOF'⏎*** Begin Patch⏎*** Add File: .env⏎+A=1⏎*** End Patch⏎EOF")
+	f.WantOffer("risky", "apply_patch <<'EOF'⏎*** Begin Patch⏎*** Add File: .npmrc⏎+A=1⏎*** End Patch⏎EOF")
 	f.WantOffer("exact", "apply_patch <<'EOF'⏎*** Begin Patch⏎*** Add File: b.txt⏎+*** Add File: .env⏎*** End Patch⏎EOF")
 }

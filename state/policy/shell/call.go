@@ -16,13 +16,18 @@ func (w *Walker) call(call *syntax.CallExpr, s state) outcome {
 		}
 		return either(s)
 	}
+	if w.script != nil {
+		if result, followed := w.scriptCall(words, s); followed {
+			return result
+		}
+	}
 	c := w.currentCommand(s)
 	c.Words = words
 	// Each leading assignment sees those before it.
 	seen := s
 	for _, assignment := range call.Assigns {
 		v := w.assignment(assignment, seen)
-		if v.Exported = true; len(c.Variables) >= 2*maxVariables {
+		if v.Exported = true; len(c.Variables) >= 2*w.maxVariables() {
 			w.judge.GiveUp()
 			continue
 		}
@@ -34,7 +39,9 @@ func (w *Walker) call(call *syntax.CallExpr, s state) outcome {
 	case "cd", "pushd", "popd":
 		result = w.changeFolder(s, words)
 	case "source", ".", "eval", "read", "unset", "mapfile", "readarray", "getopts":
-		result = either(s.withUnknownValues())
+		if w.script == nil {
+			result = either(s.withUnknownValues())
+		}
 	case "exit":
 		// With more words it fails, and the shell may go on.
 		result.succeeded.unreachable, result.failed.unreachable = len(words) < 3, len(words) < 3
@@ -44,6 +51,9 @@ func (w *Walker) call(call *syntax.CallExpr, s state) outcome {
 		w.judge.GiveUp()
 	}
 	result.output = w.judge.Run(c)
+	if w.script != nil {
+		result.output.printed = w.printed(words, s)
+	}
 	return result
 }
 
@@ -121,9 +131,10 @@ func (w *Walker) redirections(redirects []*syntax.Redirect, s *state) (written [
 				w.judge.GiveUp()
 			case redirect.Op == syntax.RdrIn:
 				s.input = w.judge.Read(w.currentCommand(*s), file)
+				s.input.Files = []Word{file}
 			default:
-				// Bash expands the word after ">&" twice, and zsh reads ">!" as ">|".
-				if redirect.Op == syntax.RdrInOut || duplicates || strings.HasPrefix(file.Text, "!") {
+				// Bash expands the word after ">&" twice.
+				if redirect.Op == syntax.RdrInOut || duplicates {
 					w.judge.GiveUp()
 				}
 				file.Appended = redirect.Op == syntax.AppOut || redirect.Op == syntax.AppAll

@@ -43,6 +43,10 @@ type Stream struct {
 	Protected bool
 	// Listing stands for the files that the stream names, if those are known.
 	Listing []Word
+	// Files are those whose content it is, as after "cat a.sql |".
+	Files []Word
+	// printed is the path that a command of a script prints.
+	printed string
 }
 
 // Command is one simple command.

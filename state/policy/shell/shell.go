@@ -18,6 +18,8 @@ type Disk interface {
 	Locate(folder, path string, follow bool) policy.Place
 	// List returns the sorted names in a folder, or false if it has done too much listing.
 	List(folder string) ([]string, bool)
+	// TempFolder is the system's folder for temporary files.
+	TempFolder() string
 }
 
 // Judge is told what a line does, in the order in which the shell would do it.
@@ -63,6 +65,11 @@ type Walker struct {
 	// unknowns counts the expansions whose value was unknown, and documents holds the bodies of here-documents.
 	unknowns  int
 	documents []string
+	// script is nil in a typed line. Shown is the text for the judge, where that is not the current statement.
+	script *script
+	shown  string
+	// Incomplete says that a part of a script went unread.
+	Incomplete bool
 }
 
 // NewWalker starts on a line. Home is what ~ means.
@@ -70,31 +77,54 @@ func NewWalker(judge Judge, disk Disk, home string) *Walker {
 	return &Walker{judge: judge, disk: disk, home: home}
 }
 
-// PowerShell looks through a line for PowerShell or cmd.exe for what the guard and the rules would stop.
-func (w *Walker) PowerShell(c Command) {
-	w.skim(strings.ReplaceAll(c.Text, `\`, "/"), state{folders: c.Folders})
-}
-
 // Script visits code that runs in a shell of its own. The code is the Text of a Command without Words.
 func (w *Walker) Script(c Command) {
-	source, current, loops := w.source, w.current, w.loops
-	defer func() { w.source, w.current, w.loops = source, current, loops }()
-	w.source, w.loops = c.Text, 0
+	loops := w.loops
+	defer func() { w.loops = loops }()
+	w.loops = 0
 	s := state{folders: c.Folders, input: c.Input}
 	for _, v := range c.Variables {
 		// The new shell may not see one that is not exported.
 		s.variables = append(s.variables, variable{Variable: v, carried: true, maybeUnset: !v.Exported})
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(c.Text), "")
-	if err != nil {
-		// Bash runs the lines before a mistake, and zsh may see no mistake.
-		w.skim(strings.ReplaceAll(c.Text, `\`, ""), s)
+	if w.script == nil {
+		w.visit(c.Text, s)
 		return
 	}
-	if isAmbiguous(c.Text) {
+	if c.Words == nil {
+		// This is "sh -c" within a script.
+		arguments, traps := w.script.arguments, w.script.traps
+		defer func() { w.script.arguments, w.script.traps = arguments, traps }()
+		w.script.arguments, w.script.traps = []Word{anyArguments}, nil
+	}
+	w.runTraps(w.visit(c.Text, s))
+}
+
+// visit parses code and visits it, and returns the state after it.
+func (w *Walker) visit(code string, s state) state {
+	source, current := w.source, w.current
+	defer func() { w.source, w.current = source, current }()
+	w.source = code
+	file, err := syntax.NewParser().Parse(strings.NewReader(code), "")
+	// The shell may be zsh, where ">!" is ">|", and which sees no mistake in "*(.)".
+	if err != nil || strings.Contains(code, ">!") {
+		w.judge.GiveUp()
+		if err == nil {
+			w.statements(file.Stmts, s)
+		} else {
+			// Bash runs the lines before a mistake.
+			w.skim(strings.ReplaceAll(code, `\`, ""), s)
+		}
+		w.source = strings.ReplaceAll(code, ">>!", ">> ")
+		file, err = syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(w.source), "")
+	}
+	if err != nil {
+		return s
+	}
+	if isAmbiguous(code) {
 		w.judge.GiveUp()
 	}
-	w.statements(file.Stmts, s)
+	return w.statements(file.Stmts, s).after()
 }
 
 // isAmbiguous reports whether the parser and bash may read text differently:

@@ -9,7 +9,6 @@ import (
 const (
 	maxFolders     = 4
 	maxFolderBytes = 1024
-	maxVariables   = 16
 )
 
 // state is what is known of the shell at one point of a line. Its slices are never changed in place.
@@ -111,11 +110,18 @@ func (s state) withUnknownValues() state {
 	return s
 }
 
+func (w *Walker) maxVariables() int {
+	if w.script != nil {
+		return 128
+	}
+	return 16
+}
+
 // assign sets a variable for the rest of the line.
 func (w *Walker) assign(s state, v Variable) state {
 	old, existed := s.variable(v.Name)
 	v.Exported = v.Exported || old.Exported
-	if w.loops > 0 {
+	if w.loops > 0 && w.script == nil {
 		// The commands before this one have been judged with the value that it had in the first round.
 		if existed && !old.Value.Unknown || v.Exported || v.Name == strings.ToUpper(v.Name) {
 			w.judge.GiveUp()
@@ -127,7 +133,7 @@ func (w *Walker) assign(s state, v Variable) state {
 		w.judge.GiveUp()
 	}
 	carried := w.judge.Assign(w.current, v)
-	if !existed && len(s.variables) >= maxVariables {
+	if !existed && len(s.variables) >= w.maxVariables() {
 		w.judge.GiveUp()
 		return s
 	}
@@ -143,7 +149,7 @@ func (w *Walker) changeFolder(s state, words []Word) outcome {
 	for len(args) > 0 && (args[0].Text == "--" || args[0].Text == "-P" || args[0].Text == "-L") {
 		args = args[1:]
 	}
-	moved, certain := s, !w.judge.Changed()
+	moved, certain := s, !w.judge.Changed() || w.script != nil
 	moved.folders, moved.previous = nil, s.folders
 	switch {
 	case program == "popd" && len(args) == 0:
@@ -165,7 +171,7 @@ func (w *Walker) changeFolder(s state, words []Word) outcome {
 	if moved.folders == nil {
 		moved.folders, certain = []string{""}, false
 	}
-	s.unreachable = certain
+	s.unreachable = certain || w.script != nil && w.script.stopsAtErrors
 	return outcome{succeeded: moved, failed: s}
 }
 

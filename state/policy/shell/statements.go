@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,10 +31,10 @@ func (w *Walker) subshell(s state, list ...*syntax.Stmt) Stream {
 }
 
 func (w *Walker) statement(statement *syntax.Stmt, s state) (result outcome) {
-	s.unreachable = false
-	if w.judge.Exhausted() {
+	if w.judge.Exhausted() || s.unreachable && w.script != nil {
 		return either(s)
 	}
+	s.unreachable = false
 	if binary, ok := statement.Cmd.(*syntax.BinaryCmd); ok && isList(binary) && len(statement.Redirs) == 0 {
 		result = w.list(binary, s)
 	} else if w.depth == 0 {
@@ -89,6 +90,9 @@ func (w *Walker) redirected(statement *syntax.Stmt, s state) outcome {
 	w.current = w.typed(statement)
 	w.depth++
 	defer func() { w.current, w.depth = current, w.depth-1 }()
+	if w.script != nil && w.source == w.script.source {
+		w.script.line = int(statement.Pos().Line())
+	}
 	if w.depth > maxDepth {
 		w.skim(strings.NewReplacer(`"`, " ", `\`, "").Replace(w.current), s)
 		return either(s)
@@ -108,7 +112,7 @@ func (w *Walker) redirected(statement *syntax.Stmt, s state) outcome {
 
 // currentCommand describes the current statement to the policy.
 func (w *Walker) currentCommand(s state) Command {
-	c := Command{Text: w.current, Folders: s.folders, Input: s.input}
+	c := Command{Text: cmp.Or(w.shown, w.current), Folders: s.folders, Input: s.input}
 	for _, v := range s.variables {
 		if v.carried {
 			c.Variables = append(c.Variables, v.Variable)
@@ -118,6 +122,11 @@ func (w *Walker) currentCommand(s state) Command {
 }
 
 func (w *Walker) command(command syntax.Command, s state) outcome {
+	if w.script != nil {
+		if result, followed := w.scriptCommand(command, s); followed {
+			return result
+		}
+	}
 	switch command := command.(type) {
 	case nil:
 	case *syntax.CallExpr:
@@ -184,7 +193,7 @@ func (w *Walker) list(last *syntax.BinaryCmd, s state) outcome {
 			next.failed.unreachable = next.failed.unreachable || result.failed.unreachable
 			next.succeeded = result.succeeded.or(next.succeeded)
 		}
-		next.output = Stream{Fetched: next.output.Fetched || result.output.Fetched}
+		next.output = Stream{Fetched: next.output.Fetched || result.output.Fetched, printed: next.output.printed}
 		result = next
 	}
 	return result
@@ -200,7 +209,7 @@ func (w *Walker) pipeline(last *syntax.BinaryCmd, s state) outcome {
 		piped.input = w.subshell(piped, link.Y)
 		piped.input.Local = piped.input.Local && local
 	}
-	piped.input.Pipeline, piped.input.Given = w.current, true
+	piped.input.Pipeline, piped.input.Given = cmp.Or(w.shown, w.current), true
 	// zsh runs the last command in the shell itself.
 	result := w.statement(last.Y, piped)
 	after := s.or(result.after())
@@ -241,6 +250,9 @@ func (w *Walker) forLoop(clause *syntax.ForClause, s state) outcome {
 		if item.Pattern != "" {
 			w.judge.Read(w.currentCommand(s), item)
 		}
+	}
+	if len(items) == 0 && w.script != nil {
+		return either(s)
 	}
 	if len(items) == 0 || !w.afford((len(items)-1)*len(w.text(clause))) {
 		items = []Word{{Unknown: true}}

@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"proceed-mcp/state/policy/match"
 )
 
 type quoting int
@@ -54,6 +56,10 @@ func (f *field) word() Word {
 func (w *Walker) words(list []*syntax.Word, s state) []Word {
 	words := make([]Word, 0, len(list))
 	for _, word := range list {
+		if w.script != nil && match.Listed(`$@ "$@" $* "${@}"`, w.text(word)) && w.afford(len(w.script.arguments)) {
+			words = append(words, w.script.arguments...)
+			continue
+		}
 		alternatives, followed := w.braces(word)
 		for _, parts := range alternatives {
 			f := field{unknown: !followed, splits: !followed}
@@ -195,6 +201,11 @@ func (w *Walker) expansion(f *field, node syntax.Node, value Word, q quoting) {
 }
 
 func (w *Walker) parameter(p *syntax.ParamExp, s state) Word {
+	if w.script != nil {
+		if value, known := w.scriptParameter(p, s); known {
+			return value
+		}
+	}
 	unknown := Word{Unknown: true}
 	typed := w.text(p)
 	if typed == "${PIPESTATUS[0]}" {
@@ -269,6 +280,12 @@ func (w *Walker) substitution(sub *syntax.CmdSubst, s state) Word {
 	output := w.subshell(s, sub.Stmts...)
 	if program == "pwd" && len(call.Args) == 1 && len(only.Redirs) == 0 {
 		return s.folder()
+	}
+	if output.printed != "" {
+		return Word{Text: output.printed}
+	}
+	if program == "mktemp" && w.script != nil {
+		return Word{Text: w.disk.TempFolder() + "/tmp.XXXXXXXXXX"}
 	}
 	return Word{Unknown: true, Fetched: output.Fetched, Protected: output.Protected, Temporary: program == "mktemp"}
 }

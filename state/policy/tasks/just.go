@@ -35,7 +35,7 @@ func (r *reader) just(call Call) {
 	if all.has("-n --dry-run -l --list -s --show --summary --evaluate --dump --fmt --variables -h --help -V --version") {
 		return
 	}
-	words := append(first, rest...)
+	words := slices.Concat(first, rest)
 	overrides := map[string][]string{}
 	if all.has("--set") && len(words) > 1 {
 		words = append([]string{words[0] + "=" + words[1]}, words[2:]...)

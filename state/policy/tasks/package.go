@@ -36,7 +36,7 @@ type request struct {
 
 func (r *reader) packageScripts(call Call) {
 	all, wanted := parseRequest(call)
-	if len(wanted.names) == 0 || all.has("--dry-run --dry -h --help") {
+	if len(wanted.names) == 0 || all.has("-h --help") || call.Program == "turbo" && all.has("--dry-run --dry") {
 		return
 	}
 	folder := all.folder(folderOptions, call.Folder)
@@ -118,7 +118,7 @@ func parseRequest(call Call) (all options, wanted request) {
 	if call.Program == "turbo" {
 		wanted.names, operands = append(wanted.names, operands...), nil
 	}
-	wanted.arguments = append(operands, rest...)
+	wanted.arguments = slices.Concat(operands, rest)
 	if limit > 0 && len(rest) > 0 && rest[0] == "--" {
 		wanted.arguments = rest[1:]
 	}

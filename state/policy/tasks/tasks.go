@@ -59,7 +59,7 @@ func Lines(files Files, call Call) ([]Line, error) {
 		r.make(call)
 	case "just":
 		r.just(call)
-	default:
+	case "npm", "pnpm", "yarn", "bun", "turbo", "lerna", "npm-run-all", "run-s", "run-p":
 		r.packageScripts(call)
 	}
 	return r.lines, r.err

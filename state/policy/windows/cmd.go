@@ -35,7 +35,8 @@ func (s *scanner) cmdWords() (words, redirections []string) {
 		}
 		operator, redirects := s.redirection()
 		if redirects || s.skips("<") {
-			for s.skips(" ") {
+			for s.sees(" ") {
+				s.take()
 			}
 			if redirects && operator == "" {
 				continue

@@ -76,7 +76,9 @@ func (p *powerShell) statement() string {
 			commands = append(commands, command)
 		}
 		more = !strings.HasPrefix(p.rest(), "||") && p.skips("|")
-		for p.skipSpace(); more && p.skips("\n"); p.skipSpace() {
+		p.skipSpace()
+		for more && p.skips("\n") {
+			p.skipSpace()
 		}
 	}
 	pipeline := strings.Join(commands, " | ")

@@ -106,6 +106,7 @@ func (t *toolCall) screen(ctx context.Context) {
 	screening.Rules, t.rulesErr = t.Checkin.Rules()
 	if t.Guard && e.Kind == agent.BeforeTool {
 		screening.Check, screening.RulesUnreadable = policy.Guard, t.rulesErr != nil
+		screening.GuardOnly = !t.asksAboutChange()
 	}
 	screened := screening.Screen(callsOf(t.act, t.place)...)
 	t.keepSnapshots(ctx, screened)

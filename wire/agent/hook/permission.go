@@ -32,6 +32,9 @@ func (t *toolCall) askPermission(ctx context.Context) (agent.Verdict, error) {
 		return agent.Verdict{}, view.DeliveryError
 	case view.Resolution != approval.Approved:
 		return t.notApproved(view, view.Reason()), nil
+	case t.call.GuardOnly && len(view.Grants) > 0:
+		// The grant is for a sensitive act. The rest of the call is still for the agent's own prompts.
+		return agent.Verdict{}, nil
 	case isPlan:
 		return agent.Verdict{Decision: agent.Allow, Input: t.event.Input}, nil
 	case t.event.Reviewed && view.DecidedBy != nil && slices.Contains([]approval.Decider{approval.ByGrant, approval.ByRule}, *view.DecidedBy):
@@ -134,7 +137,7 @@ func (t *toolCall) whyAsked() string {
 	case a.Risk == policy.Unkept.Words():
 		return a.Risk + ": " + t.call.Facts.NoSnapshot
 	default:
-		return cmp.Or(a.Risk, "it may change something")
+		return cmp.Or(a.Risk, a.Sensitive, "it may change something")
 	}
 }
 

@@ -112,7 +112,7 @@ func (f *Fixture) Offer(call *policy.Call) string {
 		}
 		return "risky"
 	}
-	if a.StopsGuard() {
+	if a.StopsGuard() != (a.Sensitive != "") {
 		f.TB.Errorf("the guard stops a call that is not risky: %+v", a)
 	}
 	var names []string

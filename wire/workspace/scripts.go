@@ -1,0 +1,28 @@
+package workspace
+
+import (
+	"io"
+	"io/fs"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ReadText implements judge.Disk.
+func (d *disk) ReadText(file string, limit int) (string, error) {
+	// Opening a pipe would wait for its writer.
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return "", fs.ErrNotExist
+	}
+	opened, err := os.Open(file)
+	if err != nil {
+		return "", err
+	}
+	defer opened.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(opened, unicode.BOMOverride(transform.Nop)), int64(limit)))
+	return string(text), err
+}
+
+// TempFolder implements shell.Disk.
+func (d *disk) TempFolder() string { return append(d.tempRoots(), "/tmp")[0] }
