@@ -41,7 +41,7 @@ func TestGuardStopsOnlyWhatMatters(t *testing.T) {
 		guard := func(command string) *rig.Process {
 			return e2etest.StartHook(r, point.Running(r, command), point.Host, "--guard")
 		}
-		for _, command := range []string{"ls", "go test ./... | tail", "git push"} {
+		for _, command := range []string{"ls", "go test ./... | tail", "git push origin topic"} {
 			wantSilence(t, r.Wait(guard(command))) // There is not even a state folder yet.
 		}
 		r.Init()
