@@ -49,6 +49,18 @@ func (p People) TurnsGoTo(owner Ties) string {
 	}
 }
 
+// SetRequester takes a caller's, if it names one. An empty name, as from a variable that is not set, would leave them their vote.
+func (q *Question) SetRequester(given *string) error {
+	if given == nil {
+		return nil
+	}
+	q.Requester = strings.TrimSpace(*given)
+	if q.Requester == "" {
+		return fault.New(fault.InvalidArgument, "the requester is empty; name somebody, or leave it out")
+	}
+	return nil
+}
+
 // RequestedBy names who is behind a question, or is empty.
 func (a *Asked) RequestedBy() string { return cmp.Or(a.Person, a.Requester) }
 

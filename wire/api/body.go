@@ -23,7 +23,7 @@ type body struct {
 	Tool      *Tool    `json:"tool"`
 	Command   string   `json:"command"`
 	Link      string   `json:"link"`
-	Requester string   `json:"requester"`
+	Requester *string  `json:"requester"`
 	Approvers []string `json:"approvers"`
 	Approvals *int     `json:"approvals"`
 	Seconds   *float64 `json:"expires_in_seconds"`
@@ -53,7 +53,7 @@ func parseBody(key string, text []byte) (*approval.Question, error) {
 	}
 	question := &approval.Question{
 		Origin: approval.FromAPI, ClientRequestID: key, Action: given.Action, Context: given.Context, Details: given.Details,
-		Choices: given.Choices, Approvers: given.Approvers, Requester: given.Requester,
+		Choices: given.Choices, Approvers: given.Approvers,
 		LifetimeMillis: approval.DefaultLifetime.Milliseconds(), Declared: approval.Declared{Command: given.Command, Link: given.Link},
 	}
 	if seconds, most := given.Seconds, approval.MaxAPILifetime.Seconds(); seconds != nil {
@@ -61,6 +61,9 @@ func parseBody(key string, text []byte) (*approval.Question, error) {
 			return nil, fault.New(fault.InvalidArgument, "expires_in_seconds must be an integer from 1 to %.0f", most)
 		}
 		question.LifetimeMillis = int64(*seconds) * time.Second.Milliseconds()
+	}
+	if err := question.SetRequester(given.Requester); err != nil {
+		return nil, err
 	}
 	if given.Approvals != nil {
 		if question.Approvals = *given.Approvals; question.Approvals < 1 {

@@ -24,6 +24,8 @@ type Prompt struct {
 	Desk       Desk
 	// Session is the agent's, for a question without a Call.
 	Session approval.Session
+	// Folder is where its branch is read. A prompt with a Call needs none.
+	Folder string
 	// Recorded, when set, is called once the question is on disk, unless it has ended by then.
 	Recorded func(*approval.View)
 	// Progress, when set, is told every ProgressInterval how the wait stands.

@@ -33,6 +33,7 @@ type Wait struct {
 	View *approval.View
 
 	secrets []string
+	branch  string
 	session *session
 	seq     uint64
 	// note is empty while the broker holds the question. Its own word then says how the wait stands.
@@ -54,7 +55,10 @@ func (c *Client) Await(ctx context.Context, w *Wait) error {
 	// The disk is searched while the broker is dialled.
 	found := make(chan []string, 1)
 	if c.endpoint.Attach == nil {
-		go func() { found <- w.knownSecrets() }()
+		go func() {
+			w.branch = w.findBranch()
+			found <- w.knownSecrets()
+		}()
 	} else {
 		close(found) // this process is the broker, whose secrets are not its caller's
 	}
@@ -90,7 +94,7 @@ func (w *Wait) follow(ctx context.Context, session *session) error {
 	call := ticketCall(OpAsk, w.Ticket)
 	call.Reserve, call.Label, call.Question = w.Reserve && w.View == nil, w.Label, &w.Question
 	call.ToolCall, call.DeniedBy, call.Desk, call.Session = w.Call, w.DeniedBy, w.Desk, w.Session
-	call.Secrets, call.PersonOnly = w.secrets, w.PersonOnly
+	call.Secrets, call.PersonOnly, call.Branch = w.secrets, w.PersonOnly, w.branch
 	var replies <-chan *Reply
 	w.session = session
 	w.seq, replies = session.send(call)

@@ -1,11 +1,14 @@
 package team_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"proceed-mcp/cmd/e2e/e2etest"
+	"proceed-mcp/cmd/internal/rig"
 	"proceed-mcp/cmd/internal/rig/rigtest"
 	"proceed-mcp/wire/chat/slack/slacktest"
 )
@@ -48,6 +51,7 @@ func TestARequesterIsNeverOneOfSeveralApprovers(t *testing.T) {
 	twice := []string{"ask", "--approvals", "2", "Deploy v2"}
 	e2etest.WantOneDiagnostic(t, r.Run(append(twice, "--owner", "laptop", "--requester", "raj")...), 2, "which leaves me")
 	e2etest.WantOneDiagnostic(t, r.Run(append(twice, "--requester", "anna")...), 2, "anna is not paired")
+	e2etest.WantOneDiagnostic(t, r.Run(append(twice, "--requester", "")...), 2, "requester is empty")
 
 	// Naming a requester brings them no question.
 	ask := r.Start("ask", "--requester", "raj", "Only one")
@@ -116,4 +120,26 @@ func TestTheHistoryHasChangesToOwnersRulesAndItsLength(t *testing.T) {
 		}
 	}
 	e2etest.WantText(t, r.Succeed("history", "--json", "--owner", "ci"), `"change":"owner_changed","owner_id":"ci","person":"me"`)
+}
+
+func TestTheHistoryHasTheProjectAndItsBranch(t *testing.T) {
+	r, me := onSlack(t)
+	event := e2etest.InShop(r, e2etest.HookShell("PermissionRequest", "make"))
+	shop := filepath.Join(r.Home, "shop")
+	r.Check(os.WriteFile(filepath.Join(shop, ".git", "HEAD"), []byte("ref: refs/heads/fix/rounding\n"), 0o600))
+	cmd := r.Command("ask", "Deploy v2")
+	cmd.Dir = shop
+	for action, caller := range map[string]*rig.Process{"make": e2etest.StartHook(r, event, "codex"), "Deploy v2": r.Launch(cmd)} {
+		r.Click(me, r.SlackCard(me, action), "Approve")
+		r.Wait(caller)
+	}
+	entries := exportedHistory(r, "--grep", "fix/rounding")
+	if len(entries) != 2 {
+		t.Fatalf("%d requests are on that branch", len(entries))
+	}
+	for _, entry := range entries {
+		if filepath.Base(entry.Project) != "shop" || entry.Branch != "fix/rounding" || entry.AnsweredBy[0].Account != me.ID {
+			t.Errorf("the history has %+v", entry)
+		}
+	}
 }

@@ -29,7 +29,7 @@ type askCmd struct {
 	Tool      *string       `placeholder:"SERVER/NAME" help:"The tool that will be called, for the card and the rules."`
 	Arguments *string       `placeholder:"FILE" help:"That tool's arguments, as JSON; - reads standard input."`
 	Link      string        `placeholder:"URL" help:"An https address to show, such as that of the CI job."`
-	Requester string        `placeholder:"NAME" help:"The person for whom this asks. Where several must approve, their vote does not count."`
+	Requester *string       `placeholder:"WHO" help:"The person for whom this asks, or their Slack e-mail address. They cannot be one of several approvers."`
 	JSON      bool          `name:"json" help:"Print the whole request as JSON."`
 	ownerFlag
 }
@@ -79,6 +79,7 @@ func (c *askCmd) ask(ctx context.Context, dir stateDir) (approval.View, error) {
 		return approval.View{}, err
 	}
 	prompt := link.Prompt{Question: question}
+	prompt.InFolder(workingFolder())
 	prompt.Recorded = announceQuestion
 	var told string
 	prompt.Progress = func(note string) {
@@ -115,8 +116,11 @@ func askAndClaim(ctx context.Context, client *link.Client, key string, prompt li
 
 func (c *askCmd) question(ctx context.Context) (question approval.Question, err error) {
 	question = approval.Question{
-		Origin: approval.FromAsk, Action: c.Action, Context: c.Context, Choices: c.Choice, Requester: c.Requester,
+		Origin: approval.FromAsk, Action: c.Action, Context: c.Context, Choices: c.Choice,
 		LifetimeMillis: time.Duration(c.Expires).Milliseconds(), Declared: approval.Declared{Link: c.Link},
+	}
+	if err := question.SetRequester(c.Requester); err != nil {
+		return question, err
 	}
 	if c.Approvals != nil {
 		if question.Approvals = *c.Approvals; question.Approvals < 1 {
@@ -162,6 +166,12 @@ func (c *askCmd) tool(ctx context.Context) (*approval.Tool, error) {
 	}
 	tool.Arguments = []byte(arguments)
 	return tool.Declare()
+}
+
+// workingFolder is empty if it is gone.
+func workingFolder() string {
+	folder, _ := os.Getwd()
+	return folder
 }
 
 // announceQuestion tells whoever waits what they are waiting for.

@@ -19,6 +19,6 @@ func (c *mcpCmd) Run(ctx context.Context, dir stateDir) error {
 		return err
 	}
 	defer client.Close()
-	adapter := tools.Adapter{Client: client, Version: fullVersion(), MaxWait: time.Duration(c.MaxWait)}
+	adapter := tools.Adapter{Client: client, Version: fullVersion(), MaxWait: time.Duration(c.MaxWait), Folder: workingFolder()}
 	return adapter.Serve(ctx, os.Stdin, os.Stdout)
 }

@@ -24,6 +24,7 @@ func (a *Adapter) request(ctx context.Context, c call, arguments *requestArgumen
 		return nil, err
 	}
 	wait := &link.Wait{Prompt: link.Prompt{Question: question, Progress: progress(ctx, c)}}
+	wait.InFolder(a.Folder)
 	var own oneCall
 	if arguments.Handle == nil {
 		own = a.oneCalls.find(&question)

@@ -26,6 +26,8 @@ type Adapter struct {
 	Version string
 	// MaxWait, when set, is how long request_approval waits before it returns pending.
 	MaxWait time.Duration
+	// Folder is where the agent works. It is empty for one that comes over a network.
+	Folder string
 
 	oneCalls  oneCalls
 	handOvers handOvers
