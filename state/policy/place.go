@@ -9,7 +9,8 @@ type Place struct {
 	Protected bool
 	// Secret marks a protected file that holds secrets.
 	Secret bool
-	// Readable marks a protected file that holds no secrets, such as a skill. Reading or running it is ordinary.
+	// Readable marks a protected file that holds no secrets, such as a skill. Reading it is ordinary.
+	// It is in the project, or in a folder of an agent's own.
 	Readable bool
 	// HoldsProtected marks a folder such as .github, or one above the state folder.
 	HoldsProtected bool
@@ -25,7 +26,7 @@ type Place struct {
 func (p Place) Ordinary() bool { return p.Inside && !p.Protected }
 
 // OrdinaryToRead reports whether a grant can cover reading the place.
-func (p Place) OrdinaryToRead() bool { return (p.Inside || p.Scratch) && (!p.Protected || p.Readable) }
+func (p Place) OrdinaryToRead() bool { return p.Readable || (p.Inside || p.Scratch) && !p.Protected }
 
 // Limits are the reasons why the place is not Ordinary. An unknown place counts as outside the project.
 func (p Place) Limits() (why Limit) {
@@ -41,4 +42,15 @@ func (p Place) Limits() (why Limit) {
 		return why | ProtectedFile
 	}
 	return why
+}
+
+// LimitsToRead are the Limits of only reading the place. An agent's own skill is ordinary, but lies in another folder.
+func (p Place) LimitsToRead() Limit {
+	switch {
+	case !p.OrdinaryToRead():
+		return p.Limits()
+	case p.Inside || p.Scratch:
+		return 0
+	}
+	return NamesElsewhere
 }

@@ -236,10 +236,7 @@ func (d *disk) locate(folder, name string, follow bool) policy.Place {
 	if named != resolved {
 		protected = max(protected, d.protectionOf(named))
 	}
-	place.Protected, place.Readable = protected != unprotected, protected == fromChange
-	if protected == fromAnyUse {
-		place.Readable = d.holdsNoSecret(resolved)
-	}
+	place.Protected, place.Readable = protected != unprotected, d.isReadable(place, protected)
 	place.Secret = protected == asSecret
 	if !place.Inside {
 		d.markScratch(&place)

@@ -35,6 +35,8 @@ type programRun struct {
 	// outer is the command that runs this one. FirstAct is the index of the first act that this one causes.
 	outer    *programRun
 	firstAct int
+	// onlyRecords says that the command neither shows nor changes the files that it names, like git add.
+	onlyRecords bool
 	// keepsContent says that the files that the command writes need no snapshot.
 	keepsContent bool
 	output       shell.Stream
@@ -228,6 +230,8 @@ func (r *programRun) checkDownloaded(code shell.Word) {
 func (r *programRun) script(file shell.Word, follow bool) string {
 	r.checkDownloaded(file)
 	place := r.locate(r.Folders, file, follow)
+	// A script that the line has just written is inline code.
+	r.limitIf(policy.NamesElsewhere, r.changedFiles[place.Path] && r.lineNamesElsewhere())
 	for _, folder := range r.Folders[1:] {
 		if other := r.disk.Locate(folder, file.Text, follow); other.Exists && other.Path != r.disk.Locate(r.Folders[0], file.Text, follow).Path {
 			r.limit(policy.OutsideProject)

@@ -169,7 +169,7 @@ func TestReadingOrRunningASkillIsOrdinary(t *testing.T) {
 	f.WantOffer("exact", `
 		cat .claude/skills/a/.env
 		grep -r key .claude/skills
-		cat ~/.claude/skills/a/SKILL.md
+		cat ../out/.claude/skills/a/SKILL.md
 		cd ~; cat .claude/skills/a/SKILL.md
 		generate --into .claude/skills/b`)
 	f.WantOffer("read, exact, exact", `test -f x && cd ~; cat .claude/skills/a/SKILL.md`)

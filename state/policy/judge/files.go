@@ -22,15 +22,15 @@ func (j *Judge) locate(folders []string, word shell.Word, follow bool) (worst po
 			p.Relative == ".", true,
 		}, true)
 	}
-	inside := true
+	readable := true
 	for i, folder := range folders {
 		place := j.disk.Locate(folder, word.Text, follow)
 		if i == 0 || badness(place) < badness(worst) {
 			worst = place
 		}
-		inside = inside && (place.Inside || place.Scratch)
+		readable = readable && place.OrdinaryToRead()
 	}
-	worst.Readable = worst.Readable && inside
+	worst.Readable = worst.Readable && readable
 	return worst
 }
 
@@ -55,10 +55,10 @@ func (j *Judge) Read(c shell.Command, file shell.Word) shell.Stream {
 	}
 	place := j.locate(c.Folders, file, true)
 	content.Protected = place.Protected
-	act := policy.Act{Text: c.Text}
-	if !place.OrdinaryToRead() {
-		act.Limits = j.limitsOf(file, place)
-	} else if place.Scratch && strings.ContainsAny(file.Text, policy.UnknownMarks) {
+	act := policy.Act{Text: c.Text, Limits: place.LimitsToRead()}
+	if file.Unknown {
+		act.Limits = j.unknownLimits(file)
+	} else if !place.Inside && strings.ContainsAny(file.Text, policy.UnknownMarks) {
 		act.Limits = policy.OutsideProject // A tool's pattern such as "/tmp/**" reaches more than scratch.
 	}
 	j.cover(&act, &policy.Reading)

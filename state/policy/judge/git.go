@@ -32,6 +32,7 @@ func (r *programRun) git() {
 	parsed := parse(s, words)
 	r.name += " " + spell(subcommand)
 	r.reads = gitOnlyReads(subcommand, parsed, words)
+	r.onlyRecords = subcommand == "add" || subcommand == "commit"
 	r.checkGitArguments(s, parsed, rest)
 	if subcommand == "ls-files" && len(parsed.operands) == 0 && parsed.only("-z") {
 		r.output.Listing = []shell.Word{{Text: ".", FoundBelow: true}}

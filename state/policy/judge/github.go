@@ -19,6 +19,9 @@ func (r *programRun) github(parsed arguments) {
 	}
 	methods := strings.ToUpper(joined(parsed.values("-X --method")))
 	endpoint := strings.Trim(parsed.operand(1), "/")
+	if onlyReadsAPI(parsed, methods, endpoint) {
+		r.act.Limits &^= policy.RemoteSystem
+	}
 	switch {
 	case (methods == "" || methods == "GET") && parsed.only("-X --method -q --jq --paginate --slurp") && len(parsed.operands) == 2 && endpoint != "graphql":
 		r.name += " --method GET"
@@ -36,4 +39,18 @@ func (r *programRun) github(parsed arguments) {
 		r.markSensitive(policy.DeletesRemotely, r.base+" api")
 	}
 	r.limit(policy.OpenEnded)
+}
+
+// onlyReadsAPI reports whether a raw request changes nothing. A field makes it a POST, unless the method is given.
+func onlyReadsAPI(parsed arguments, methods, endpoint string) bool {
+	const fieldOptions = "-f -F --field --raw-field"
+	fields := joined(parsed.values(fieldOptions))
+	switch {
+	case !parsed.only("-X --method -q --jq -H --header -i --include --paginate --slurp " + fieldOptions):
+		return false
+	case endpoint == "graphql":
+		return strings.Contains(fields, "query=") && !strings.ContainsAny(fields, "@`") && !strings.Contains(fields, "mutation") &&
+			!slices.ContainsFunc(parsed.values(fieldOptions), func(w shell.Word) bool { return w.Unknown })
+	}
+	return methods == "GET" || methods == "" && !parsed.has(fieldOptions)
 }

@@ -9,18 +9,21 @@ import (
 	"proceed-mcp/state/policy/shell"
 )
 
-// mayUse reports whether a grant can cover the command's use of a place.
-func (r *programRun) mayUse(place policy.Place) bool {
-	return place.Ordinary() || (r.reads || r.idle) && place.OrdinaryToRead()
+// usePlace notes why a grant cannot cover the command's use of a place.
+func (r *programRun) usePlace(place policy.Place) {
+	switch {
+	case r.reads, r.idle, r.onlyRecords && place.Inside:
+		r.limit(place.LimitsToRead())
+	default:
+		r.limit(place.Limits())
+	}
 }
 
 // checkFolders notes a command that runs outside the project, or in a protected folder.
 func (r *programRun) checkFolders() {
 	place := r.locate(r.Folders, shell.Word{Text: "."}, true)
-	if !r.mayUse(place) {
-		r.limit(place.Limits())
-		r.limitIf(policy.UnknownWord, place.Path == "" && r.call.Project != "")
-	}
+	r.usePlace(place)
+	r.limitIf(policy.UnknownWord, place.Path == "" && r.call.Project != "")
 	if !place.Inside || place.Nested {
 		r.act.Folder = place.Path
 	}
@@ -42,7 +45,7 @@ func (r *programRun) checkPath(word shell.Word) {
 		r.limit(r.unknownLimits(word))
 	case word.Text != "" && word.Text != "-" && !isDevice(word):
 		place := r.locate(r.Folders, word, true)
-		r.limitIf(place.Limits(), !r.mayUse(place))
+		r.usePlace(place)
 		r.output.Protected = r.output.Protected || place.Protected
 	}
 }

@@ -44,7 +44,7 @@ func (r *programRun) search(parsed arguments, patterns, folders []shell.Word) {
 	for _, folder := range folders {
 		// What is outside the project is never granted by name, so it need not be read.
 		place := r.locate(r.Folders, folder, true)
-		r.limitIf(policy.SecretFile, (place.Inside || place.Scratch) && r.printsSecret(place, texts(patterns), includes, skipsHidden))
+		r.limitIf(policy.SecretFile, (place.Inside || place.OrdinaryToRead()) && r.printsSecret(place, texts(patterns), includes, skipsHidden))
 	}
 }
 

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 	"strings"
@@ -47,11 +48,16 @@ func isLoopback(host string) bool {
 	return host == "localhost" || err == nil && (address.IsLoopback() || address.IsUnspecified())
 }
 
+func namesLoopback(word shell.Word) bool {
+	return isLoopback(cmp.Or(hostOf(word.Text), hostOf("http://"+word.Text)))
+}
+
 // checkReach notes what else takes the command beyond the project. The acts from first on are those that it caused.
 func (r *programRun) checkReach(first int) {
 	r.limitIf(policy.RemoteSystem, slices.ContainsFunc(r.call.Acts[first:], contactsOthers))
-	if r.program.Kind == programs.Fetcher && r.act.Limits&policy.UnsafeOption != 0 {
-		r.limit(policy.RemoteSystem)
+	if r.program.Kind == programs.Fetcher {
+		// An address may be any word, as in "nc db 5432", and a proxy option leads anywhere.
+		r.limitIf(policy.RemoteSystem, !slices.ContainsFunc(r.args, namesLoopback) || r.act.Limits&policy.UnsafeOption != 0)
 	}
 	if r.idle || r.act.Limits&unread == 0 || r.act.Limits&leavesProject != 0 {
 		return

@@ -18,7 +18,7 @@ func (Agent) Paths() agent.Paths {
 	return agent.Paths{
 		SecretParts:      []string{"/.codex/auth.json/"},
 		ControlParts:     []string{"/.codex/config", "/.codex/hooks", "/.codex/rules/"},
-		InstructionParts: []string{"/.codex/agents/", "/.codex/skills/"},
+		InstructionParts: []string{"/.codex/agents/", "/.codex/skills/", "/.codex/plugins/"},
 		Folders:          []string{".codex"},
 	}
 }
