@@ -13,7 +13,8 @@ type Terms struct {
 	// Person is who the owner acted for.
 	Person string `json:"person,omitzero"`
 	// DeniedCall is the fingerprint of the call that an approval lets run once, with DeskDenied.
-	DeniedCall string `json:"denied_call,omitzero"`
+	DeniedCall string   `json:"denied_call,omitzero"`
+	Snapshot   Snapshot `json:"snapshot,omitzero"`
 	// Change is what an approval does to the team.
 	Change *Change `json:"change,omitzero"`
 }
