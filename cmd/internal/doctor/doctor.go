@@ -62,7 +62,8 @@ func Examine(ctx context.Context, dir, version string) []Check {
 	config, permissions, credentials := e.checkFolder()
 	checks := []Check{config.named("config"), permissions.named("permissions"), credentials.named("credentials")}
 	if e.home != nil && e.home.Exported() {
-		return slices.Concat(checks, []Check{e.checkRemoteBroker(ctx).named("broker"), e.checkRules(ctx).named("rules")},
+		return slices.Concat(checks, []Check{e.checkRemoteBroker(ctx).named("broker"), e.checkRules(ctx).named("rules"),
+			e.checkSnapshots(ctx).named("snapshots")},
 			e.checkClients())
 	}
 	lock := e.checkLock()
@@ -70,7 +71,8 @@ func Examine(ctx context.Context, dir, version string) []Check {
 	e.askBroker(ctx)
 	checks = append(checks, e.checkPort(ctx).named("port"), e.checkService(ctx).named("service"),
 		e.checkBroker().named("broker"), e.checkVersion(version).named("version"))
-	return slices.Concat(checks, e.checkChats(ctx), e.checkOwners(), []Check{e.checkRules(ctx).named("rules")}, e.checkClients())
+	return slices.Concat(checks, e.checkChats(ctx), e.checkOwners(), []Check{e.checkRules(ctx).named("rules"),
+		e.checkSnapshots(ctx).named("snapshots")}, e.checkClients())
 }
 
 func (c Check) named(name string) Check {
