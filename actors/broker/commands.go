@@ -17,6 +17,7 @@ const helpText = `Tap Approve or Reject on a question. To answer in words, tap R
 /pending brings open questions back
 /status shows what your agents are doing; reply to one to tell it something
 /stop ends an agent's turn, and /stop all every one's
+/diff shows what an agent has changed
 /grants lists and revokes what you have allowed
 /here keeps coding agents' prompts at your desk
 /away sends their prompts to this chat

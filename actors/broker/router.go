@@ -61,7 +61,7 @@ func newRouter(options *Options, parent runtime.Address, env *requestEnv) *route
 	return &router{
 		concerns: c, env: env, recovered: recovered,
 		planner:  planner{c},
-		commands: commands{c, steering{c}, tokensOf(options.Channels)},
+		commands: commands{c, steering{c, map[diffKey]bool{}}, tokensOf(options.Channels)},
 		control:  control{c, env, about},
 	}
 }
@@ -108,6 +108,8 @@ func (r *router) Receive(self *runtime.Self, message any) {
 		r.commands.passAnswer(m)
 	case channel.Command:
 		r.commands.take(m)
+	case diffDrawn:
+		r.commands.steering.noteDiffDrawn(m)
 
 	case controlCall:
 		r.control.serve(m)

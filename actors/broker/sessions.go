@@ -121,10 +121,12 @@ func (s *sessions) save() {
 
 // restoreDoorbells makes them agree with the journal, which a crash may have left behind them or ahead.
 func (s *sessions) restoreDoorbells() {
-	checkin.RemoveDoorbells(s.stateDir)
+	var all []approval.Session
 	for _, known := range s.known {
 		s.setDoorbell(known)
+		all = append(all, known.Session)
 	}
+	checkin.RemoveOtherDoorbells(s.stateDir, all)
 }
 
 // setDoorbell writes on the actor, since the file must be there before anybody is told. It is small, and not synced.
@@ -161,7 +163,9 @@ func (s *sessions) noteActivity(m reported) (current bool) {
 
 func (s *sessions) follow(known *session, activity link.Activity) {
 	known.reportedAt, known.Branch = activity.At, cmp.Or(activity.Branch, known.Branch)
-	known.Remote, known.CannotStop, known.CannotMessage = activity.Remote, activity.CannotStop, activity.CannotMessage
+	if activity.Kind != link.Blocked { // that hook does not know what else is connected
+		known.CannotStop, known.CannotMessage = activity.CannotStop, activity.CannotMessage
+	}
 	if activity.Process != 0 && activity.Process != known.Process {
 		known.Process = activity.Process
 		s.touch(known)

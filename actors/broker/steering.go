@@ -12,7 +12,11 @@ import (
 const unknownSession = "That session has ended, or is not yours to steer."
 
 // steering takes what a person asks of their agents' sessions in a chat.
-type steering struct{ *concerns }
+type steering struct {
+	*concerns
+	// drawing holds the diffs that are being made.
+	drawing map[diffKey]bool
+}
 
 // replyToSession is a reply that a request has passed back, because the request is no open question of its session.
 type replyToSession struct {
@@ -72,6 +76,9 @@ func (s steering) runOn(known *session, command channel.Command) []card.Message 
 	switch command.Name {
 	case channel.Stop:
 		return []card.Message{known.say(s.stop(known, command.From))}
+	case channel.Diff:
+		s.sendDiff(known, s.directory.recipient(command.From))
+		return nil
 	default:
 		return []card.Message{card.MessagePrompt(known.status())}
 	}

@@ -200,7 +200,7 @@ func TestPlainTextGoesOnlyToTheOneSessionThatWaits(t *testing.T) {
 	one, two := s.finish("one", false, nil), s.finish("two", false, nil)
 	s.answered(s.fake.Person.Say("two wait"), "answered nothing")
 	s.fake.Person.Reply(s.card("Last words of two"), "for two")
-	receive(s, "the hook to end", two.done)
+	s.check(receive(s, "the hook to end", two.done))
 	asked := s.ask("Deploy v2")
 	asked.card()
 	s.answered(s.fake.Person.Say("a question is open"), "answered nothing")
@@ -208,7 +208,7 @@ func TestPlainTextGoesOnlyToTheOneSessionThatWaits(t *testing.T) {
 	s.answered(s.fake.Person.Say("/stpo"), "answered nothing")
 	said := s.fake.Person.Say("for one")
 	equal(s, "the reply", receive(s, "the reply", one.replies), "for one")
-	receive(s, "the hook to end", one.done)
+	s.check(receive(s, "the hook to end", one.done))
 
 	three := s.finish("three", false, nil)
 	s.handled(s.fake.Repeat(said))

@@ -68,7 +68,7 @@ func readGroupText(from Sender, message chat.GroupText) any {
 func commandNamed(word string) (name CommandName, known bool) {
 	name, known = map[string]CommandName{
 		"/pending": Pending, "/status": Status, "/grants": Grants, "/here": Here, "/away": Away,
-		"/stop": Stop, "/help": Help, "/pair": Pair, "/start": Pair,
+		"/stop": Stop, "/diff": Diff, "/help": Help, "/pair": Pair, "/start": Pair,
 	}[word]
 	return name, known
 }

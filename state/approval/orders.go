@@ -35,7 +35,6 @@ type SessionRecord struct {
 	Task    string       `json:"task,omitzero"`
 	// Process is the agent's id, if the broker can see that process.
 	Process       int  `json:"process,omitzero"`
-	Remote        bool `json:"remote,omitzero"`
 	CannotStop    bool `json:"cannot_stop,omitzero"`
 	CannotMessage bool `json:"cannot_message,omitzero"`
 	Orders

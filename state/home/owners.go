@@ -211,5 +211,12 @@ func (h *Home) edit(change func(c *config, credentials journal.Folder) error) er
 }
 
 func (h *Home) saveConfig(c *config) error {
-	return journal.Replace(h.Folder(), ConfigName, journal.Bytes(c.encode()))
+	text, err := ReadPrivate(h.path(ConfigName))
+	if err == nil {
+		text, err = c.encodeOver(text)
+	}
+	if err != nil {
+		return err
+	}
+	return journal.Replace(h.Folder(), ConfigName, journal.Bytes(text))
 }

@@ -13,6 +13,7 @@ func Commands() []Command {
 		{"pending", "Show the open questions again"},
 		{"status", "What your agents are doing"},
 		{"stop", "Stop a working agent, or with all, every one"},
+		{"diff", "What an agent has changed"},
 		{"grants", "List and revoke what you have allowed"},
 		{"here", "Keep coding agents' prompts at the desk"},
 		{"away", "Send coding agents' prompts to this chat"},

@@ -6,6 +6,7 @@
 package checkin
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"os"
@@ -31,8 +32,7 @@ const (
 type Client struct {
 	stateDir string
 	connect  func() (*link.Client, error)
-	// remote means that the state folder is not the broker's.
-	remote bool
+	remote   bool
 
 	mutex sync.Mutex
 	rules rulesCopy
@@ -42,12 +42,13 @@ type Client struct {
 
 // New touches nothing but the state folder. connect is called whenever the broker is needed, and should keep its client.
 func New(stateDir string, connect func() (*link.Client, error)) *Client {
+	return &Client{stateDir: stateDir, connect: connect, remote: IsRemote(stateDir), rules: newRulesCopy(stateDir, os.Getenv(home.URLEnv))}
+}
+
+// IsRemote reports whether an asker does without the broker's own state folder: it has an exported one, or an address.
+func IsRemote(stateDir string) bool {
 	folder := home.Home{Dir: stateDir}
-	address := os.Getenv(home.URLEnv)
-	return &Client{
-		stateDir: stateDir, connect: connect, remote: address != "" || folder.Exported() && !home.Vacant(stateDir),
-		rules: newRulesCopy(stateDir, address),
-	}
+	return os.Getenv(home.URLEnv) != "" || folder.Exported() && !home.Vacant(stateDir)
 }
 
 // Report tells the broker of an activity, if it is there. It says nothing of a failure, since some hosts would show that.
@@ -62,6 +63,9 @@ func (c *Client) Report(activity link.Activity) {
 		files.notePrompt()
 	case link.Ended:
 		files.removeOwn()
+	}
+	if !c.remote && activity.Kind != link.Ended {
+		files.noteFolder(cmp.Or(activity.Folder, activity.Session.Project))
 	}
 	activity.Text = strings.ToValidUTF8(activity.Text[:min(len(activity.Text), maxText)], "")
 	switch {

@@ -39,13 +39,18 @@ func (b Doorbell) Set(stateDir string, session approval.Session) error {
 	return replaceFile(path, content)
 }
 
-// RemoveDoorbells is for a broker that starts. It then sets those that its journal calls for.
-func RemoveDoorbells(stateDir string) {
+// RemoveOtherDoorbells is for a broker that starts, and knows these sessions.
+func RemoveOtherDoorbells(stateDir string, known []approval.Session) {
+	kept := map[string]bool{}
+	for _, session := range known {
+		kept[string(filesOf(stateDir, session))] = true
+	}
 	folder := filepath.Join(stateDir, home.SessionsName)
 	entries, _ := os.ReadDir(folder) // there may be none
 	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), doorbellSuffix) {
-			_ = os.Remove(filepath.Join(folder, entry.Name())) // one that stays only makes a guard dial
+		path := filepath.Join(folder, entry.Name())
+		if stem, isDoorbell := strings.CutSuffix(path, doorbellSuffix); isDoorbell && !kept[stem] {
+			_ = os.Remove(path) // one that stays only makes a guard dial
 		}
 	}
 }

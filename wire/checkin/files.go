@@ -11,11 +11,11 @@ import (
 	"proceed-mcp/state/policy"
 )
 
-// A session has up to three small files in the state folder. None is synced: each only spares a call to the broker,
-// or stands in for one that failed.
+// A session has a few small files in the state folder. None is synced, since none holds an order or an answer.
 const (
 	doorbellSuffix = ".orders" // the broker's, while there is something to collect
 	promptSuffix   = ".prompt" // the time of the last prompt
+	folderSuffix   = ".folder" // where the agent works
 	tokenSuffix    = ".pickup" // the token of a pickup that got no answer
 
 	// keptFor bounds the files of a session that never said that it ended.
@@ -66,6 +66,18 @@ func (f sessionFiles) promptedAt() (at approval.Instant) {
 	return at
 }
 
+func (f sessionFiles) noteFolder(folder string) {
+	if folder != string(f.read(folderSuffix)) {
+		_ = replaceFile(string(f)+folderSuffix, []byte(folder)) // without it, the session has no Diff
+	}
+}
+
+// FolderOf is where a session works, or empty if its hooks do not share this state folder. It comes from a file and not
+// over the link, or an owner on another machine could have the broker send out any project of its own.
+func FolderOf(stateDir string, session approval.Session) string {
+	return string(filesOf(stateDir, session).read(folderSuffix))
+}
+
 func (f sessionFiles) keepUnansweredToken(token string) {
 	_ = replaceFile(string(f)+tokenSuffix, []byte(token)) // without it, only messages that were on their way are lost
 }
@@ -81,8 +93,9 @@ func (f sessionFiles) takeUnansweredToken() string {
 
 // removeOwn removes the files that hooks wrote.
 func (f sessionFiles) removeOwn() {
-	_ = os.Remove(string(f) + promptSuffix)
-	_ = os.Remove(string(f) + tokenSuffix)
+	for _, suffix := range []string{promptSuffix, folderSuffix, tokenSuffix} {
+		_ = os.Remove(string(f) + suffix)
+	}
 }
 
 func removeOld(folder string) {

@@ -6,7 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"proceed-mcp/wire/changes"
 	"proceed-mcp/wire/link"
+	"proceed-mcp/wire/undo"
 )
 
 // Follow is link.Client.Follow, with two more ways to end. Messages that wait for the session are delivered in place of
@@ -23,6 +25,7 @@ func (c *Client) Follow(ctx context.Context, turn link.Turn, deliver func(reply 
 		return err
 	}
 
+	turn.Changes = c.countChanges(ctx, turn)
 	watched, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	replied := false
@@ -57,6 +60,24 @@ func (c *Client) deliverWaiting(ctx context.Context, turn link.Turn, deliver fun
 		return false, nil
 	}
 	return true, deliver(strings.Join(messages, "\n\n"))
+}
+
+// countChanges is empty if they cannot be counted quickly.
+func (c *Client) countChanges(ctx context.Context, turn link.Turn) string {
+	const limit = 3 * time.Second
+	if turn.Silent || turn.Session.Project == "" {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	found, err := changes.Since(ctx, undo.Session{
+		StateDir: c.stateDir, Agent: turn.Session.Agent, ID: turn.Session.ID,
+		Project: turn.Session.Project, Folder: turn.Folder, LatestTurn: true,
+	})
+	if err != nil {
+		return ""
+	}
+	return found.Summary()
 }
 
 // waitUntil reports false if ctx ends first.

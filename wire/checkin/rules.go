@@ -67,6 +67,18 @@ func (c *Client) Rules() (*rules.Set, error) {
 	}
 }
 
+// RulesOnce is Rules for a command that needs the broker for nothing else. It closes the client that connect makes.
+func RulesOnce(stateDir string, connect func() (*link.Client, error)) (*rules.Set, error) {
+	if !IsRemote(stateDir) {
+		return workspace.LoadRules(stateDir)
+	}
+	broker, err := connect()
+	if err == nil {
+		defer broker.Close()
+	}
+	return New(stateDir, func() (*link.Client, error) { return broker, err }).Rules()
+}
+
 func (c *Client) fetchRules(knownVersion string) (link.SavedRules, error) {
 	broker, err := c.connect()
 	if err != nil {

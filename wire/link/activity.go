@@ -53,6 +53,8 @@ type Activity struct {
 	CannotMessage bool `json:"cannot_message,omitzero"`
 	// Remote says that the agent does not share the broker's state folder.
 	Remote bool `json:"remote,omitzero"`
+	// Folder is where the agent works. It stays on the agent's machine.
+	Folder string `json:"-"`
 	// At orders a session's activities. It is in nanoseconds, by the agent's clock.
 	At int64 `json:"at,omitzero"`
 }

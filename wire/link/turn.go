@@ -15,8 +15,10 @@ type Turn struct {
 	Session approval.Session
 	Label   string
 	// Message is the agent's last.
-	Message  string
-	Lifetime time.Duration
+	Message string
+	// Folder is where the agent works, and Changes counts what the turn has changed there.
+	Folder, Changes string
+	Lifetime        time.Duration
 	// HoldsDesk says that the agent takes no input while Follow waits.
 	HoldsDesk bool
 	// Silent sends no message, since the person knows that the turn was stopped or has failed. A reply to any of the
@@ -28,7 +30,7 @@ type Turn struct {
 // message is sent. With no reply it returns nil, or ErrHere if it lets go of the desk because the person is there.
 func (c *Client) Follow(ctx context.Context, turn Turn, deliver func(reply string) error) error {
 	prompt := Prompt{Label: turn.Label, Session: turn.Session, Desk: approval.DeskFree, Question: approval.Question{
-		Origin: approval.FromTurn, Action: "Finished", LifetimeMillis: turn.Lifetime.Milliseconds(),
+		Origin: approval.FromTurn, Action: "Finished", Context: turn.Changes, LifetimeMillis: turn.Lifetime.Milliseconds(),
 		Details: strings.ToValidUTF8(turn.Message[max(0, len(turn.Message)-approval.MaxDetailsBytes):], ""),
 	}}
 	if turn.HoldsDesk {

@@ -30,6 +30,8 @@ type Session struct {
 	StateDir, Agent, ID string
 	// Project is the project's root, and Folder is where the agent works.
 	Project, Folder string
+	// LatestTurn makes Start that of the latest turn, and not of the first.
+	LatestTurn bool
 }
 
 // The words that start the lines of a session's log. A time and a value follow.
@@ -206,6 +208,9 @@ func (s Session) Start(ctx context.Context) (Start, error) {
 		return Start{}, err
 	}
 	log := s.readLog()
+	for s.LatestTurn && slices.ContainsFunc(log, is(beganTurn)) {
+		log = log[slices.IndexFunc(log, is(beganTurn))+1:]
+	}
 	first := slices.IndexFunc(log, is(tookTurn))
 	if first < 0 {
 		return Start{}, snapshot.ErrNotFound

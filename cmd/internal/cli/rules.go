@@ -17,6 +17,8 @@ import (
 	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/state/policy/shell"
 	"proceed-mcp/wire/card"
+	"proceed-mcp/wire/checkin"
+	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/workspace"
 )
 
@@ -25,8 +27,9 @@ type rulesCmd struct {
 	Explain rulesExplainCmd `cmd:"" help:"Say what would happen to a command in this folder, and why. It is not run."`
 }
 
-func readRules(dir stateDir) (*rules.Set, error) {
-	rules, err := workspace.LoadRules(string(dir))
+// readRules gives the broker's rules, wherever this runs.
+func (f ownerFlag) readRules(dir stateDir) (*rules.Set, error) {
+	rules, err := checkin.RulesOnce(string(dir), func() (*link.Client, error) { return f.client(dir) })
 	if err != nil {
 		return nil, fault.New(fault.InvalidArgument, "%s", card.Escape(err.Error()))
 	}
@@ -40,7 +43,7 @@ func (*rulesCheckCmd) Help() string {
 }
 
 func (*rulesCheckCmd) Run(ctx context.Context, dir stateDir) error {
-	rules, err := readRules(dir)
+	rules, err := ownerFlag{}.readRules(dir)
 	if err != nil {
 		return err
 	}
@@ -52,6 +55,9 @@ func (*rulesCheckCmd) Run(ctx context.Context, dir stateDir) error {
 		return exitUsage
 	}
 	path := card.Escape(filepath.Join(string(dir), workspace.RulesFile))
+	if checkin.IsRemote(string(dir)) {
+		path = workspace.RulesFile + " on the broker's machine"
+	}
 	if rules.Len() == 0 {
 		fmt.Printf("There are no rules. They are optional, and go in %s.\n", path)
 	} else {
@@ -93,7 +99,7 @@ func (c *rulesExplainCmd) Run(dir stateDir) error {
 	if strings.TrimSpace(line) == "" {
 		return fault.New(fault.InvalidArgument, "there is no command to explain; try: proceed-mcp rules explain -- git push")
 	}
-	rules, err := readRules(dir)
+	rules, err := c.readRules(dir)
 	if err != nil {
 		return err
 	}

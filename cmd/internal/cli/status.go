@@ -47,7 +47,7 @@ func (c *statusCmd) Run(ctx context.Context, dir stateDir) error {
 	case c.JSON:
 		err = writeAllJSON(ctx, output, dir, client, health)
 	case only != nil:
-		err = newStatusText(output, dir, health).full(only)
+		newStatusText(output, dir, health).full(only)
 	default:
 		err = c.writeText(ctx, client, newStatusText(output, dir, health))
 	}

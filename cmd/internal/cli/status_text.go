@@ -94,7 +94,7 @@ func (s *statusText) brief(view *approval.View) error {
 	return err
 }
 
-func (s *statusText) full(view *approval.View) error {
+func (s *statusText) full(view *approval.View) {
 	s.row("Request", "%s", view.ID)
 	s.row("State", "%s", s.state(view))
 	s.row("Owner", "%s", view.OwnerID)
@@ -118,7 +118,6 @@ func (s *statusText) full(view *approval.View) error {
 	s.row("Telegram", "%s", view.TelegramState)
 	s.row("Delivery", "%s", view.DeliveryState)
 	s.row("Next", "%s", s.nextAction(view))
-	return nil
 }
 
 func (s *statusText) quote(name string, text *string) {

@@ -14,6 +14,8 @@ import (
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/policy/rules"
 	"proceed-mcp/wire/card"
+	"proceed-mcp/wire/checkin"
+	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/workspace"
 )
 
@@ -21,7 +23,7 @@ func (e *examination) checkRules(ctx context.Context) Check {
 	if e.home == nil {
 		return skipped(folderOpens)
 	}
-	set, err := workspace.LoadRules(e.dir)
+	set, err := checkin.RulesOnce(e.dir, func() (*link.Client, error) { return brokerlink.AsOwner(e.home, "") })
 	switch {
 	case err != nil:
 		return Check{

@@ -59,8 +59,8 @@ func (h Hook) report(e *agent.Event, kind link.ActivityKind, text string) {
 }
 
 func activityOf(e *agent.Event, session approval.Session, kind link.ActivityKind, text string) link.Activity {
-	activity := link.Activity{Session: session, Kind: kind, Text: text, CannotMessage: e.HearsOnlyAtEnd}
-	if repository := git.Find(session.Project); session.Project != "" && repository != nil {
+	activity := link.Activity{Session: session, Kind: kind, Text: text, Folder: e.Folder, CannotMessage: e.HearsOnlyAtEnd}
+	if repository := git.Find(e.Folder); session.Project != "" && repository != nil {
 		activity.Branch = repository.Branch()
 	}
 	return activity

@@ -41,7 +41,7 @@ func (h Hook) follow(ctx context.Context, e *agent.Event) error {
 	ended := h.Host.Turn(e, h.Streams)
 	finished := link.Turn{
 		Session: h.session(e), Label: h.label(e), Message: ended.Message, Silent: e.Kind != agent.TurnEnded,
-		Lifetime: time.Until(h.Deadline), HoldsDesk: ended.HoldsDesk,
+		Lifetime: time.Until(h.Deadline), HoldsDesk: ended.HoldsDesk, Folder: e.Folder,
 	}
 	delivered := false
 	err := h.wait(ctx, e, func(ctx context.Context, _ Broker) error {

@@ -231,7 +231,7 @@ func TestBotDetailsAndMenu(t *testing.T) {
 	for _, command := range c.Commands() {
 		menu = append(menu, command.Command)
 	}
-	if !slices.Equal(menu, []string{"pending", "status", "stop", "grants", "here", "away", "help"}) {
+	if !slices.Equal(menu, []string{"pending", "status", "stop", "diff", "grants", "here", "away", "help"}) {
 		t.Errorf("menu %q", menu)
 	}
 }
