@@ -123,8 +123,8 @@ type (
 		From     Sender
 		Name     CommandName
 		Argument string
-		// Grant is the one to Revoke.
-		Grant approval.ID
+		// Grant is the one to Revoke, and Request the one whose snapshot to Restore.
+		Grant, Request approval.ID
 		// Session is the one whose button was tapped. RepliedTo is the subject of the message that a command replies to.
 		Session, RepliedTo approval.ID
 		// Skip is how many Grants come before the page that is wanted.
@@ -166,6 +166,7 @@ const (
 	Grants
 	Revoke
 	RevokeAll
+	Restore // with what it may overwrite as its argument
 	Here
 	Away
 	Help
