@@ -44,6 +44,9 @@ type Press struct {
 	GrantsFrom int
 	// OnSession is set for a session's button. Request then names that session.
 	OnSession SessionAction
+	// Restore puts back the request's snapshot. Overwrite is the fingerprint of the changed files that it may replace.
+	Restore   bool
+	Overwrite string
 }
 
 // ParsePress reads a button's data, and reports whether it is one of ours.
@@ -59,6 +62,8 @@ func ParsePress(data string) (Press, bool) {
 	request, index, hasIndex := strings.Cut(rest, ":")
 	id, err := approval.ParseID(request)
 	switch verb := approval.Verb(name); {
+	case name == restoreName:
+		return Press{Request: id, Restore: true, Overwrite: index}, err == nil
 	case err != nil || hasIndex != (name == choiceName):
 		return Press{}, false
 	case name == choiceName:
