@@ -120,8 +120,8 @@ func TestARepeatedStopDoesNotEndTheNextTurn(t *testing.T) {
 func TestAHostWithoutARouteSaysSo(t *testing.T) {
 	s := running(t)
 	a := s.working("one")
-	a.Report(link.Activity{Session: a.Session, Kind: link.Step, Text: "make", CannotStop: true, CannotMessage: true})
-	s.eventually("the step", func() bool { return s.state("one").Step == "make" })
+	a.Report(link.Activity{Session: a.Session, Kind: link.Working, Text: "make", CannotStop: true, CannotMessage: true})
+	s.eventually("the prompt", func() bool { return s.state("one").Task == "make" })
 	s.answered(s.fake.Person.Say("/stop"), "cannot be stopped")
 	s.answered(a.tell("later"), "no message in the middle of a turn")
 }
@@ -264,7 +264,7 @@ func TestAnAgentWhoseProcessHasGoneIsNotWorking(t *testing.T) {
 	process := exec.Command(os.Args[0], "-test.list=^$")
 	s.check(process.Start())
 	a := s.working("one")
-	a.Report(link.Activity{Session: a.Session, Kind: link.Step, Process: process.Process.Pid})
+	a.Report(link.Activity{Session: a.Session, Kind: link.Working, Process: process.Process.Pid})
 	s.check(process.Wait())
 	s.eventually("the session to be gone", func() bool { return s.state("one").State == approval.SessionGone })
 	s.answered(telegramtest.Update{}, "process has gone")

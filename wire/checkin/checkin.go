@@ -54,7 +54,7 @@ func IsRemote(stateDir string) bool {
 // Report tells the broker of an activity, if it is there. It says nothing of a failure, since some hosts would show that.
 func (c *Client) Report(activity link.Activity) {
 	broker, err := c.connect()
-	if err != nil {
+	if err != nil || c.isSilent() {
 		return
 	}
 	files := filesOf(c.stateDir, activity.Session)

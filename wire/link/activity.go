@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net"
+	"os"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -19,7 +20,8 @@ const (
 	// reportTimeout outlasts a busy machine's pauses. Only a frozen broker with a full queue makes a report wait for it.
 	reportTimeout = time.Second
 	// stepTimeout is for the report before each tool call, which had better be lost than wait.
-	stepTimeout = 5 * time.Millisecond
+	// A pause of this process spoils one try, and seldom the next.
+	stepTimeout, stepTries = 2 * time.Millisecond, 3
 )
 
 // ActivityKind is what happened in an agent's session.
@@ -67,11 +69,14 @@ func (e *Endpoint) Report(activity Activity) {
 	if err != nil {
 		return
 	}
-	timeout := reportTimeout
+	timeout, tries := reportTimeout, 1
 	if activity.Kind == Step {
-		timeout = stepTimeout
+		timeout, tries = stepTimeout, stepTries
 	}
 	socket, err := net.DialTimeout("tcp", Address(e.Port), timeout)
+	for ; tries > 1 && os.IsTimeout(err); tries-- {
+		socket, err = net.DialTimeout("tcp", Address(e.Port), timeout)
+	}
 	if err != nil {
 		return
 	}

@@ -42,7 +42,11 @@ func underEachAsker(t *testing.T, then string, check func(*testing.T, *rigtest.R
 			t.Run(fmt.Sprint(name, " restart=", restart), func(t *testing.T) {
 				t.Parallel()
 				r := rigtest.Paired(t)
-				e2etest.JoinOnSlack(withSlack(r), "ana", r.Slack.Person)
+				if strings.Contains(then, "approvals") {
+					r.UseSlack = true
+					r.Restart()
+					e2etest.JoinOnSlack(r, "ana", r.Slack.Person)
+				}
 				mayRun := asker.start(r)
 				card := r.Card("deploy")
 				e2etest.AwaitStatus(r, `"telegram_state":"pending"`, false)
@@ -59,12 +63,6 @@ func underEachAsker(t *testing.T, then string, check func(*testing.T, *rigtest.R
 			})
 		}
 	}
-}
-
-func withSlack(r *rigtest.Rig) *rigtest.Rig {
-	r.UseSlack = true
-	r.Restart()
-	return r
 }
 
 func TestADenyThatIsSavedUnderAnOpenCardStopsItsCall(t *testing.T) {
