@@ -19,6 +19,8 @@ func readTap(from Sender, tap chat.Tap) any {
 	case press.OnSession != "":
 		names := map[card.SessionAction]CommandName{card.StopSession: Stop, card.MessageSession: Message, card.DiffSession: Diff}
 		return Command{From: from, Name: names[press.OnSession], Session: press.Request}
+	case press.Restore:
+		return Command{From: from, Name: Restore, Request: press.Request, Argument: press.Overwrite}
 	case press.All:
 		return Command{From: from, Name: RevokeAll}
 	case press.Revoke:
