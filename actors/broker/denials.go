@@ -51,7 +51,8 @@ func (s *sessions) endDenial(known *session, request *approval.Request, unattend
 	}
 	known.denials = denials{refused: refused}
 	s.touch(known)
-	if unattended {
+	// A hook that still waits can pass on an approval, but no words.
+	if unattended || request.Resolution() == approval.Responded {
 		s.passLateAnswer(request)
 	}
 }

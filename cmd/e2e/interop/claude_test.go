@@ -140,7 +140,7 @@ func TestInteropClaudeCode(t *testing.T) {
 		d.see("auto mode on")
 	})
 	d.answersDenials(shell)
-	d.saysWhenItDies(shell)
+	d.saysWhenItDies(shell, false)
 
 	d.step("starts with --follow", func() {
 		d.Succeed("connect", "claude", "--hook", "--follow", "--write")

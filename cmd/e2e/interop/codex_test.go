@@ -120,7 +120,7 @@ args = %s
 		d.finishTurn()
 	})
 	d.isSteered(plain, false)
-	d.saysWhenItDies(plain)
+	d.saysWhenItDies(plain, false)
 	d.step("starts again", func() {
 		d.reopen(codex + " --dangerously-bypass-approvals-and-sandbox")
 		d.see("Ask Codex")

@@ -55,7 +55,7 @@ func TestInteropCopilot(t *testing.T) {
 		e2etest.MessageWith(d.Rig, "only the desk can answer")
 		d.press("Escape")
 	})
-	d.saysWhenItDies(shell)
+	d.saysWhenItDies(shell, false)
 	d.step("starts again", func() {
 		reopen(" --allow-all")
 	})

@@ -83,7 +83,7 @@ func TestInteropGemini(t *testing.T) {
 		d.wantFile("trusted.too", true)
 	})
 	d.isSteered(shell, true)
-	d.saysWhenItDies(shell)
+	d.saysWhenItDies(shell, true)
 	d.step("starts again", func() {
 		d.Succeed("grants", "revoke", "--all")
 		reopen(" --yolo")

@@ -84,7 +84,7 @@ func TestInteropOpenCode(t *testing.T) {
 		d.pressFor("Enter", "Type your own")
 		d.finishTurn()
 	})
-	d.saysWhenItDies(shell)
+	d.saysWhenItDies(shell, false)
 	d.step("starts again", func() {
 		reopen()
 	})

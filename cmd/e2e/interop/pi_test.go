@@ -68,7 +68,7 @@ func TestInteropPi(t *testing.T) {
 		d.press("Down")
 		d.pressFor("Enter", dialog)
 	}, dialog)
-	d.saysWhenItDies(shell)
+	d.saysWhenItDies(shell, false)
 	d.step("starts again", func() { reopen() })
 	d.withTheBrokerDown("the guard asks at the desk", shell(forcePush("down")), dialog, "remote/refs/heads/down")
 	d.refusesAScriptsRiskyAct(pi+" -p", shell)

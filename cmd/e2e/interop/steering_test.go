@@ -120,11 +120,14 @@ func (d *desk) isSteered(shell shellCall, endsTheTurn bool) {
 	})
 }
 
-// saysWhenItDies kills the agent, so the next step must open it again.
-func (d *desk) saysWhenItDies(shell shellCall) {
+// saysWhenItDies kills the agent, so the next step must open it again. asks is for a hook that asks about any change.
+func (d *desk) saysWhenItDies(shell shellCall, asks bool) {
 	d.step("a killed agent stops showing as working", func() {
 		before := d.sent("process has gone")
 		d.leave(shell("echo $PPID > agent.new; mv agent.new agent.pid"), held(shell("true")))
+		if asks {
+			d.Tap(d.Card("agent.pid"), "Approve")
+		}
 		d.awaitFile("agent.pid")
 		text, _ := os.ReadFile(filepath.Join(d.project, "agent.pid"))
 		pid, err := strconv.Atoi(strings.TrimSpace(string(text)))

@@ -55,16 +55,19 @@ func (c *hookCmd) Run(dir stateDir) error {
 	return answerHook(ctx, hook.Hook{
 		Host: host, Guard: c.Guard, Changes: c.Changes, Follow: c.Follow, Watch: c.Watch,
 		StateDir: string(dir), Deadline: deadline, BeforeWait: listenForSignals,
-		GuardInstalled: func() bool { return guardInstalled(c.Host, dir) },
-		Connect:        func() (hook.Broker, error) { return openLink() },
-		Checkin:        checkin.New(string(dir), openLink),
+		Installed: sync.OnceValues(func() (hooked, guard bool) { return installedHooks(c.Host, dir) }),
+		Connect:   func() (hook.Broker, error) { return openLink() },
+		Checkin:   checkin.New(string(dir), openLink),
 	})
 }
 
-func guardInstalled(host string, dir stateDir) bool {
+func installedHooks(host string, dir stateDir) (hooked, guard bool) {
 	program, _ := os.Executable() // It only helps to recognise entries.
 	client, err := connect.Locate(agents.Named(host))
-	return err == nil && connect.Setup{Program: program, StateDir: string(dir)}.HasGuard(client)
+	if err != nil {
+		return false, false
+	}
+	return connect.Setup{Program: program, StateDir: string(dir)}.InstalledHooks(client)
 }
 
 // closeBy stops waiting for a broker that reads nothing, since a host takes the verdict only when the hook has exited.

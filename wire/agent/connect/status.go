@@ -88,11 +88,11 @@ func (s Setup) status(c Client) Status {
 	return status
 }
 
-// HasGuard reads only the hooks, since the file of the servers can be large.
-func (s Setup) HasGuard(c Client) bool {
+// InstalledHooks reads only the hooks, since the file of the servers can be large.
+func (s Setup) InstalledHooks(c Client) (hooked, guard bool) {
 	status := Status{OwnersOf: map[string][]string{}}
 	s.addHooks(&status, c)
-	return status.Guard
+	return status.Hooked, status.Guard
 }
 
 func (s Setup) addHooks(status *Status, c Client) {

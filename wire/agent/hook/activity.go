@@ -45,14 +45,25 @@ func (h Hook) notePrompt(ctx context.Context, e *agent.Event) {
 		activity.Kind, activity.Text = link.Working, "" // The host wrote it, and the task stays.
 	}
 	activity.Process = e.Process()
-	if !h.hasGuard() {
+	// Entries that were written by hand may be anywhere, so only known ones can be said to lack the guard.
+	if hooked, guard := h.installed(); hooked && !guard {
 		activity.CannotStop, activity.CannotMessage = true, true
 	}
 	h.Checkin.Report(activity)
 	h.snapshots(e, activity.Session.Project).BeginTurn(ctx, activity.Text)
 }
 
-func (h Hook) hasGuard() bool { return h.Guard || h.GuardInstalled != nil && h.GuardInstalled() }
+func (h Hook) installed() (hooked, guard bool) {
+	if h.Guard || h.Installed == nil {
+		return h.Guard, h.Guard
+	}
+	return h.Installed()
+}
+
+func (h Hook) hasGuard() bool {
+	_, guard := h.installed()
+	return guard
+}
 
 func (h Hook) report(e *agent.Event, kind link.ActivityKind, text string) {
 	h.Checkin.Report(activityOf(e, h.session(e), kind, text))

@@ -44,8 +44,8 @@ type Hook struct {
 	Host agent.Host
 	// Guard asks about risky calls, and Changes about all but reading. With neither, the hook asks about every call.
 	Guard, Changes bool
-	// GuardInstalled reports whether the agent runs the guard in another of its hooks. It may be nil.
-	GuardInstalled func() bool
+	// Installed reports whether the agent's own settings have our hooks, and the guard among them. It may be nil.
+	Installed func() (hooked, guard bool)
 	// Follow sends the end of a turn to the person, and waits for a reply.
 	Follow bool
 	// Watch waits for an end of the turn that no event announces, and does nothing else.
