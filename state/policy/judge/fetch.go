@@ -79,15 +79,28 @@ func (r *programRun) request(parsed arguments, saves bool) {
 		method, addresses = strings.ToUpper(addresses[0].Text), addresses[1:2]
 	}
 	var hosts []string
+	// These options may read or write a file, and a header may ask for another method.
+	extras := strings.ToLower(joined(parsed.values("-H --header -w --write-out")))
 	plain := r.program.Plain != "" && parsed.only(r.program.Plain) && (method == "" || match.Listed("GET HEAD", method)) &&
-		!r.Input.Given && !strings.Contains(joined(parsed.values("-H --header -w --write-out")), "@") &&
-		!strings.Contains(joined(parsed.values("-w --write-out")), "%output")
+		!r.Input.Given && !match.Any("*@* *%output* *method*", extras)
+	body := joined(parsed.values("-d --data --data-raw --data-binary --json --post-data")) + r.Input.Text
+	deletes := method == "DELETE" || mutationDeletes(body)
+	// Some databases take SQL over HTTP, bare or as a JSON string.
+	for text := range strings.SplitSeq(body, `"`) {
+		if isSQL(text) {
+			r.markRisky(sqlRisk(text))
+		}
+	}
 	for _, address := range addresses {
 		if !strings.Contains(address.Text, "://") {
 			address.Text = "http://" + address.Text
 		}
 		plain = plain && !address.Unknown && isPlainAddress(address.Text)
 		host := hostOf(address.Text)
+		// Some servers delete on a POST to a path such as /items/1/delete.
+		if endpoint, _, _ := strings.Cut(address.Text, "?"); (method == "POST" || body != "") && strings.Count(endpoint, "/") > 2 {
+			deletes = deletes || namesDeleting(path.Base(endpoint))
+		}
 		if strings.Contains(host, "${unknown}") || host == "" {
 			// Only the script or the line tells one unknown host from another.
 			host = cmp.Or(r.disk.Locate("", r.source.file, false).Relative, r.source.file, r.outermost().Text)
@@ -96,7 +109,7 @@ func (r *programRun) request(parsed arguments, saves bool) {
 	}
 	slices.Sort(hosts)
 	hosts = slices.Compact(hosts)
-	if method == "DELETE" || mutationDeletes(joined(r.args)+r.Input.Text) {
+	if deletes {
 		for _, host := range hosts {
 			r.markSensitive(policy.DeletesRemotely, host)
 		}

@@ -12,6 +12,9 @@ import (
 // github judges the filters and the raw API requests of gh and glab.
 func (r *programRun) github(parsed arguments) {
 	r.limitIf(policy.SecretFile, slices.ContainsFunc(parsed.values("-q --jq"), func(w shell.Word) bool { return !jqOnlyPrints(w.Text) }))
+	if parsed.operand(0) == "co" || match.Listed("checkout co", parsed.operand(1)) {
+		r.branches.switched, r.branches.current = true, ""
+	}
 	if parsed.operand(0) != "api" {
 		// "api" may still be the subcommand, after an option that the program's file lacks.
 		r.limitIf(policy.OpenEnded, slices.Contains(texts(r.subcommand(parsed)), "api"))
@@ -30,6 +33,10 @@ func (r *programRun) github(parsed arguments) {
 		r.markSensitive(policy.Merges, r.base+" api")
 	case endpoint == "graphql" && mutationDeletes(joined(r.args)):
 		r.markSensitive(policy.DeletesRemotely, r.base+" api")
+	case methods == "PATCH" && strings.Contains(endpoint, "/git/refs/") && strings.Contains(joined(r.args), "force=true"):
+		r.markRisky(policy.ForcePush)
+	case methods == "PATCH" && match.Any("*private=false* *visibility=public*", joined(r.args)):
+		r.markRisky(policy.Publishes)
 	case methods != "DELETE":
 	case strings.Contains(endpoint, "/git/refs/"):
 		r.markRisky(policy.ForcePush)

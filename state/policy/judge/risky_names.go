@@ -21,6 +21,10 @@ func riskByName(p *programs.Program, names []string, parsed arguments) policy.Ri
 		if match.IsOption(name) || strings.Contains(name, " ") || len(words) == 0 || match.Listed(p.Harmless, name) {
 			continue
 		}
+		if slices.Contains(words, "test") && slices.Contains(words, "db") {
+			// "db:reset:test" runs no test, but names a database.
+			words = slices.DeleteFunc(words, func(word string) bool { return word == "test" })
+		}
 		// "test:deploy" and "deploy-status" deploy nothing, but "build:deploy" does.
 		if p.IsReadOnlyVerb(name) || match.Listed(inspectingWords, words[0]) && !p.Cloud || len(words) > 1 && !p.Cloud && match.Listed(inspectingWords, words[len(words)-1]) {
 			if p.Kind == programs.Tasks {
@@ -44,9 +48,9 @@ func riskByName(p *programs.Program, names []string, parsed arguments) policy.Ri
 				return policy.Publishes
 			case match.Listed("destroy teardown undeploy", word):
 				return policy.Destroys
-			case aboutData && match.Listed("drop reset wipe purge fresh refresh truncate", word), match.Listed("dropdb resetdb", word):
+			case aboutData && match.Listed("drop reset wipe purge fresh refresh truncate nuke recreate", word), match.Listed("dropdb resetdb", word):
 				return policy.DropsData
-			case p.Cloud && match.Listed(destroyingVerbs, word):
+			case p.Cloud && match.Listed(destroyingVerbs, word), match.Any("remove-az* remove-ec2* remove-s3* remove-rds*", name):
 				return policy.Destroys
 			}
 		}

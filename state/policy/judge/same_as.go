@@ -88,3 +88,6 @@ func (r *programRun) parameters(word string) (names []string) {
 	}
 	return []string{word}
 }
+
+// isRestated reports whether the command stands for a Windows one. There, "move * new" makes one file of them all.
+func (r *programRun) isRestated() bool { return r.outer != nil && r.outer.program.SameAs != nil }

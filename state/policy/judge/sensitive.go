@@ -195,7 +195,7 @@ func (r *programRun) testDatabase() (said string) {
 		case slices.ContainsFunc(words, func(w string) bool { return match.Listed("prod production live staging dev development", w) }):
 			return ""
 		case slices.ContainsFunc(words, func(w string) bool { return match.Listed("test testing testdb", w) }):
-			said = cmp.Or(said, name)
+			said = cmp.Or(said, strings.TrimPrefix(name, "DATABASE="))
 		case assigns && match.Any("*DATABASE* DB_NAME*", name) && !strings.Contains(name, "$"):
 			return ""
 		}
@@ -211,15 +211,19 @@ func (r *programRun) databaseNames(isOwn bool) (names []string) {
 		if !attached || strings.Contains(option, "://") {
 			option, value = r.Words[len(r.Words)-len(r.args)+i-1].Text, word.Text
 		}
-		statement := strings.Fields(strings.ToLower(strings.TrimSuffix(value, ";")))
+		statement := strings.Fields(strings.ToLower(word.Text))
 		switch {
-		case match.Any("-e --env --environment --env-file -d --db* --database *_ENV --settings", option) && len(statement) == 1:
+		case len(statement) > 1:
+			// A statement may drop another database than the one that the client is connected to.
+			for i := 2; i < len(statement); i++ {
+				if statement[i-2] == "drop" && statement[i-1] == "database" {
+					name := strings.TrimPrefix(strings.Join(statement[i:min(i+3, len(statement))], " "), "if exists ")
+					names = append(names, "DATABASE="+strings.TrimSuffix(strings.Fields(name)[0], ";"))
+				}
+			}
+		case match.Any("-e --env --environment --env-file -d --db* --database *_ENV --settings", option):
 			names = append(names, databaseName(value))
 		case match.IsOption(word.Text), match.IsOption(option) && (attached || !match.Listed("--if-exists --force --", option)):
-		case len(statement) > 1:
-			if statement[0] == "drop" && statement[1] == "database" && !strings.Contains(strings.TrimSuffix(value, ";"), ";") {
-				names = append(names, statement[len(statement)-1])
-			}
 		case isOwn && (r.program.Kind == programs.Database || r.program.File == "dropdb"):
 			if !match.Listed(fileExtensions, path.Ext(value)) {
 				names = append(names, databaseName(value))

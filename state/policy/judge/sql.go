@@ -125,6 +125,7 @@ func dropsTables(text string) bool {
 				word == "drop" && i > 2 && words[0] == "alter" && words[1] == "table" && next != "" && !match.Listed(droppedWithoutData, next),
 				word == "truncate" && next != "" && (i == 0 || next == "table"),
 				word == "delete" && next == "from" && !narrowed,
+				word == "detach" && next == "delete" && !narrowed && !strings.Contains(statement, "{"),
 				match.Listed("flushall flushdb dropdatabase", word):
 				return true
 			}

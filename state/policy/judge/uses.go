@@ -44,6 +44,9 @@ func (r *programRun) checkUses(parsed arguments) (delegated bool) {
 				r.checkSensitive(use, end, parsed)
 			}
 		}
+		for range r.matching(file.Overwrites, parsed) {
+			r.note(&r.act, policy.Loss{Kind: policy.Overwrites, Only: policy.Unsaved})
+		}
 		for _, end := range r.matching(file.Evaluates, parsed) {
 			r.evaluates(r.args[end:])
 		}

@@ -213,7 +213,7 @@ func (r *programRun) transfer(parsed arguments, operands []shell.Word) {
 			r.loseUnknown(&r.act, policy.Overwrites, r.Folders[0], file)
 		}
 		if r.program.Effect == programs.Moves {
-			r.loseByMove(source, file, len(operands) > 1 && into.Exists && !into.Folder)
+			r.loseByMove(source, file, len(operands) > 1 && !into.Folder && (into.Exists || r.isRestated()))
 		} else if r.base == "ln" {
 			r.loseByLink(source, file)
 		} else if from.Folder {

@@ -102,8 +102,9 @@ var isUse = map[string]func(use programs.Use, call *policy.Call) bool{
 			return slices.ContainsFunc(act.Sensitive, func(s policy.Sensitive) bool { return s.Kind == use.Kind })
 		})
 	},
-	"inspects":  func(_ programs.Use, call *policy.Call) bool { return !call.Acts[0].ExactOnly },
-	"evaluates": func(_ programs.Use, call *policy.Call) bool { return call.Facts.ScriptRuns != "" },
+	"inspects":   func(_ programs.Use, call *policy.Call) bool { return !call.Acts[0].ExactOnly },
+	"evaluates":  func(_ programs.Use, call *policy.Call) bool { return call.Facts.ScriptRuns != "" },
+	"overwrites": func(_ programs.Use, call *policy.Call) bool { return len(call.Losses) > 0 },
 	"uploads": func(_ programs.Use, call *policy.Call) bool {
 		return hasAct(call, func(act policy.Act) bool { return act.Risk == policy.SendsProtected })
 	},
@@ -127,6 +128,7 @@ func TestExamples(t *testing.T) {
 		tables := map[string][]programs.Use{"risky": p.Risky, "uploads": p.Uploads, "exact": p.Exact, "runs": p.Runs}
 		tables["beyond_project"], tables["trusted"] = p.RemoteUses, p.Trusted
 		tables["sensitive"], tables["inspects"], tables["evaluates"] = p.Sensitive, p.Inspects, p.Evaluates
+		tables["overwrites"] = p.Overwrites
 		for _, table := range slices.Sorted(maps.Keys(tables)) {
 			for _, use := range tables[table] {
 				if len(use.Match) == 0 || len(use.NotMatch) == 0 && !use.IsEvery() {

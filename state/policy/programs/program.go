@@ -174,6 +174,8 @@ type Program struct {
 	Inspects []Use `toml:"inspects"`
 	// Evaluates are those that code follows, or a file of it, in the language that the program's file is named for.
 	Evaluates []Use `toml:"evaluates"`
+	// Overwrites are those that replace files which they do not name, so that all unsaved ones get a snapshot.
+	Overwrites []Use `toml:"overwrites"`
 	// Uploads are those whose further operands are files to send.
 	Uploads []Use `toml:"uploads"`
 	// Risky are those that the guard asks about. Names such as "deploy", "publish" and "db:drop" need no entry.

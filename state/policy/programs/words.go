@@ -97,5 +97,5 @@ func (u *Use) IsEvery() bool { return u.Words == "" && u.With == "" && !u.Bare &
 
 // HasUses reports whether the file lists a use that the judge must look for.
 func (p *Program) HasUses() bool {
-	return slices.ContainsFunc(slices.Concat(p.Runs, p.Exact, p.RemoteUses, p.Trusted, p.Uploads, p.Risky, p.Sensitive, p.Evaluates), func(use Use) bool { return !use.InCode })
+	return slices.ContainsFunc(slices.Concat(p.Runs, p.Exact, p.RemoteUses, p.Trusted, p.Uploads, p.Risky, p.Sensitive, p.Evaluates, p.Overwrites), func(use Use) bool { return !use.InCode })
 }

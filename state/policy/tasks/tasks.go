@@ -59,6 +59,11 @@ func Lines(files Files, call Call) ([]Line, error) {
 		r.make(call)
 	case "just":
 		r.just(call)
+	case "concurrently":
+		_, commands, _ := split(call.Arguments, "-n --names -c --prefix-colors -p --prefix -s --success", 0)
+		for _, command := range commands {
+			r.add(Line{Code: strings.Replace(command, "npm:", "npm run ", 1), Folder: call.Folder, Number: 1})
+		}
 	case "npm", "pnpm", "yarn", "bun", "turbo", "lerna", "npm-run-all", "run-s", "run-p":
 		r.packageScripts(call)
 	}
