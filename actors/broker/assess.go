@@ -40,7 +40,12 @@ func (a *admission) assess(from peer, call *link.Call) *assessed {
 }
 
 func screen(call *link.Call) *assessed {
-	return &assessed{screened: approval.Screen(*call.Question, call.Capability, call.MaskHints())}
+	screened := approval.Screen(*call.Question, call.Capability, call.MaskHints())
+	screened.Findings = approval.FindingsOf(call.ToolCall, call.LastWords, call.Secrets)
+	if screened.Masking.Characters == 0 && call.Desk != approval.DeskDenied && !call.PersonOnly {
+		screened.Findings.SparedBy = rules.Sparing(call.ToolCall)
+	}
+	return &assessed{screened: screened}
 }
 
 func subjectToRules(origin approval.Origin) bool {

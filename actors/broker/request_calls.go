@@ -108,6 +108,9 @@ func (r *request) create(call *ownerCall, reserved *approval.Request) (link.Repl
 		if err := r.directory.Unattended(asked.Quorum); err != nil {
 			return link.Reply{}, err
 		}
+		if call.HasLastWords {
+			return link.Reply{WantsLastWords: true}, nil
+		}
 	}
 	if err := r.quota.pending.take(asked.Owner, asked.Size()); err != nil {
 		return link.Reply{}, err

@@ -14,7 +14,8 @@ import (
 // Screened is a question with its secrets hidden, which is the form that is stored.
 type Screened struct {
 	Question
-	Masking Masking `json:"masking,omitzero"`
+	Masking  Masking  `json:"masking,omitzero"`
+	Findings Findings `json:"findings,omitzero"`
 }
 
 // Masking says what Screen did to a question.

@@ -86,6 +86,11 @@ type Facts struct {
 	Protected      string `json:"protected,omitzero"`
 }
 
+// Texts lists the facts that quote something, such as a file's name or a commit's subject.
+func (f *Facts) Texts() []*string {
+	return []*string{&f.Example, &f.NoSnapshot, &f.Author, &f.Subject, &f.PushedTo, &f.Script, &f.ScriptRuns, &f.Protected}
+}
+
 // MarkUnkept makes the acts that would destroy something risky, for a call of which no snapshot could be taken.
 func (c *Call) MarkUnkept() {
 	marked := false

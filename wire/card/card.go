@@ -2,7 +2,6 @@ package card
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf16"
 
@@ -17,7 +16,7 @@ const (
 	// maxOwnWords bounds the heading, titles, notices and owner id in a body.
 	maxOwnWords = 1200
 
-	// Details that go to the file are only previewed, to keep the buttons near the action.
+	// Code that goes to the file is only previewed, to keep the buttons near the action.
 	previewUnits = 600
 	previewLines = 12
 )
@@ -26,8 +25,9 @@ const (
 type Card struct {
 	request *approval.Request
 	shown   *shown
-	body    writer
-	partial bool
+	// body is the question, and sender the start of the last line. What changes goes between them.
+	body, sender writer
+	partial      bool
 }
 
 // New lays out a request. The same question always gives the same body.
@@ -37,14 +37,24 @@ func New(r *approval.Request) *Card {
 		c.layOutTurn()
 		return c
 	}
-	if !slices.ContainsFunc(append([]string{c.shown.details}, c.shown.longTexts...), func(text string) bool { return len(text) > maxBodyBytes }) {
-		if c.layOut(maxBody); c.body.units <= maxBody && !c.partial {
+	isHuge := func(text string) bool { return len(text) > maxBodyBytes }
+	if !isHuge(c.shown.details) && !slices.ContainsFunc(c.shown.longTexts, isHuge) {
+		if c.layOut(maxBody, 0); c.size() <= maxBody && !c.partial {
 			return c
 		}
 	}
 	c.partial = true
-	c.layOut(c.fairShare())
+	share := c.fairShare()
+	c.layOut(share, 0)
+	// Prose, such as a plan, is read on the phone, so it takes all the room that is left.
+	if r.Format == approval.Text && c.size() < maxBody {
+		c.layOut(share, maxBody-c.size())
+	}
 	return c
+}
+
+func (c *Card) size() int {
+	return c.body.units + c.sender.units
 }
 
 // LikelyNeedsFile is a quick NeedsFile. It lays the card out only if the size alone does not tell.
@@ -68,28 +78,34 @@ func (c *Card) Current(now approval.Instant) Message {
 // Open is the card of a question that waits.
 func (c *Card) Open(now approval.Instant) Message {
 	r, w := c.request, c.afterBody()
+	var deadline string
 	switch {
 	case r.Desk == approval.DeskLeft:
-		w.plain("\nIt cannot take a reply from here.\n")
+		w.plain("It cannot take a reply from here.\n")
 	case r.IsNotice():
-		w.plain("\n")
 	case r.Origin == approval.FromTurn:
-		w.plain("\nReply to this message to give it its next instruction.\n")
+		w.plain("Reply to this message to give it its next instruction.\n")
 	default:
-		w.plain(" · ⏳ " + timeLeft(r.ExpiresAt, now) + "\n")
+		deadline = " · ⏳ " + timeLeft(r.ExpiresAt, now)
 		if r.Quorum.Needed() > 1 && len(r.Choices) == 0 {
 			w.title(Tally(r))
 		}
 	}
-	open := w.about(r.ID)
+	open := c.finish(w, deadline)
 	open.Buttons = questionButtons(r)
 	return open
+}
+
+// finish ends a card with its one line of ids.
+func (c *Card) finish(w *writer, deadline string) Message {
+	w.add(&c.sender)
+	w.plain(deadline + beforeID)
+	return w.about(c.request.ID)
 }
 
 // Closed is the card of a request that has ended.
 func (c *Card) Closed() Message {
 	r, w := c.request, c.afterBody()
-	w.plain("\n")
 	w.title(outcomeSign(r) + " " + Outcome(r) + decidedWhere(r))
 	if r.Resolution() == approval.Responded {
 		const footerRoom = 180 // for two notices and the id
@@ -98,7 +114,7 @@ func (c *Card) Closed() Message {
 		if r.Outcome.Choice > 0 {
 			text = c.shown.choices[r.Outcome.Choice-1]
 		}
-		head := beginning(text, maxMessage-w.units-footerRoom, utf16.RuneLen)
+		head := beginning(text, maxMessage-w.units-c.sender.units-footerRoom, utf16.RuneLen)
 		w.block(head, "")
 		if len(head) < len(text) {
 			w.plain(ellipsis + " The caller gets the whole response.\n")
@@ -107,106 +123,11 @@ func (c *Card) Closed() Message {
 			w.plain(maskNotice(response.masked) + "\n")
 		}
 	}
-	return w.about(r.ID)
+	return c.finish(w, "")
 }
 
 func (c *Card) afterBody() *writer {
 	return &writer{text: slices.Clip(c.body.text), units: c.body.units, spans: slices.Clip(c.body.spans)}
-}
-
-// layOut writes the body with at most share units of each text.
-func (c *Card) layOut(share int) {
-	r, s := c.request, c.shown
-	c.body = writer{}
-	w := &c.body
-	cut := func(text string) string { return beginning(text, share, utf16.RuneLen) }
-	cutDetails := cut
-	if c.partial {
-		cutDetails = func(text string) string { return cut(preview(text)) }
-	}
-	markCut := func(head, whole, mark string) {
-		if len(head) < len(whole) {
-			c.partial = true
-			w.plain(mark)
-		}
-	}
-	section := func(title, head, whole, language string) {
-		if whole == "" {
-			return
-		}
-		if title != "" {
-			w.title(title)
-		}
-		w.block(head, language)
-		markCut(head, whole, ellipsis+" continues in the file\n")
-	}
-
-	if r.Effect.Risk != "" {
-		w.plain(riskSign + " ")
-	}
-	if s.heading != "" {
-		w.code(s.heading)
-		w.plain("\n")
-	}
-	section("", cut(s.action), s.action, "")
-	if s.targets != "" {
-		w.block(cut(s.targets), "")
-	}
-	if r.Effect.Risk != "" {
-		w.title(riskSign + " " + riskWords(r))
-	}
-	// A caller's context explains its question, so it comes first. A hook's holds only minor inputs, so it comes last.
-	contextFirst := r.Origin != approval.FromHook || r.Choices != nil
-	if contextFirst {
-		section("Context", cut(s.context), s.context, "")
-	}
-	section("Link", s.link, s.link, "")
-	section(detailsTitle(r.Format), cutDetails(s.details), s.details, language(r.Format))
-	for i, long := range s.longTexts {
-		section(longTextTitle(i), cutDetails(long), long, "")
-	}
-	if !contextFirst {
-		section("Context", cut(s.context), s.context, "")
-	}
-	if len(s.choices) > 0 {
-		w.title("Choices")
-	}
-	for i, choice := range s.choices {
-		w.plain(strconv.Itoa(i+1) + ". ")
-		w.code(cut(choice))
-		markCut(cut(choice), choice, ellipsis)
-		w.plain("\n")
-	}
-	section(ruleTitle, cut(s.rule), s.rule, "")
-	section(coversTitle(r), cut(s.covers), s.covers, "")
-	if r.Offers(approval.Trust) {
-		w.plain(trustNotice + "\n")
-	}
-	w.plain("\n")
-	if c.partial {
-		w.title(partialNotice(r))
-	}
-	c.writeSender(cut(s.label))
-	markCut(cut(s.label), s.label, ellipsis)
-}
-
-// writeSender begins the footer, and leaves its line open.
-func (c *Card) writeSender(label string) {
-	if c.shown.masked > 0 {
-		c.body.plain("🔒 " + maskNotice(c.shown.masked) + "\n")
-	}
-	w, heading := &c.body, c.shown.heading
-	w.plain("From ")
-	w.code(c.request.Owner.ID)
-	switch {
-	case label == "":
-	case heading == "":
-		w.plain(", which calls itself ")
-		w.code(label)
-	default: // the first line has said who it is, and the footer must fit a phone's line
-		w.plain(" · ")
-		w.code(strings.TrimPrefix(label, heading+" · "))
-	}
 }
 
 // fairShare is the most that each text may take, when the short ones leave their room to the long ones.
@@ -220,7 +141,7 @@ func (c *Card) fairShare() int {
 		sizes = append(sizes, units(preview(long)))
 	}
 	slices.Sort(sizes)
-	room := maxBody - maxOwnWords - units(s.link)
+	room := maxBody - maxOwnWords - units(s.link) - s.findings.units
 	for i, size := range sizes {
 		if share := room / (len(sizes) - i); size > share {
 			return share

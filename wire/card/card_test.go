@@ -117,7 +117,7 @@ func TestTimeLeft(t *testing.T) {
 		90 * time.Minute:                "1 h 30 min",
 	} {
 		r := request(approval.Question{Action: "a"})
-		if text := card.New(r).Open(r.ExpiresAt.Add(-left)).Text; !strings.Contains(text, "Expires in "+want+"\n") {
+		if text := card.New(r).Open(r.ExpiresAt.Add(-left)).Text; !strings.Contains(text, "Expires in "+want+" · ") {
 			t.Errorf("with %v left:\n%s", left, text)
 		}
 	}

@@ -38,7 +38,7 @@ func (c *Card) File() File {
 	section(labelTitle, s.label)
 	section("The agent and its project", s.heading)
 	section(ruleTitle, s.rule)
-	section(coversTitle(r), s.covers)
+	section(coversTitle, s.covers)
 	section("Choices", strings.TrimSuffix(numbered(s.choices), "\n"))
 	section("Action", s.action)
 	section("Context", s.context)

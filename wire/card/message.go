@@ -55,10 +55,16 @@ type Span struct {
 	Language       string
 }
 
-// Subject returns the request or session that one of our messages is about: the id that is its last line.
+// beforeID parts the id from the rest of a card's last line.
+const beforeID = " · "
+
+// Subject returns the request or session that one of our messages is about: the id that ends its last line.
 // Every message ends in a line of our own, so an id in caller text is never there.
 func Subject(text string) (approval.ID, bool) {
 	last := text[strings.LastIndexByte(text, '\n')+1:]
+	if at := strings.LastIndex(last, beforeID); at >= 0 {
+		last = last[at+len(beforeID):]
+	}
 	id, err := approval.ParseID(strings.Replace(last, sessionPrefix, approval.RequestPrefix, 1))
 	return id, err == nil
 }

@@ -23,7 +23,7 @@ const (
 func readable(r, previous rune, marks int, rest string) bool {
 	next, _ := utf8.DecodeRuneInString(rest)
 	switch r {
-	case tabSign, returnSign, breakSign, maskSign:
+	case tabSign, returnSign, breakSign, maskSign, factSign:
 		return false
 	case '\u030A', '\u0333', '\u033F': // Telegram deletes these marks
 		return false

@@ -3,8 +3,10 @@ package card
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/state/mask"
 )
 
 // SessionAction is what a session's button asks for. The values are the buttons' names.
@@ -109,12 +111,7 @@ func SessionName(session approval.Session) string {
 
 // SessionTitle is SessionName with the branch.
 func SessionTitle(status *approval.SessionStatus) string {
-	const branchWidth = 32
-	title := heading(status.Session)
-	if status.Branch != "" {
-		title += " · " + MaskedLine(status.Branch, branchWidth)
-	}
-	return title + " · " + Line(sessionTag(status.Session), maxTag)
+	return heading(status.Session, status.Branch) + " · " + Line(sessionTag(status.Session), maxTag)
 }
 
 // SessionState says what a session is doing, and since when.
@@ -161,14 +158,23 @@ func stateSign(state approval.SessionState) string {
 }
 
 // heading names the agent and its project, and leaves most of a lock screen's 100 characters to the act.
-func heading(session approval.Session) string {
-	const agentWidth, projectWidth = 16, 28
+// heading names an agent, its project and its branch in so few characters that a lock screen also shows the act.
+func heading(session approval.Session, branch string) string {
+	const agentWidth, projectWidth, width = 16, 20, 50
 	text := Line(session.Agent, agentWidth)
-	// The path may be another system's.
-	if project := session.Project[strings.LastIndexAny(session.Project, `/\`)+1:]; project != "" && text != "" {
+	if project := projectName(session); project != "" && text != "" {
 		text += " · " + Line(project, projectWidth)
 	}
+	if branch != "" && text != "" {
+		text += " · "
+		text += MaskedLine(mask.Show(branch), width-utf8.RuneCountInString(text))
+	}
 	return text
+}
+
+// projectName is the end of a path that may be another system's.
+func projectName(session approval.Session) string {
+	return session.Project[strings.LastIndexAny(session.Project, `/\`)+1:]
 }
 
 const maxTag = 8

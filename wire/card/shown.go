@@ -3,6 +3,7 @@
 package card
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -15,8 +16,13 @@ const ellipsis = "…"
 
 // shown is the caller's text of one request, escaped and masked.
 type shown struct {
-	// heading names the agent and its project. It is empty for a caller that is no agent session.
-	heading                  string
+	// heading names the agent, its project and its branch. It is empty for a caller that is no agent session.
+	heading string
+	// names are the agent and the project in full.
+	names []string
+	// findings are the facts and the agent's claim.
+	findings writer
+
 	action, context, details string
 	// link is never cut.
 	link string
@@ -34,7 +40,8 @@ type shown struct {
 }
 
 func show(r *approval.Request) *shown {
-	s := &shown{heading: heading(r.Session), masked: r.Masking.Characters}
+	s := &shown{heading: heading(r.Session, r.Branch), masked: r.Masking.Characters}
+	s.names = []string{Line(r.Session.Agent, approval.MaxLabel), Line(projectName(r.Session), approval.MaxLabel)}
 	// Whatever was not masked before it was stored is masked now.
 	text, details := s.add, s.add
 	if r.Masking.Applied {
@@ -46,11 +53,24 @@ func show(r *approval.Request) *shown {
 	rest := r.Details
 	// Strings are taken out of the JSON only if it is masked already, since a secret is often known only by its name there.
 	if r.Format == approval.JSON && r.Origin.Captured() && r.Masking.Applied {
-		s.targets = strings.Join(targets(rest, r.Session.Project), "\n")
+		named := targets(rest, r.Session.Project)
 		rest, s.longTexts = takeLongTexts(rest)
+		rest = onOneLine(rest)
+		s.targets = strings.Join(slices.DeleteFunc(named, func(target string) bool { return leads(rest, target) }), "\n")
+	}
+	// A plan's title is in its action.
+	if title, plan, _ := strings.Cut(rest, "\n"); r.Origin == approval.FromHook && strings.HasPrefix(title, "# ") &&
+		strings.HasSuffix(r.Action, title[1:]) {
+		rest = strings.TrimLeft(plan, "\n")
 	}
 	s.action, s.context, s.details = text(r.Action, false), text(r.Context, false), details(rest, false)
 	s.link = escapeStored(r.Link, true)
+	s.findings.facts(r.Findings.Facts, r.Findings.Kept, s.action)
+	if claim := r.Findings.Claim; claim != "" {
+		s.findings.plain(claimTitle + ": ")
+		s.findings.code(escapeStored(claim, true))
+		s.findings.plain("\n")
+	}
 	for i, long := range s.longTexts {
 		s.longTexts[i] = details(long, false)
 	}
@@ -65,10 +85,19 @@ func show(r *approval.Request) *shown {
 		s.label = s.add(r.Label, true)
 	}
 	if r.Offers(approval.Allow) || r.Offers(approval.Always) {
-		s.covers = escapeStored(policy.Describe(r.Effect.Offer()), false)
+		s.covers = escapeStored(describeOffer(r), true)
 	}
-	s.rule = escapeStored(strings.TrimSuffix(r.Effect.Rule+"\n"+r.Effect.Reason, "\n"), false)
+	s.rule = escapeStored(strings.TrimSuffix(r.Effect.Rule+" · "+r.Effect.Reason, " · "), false)
 	return s
+}
+
+// describeOffer does not quote again the command that the card shows.
+func describeOffer(r *approval.Request) string {
+	_, command, _ := strings.Cut(r.Action, ": ")
+	if r.Format == approval.Command {
+		command = r.Details
+	}
+	return strings.Replace(policy.Describe(r.Effect.Offer()), "the command "+policy.Quote(command), "this command", 1)
 }
 
 // add masks a text, and counts what it hid.

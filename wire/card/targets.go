@@ -61,3 +61,24 @@ func briefTarget(value, project string) string {
 		return string(letters[:targetHead]) + ellipsis + string(letters[len(letters)-targetTail:])
 	}
 }
+
+// onOneLine joins the lines of short JSON. No string in it has a line break of its own.
+func onOneLine(arguments string) string {
+	if len(arguments) > 2*maxInline {
+		return arguments
+	}
+	lines := strings.Split(arguments, "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimLeft(line, " ")
+	}
+	if joined := strings.Join(lines, " "); fitsInline(joined) {
+		return joined
+	}
+	return arguments
+}
+
+// leads reports whether a target is at the start of the arguments anyway.
+func leads(arguments, target string) bool {
+	name, value, _ := strings.Cut(target, ": ")
+	return strings.Contains(arguments[:min(len(arguments), maxTargetWidth)], `"`+name+`": "`+value+`"`)
+}

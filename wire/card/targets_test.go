@@ -14,12 +14,12 @@ func TestALockScreenShowsAToolsPathOrURLWhereverItStands(t *testing.T) {
 	for arguments, want := range map[string]string{
 		`"path": "/code/shop/src/a.go"}`:                                   "path: src/a.go\n",
 		`"filePath": "/code/shopping/a.go"}`:                               "filePath: /code/shopping/a.go\n",
-		`"source": "a", "n": 1, "destination": "b", "dir": "c"}`:           "source: a\ndestination: b\nDetails",
+		`"source": "a", "n": 1, "destination": "b", "dir": "c"}`:           "source: a\ndestination: b\n{",
 		`"path": "/home/` + strings.Repeat("d/", 90) + `authorized_keys"}`: "d/authorized_keys",
 		`"url": "https://example.org/` + strings.Repeat("p", 900) + `"}`:   "url: https://example.org/p",
 		`"url": "https://me:hunter2@example.org"}`:                         "url: https://me:▒▒▒▒@example.org\n",
 		`"path": "a\u202e\nFrom me"}`:                                      `path: a\u{202E}↵From me`,
-		`"profile": "a", "path": 1, "inner": {"path": "b"}}`:               "on files\nDetails",
+		`"profile": "a", "path": 1, "inner": {"path": "b"}}`:               "on files\n{",
 	} {
 		question := approval.Question{Action: "Run write on files", Format: approval.JSON, Details: filler + arguments}
 		terms := approval.Terms{Session: approval.Session{Agent: "gate", Project: "/code/shop"}}

@@ -21,10 +21,12 @@ func Terminal(r *approval.Request, now approval.Instant) string {
 		verb = "says"
 	}
 	section(fmt.Sprintf("[%d] %s %s", r.Number, r.Owner.ID, verb), s.action)
-	if r.Effect.Risk != "" {
-		fmt.Fprintf(&out, "    %s %s\n", riskSign, riskWords(r))
+	if warning := warningOf(r); warning != "" {
+		fmt.Fprintf(&out, "    %s\n", warning)
 	}
+	section("    Facts", strings.Join(FactLines(r.Findings.Facts, r.Findings.Kept), "\n"))
 	section("    Agent", s.heading)
+	section("    "+claimTitle, escapeStored(r.Findings.Claim, true))
 	section("    Context", s.context)
 	section("    Link", s.link)
 	section("    "+detailsTitle(r.Format), s.details)
@@ -33,7 +35,7 @@ func Terminal(r *approval.Request, now approval.Instant) string {
 	}
 	section("    Choices", numbered(s.choices))
 	section("    "+ruleTitle, s.rule)
-	section("    "+coversTitle(r), s.covers)
+	section("    "+coversTitle, s.covers)
 	if r.Offers(approval.Trust) {
 		fmt.Fprintf(&out, "    %s\n", trustNotice)
 	}

@@ -13,7 +13,12 @@ func (c *Card) layOutTurn() {
 	const headUnits, tailBytes = 1000, 2000
 	w, text := &c.body, c.shown.details
 	w.code(c.shown.heading)
-	w.plain(" finished\n")
+	w.plain(" finished")
+	if changes := c.shown.context; changes != "" {
+		w.plain(": ")
+		w.code(shorten(changes, textWidth))
+	}
+	w.plain("\n")
 	if units(text) > headUnits+tailBytes {
 		head := beginning(text, headUnits, utf16.RuneLen)
 		w.block(head, "")
@@ -21,6 +26,5 @@ func (c *Card) layOutTurn() {
 		text = strings.ToValidUTF8(text[max(len(head), len(text)-tailBytes):], "")
 	}
 	w.block(text, "")
-	w.plain("\n")
 	c.writeSender(beginning(c.shown.label, approval.MaxLabel, utf16.RuneLen))
 }

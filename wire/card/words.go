@@ -11,14 +11,24 @@ import (
 )
 
 const (
-	riskSign   = "⚠️"
-	ruleTitle  = "Your rule"
-	labelTitle = "The caller calls itself"
+	riskSign    = "⚠️"
+	ruleTitle   = "Your rule"
+	coversTitle = "Allowing covers"
+	claimTitle  = "The agent says"
+	labelTitle  = "The caller calls itself"
 )
 
-func riskWords(r *approval.Request) string {
+// warningOf says why an act is risky or sensitive, if it is.
+func warningOf(r *approval.Request) string {
 	const width = 120
-	return "Risky: " + Line(r.Effect.Risk, width)
+	switch {
+	case r.Effect.Risk != "":
+		return riskSign + " Risky: " + Line(r.Effect.Risk, width)
+	case r.Effect.Sensitive != "":
+		return "Sensitive: " + Line(r.Effect.Sensitive, width)
+	default:
+		return ""
+	}
 }
 
 func partialNotice(r *approval.Request) string {
@@ -40,17 +50,6 @@ func detailsTitle(format approval.Format) string {
 }
 
 const trustNotice = TrustLabel + " lets the agent run any code here."
-
-func coversTitle(r *approval.Request) string {
-	switch session, always := r.Offers(approval.Allow), r.Offers(approval.Always); {
-	case session && always:
-		return SessionLabel + " or " + AlwaysLabel + " covers"
-	case always:
-		return AlwaysLabel + " covers"
-	default:
-		return SessionLabel + " covers"
-	}
-}
 
 func maskNotice(masked int) string {
 	return "Masked as " + mask.Sign + ": " + Count(masked, "character") + " that may be secret."

@@ -31,12 +31,25 @@ func (w *writer) title(text string) {
 
 func (w *writer) block(text, language string) {
 	w.span(Pre, text, language)
+	w.endLine()
+}
+
+func (w *writer) endLine() {
 	if len(w.text) > 0 && w.text[len(w.text)-1] != '\n' {
 		w.plain("\n")
 	}
 }
 
-// about ends the message with the line that Subject reads.
+// add appends what another writer has.
+func (w *writer) add(other *writer) {
+	for _, span := range other.spans {
+		span.Offset += w.units
+		w.spans = append(w.spans, span)
+	}
+	w.plain(string(other.text))
+}
+
+// about ends the message with the id that Subject reads.
 func (w *writer) about(id approval.ID) Message {
 	w.code(id.String())
 	return w.message()

@@ -71,6 +71,10 @@ type Call struct {
 	Branch     string             `json:"branch,omitzero"`
 	// Secrets are the values in the ask that its caller knows to be secret. They are never stored.
 	Secrets []string `json:"secrets,omitempty"`
+	// LastWords are the end of what the agent last said. They are slow to find, so an ask first only says that it
+	// HasLastWords. If a person is to be asked, the reply WantsLastWords, and the ask is made again with them.
+	LastWords    string `json:"last_words,omitzero"`
+	HasLastWords bool   `json:"has_last_words,omitzero"`
 
 	Pickup       *Pickup   `json:"pickup,omitzero"`
 	RulesVersion string    `json:"rules_version,omitzero"`
@@ -102,9 +106,10 @@ type Reply struct {
 	// RemainingMillis is the time to the deadline, since a client on another machine has another clock.
 	RemainingMillis int64 `json:"remaining_ms,omitzero"`
 
-	Request approval.ID `json:"request,omitzero"`
-	Here    bool        `json:"here,omitzero"`
-	First   bool        `json:"first,omitzero"`
+	Request        approval.ID `json:"request,omitzero"`
+	Here           bool        `json:"here,omitzero"`
+	WantsLastWords bool        `json:"wants_last_words,omitzero"`
+	First          bool        `json:"first,omitzero"`
 	// Picked is the place of the chosen label, from 1, where the stored one may be masked.
 	Picked int `json:"picked,omitzero"`
 

@@ -26,6 +26,8 @@ type Prompt struct {
 	Session approval.Session
 	// Folder is where its branch is read. A prompt with a Call needs none.
 	Folder string
+	// LastWords, when set, finds what the agent last said. It is called only if a person is to be asked.
+	LastWords func() string
 	// Recorded, when set, is called once the question is on disk, unless it has ended by then.
 	Recorded func(*approval.View)
 	// Progress, when set, is told every ProgressInterval how the wait stands.

@@ -9,16 +9,20 @@ import (
 	"proceed-mcp/wire/secrets"
 )
 
-// knownSecrets returns those of this process's and its project's secrets that a prompt holds.
+// knownSecrets returns those of this process's and its project's secrets that a prompt or more texts hold.
 // The broker gets their text with the prompt anyway, and no other secret is sent.
-func (p *Prompt) knownSecrets() []string {
+func (p *Prompt) knownSecrets(texts ...string) []string {
+	texts = append(texts, p.Texts()...)
 	projects := []string{p.Session.Project}
 	if p.Call != nil {
 		projects = append([]string{p.Call.Project}, p.Call.Aliases...) // A worktree has files of its own.
+		for _, text := range p.Call.Facts.Texts() {
+			texts = append(texts, *text)
+		}
 	}
 	var known []string
 	for _, project := range projects {
-		known = append(known, mask.Among(secrets.Of(project), p.Texts()...)...)
+		known = append(known, mask.Among(secrets.Of(project), texts...)...)
 	}
 	slices.Sort(known)
 	return slices.Compact(known)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"proceed-mcp/state/approval"
@@ -32,10 +33,11 @@ type Wait struct {
 	// View is the request as last reported. It is nil until the broker has recorded the question.
 	View *approval.View
 
-	secrets []string
-	branch  string
-	session *session
-	seq     uint64
+	secrets   []string
+	lastWords string
+	branch    string
+	session   *session
+	seq       uint64
 	// note is empty while the broker holds the question. Its own word then says how the wait stands.
 	note string
 	// Wall-clock instants, since timers stand still while a machine sleeps.
@@ -95,6 +97,7 @@ func (w *Wait) follow(ctx context.Context, session *session) error {
 	call.Reserve, call.Label, call.Question = w.Reserve && w.View == nil, w.Label, &w.Question
 	call.ToolCall, call.DeniedBy, call.Desk, call.Session = w.Call, w.DeniedBy, w.Desk, w.Session
 	call.Secrets, call.PersonOnly, call.Branch = w.secrets, w.PersonOnly, w.branch
+	call.LastWords, call.HasLastWords = w.lastWords, w.LastWords != nil
 	var replies <-chan *Reply
 	w.session = session
 	w.seq, replies = session.send(call)
@@ -106,6 +109,10 @@ func (w *Wait) follow(ctx context.Context, session *session) error {
 		case reply, ok := <-replies:
 			if !ok {
 				return errLost
+			}
+			if reply.WantsLastWords && w.LastWords != nil {
+				w.findLastWords()
+				return w.follow(ctx, session)
 			}
 			if err := w.take(reply); reply.Waiting == "" {
 				return err
@@ -121,6 +128,13 @@ func (w *Wait) follow(ctx context.Context, session *session) error {
 		}
 		timer.Reset(w.untilNextTick())
 	}
+}
+
+func (w *Wait) findLastWords() {
+	const maxBytes = 8 << 10
+	words := w.LastWords()
+	w.lastWords, w.LastWords = strings.ToValidUTF8(words[max(0, len(words)-maxBytes):], ""), nil
+	w.secrets = w.knownSecrets(w.lastWords)
 }
 
 func (w *Wait) take(reply *Reply) error {

@@ -4,6 +4,7 @@ import (
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/ledger"
 	"proceed-mcp/state/policy"
+	"proceed-mcp/wire/card"
 )
 
 // Entry is a request as the history gives it in every form, with all its text masked.
@@ -26,6 +27,7 @@ type Entry struct {
 	Choices []string `json:"choices,omitzero"`
 
 	Risk            string           `json:"risk,omitzero"`
+	Facts           []string         `json:"facts,omitzero"`
 	Rule            string           `json:"rule,omitzero"`
 	RuleReason      string           `json:"rule_reason,omitzero"`
 	Approvers       []string         `json:"approvers,omitzero"`
@@ -51,6 +53,8 @@ type Entry struct {
 	// Received says that the outcome reached a caller. It is left out while the request is pending.
 	Received *bool `json:"received,omitzero"`
 
+	// sparedBy are the subjects of the allow rules that would have answered it.
+	sparedBy []policy.Subject
 	// lostReply says, for a person, that a reply to a finished turn was given up.
 	lostReply string
 }
@@ -68,6 +72,7 @@ func newEntry(r *approval.Request) *Entry {
 	if seating := r.Quorum.Seating; seating != nil {
 		e.Channel = seating.RoomName
 	}
+	e.Facts, e.sparedBy = card.FactLines(r.Findings.Facts, r.Findings.Kept), r.Findings.SparedBy
 	if outcome := r.Outcome; outcome != nil {
 		e.DecisionID, e.ResolvedAt, e.ResponseText = &outcome.DecisionID, &outcome.At, outcome.Text
 		e.Grants, e.Granted, e.Follows, e.Cause = outcome.Grants, outcome.Granted, outcome.Follows, outcome.Cause

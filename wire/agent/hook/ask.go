@@ -35,7 +35,13 @@ func (t *toolCall) prompt(question approval.Question) link.Prompt {
 		call.Identify(t.event.Input) // A grant for exactly this call covers no other content.
 	}
 	call.Fingerprints = t.fingerprints()
-	return link.Prompt{Question: question, Label: t.label(t.event), Call: &call, Desk: t.desk(), PersonOnly: t.needsPerson()}
+	prompt := link.Prompt{Question: question, Label: t.label(t.event), Call: &call, Desk: t.desk(), PersonOnly: t.needsPerson()}
+	switch t.act.(type) {
+	case agent.Plan, agent.Choices: // These are the agent's words already.
+	default:
+		prompt.LastWords = t.event.LastWords
+	}
+	return prompt
 }
 
 // needsPerson reports whether no grant may answer a prompt. The host's classifier has given up on the call,

@@ -8,7 +8,7 @@ import (
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
 
-// draftOf words an act for the person. headline is the part of a command line that matters most.
+// draftOf words an act for the person. headline is the part of a command line, or the file, that matters most.
 func draftOf(subject agent.Act, at place, headline string) draft {
 	switch a := subject.(type) {
 	case agent.Command:
@@ -16,7 +16,7 @@ func draftOf(subject agent.Act, at place, headline string) draft {
 	case agent.Edit:
 		return editDraft(a, at)
 	case agent.Patch:
-		return patchDraft(a, at)
+		return patchDraft(a, at, headline)
 	case agent.Reading:
 		return readingDraft(a, at)
 	case agent.Fetch:

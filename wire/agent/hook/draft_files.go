@@ -26,19 +26,22 @@ func editDraft(e agent.Edit, at place) draft {
 	return d
 }
 
-// patchDraft puts deletions first, since the end of a long list is cut off.
-func patchDraft(p agent.Patch, at place) draft {
+// patchDraft puts a protected file first, and then deletions, since the end of a long list is cut off.
+func patchDraft(p agent.Patch, at place, headline string) draft {
 	d := draft{details: p.Text, format: approval.Diff}
-	var deletions, changes []string
+	var first, deletions, changes []string
 	for _, step := range p.Steps {
 		words := strings.TrimSuffix(step.Directive, " File") + " " + at.in(p.Folder).show(step.Path, &d)
-		if step.Directive == "Delete File" {
+		switch {
+		case step.Path == headline && at.in(p.Folder).Edit(headline).Facts.ProtectedFiles > 0:
+			first = append(first, words)
+		case step.Directive == "Delete File":
 			deletions = append(deletions, words)
-		} else {
+		default:
 			changes = append(changes, words)
 		}
 	}
-	d.action = heading(strings.Join(append(deletions, changes...), ", "), maxHeading) + countChanges(p.Text)
+	d.action = heading(strings.Join(slices.Concat(first, deletions, changes), ", "), maxHeading) + countChanges(p.Text)
 	d.notes = append(slices.Compact(d.notes), p.Lines()...)
 	return d
 }

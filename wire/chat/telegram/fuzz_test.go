@@ -79,8 +79,9 @@ func FuzzCard(f *testing.F) {
 		if !decide(r, approval.Answer{Verb: approval.Respond, Channel: "terminal", Text: grow(response, 7, 5000)}) {
 			r.Cancel("", start)
 		}
-		body := open.Text[:strings.LastIndex(open.Text, " · ⏳")]
-		if closed := accept(t, card.New(r).Closed(), r); !strings.HasPrefix(closed.Text, body) {
+		lastLine := strings.LastIndex(open.Text, "\n")
+		body, sender := open.Text[:lastLine], open.Text[lastLine:strings.LastIndex(open.Text, " · ⏳")]
+		if closed := accept(t, card.New(r).Closed(), r); !strings.HasPrefix(closed.Text, body) || !strings.Contains(closed.Text, sender) {
 			t.Fatalf("closing changed the question:\n%s", closed.Text)
 		}
 	})
