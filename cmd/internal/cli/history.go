@@ -22,7 +22,7 @@ type historyCmd struct {
 
 func (*historyCmd) Help() string {
 	return "It works with the broker up or down, and masks secrets in every form. Alone it shows the latest requests. " +
-		"With --all, --json, --csv or a filter (--since D, --until D, --owner O, --person P, --resolution R, --grep TEXT) it gives every one that matches, oldest first. " +
+		"With --all, --json, --csv, --html or a filter (--since D, --until D, --owner O, --person P, --resolution R, --grep TEXT) it gives every one that matches, oldest first. " +
 		"See proceed-mcp history list --help."
 }
 
@@ -31,6 +31,7 @@ type historyListCmd struct {
 	All  bool `help:"List every request."`
 	JSON bool `xor:"form" help:"Export every request that matches as JSON."`
 	CSV  bool `xor:"form" help:"Export every request that matches as CSV, for a spreadsheet."`
+	HTML bool `xor:"form" help:"Write one page that sums up every request that matches, and needs nothing else."`
 }
 
 func (c *historyListCmd) Run(ctx context.Context, dir stateDir) error {
@@ -43,6 +44,8 @@ func (c *historyListCmd) Run(ctx context.Context, dir stateDir) error {
 		listing.Format = history.JSON
 	} else if c.CSV {
 		listing.Format = history.CSV
+	} else if c.HTML {
+		listing.Format = history.HTML
 	}
 	// The index is most of the heap and has no pointers, so collecting early costs little and saves half its size.
 	debug.SetGCPercent(30)

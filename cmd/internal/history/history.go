@@ -1,4 +1,4 @@
-// Package history prints what was asked and who decided it, as text, JSON or CSV. Every format masks secrets.
+// Package history prints what was asked and who decided it, as text, JSON, CSV or a page. Every format masks secrets.
 package history
 
 import (
@@ -25,6 +25,7 @@ const (
 	Text Format = iota
 	JSON
 	CSV
+	HTML
 )
 
 // Listing is one run of the list command. Text with no filter and without All has only the latest requests.
@@ -89,6 +90,8 @@ func (l Listing) printer(history *ledger.History) printer {
 		return jsonPrinter{}
 	case CSV:
 		return csvPrinter{}
+	case HTML:
+		return newHTMLPrinter(approval.At(time.Now()))
 	default:
 		return &textPrinter{now: approval.At(time.Now()), earlier: history.Earlier, filtered: l.filtered()}
 	}
