@@ -69,6 +69,8 @@ type Call struct {
 	Session    approval.Session   `json:"session,omitzero"`
 	PersonOnly bool               `json:"person_only,omitzero"`
 	Branch     string             `json:"branch,omitzero"`
+	// Snapshot has what the tool call would destroy.
+	Snapshot Snapshot `json:"snapshot,omitzero"`
 	// Secrets are the values in the ask that its caller knows to be secret. They are never stored.
 	Secrets []string `json:"secrets,omitempty"`
 	// LastWords are the end of what the agent last said. They are slow to find, so an ask first only says that it

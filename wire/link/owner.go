@@ -28,6 +28,8 @@ type Prompt struct {
 	Folder string
 	// LastWords, when set, finds what the agent last said. It is called only if a person is to be asked.
 	LastWords func() string
+	// Snapshot has what the tool call would destroy.
+	Snapshot Snapshot
 	// Recorded, when set, is called once the question is on disk, unless it has ended by then.
 	Recorded func(*approval.View)
 	// Progress, when set, is told every ProgressInterval how the wait stands.

@@ -95,6 +95,7 @@ func (w *Wait) Deadline() approval.Instant { return w.deadline }
 func (w *Wait) follow(ctx context.Context, session *session) error {
 	call := ticketCall(OpAsk, w.Ticket)
 	call.Reserve, call.Label, call.Question = w.Reserve && w.View == nil, w.Label, &w.Question
+	call.Snapshot = w.Snapshot
 	call.ToolCall, call.DeniedBy, call.Desk, call.Session = w.Call, w.DeniedBy, w.Desk, w.Session
 	call.Secrets, call.PersonOnly, call.Branch = w.secrets, w.PersonOnly, w.branch
 	call.LastWords, call.HasLastWords = w.lastWords, w.LastWords != nil
