@@ -59,6 +59,8 @@ func (r *programRun) checkReach(first int) {
 		// An address may be any word, as in "nc db 5432", and a proxy option leads anywhere.
 		r.limitIf(policy.RemoteSystem, !slices.ContainsFunc(r.args, namesLoopback) || r.act.Limits&policy.UnsafeOption != 0)
 	}
+	// "git $(echo push) -f" may be any command.
+	r.limitIf(policy.NamesElsewhere, r.act.Limits&(policy.UnknownWord|policy.UnknownEffect) != 0 && strings.ContainsAny(r.name, "$`"))
 	if r.idle || r.act.Limits&unread == 0 || r.act.Limits&leavesProject != 0 {
 		return
 	}

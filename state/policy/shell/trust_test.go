@@ -41,6 +41,10 @@ const beyondTrust = `
 	git clone https://far.example/x.git
 	git push git@far.example:x.git topic
 	git push --all
+	git $(echo push) --force
+	$(echo terraform) destroy
+	defaults write com.example.app key 1
+	sometool sync --prod
 	git config --global user.name x
 	curl https://far.example
 	curl -d x far.example/in
