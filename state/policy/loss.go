@@ -43,6 +43,8 @@ type Loss struct {
 	Path string
 	// Only narrows the loss to files in some states. Unsaved is for a call whose targets are unknown.
 	Only FileStates
+	// Name is a pattern for the names of unknown targets, for when all that is unsaved is too much to keep.
+	Name string
 	// FromRevision adds the untracked files that checking out this revision would replace.
 	FromRevision string
 	// FromFolder narrows the loss to the files that a copy of this folder would replace.

@@ -128,10 +128,3 @@ func (o Options) Lines() []string {
 	}
 	return lines
 }
-
-// Sorted makes equal inputs look alike. Canonicalize would also round large numbers, and so confuse different ids.
-func Sorted(input jsontext.Value) jsontext.Value {
-	input = input.Clone()
-	_ = input.Format(jsontext.ReorderRawObjects(true)) // Valid JSON always formats.
-	return input
-}

@@ -33,6 +33,7 @@ const destructive = `
 	find . -name '*.md' -delete
 	find notes -type f -exec sh -c 'echo > "$1"' _ {} \;
 	find notes -type f -exec sh -c 'echo > {}' \;
+	find . -name '*.md' -exec sh -c 'rm {}' \;
 	find notes -type f -execdir rm {} +
 	find . -name '*.md' -exec mv {} all.md \;
 	git ls-files -o | grep md | xargs rm

@@ -1,10 +1,12 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -12,6 +14,7 @@ import (
 	"time"
 
 	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/match"
 	"proceed-mcp/wire/git"
 	"proceed-mcp/wire/undo"
 )
@@ -74,6 +77,33 @@ func (d *disk) targets(ctx context.Context, losses []policy.Loss) (targets []und
 		targets = append(targets, narrowed...)
 	}
 	return targets, nil
+}
+
+// byName narrows the losses whose targets are known by their names, as in "find . -name '*.pyc' -delete".
+func (d *disk) byName(ctx context.Context, losses []policy.Loss) (narrowed []policy.Loss, _ error) {
+	for _, loss := range losses {
+		if loss.Name == "" || d.project == "" {
+			narrowed = append(narrowed, loss)
+			continue
+		}
+		top := cmp.Or(loss.Path, d.roots[0])
+		err := filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
+			if err != nil {
+				return nil // What cannot be read is not found either.
+			}
+			if named, _ := path.Match(strings.ToLower(loss.Name), strings.ToLower(entry.Name())); named {
+				narrowed = append(narrowed, policy.Loss{Kind: loss.Kind, Path: filepath.ToSlash(name)})
+			}
+			if entry.IsDir() && match.Listed("node_modules .venv __pycache__", entry.Name()) {
+				return fs.SkipDir
+			}
+			return ctx.Err()
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return narrowed, nil
 }
 
 func gitStates(states policy.FileStates) (same git.State) {
@@ -185,7 +215,7 @@ func droppedBy(ctx context.Context, loss policy.Loss, leaving []string) ([]git.C
 	}
 	if loss.Ref == "refs/stash" || strings.HasPrefix(loss.Ref, "stash@") {
 		stashes, err := repository.Stashes(ctx)
-		if number, numberErr := strconv.Atoi(strings.Trim(loss.Ref, "stash@{}")); numberErr == nil {
+		if number, numberErr := strconv.Atoi(strings.Trim(strings.TrimPrefix(loss.Ref, "stash@"), "{}")); numberErr == nil {
 			stashes = stashes[min(max(number, 0), len(stashes)):min(max(number, 0)+1, len(stashes))]
 		}
 		return stashes, err

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"os"
+	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -29,6 +30,16 @@ func (d *disk) tempRoots() []string {
 	return d.temp
 }
 
+// macTempRoot returns the account's temporary folder on macOS, if a path is in it. A sandbox may point TMPDIR elsewhere.
+func macTempRoot(name string) []string {
+	for folder := name; strings.Contains(folder, "/var/folders/"); folder = path.Dir(folder) {
+		if isRoot, _ := path.Match("/var/folders/*/*/T", strings.TrimPrefix(folder, "/private")); isRoot {
+			return []string{folder}
+		}
+	}
+	return nil
+}
+
 // markScratch says whether a place outside the project is scratch, and if not, why it nearly is.
 func (d *disk) markScratch(place *policy.Place) {
 	inHome, isInHome := below(d.realHome, place.Path)
@@ -36,8 +47,9 @@ func (d *disk) markScratch(place *policy.Place) {
 		place.Scratch = true
 		return
 	}
-	place.TempRoot = slices.Contains(d.tempRoots(), place.Path)
-	for _, root := range d.tempRoots() {
+	roots := append(slices.Clip(d.tempRoots()), macTempRoot(place.Path)...)
+	place.TempRoot = slices.Contains(roots, place.Path)
+	for _, root := range roots {
 		_, inRoot := below(root, place.Path)
 		// On Windows the temporary folder lies in the home folder. In a container the home folder may lie in it.
 		_, rootInHome := below(d.realHome, root)

@@ -115,15 +115,16 @@ func (w *Workspace) keep(ctx context.Context, s *Screened, act undo.Act) (taken 
 	if len(call.Losses) == 0 || s.Verdict == policy.Deny {
 		return false
 	}
-	looking, cancel := context.WithTimeout(ctx, surveyTime)
-	defer cancel()
 	d := w.disk()
-	act.Project, act.Agent, act.Session, act.Refs = call.Project, call.Agent, call.Session, refsOf(looking, call.Losses)
-	var kept undo.Kept
-	var err error
-	act.Targets, err = d.targets(looking, call.Losses)
-	if err == nil {
-		kept, err = undo.Keep(ctx, w.stateDir, act)
+	act.Project, act.Agent, act.Session = call.Project, call.Agent, call.Session
+	kept, err := d.keep(ctx, act, call.Losses)
+	if err != nil && slices.ContainsFunc(call.Losses, func(loss policy.Loss) bool { return loss.Name != "" }) {
+		looking, cancel := context.WithTimeout(ctx, surveyTime)
+		defer cancel()
+		if narrowed, walkErr := d.byName(looking, call.Losses); walkErr == nil {
+			call.Losses = narrowed
+			kept, err = d.keep(ctx, act, narrowed)
+		}
 	}
 	call.Snapshot = kept.ID
 	d.countFiles(call, kept.Losses)
@@ -139,6 +140,17 @@ func (w *Workspace) keep(ctx context.Context, s *Screened, act undo.Act) (taken 
 		s.Assessment = s.rules.Assess(s.query)
 	}
 	return false
+}
+
+func (d *disk) keep(ctx context.Context, act undo.Act, losses []policy.Loss) (_ undo.Kept, err error) {
+	looking, cancel := context.WithTimeout(ctx, surveyTime)
+	defer cancel()
+	act.Refs = refsOf(looking, losses)
+	act.Targets, err = d.targets(looking, losses)
+	if err != nil {
+		return undo.Kept{}, err
+	}
+	return undo.Keep(ctx, d.stateDir, act)
 }
 
 func (d *disk) countFiles(call *policy.Call, found undo.Losses) {

@@ -117,7 +117,7 @@ func (j *Judge) change(c shell.Command, file shell.Word, follow bool) policy.Act
 	j.countChange(place)
 	j.changesHost(&act, file)
 	switch name := path.Base(place.Path); {
-	case place.Protected:
+	case place.Protected && (act.File.Within != "" && !place.Scratch || !decidesNothing(place)):
 		act.Risk = policy.EditsProtected
 	case !place.Inside && match.Any(systemPaths, place.Path):
 		act.Risk = policy.HarmsSystem
@@ -127,6 +127,17 @@ func (j *Judge) change(c shell.Command, file shell.Word, follow bool) policy.Act
 		act.Limits |= policy.OpenEnded
 	}
 	return act
+}
+
+// decidesNothing reports whether a file is protected only by its looks: it is scratch, or lies in .git
+// and is a lock or another tool's data.
+func decidesNothing(place policy.Place) bool {
+	_, inGit, found := strings.Cut(strings.ToLower(place.Path), "/.git/")
+	if !found || place.Scratch || place.Secret || place.Named != "" && !strings.Contains(place.Named, ".git/") {
+		return place.Scratch
+	}
+	top, _, _ := strings.Cut(inGit, "/")
+	return strings.HasSuffix(inGit, ".lock") || !match.Any(gitOwnNames, top) && !strings.ContainsAny(top, policy.UnknownMarks)
 }
 
 // countChange lets a card name the one protected file among many.

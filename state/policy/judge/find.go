@@ -34,12 +34,14 @@ func (r *programRun) findFiles() {
 		r.checkPath(start)
 	}
 	// found gives one word for the results in each folder: a file in it if a test narrows the search, or else the whole folder.
-	name := foundFile
+	name, certainName := foundFile, ""
+	hasAlternatives := slices.ContainsFunc(args, func(w shell.Word) bool { return w.Unknown || match.Listed("-o -or , (", w.Text) })
 	found := func() []shell.Word {
 		words := slices.Clone(starts[:min(len(starts), maxDepth)])
 		for i := range words {
 			if words[i].FoundBelow = true; filtered {
 				words[i].Text += "/" + name
+				words[i].FoundName = certainName
 			}
 		}
 		return words
@@ -54,6 +56,9 @@ func (r *programRun) findFiles() {
 			}
 			if filtered = true; match.Listed("-name -iname", word) {
 				name = args[i].Text
+				if !hasAlternatives && !strings.ContainsAny(name, `[\`) {
+					certainName = name
+				}
 			}
 		case word == "-empty":
 			filtered = true

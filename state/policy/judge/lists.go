@@ -73,5 +73,10 @@ const (
 		"--template --separate-git-dir --pathspec-from-file --batch --batch-command --help"
 	// gitLookalikes are options of their own that are also the start of an unsafe one.
 	gitLookalikes    = "--text --filter"
-	gitPlainSettings = "user.* color.* pull.* push.* init.defaultbranch branch.* core.autocrlf core.filemode core.ignorecase commit.gpgsign"
+	gitPlainSettings = "user.* color.* pull.* push.* init.defaultbranch branch.* advice.* fetch.prune rerere.enabled " +
+		"commit.gpgsign tag.gpgsign core.autocrlf core.safecrlf core.eol core.filemode core.ignorecase " +
+		"core.excludesfile core.quotepath core.longpaths"
+	// gitOwnNames are what .git holds of a repository's history, state and settings.
+	gitOwnNames = "config* hooks info objects refs reftable packed-refs logs *head index sharedindex.* shallow " +
+		"commondir gitdir worktrees modules remotes branches rebase-* sequencer merge_* bisect_* lfs annex svn"
 )

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/match"
 	"proceed-mcp/state/policy/shell"
 )
 
@@ -38,7 +39,8 @@ func (j *Judge) note(act *policy.Act, loss policy.Loss) {
 
 // lose notes that an act deletes or overwrites what a word names.
 func (j *Judge) lose(act *policy.Act, kind policy.LossKind, folders []string, file shell.Word, follow bool) {
-	if kind == "" || file.Temporary || file.Text == "" && !file.Unknown {
+	isStream := match.Any("/dev/fd/* /proc/*/fd/*", file.Text)
+	if kind == "" || file.Temporary || isStream || file.Text == "" && !file.Unknown {
 		return
 	}
 	for _, folder := range folders {
@@ -102,7 +104,7 @@ func (j *Judge) loseUnknown(act *policy.Act, kind policy.LossKind, folder string
 		// "find . -name build" finds more than ./build.
 		start = j.disk.Locate(folder, path.Dir(start.Path), true)
 	}
-	loss := policy.Loss{Kind: kind, Path: start.Path, Only: policy.Unsaved}
+	loss := policy.Loss{Kind: kind, Path: start.Path, Only: policy.Unsaved, Name: file.FoundName}
 	switch {
 	case start.Path == "", start.Relative == "." && j.call.Project != "":
 		loss.Path = ""

@@ -1,6 +1,7 @@
 package judge_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -178,6 +179,7 @@ func TestScratchIsFreeToDelete(t *testing.T) {
 		find TEMP/job -delete
 		echo x > TEMP/job/out.txt
 		chmod -R 700 TEMP/job
+		rm -f TEMP/job/.env
 		rm ~/.claude/plans/a.md`)) {
 		if call := f.Command(line); f.Assess(call, nil).Risk != "" || len(call.Losses) > 0 {
 			t.Errorf("%q: the risk is %q, and it loses %q", line, f.Assess(call, nil).Risk, lost(f, call))
@@ -191,6 +193,7 @@ func TestScratchIsFreeToDelete(t *testing.T) {
 		find TEMP -mtime +1 -delete
 		rm -rf TEMP/more
 		rm -rf TEMP/more/dirty
+		mv ../out TEMP
 		rm -rf ~/missing`))
 	for line, want := range map[string]string{
 		"rm -rf TEMP/work":             "work/clean",
@@ -234,6 +237,27 @@ func TestACallOfWhichNoSnapshotCanBeTakenIsRisky(t *testing.T) {
 	}
 }
 
+func TestASearchByNameNeedsNoRoomForOtherFiles(t *testing.T) {
+	f, repository := withRepository(t)
+	repository.Write("src/a.orig", "the only copy\n", "huge.db", "")
+	if err := errors.Join(os.Truncate(repository.Path("huge.db"), 300<<20), os.Remove(f.State+"/config.json")); err != nil {
+		t.Fatal(err)
+	}
+	for line, kept := range map[string]bool{
+		"find . -name '*.ORIG' -delete":                 true,
+		"find . -name '*.orig' | xargs rm":              true,
+		"find . -name '*.db' -delete":                   false,
+		"find . -size +1M -o -name '*.orig' | xargs rm": false,
+		`rm "$FILE"`: false,
+	} {
+		screened := workspace.Screening{Check: policy.Guard}.Screen(f.Command(line))
+		f.Keep(t.Context(), screened, line)
+		if (screened.Call.Snapshot != "") != kept || screened.StopsGuard() == kept {
+			t.Errorf("%q: the snapshot is %q, and the risk %q", line, screened.Call.Snapshot, screened.Risk)
+		}
+	}
+}
+
 func TestACardCountsTheCommitsThatGo(t *testing.T) {
 	f, repository := withRepository(t)
 	repository.Git("switch", "-c", "topic")
@@ -246,6 +270,20 @@ func TestACardCountsTheCommitsThatGo(t *testing.T) {
 	if got := screened.Call.Facts; got != (policy.Facts{}) && got != (policy.Facts{Commits: 2, Author: "Ana", Subject: "Fix rounding"}) {
 		t.Errorf("the facts are %+v", got)
 	}
+}
+
+func TestOnlyGitsOwnFilesInItsFolderAreRiskyToChange(t *testing.T) {
+	f := workspacetest.New(t)
+	f.WantOffer("exact", "rm -f .git/index.lock \n echo x > .git/my-tool/state.json \n rm -r .git/my-tool")
+	f.WantRisk("protected", `
+		rm .git/index
+		rm -rf .git/objects
+		echo x > .git/hooks/pre-commit
+		echo x > .git/config.worktree
+		echo x > .git/ORIG_HEAD
+		rm .git/$NAME
+		find .git -name '*.pack' -delete
+		find .git -name pre-commit -delete`)
 }
 
 func TestTheOneProtectedFileAmongManyIsNamed(t *testing.T) {

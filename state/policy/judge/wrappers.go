@@ -113,6 +113,8 @@ func substitute(command []shell.Word, mark string, items []shell.Word) (words []
 			isAll := item.Text == "." || item.FoundBelow && !strings.ContainsAny(item.Text, "{*")
 			if len(items) > 1 || item.Unknown || isAll || !match.MadeOf(item.Text, "/._-~{}*") {
 				item = shell.Word{Text: "$ITEM", Unknown: true}
+			} else if item.FoundBelow {
+				item.Text = path.Dir(item.Text) + "/" + foundFile // The shell would expand "*.md" in one folder only.
 			}
 			word.Text, word.Unknown = strings.ReplaceAll(word.Text, mark, item.Text), word.Unknown || item.Unknown
 			words = append(words, word)

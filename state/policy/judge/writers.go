@@ -195,7 +195,9 @@ func (r *programRun) transfer(parsed arguments, operands []shell.Word) {
 		}
 		if r.program.Effect == programs.Moves {
 			gone := shell.Word{Text: source.Text, Unknown: source.Unknown, Temporary: source.Temporary}
-			r.enclose(func() { r.add(r.removal(gone, from.Folder && (from.Inside || from.HoldsProtected))) })
+			// Moving a folder into scratch is deleting it.
+			tree := from.Folder && (from.Inside || from.HoldsProtected || into.Scratch || into.TempRoot)
+			r.enclose(func() { r.add(r.removal(gone, tree)) })
 		}
 		file := destination
 		switch {
@@ -212,11 +214,12 @@ func (r *programRun) transfer(parsed arguments, operands []shell.Word) {
 		if source.Unknown || source.FoundBelow {
 			r.loseUnknown(&r.act, policy.Overwrites, r.Folders[0], file)
 		}
-		if r.program.Effect == programs.Moves {
-			r.loseByMove(source, file, len(operands) > 1 && !into.Folder && (into.Exists || r.isRestated()))
-		} else if r.base == "ln" {
+		switch {
+		case r.program.Effect == programs.Moves:
+			r.loseByMove(source, file, len(operands) > 1 && into.Exists && !into.Folder)
+		case r.base == "ln":
 			r.loseByLink(source, file)
-		} else if from.Folder {
+		case from.Folder:
 			r.loseByCopy(from, file)
 		}
 	}

@@ -303,7 +303,7 @@ func (p *rulesParser) refuseForeignForm(value *hujson.Value, text string) {
 	if !opened || !closed {
 		return
 	}
-	key := ""
+	var key string
 	switch strings.ToLower(tool) {
 	case "bash", "shell", "powershell", "run_shell_command", "shelltool":
 		key, inner = "command", strings.TrimSuffix(strings.TrimSuffix(inner, ":*"), " *")

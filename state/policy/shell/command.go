@@ -19,6 +19,8 @@ type Word struct {
 	Protected bool
 	// FoundBelow says that the word stands for all the files that a search such as find lists at or below it.
 	FoundBelow bool
+	// FoundName is a pattern that each of those files' names matches, if that is known.
+	FoundName string
 }
 
 // Variable is an assignment that a command may see.

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"proceed-mcp/state/policy"
 	"proceed-mcp/wire/agent"
 )
 
@@ -16,7 +17,7 @@ import (
 // The session's record shows that the last dialog has closed; the transcript, that this call has run.
 func watchDialog(e *agent.Event, subagent string) agent.DeskCheck {
 	path := transcriptOf(e, subagent)
-	call, opened := &loggedCall{log: agent.Tail{Path: path}, tool: e.Tool, input: agent.Sorted(e.Input), open: map[string]bool{}}, false
+	call, opened := &loggedCall{log: agent.Tail{Path: path}, tool: e.Tool, input: policy.Canonical(e.Input), open: map[string]bool{}}, false
 	return func() bool {
 		open, known := dialogOpen(e)
 		opened = opened || open
@@ -51,7 +52,7 @@ func dialogOpen(e *agent.Event) (open, known bool) {
 type loggedCall struct {
 	log     agent.Tail
 	tool    string
-	input   jsontext.Value
+	input   string
 	message string
 	// open maps the ids of the candidates to whether their input is the event's.
 	open  map[string]bool
@@ -99,7 +100,7 @@ func (c *loggedCall) note(line []byte) {
 				c.message = entry.Message.ID
 				clear(c.open)
 			}
-			c.open[block.ID] = bytes.Equal(agent.Sorted(block.Input), c.input)
+			c.open[block.ID] = policy.Canonical(block.Input) == c.input
 		}
 	}
 }

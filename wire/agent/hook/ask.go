@@ -78,7 +78,7 @@ func (t *toolCall) fingerprints() []string {
 	case agent.Fetch:
 		parts = []string{"fetch", act.URL}
 	default:
-		parts = []string{"input", t.event.Tool, string(agent.Sorted(t.event.Input))}
+		parts = []string{"input", t.event.Tool, policy.Canonical(t.event.Input)}
 	}
 	if t.event.Identity != nil {
 		parts = t.event.Identity

@@ -132,7 +132,7 @@ func toolCalls(m agent.MCPCall, at place) (calls []*policy.Call) {
 // distinguish keeps a grant that was made without an option from covering a call that has it.
 func distinguish(call *policy.Call, o agent.Options) *policy.Call {
 	for _, member := range o.Others {
-		call.Distinguish(member.Name, string(agent.Sorted(member.Value)))
+		call.Distinguish(member.Name, policy.Canonical(member.Value))
 	}
 	return call
 }
