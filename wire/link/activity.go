@@ -34,6 +34,7 @@ const (
 	Step     ActivityKind = "step"    // a tool call is about to run
 	Blocked  ActivityKind = "blocked" // at a prompt that only the desk can answer
 	Failed   ActivityKind = "failed"  // the turn died of an error
+	Lost     ActivityKind = "lost"    // the turn has destroyed unsaved work
 	Finished ActivityKind = "finished"
 	Ended    ActivityKind = "ended"
 )
@@ -57,6 +58,8 @@ type Activity struct {
 	Remote bool `json:"remote,omitzero"`
 	// Folder is where the agent works. It stays on the agent's machine.
 	Folder string `json:"-"`
+	// Loss goes with Lost.
+	Loss *Loss `json:"loss,omitzero"`
 	// At orders a session's activities. It is in nanoseconds, by the agent's clock.
 	At int64 `json:"at,omitzero"`
 }
