@@ -19,6 +19,8 @@ type Message struct {
 	Mentions []string
 	// WantsReply asks the chat to open its reply box.
 	WantsReply bool
+	// Silent asks the chat not to ring.
+	Silent bool
 }
 
 // Button is one button under a message.

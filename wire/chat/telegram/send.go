@@ -19,6 +19,7 @@ import (
 func (c *Client) Post(ctx context.Context, account string, message card.Message, file string) (id string, err error) {
 	params := &bot.SendMessageParams{
 		ChatID: number(account), Text: message.Text, Entities: entities(message), LinkPreviewOptions: noPreview(),
+		DisableNotification: message.Silent,
 	}
 	switch {
 	case message.WantsReply:
