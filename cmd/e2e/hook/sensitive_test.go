@@ -24,7 +24,7 @@ func TestTheGuardHonoursAGrantForASensitiveAct(t *testing.T) {
 	allow := e2etest.HookPoints()["claude pretool"].Allow
 	hook := guardTool(r, "Bash", commandInput("make one && git push origin main"))
 	card := r.Card("make one")
-	e2etest.WantText(t, card.Text, "origin/main")
+	e2etest.WantText(t, card.Text, "default branch", "origin/main")
 	r.Tap(card, "Always allow")
 	e2etest.WantVerdict(t, r.Wait(hook), allow)
 	r.Restart()
@@ -66,7 +66,7 @@ func TestTheGuardReadsWhatACommandRuns(t *testing.T) {
 	wantSilence(t, r.Wait(guardTool(r, "Bash", commandInput("make test && make -n down"))))
 	hook := guardTool(r, "Bash", commandInput("make down"))
 	card := r.Card("make down")
-	e2etest.WantText(t, card.Text, "destroys infrastructure")
+	e2etest.WantText(t, card.Text, "destroys infrastructure", "Makefile:4", "terraform destroy")
 	r.Tap(card, "Reject")
 	e2etest.WantText(t, r.Wait(hook).Stdout, `"deny"`)
 }

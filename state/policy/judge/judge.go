@@ -57,6 +57,8 @@ type Judge struct {
 	level  int
 	source source
 	unread bool
+	// isProjectsCode is runsProjectsCode while code is scanned, and else nil.
+	isProjectsCode func() bool
 }
 
 // New adds acts to a call whose Project is set. Home is what ~ means in a command.
@@ -145,6 +147,10 @@ func (j *Judge) Finish() *policy.Call {
 
 func (j *Judge) add(act policy.Act) {
 	act.ApplyLimits()
+	// Most build scripts delete a folder whose path the scanner cannot follow. That takes only a snapshot.
+	if act.Risk == policy.DeletesUnknown && j.isProjectsCode != nil && j.isProjectsCode() {
+		act.Risk = ""
+	}
 	j.noteSource(&act)
 	j.changed = j.changed || act.ExactOnly || act.Scope != nil && act.Scope.Kind != policy.ScopeRead
 	if len(j.call.Acts) >= maxActs {

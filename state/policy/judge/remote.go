@@ -48,7 +48,7 @@ func (r *programRun) remote(words []shell.Word) {
 	r.encloseScript(joined(words), unknownFolder())
 	// A remote command is always outside the project, and that must not keep an allow rule for ssh from matching.
 	r.act.Limits = limits
-	hidden := slices.ContainsFunc(r.args, func(w shell.Word) bool { return w.Unknown })
+	hidden := slices.ContainsFunc(r.args, isUnknown)
 	r.limitIf(policy.UnknownEffect, hidden)
 	plain := own.only(r.program.Plain) && !slices.ContainsFunc(own.values("-o"), func(w shell.Word) bool {
 		return !match.Any(plainSSHSettings, strings.ToLower(w.Text))

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"proceed-mcp/state/policy"
 	"proceed-mcp/state/policy/code"
@@ -178,7 +179,10 @@ func (r *programRun) runsText(interpreter, file, text string, args []shell.Word)
 	switch {
 	case text == "":
 	case language != nil:
-		r.readScript(func(j *Judge) { j.scan(language, file, c) })
+		r.readScript(func(j *Judge) {
+			j.isProjectsCode = sync.OnceValue(func() bool { return r.runsProjectsCode(file, args) })
+			j.scan(language, file, c)
+		})
 	case match.Listed("pwsh powershell .ps1", interpreter):
 		r.readScript(func(j *Judge) { j.visit(file, 1, (*shell.Walker).PowerShell, c) })
 	case match.Listed("cmd .bat .cmd", interpreter):
@@ -187,6 +191,17 @@ func (r *programRun) runsText(interpreter, file, text string, args []shell.Word)
 		r.readScript(func(j *Judge) { j.visit(file, 1, (*shell.Walker).File, c) })
 	}
 }
+
+// runsProjectsCode reports whether a file is as the project has committed it, and the line names no other place.
+func (r *programRun) runsProjectsCode(file string, args []shell.Word) bool {
+	_, written := r.files.written[file]
+	if written || !r.disk.Locate("", file, true).Inside || r.lineNamesElsewhere() || slices.ContainsFunc(args, isUnknown) {
+		return false
+	}
+	return !r.disk.WouldLose([]policy.Loss{{Path: file, Only: policy.Unsaved}})
+}
+
+func isUnknown(word shell.Word) bool { return word.Unknown }
 
 // scan judges the calls in some code.
 func (j *Judge) scan(language *code.Language, file string, c shell.Command) {
@@ -271,7 +286,7 @@ func (r *programRun) readScript(read func(*Judge)) {
 	j := *r.Judge
 	j.call, j.changedFiles = &policy.Call{Project: r.call.Project, Home: r.call.Home}, map[string]bool{}
 	j.level, j.unread, j.running, j.walker = r.level+1, false, r, shell.NewWalker(&j, r.disk, r.home)
-	j.judged, j.depth = r.files.work, 0
+	j.judged, j.depth, j.isProjectsCode = r.files.work, 0, nil
 	read(&j)
 	r.losses, r.branches, r.fetches = j.losses, j.branches, j.fetches
 	r.files.work = max(r.files.work, j.judged)

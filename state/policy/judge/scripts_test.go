@@ -6,6 +6,8 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"proceed-mcp/wire/git/gittest"
+	"proceed-mcp/wire/workspace"
 	"proceed-mcp/wire/workspace/workspacetest"
 )
 
@@ -151,4 +153,22 @@ func TestAScriptIsReadAsPeopleSaveIt(t *testing.T) {
 			withFiles(t, file[0], saved).WantRisk("database", command)
 		}
 	}
+}
+
+func TestCommittedCodeMayDeleteAFolderThatTheScannerCannotFollow(t *testing.T) {
+	const code = "def prune(folder):\n    shutil.rmtree(folder)\n"
+	f := workspacetest.New(t)
+	repository := gittest.New(t, "build.py", code, "edited.py", "", "wipe.py", code+"shutil.rmtree('/srv')")
+	repository.Write("edited.py", code, "new.py", code)
+	f.Workspace = workspace.Open(repository.Path("."), f.State)
+	if call := f.Command("python build.py dist"); f.Offer(call) == "risky" || len(call.Losses) == 0 {
+		t.Errorf("offered %q, with the losses %v", f.Offer(call), call.Losses)
+	}
+	f.WantOffer("risky", `
+		python edited.py
+		python new.py
+		python wipe.py
+		python build.py ~/notes
+		python build.py "$OUT"
+		OUT=~/other python build.py`)
 }

@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	// workflowPaths are the protected files that a CI service runs. They are relative to the project, in lower case.
-	workflowPaths = ".github/workflows/* .github/actions/* .gitea/workflows/* .forgejo/workflows/* .gitlab/ci/* .circleci/* " +
-		".buildkite/* .woodpecker/* .gitlab-ci.y*ml .travis.yml .drone.yml .woodpecker.yml jenkinsfile */jenkinsfile " +
-		"azure-pipelines.yml bitbucket-pipelines.yml cloudbuild.y*ml appveyor.yml"
+	// workflowPaths are the protected files that a CI service runs, in lower case.
+	workflowPaths = "*/.github/workflows/* */.github/actions/* */.gitea/workflows/* */.forgejo/workflows/* " +
+		"*/.gitlab/ci/* */.circleci/* */.buildkite/* */.woodpecker/* */.gitlab-ci.y*ml */.travis.yml */.drone.yml " +
+		"*/.woodpecker.yml */jenkinsfile */azure-pipelines.yml */bitbucket-pipelines.yml */cloudbuild.y*ml */appveyor.yml"
 	envNames = ".env .env.* *.env"
 	// deletingWords in the name of an MCP tool, or of a GraphQL mutation, make it sensitive.
 	deletingWords = "delete destroy drop purge wipe truncate terminate erase remove"
@@ -64,7 +64,7 @@ func (j *Judge) sensitiveWrite(act *policy.Act) {
 	if act.Risk != policy.EditsProtected || act.File.Within != "" || act.File.Relative == "" || act.File.Tree {
 		return
 	}
-	name := strings.ToLower(act.File.Relative)
+	name := "/" + strings.ToLower(act.File.Relative)
 	kind := policy.WritesWorkflow
 	if !match.Any(workflowPaths, name) {
 		folder := j.disk.Locate(act.File.Path, "..", true)
