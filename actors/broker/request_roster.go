@@ -29,7 +29,8 @@ func lookUpIn(specs []channel.Spec) lookUpFunc {
 	}
 	return func(context.Context, approval.Lookup) (*approval.Roster, error) {
 		return nil, fault.New(fault.InvalidArgument,
-			"a rule names a Slack channel or group, and the broker has no Slack tokens; a person must run proceed-mcp setup --slack")
+			"a rule names a Slack channel or group, and the broker has no Slack tokens; "+
+				"a person must run proceed-mcp setup --slack")
 	}
 }
 

@@ -135,7 +135,7 @@ func (m *seatMachine) CutThePower(*rapid.T) {
 func (m *seatMachine) start() {
 	m.s.slack.DropSockets()
 	m.s.start()
-	m.s.eventually("Slack", func() bool { return m.s.health().Channel("slack").State == link.ChannelOK })
+	m.s.awaitSlack(link.ChannelOK)
 }
 
 func (m *seatMachine) Check(t *rapid.T) {
@@ -158,8 +158,7 @@ func TestAGroupsVotesFollowTheirModel(t *testing.T) {
 		onRealTime(s)
 		s.setPairing(telegramtest.PersonID)
 		threePeople(s)
-		s.slack = slacktest.Start(slacktest.Config{})
-		t.Cleanup(s.slack.Close)
+		withSlack(s)
 		for _, account := range slackAccounts[:3] {
 			joining := approval.Account{Channel: "slack", ID: s.slack.User(account).ID}
 			s.change(approval.Change{Join: &approval.Joining{Person: slackVoters[account], Account: joining}})

@@ -129,7 +129,8 @@ func (r *Roster) findRequester(requester string, seating *Seating) (string, erro
 		return seating.Holder(r.Chat, r.Requester), nil
 	}
 	if !slices.ContainsFunc(seating.Seats, func(seat Seat) bool { return seat.Person == requester }) {
-		return "", fault.New(fault.InvalidArgument, "this question counts %s accounts only, and its requester %s has none that is paired; "+
+		return "", fault.New(fault.InvalidArgument, "this question counts %s accounts only, "+
+			"and its requester %s has none that is paired; "+
 			"name them by their %[1]s e-mail address or member id, or run proceed-mcp pair --name %[2]s", r.Title, requester)
 	}
 	return requester, nil

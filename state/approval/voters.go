@@ -49,7 +49,8 @@ func (p People) TurnsGoTo(owner Ties) string {
 	}
 }
 
-// SetRequester takes a caller's, if it names one. An empty name, as from a variable that is not set, would leave them their vote.
+// SetRequester takes a caller's, if it names one. An empty name, as from a variable that is not set,
+// would leave them their vote.
 func (q *Question) SetRequester(given *string) error {
 	if given == nil {
 		return nil
@@ -92,14 +93,17 @@ func (p People) Voters(demand Demand, q *Question, owner Ties, roster *Roster) (
 	// A mistyped name would leave its bearer their vote.
 	if q.Requester != "" && !p.Has(q.Requester) {
 		return Quorum{}, fault.New(fault.InvalidArgument,
-			"the requester %s is not paired, so their vote cannot be left out; proceed-mcp people lists those who are", q.Requester)
+			"the requester %s is not paired, so their vote cannot be left out; "+
+				"proceed-mcp people lists those who are", q.Requester)
 	}
 	quorum.People = without(quorum.People, requesters)
 	return quorum, quorum.checkEnough("", requesters)
 }
 
 func (p People) seatedVoters(demand Demand, caller Quorum, owner Ties, requesters []string, roster *Roster) (Quorum, error) {
-	seating := &Seating{Chat: roster.Chat, Room: roster.Room, RoomName: demand.Room, Lists: demand.Lists, Seats: roster.seat(p)}
+	seating := &Seating{
+		Chat: roster.Chat, Room: roster.Room, RoomName: demand.Room, Lists: demand.Lists, Seats: roster.seat(p),
+	}
 	voters, err := p.seatedCandidates(seating, caller, owner, roster)
 	if err != nil {
 		return Quorum{}, err
@@ -166,7 +170,8 @@ func (q Quorum) checkEnough(chat string, requesters []string) error {
 	if len(requesters) > 0 && q.Needed() > 1 {
 		conditions = append(conditions, "its requester "+strings.Join(slices.Compact(requesters), " or ")+" cannot approve")
 	}
-	return fault.New(fault.InvalidArgument, "this needs %d of its approvers, but %s, which leaves %s; a person must add approvers",
+	return fault.New(fault.InvalidArgument, "this needs %d of its approvers, but %s, which leaves %s; "+
+		"a person must add approvers",
 		q.Needed(), strings.Join(conditions, " and "), cmp.Or(strings.Join(q.People, ", "), "nobody"))
 }
 

@@ -58,6 +58,7 @@ func TestATablePastedInSlackArrivesAsMarkdown(t *testing.T) {
 	}
 	ask := r.Start("ask", "Which limits?")
 	card := r.SlackCard(me, "Which limits?")
+	r.SlackText(me, reply(card, "No, see this", `[{"is_share":true,"from_url":"https://a.example"}]`), "only text")
 	r.SlackText(me, reply(card, "These", `[{"blocks":[{"type":"chart"}]}]`), "only text")
 	r.SlackText(me, reply(card, "These", `[{"blocks":[{"type":"table","rows":7}]}]`), "only text")
 

@@ -104,7 +104,8 @@ func (c *ownerSetCmd) Run(ctx context.Context, dir stateDir) error {
 		return err
 	}
 	if err := announceOwnersIfRunning(ctx, dir); err != nil {
-		return fault.New(fault.BrokerUnavailable, "owner %s is changed, but the broker was not told (%v); restart it", c.ID, err)
+		return fault.New(fault.BrokerUnavailable, "owner %s is changed, but the broker was not told (%v); restart it",
+			c.ID, err)
 	}
 	fmt.Printf("Changed owner %s, from its next question on.\n", c.ID)
 	explainTies(ctx, dir, c.ID, changed)
@@ -126,7 +127,8 @@ func explainTies(ctx context.Context, dir stateDir, id string, ties approval.Tie
 	case err != nil && len(ties.Names()) > 0:
 		warn("could not check that its people are paired: %v", err)
 	case len(unpaired) > 0:
-		warn("not paired, and so not asked: %s; run proceed-mcp pair --name for each, or proceed-mcp owner set %s with other names",
+		warn("not paired, and so not asked: %s; run proceed-mcp pair --name for each, "+
+			"or proceed-mcp owner set %s with other names",
 			strings.Join(unpaired, ", "), id)
 	}
 	if note := doctor.DescribeSharedOwner(id, ties, people); note != "" {

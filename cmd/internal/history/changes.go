@@ -84,7 +84,8 @@ func (s *Search) matchChanges(stored []approval.Change) (matching Changes) {
 		}
 		event := Event{change.At, *change.Event}
 		// A list that lacks pruned requests must say so, whatever it is about.
-		if event.Kind == approval.EventPruned || s.concerns(cmp.Or(event.Owner, approval.BrokerOwner.ID), event.Person, event.Words()) {
+		if event.Kind == approval.EventPruned || s.concerns(cmp.Or(event.Owner, approval.BrokerOwner.ID), event.Person,
+			event.Words()) {
 			matching.Events = append(matching.Events, event)
 		}
 	}

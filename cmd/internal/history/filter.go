@@ -53,10 +53,12 @@ func (f Filter) Search(stateDir string, now time.Time) (s *Search, err error) {
 		}
 	}
 	if s.since >= s.until {
-		return nil, fault.New(fault.InvalidArgument, "--since is later than --until, so nothing can match; --since takes the earlier time, as in --since 30d --until 7d")
+		return nil, fault.New(fault.InvalidArgument, "--since is later than --until, "+
+			"so nothing can match; --since takes the earlier time, as in --since 30d --until 7d")
 	}
 	if f.Grep != nil {
-		if s.lowerText = strings.ToLower(*f.Grep); s.lowerText == "" {
+		s.lowerText = strings.ToLower(*f.Grep)
+		if s.lowerText == "" {
 			return nil, fault.New(fault.InvalidArgument, "--grep is empty; give it text, or leave it out")
 		}
 	}
@@ -76,7 +78,8 @@ func (s *Search) findPerson(history *ledger.History, changes []approval.Change) 
 	}
 	// A group's member who has not paired goes by their handle, and is known only by their votes.
 	if !slices.Contains(known, *s.Person) && !strings.HasPrefix(*s.Person, "@") {
-		return fault.New(fault.InvalidArgument, "nobody called %q was ever paired; --person takes one of %s", card.Line(*s.Person, quotedWidth), strings.Join(known, ", "))
+		return fault.New(fault.InvalidArgument, "nobody called %q was ever paired; --person takes one of %s",
+			card.Line(*s.Person, quotedWidth), strings.Join(known, ", "))
 	}
 	s.personGrants, err = history.GrantsMadeBy(*s.Person)
 	return err
@@ -85,14 +88,16 @@ func (s *Search) findPerson(history *ledger.History, changes []approval.Change) 
 // checkOwner refuses an unknown owner. A removed one may be known only by its requests, so this comes after the search.
 func (s *Search) checkOwner(changes []approval.Change) error {
 	isAbout := func(change approval.Change) bool { return change.Event != nil && change.Event.Owner == *s.Owner }
-	if s.Owner == nil || *s.Owner != "" && slices.ContainsFunc(changes, isAbout) || s.ownerSeen.Load() || *s.Owner == approval.BrokerOwner.ID {
+	if s.Owner == nil || *s.Owner != "" && slices.ContainsFunc(changes, isAbout) || s.ownerSeen.Load() ||
+		*s.Owner == approval.BrokerOwner.ID {
 		return nil
 	}
 	owners, err := (&home.Home{Dir: s.stateDir}).OwnerIDs()
 	if err != nil || slices.Contains(owners, *s.Owner) {
 		return err
 	}
-	return fault.New(fault.InvalidArgument, "there is no owner %q, now or in the history; proceed-mcp owner list names them", card.Line(*s.Owner, quotedWidth))
+	return fault.New(fault.InvalidArgument, "there is no owner %q, now or in the history; "+
+		"proceed-mcp owner list names them", card.Line(*s.Owner, quotedWidth))
 }
 
 // match returns a request's entry, or nil if the filter leaves it out.

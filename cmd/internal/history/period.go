@@ -28,7 +28,8 @@ func ParseAge(text string) (age time.Duration, ok bool) {
 // It lasts as long as its last part: a date is a whole day, and 14:00 a whole minute.
 func parsePeriod(flag, text string, now time.Time) (start, end approval.Instant, err error) {
 	typed := strings.ToUpper(strings.TrimSpace(text))
-	units := strings.NewReplacer(" ", "", "ago", "", "weeks", "w", "week", "w", "days", "d", "day", "d", "hours", "h", "hour", "h", "minutes", "m", "minute", "m", "min", "m")
+	units := strings.NewReplacer(" ", "", "ago", "", "weeks", "w", "week", "w", "days", "d", "day", "d", "hours", "h",
+		"hour", "h", "minutes", "m", "minute", "m", "min", "m")
 	switch age, isAge := ParseAge(units.Replace(strings.ToLower(typed))); {
 	case typed == "TODAY":
 		typed = now.Format(time.DateOnly)
@@ -52,5 +53,6 @@ func parsePeriod(flag, text string, now time.Time) (start, end approval.Instant,
 			}
 		}
 	}
-	return 0, 0, fault.New(fault.InvalidArgument, "%s cannot read %q; give an age such as 90d or 12h, a date such as 2027-01-31, or a time such as 2027-01-31T14:00", flag, card.Line(text, quotedWidth))
+	return 0, 0, fault.New(fault.InvalidArgument, "%s cannot read %q; give an age such as 90d or 12h, "+
+		"a date such as 2027-01-31, or a time such as 2027-01-31T14:00", flag, card.Line(text, quotedWidth))
 }

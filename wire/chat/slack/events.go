@@ -28,10 +28,10 @@ type incoming struct {
 // messageEvent is the payload that brings a message.
 type messageEvent struct {
 	Event struct {
-		Type        string  `json:"type"`
-		Channel     string  `json:"channel"`
-		ChannelType string  `json:"channel_type"`
-		Message     message `json:",embed"`
+		Type        string `json:"type"`
+		Channel     string `json:"channel"`
+		ChannelType string `json:"channel_type"`
+		message
 	} `json:"event"`
 }
 
@@ -61,7 +61,7 @@ func (c *Client) readEnvelope(e *envelope) incoming {
 	case "events_api":
 		var m messageEvent
 		if chat.UnmarshalLeniently(e.Payload, &m) == nil && m.Event.Type == "message" && m.Event.ChannelType == "im" {
-			return c.readMessage(m.Event.Channel, &m.Event.Message, nil)
+			return c.readMessage(m.Event.Channel, &m.Event.message, nil)
 		}
 	case "interactive":
 		var i interaction

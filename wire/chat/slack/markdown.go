@@ -24,7 +24,7 @@ func (m *message) markdown() string {
 		readable = readable && ok
 		parts = append(parts, w.blocks(blocks))
 	}
-	if !readable || w.incomplete || len(m.Files) > 0 {
+	if !readable || w.incomplete || len(m.Files) > 0 || m.forwards() {
 		return ""
 	}
 	return joinBlocks(parts)

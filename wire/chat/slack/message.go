@@ -47,7 +47,11 @@ type file struct {
 func (m *message) isFirstHand(bot string) bool {
 	return m.User != "" && m.User != bot && m.Bot == "" && m.App == "" &&
 		slices.Contains([]string{"", "thread_broadcast", "file_share"}, m.SubType) &&
-		!slices.ContainsFunc(m.Attachments, func(a attachment) bool { return a.Forwarded })
+		(m.Thread != "" || !m.forwards()) // a reply that forwards something is refused aloud
+}
+
+func (m *message) forwards() bool {
+	return slices.ContainsFunc(m.Attachments, func(a attachment) bool { return a.Forwarded })
 }
 
 // decodeMessages leaves out a message that it cannot read, and keeps the others.

@@ -136,10 +136,12 @@ func (c *Client) findMembers(ctx context.Context, name string, askedAt time.Time
 	}
 	at := slices.IndexFunc(groups, func(group userGroup) bool { return strings.EqualFold("@"+group.Handle, name) })
 	if at < 0 {
-		return nil, fault.New(fault.InvalidArgument, "Slack has no user group %s; a person must correct the rule", card.Line(name, nameWidth))
+		return nil, fault.New(fault.InvalidArgument, "Slack has no user group %s; a person must correct the rule",
+			card.Line(name, nameWidth))
 	}
 	if count := len(groups[at].Members); count > approval.MaxApprovers {
-		return nil, fault.New(fault.InvalidArgument, "%s has %d members, and a question can have %d approvers; a person must name a smaller group",
+		return nil, fault.New(fault.InvalidArgument, "%s has %d members, and a question can have %d approvers; "+
+			"a person must name a smaller group",
 			card.Line(name, nameWidth), count, approval.MaxApprovers)
 	}
 	for _, id := range groups[at].Members {
@@ -178,7 +180,8 @@ func (c *Client) findRequester(ctx context.Context, requester string) (id string
 	}
 	result, err := callPatiently[userAnswer](ctx, c, method, arguments)
 	if isUnknownUser(err) || err == nil && result.User.ID == "" {
-		return "", fault.New(fault.InvalidArgument, "this question counts Slack accounts only, and its requester %s has none; "+
+		return "", fault.New(fault.InvalidArgument, "this question counts Slack accounts only, "+
+			"and its requester %s has none; "+
 			"name them by their Slack e-mail address or member id", requester)
 	}
 	return result.User.ID, err

@@ -146,7 +146,8 @@ func (c *Client) findShareInRoom(ctx context.Context, channel, fileID string) (i
 		} `json:"file"`
 	}
 	result, err := callAPI[info](ctx, c, "files.info", url.Values{"file": {fileID}})
-	if shares := append(result.File.Shares.Public[channel], result.File.Shares.Private[channel]...); len(shares) > 0 {
+	shares := slices.Concat(result.File.Shares.Public[channel], result.File.Shares.Private[channel])
+	if len(shares) > 0 {
 		return shares[0].Message, nil
 	}
 	return "", err

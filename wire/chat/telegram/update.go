@@ -64,7 +64,7 @@ type (
 			Rows []jsontext.Value `json:"inline_keyboard"`
 		} `json:"reply_markup"`
 		// Others holds the fields that count only by being there.
-		Others map[string]jsontext.Value `json:",embed"`
+		Others map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // It does not know this tag of our JSON library.
 	}
 )
 
