@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [npm, browser, soak, interop, conformance, service, upgrade]
+  build-tags: [npm, browser, soak, interop, conformance, namespaces, frameworks, service, upgrade]
   allow-parallel-runners: true
 
 formatters:

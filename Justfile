@@ -28,7 +28,7 @@ race: (test "-race" "-timeout" "30m")
 # Run the tests against clients and servers from npm.
 test-npm:
     npm ci --prefix .ci/npm
-    go test -tags npm -timeout 20m ./cmd/e2e/ask ./cmd/e2e/gate ./wire/chat/slack
+    go test -tags npm -timeout 20m ./cmd/e2e/ask ./cmd/e2e/gate ./cmd/e2e/network ./wire/chat/slack
 
 # Open the HTML pages in Chromium.
 test-browser:
@@ -42,7 +42,7 @@ lint:
 # Compile and vet everything, tests too, for Linux, macOS and Windows.
 vet:
     for system in linux darwin windows; do \
-        export GOOS=$system CGO_ENABLED=0; go build -trimpath ./...; go vet -trimpath -tags npm,browser,soak,interop,conformance,service,upgrade ./...; \
+        export GOOS=$system CGO_ENABLED=0; go build -trimpath ./...; go vet -trimpath -tags npm,browser,soak,interop,conformance,namespaces,frameworks,service,upgrade ./...; \
     done
 
 # Everything that CI runs.
@@ -74,10 +74,19 @@ interop:
     npm ci --prefix .ci/npm
     go test -tags interop -run Interop -timeout 30m -v ./cmd/e2e/interop
 
-# Run the official MCP conformance suite's client scenarios through the gate. Needs Node.js 22.
+# Run the official MCP conformance suite's scenarios through the gate, and against /mcp. Needs Node.js 22.
 conformance:
     npm ci --prefix .ci/conformance
-    go test -tags conformance -run '^TestConformance$' -count 1 -timeout 30m -v ./cmd/e2e/gate
+    go test -tags conformance -run '^TestConformance' -count 1 -timeout 30m -v ./cmd/e2e/gate ./cmd/e2e/network
+
+# Ask from another network namespace over TLS, directly and through nginx. Needs Linux, nginx and curl.
+test-namespaces:
+    go test -tags namespaces -run Namespaces -count 1 -v ./cmd/e2e/network
+
+# Run examples/ against the real frameworks with a scripted model, and validate /openapi.json. Needs Linux and Node.js 22.
+test-examples:
+    npm ci --prefix .ci/frameworks
+    go test -tags frameworks -run Examples -count 1 -v ./cmd/e2e/network
 
 # Run setup and the service under a real systemd user manager and gnome-keyring. Needs root.
 test-service *args:

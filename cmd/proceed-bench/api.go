@@ -56,7 +56,8 @@ func (c *apiCaller) ask() {
 func (c *apiCaller) expectApproval() {
 	connection := c.waiting[0]
 	c.waiting, c.idle = c.waiting[1:], append(c.idle, connection)
-	response := must(http.ReadResponse(connection.responses, nil))
+	response, err := http.ReadResponse(connection.responses, nil)
+	check(err)
 	defer response.Body.Close()
 	if body := must(io.ReadAll(response.Body)); !bytes.Contains(body, []byte(`"resolution":"approved"`)) {
 		panic(fmt.Sprintf("wanted an approval, got %.500s", body))

@@ -30,8 +30,8 @@ type Tool struct {
 	Arguments string `json:"arguments"`
 }
 
-// texts is empty for a question that declares nothing, whose digest must stay as it was stored.
-func (d *Declared) texts() []string {
+// declaredTexts is empty for a question that declares nothing, whose digest must stay as it was stored.
+func (d *Declared) declaredTexts() []string {
 	if *d == (Declared{}) {
 		return nil
 	}
@@ -39,14 +39,14 @@ func (d *Declared) texts() []string {
 	return []string{d.Command, tool.Server, tool.Name, tool.Arguments, d.Link}
 }
 
-func (d *Declared) size() int {
+func (d *Declared) declaredSize() int {
 	if d.Tool == nil {
 		return len(d.Command)
 	}
 	return len(d.Command) + len(d.Tool.Arguments)
 }
 
-func (d *Declared) validate() error {
+func (d *Declared) validateDeclared() error {
 	err := cmp.Or(validateText("command", d.Command, 0, MaxDetailsBytes), validateLink(d.Link))
 	if d.Tool == nil {
 		return err

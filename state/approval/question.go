@@ -96,7 +96,7 @@ func (q *Question) Lifetime() time.Duration {
 
 // Texts lists everything in the question that a caller wrote.
 func (q *Question) Texts() []string {
-	return slices.Concat([]string{q.ClientRequestID, q.Action, q.Context, q.Details}, q.Choices, q.Declared.texts())
+	return slices.Concat([]string{q.ClientRequestID, q.Action, q.Context, q.Details}, q.Choices, q.declaredTexts())
 }
 
 // Size is the number of bytes of text that the question holds.
@@ -118,7 +118,7 @@ func (q *Question) sameSettings(other *Question) bool {
 
 // Validate names the first field that is out of bounds.
 func (q *Question) Validate() error {
-	if size := len(q.Details) + q.Declared.size(); size > MaxDetailsBytes {
+	if size := len(q.Details) + q.declaredSize(); size > MaxDetailsBytes {
 		return fault.New(fault.LimitExceeded, "the details are %d bytes, and a question can show %d (1 MiB); split the action into smaller ones", size, MaxDetailsBytes)
 	}
 	return cmp.Or(
@@ -129,7 +129,7 @@ func (q *Question) Validate() error {
 		validateText("details", q.Details, 0, MaxDetailsBytes),
 		q.validateChoices(),
 		q.validateApprovers(),
-		q.Declared.validate(),
+		q.validateDeclared(),
 	)
 }
 

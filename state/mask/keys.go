@@ -30,7 +30,7 @@ var keyPrefixes = [...]string{
 	"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-",
 	"xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xapp-",
 	"AKIA", "ASIA", "AIza", "GOCSPX-", "npm_", "pypi-", "hf_", "gsk_", "xai-", "pplx-", "r8_",
-	"dop_v1_", "dckr_pat_", "shpat_", "sbp_", "lin_api_", "ntn_", "tskey-",
+	"dop_v1_", "dckr_pat_", "shpat_", "sbp_", "lin_api_", "ntn_", "tskey-", "pmcp_",
 }
 
 func prefixedKey(text string, start, end int) (Range, bool) {

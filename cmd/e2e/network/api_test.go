@@ -59,7 +59,7 @@ func TestARetriedJobRejoinsItsCardAndActsOnce(t *testing.T) {
 	if got := api.get("run-7:deploy.v2", http.StatusOK); acted.Load() != 1 || !*got.Claimed {
 		t.Fatalf("%d jobs acted on %s", acted.Load(), got.Text)
 	}
-	wantCards(t, r, "Deploy v2", 1)
+	wantOneCard(t, r, "Deploy v2")
 }
 
 func TestOnlyAnApprovalInTimeCanBeClaimed(t *testing.T) {
@@ -183,7 +183,7 @@ func TestAskWithAKeyIsTheSameQuestionAndExitsZeroOnce(t *testing.T) {
 	e2etest.WantText(t, third.Stderr, "claimed already")
 	e2etest.WantOneDiagnostic(t, r.Run("ask", "Another?", "--key", "m7"), 2, "another question")
 	e2etest.WantAsked(t, r.Run("ask", "Unset?", "--key", ""), 2, "")
-	wantCards(t, r, "Migrate?", 1)
+	wantOneCard(t, r, "Migrate?")
 
 	e2etest.SaveToolRules(r, `{"tool":"db/*","then":"deny"}`)
 	e2etest.WantAsked(t, r.Run("ask", "Again?", "--tool", "db/migrate"), 1, "rejected\n")

@@ -174,7 +174,7 @@ func elsewhere(r *rigtest.Rig, api *rig.API, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func wantCards(t *testing.T, r *rigtest.Rig, text string, want int) {
+func wantOneCard(t *testing.T, r *rigtest.Rig, text string) {
 	t.Helper()
 	got := 0
 	for _, message := range r.Fake.Messages() {
@@ -182,8 +182,8 @@ func wantCards(t *testing.T, r *rigtest.Rig, text string, want int) {
 			got++
 		}
 	}
-	if got != want {
-		t.Errorf("%d cards show %q, want %d", got, text, want)
+	if got != 1 {
+		t.Errorf("%d cards show %q", got, text)
 	}
 }
 

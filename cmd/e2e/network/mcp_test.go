@@ -39,7 +39,7 @@ func TestTheFiveToolsAtAnAddress(t *testing.T) {
 		again := r.ConnectTo(api, "/mcp", options).Ask(question)
 		r.Tap(card, "Approve")
 		approved := again.Resolved(approval.Approved)
-		wantCards(t, r, "Deploy v2", 1)
+		wantOneCard(t, r, "Deploy v2")
 
 		r.Restart()
 		client.Get(approved.Ref()).Resolved(approval.Approved)
@@ -64,9 +64,8 @@ func TestAReusedIDAtAnAddressGetsNoOldApproval(t *testing.T) {
 }
 
 // gateAt starts a gate at an address, and returns a caller of it with the same token.
-func gateAt(r *rigtest.Rig, api *rig.API, command func(args ...string) *exec.Cmd, servers string, flags ...string) (*rig.API, *rig.Process) {
-	args := append([]string{"gate", "--servers", e2etest.WriteServers(r, servers), "--listen", "127.0.0.1:0"}, flags...)
-	gate := r.Launch(command(args...))
+func gateAt(r *rigtest.Rig, api *rig.API, command func(args ...string) *exec.Cmd, servers string) (*rig.API, *rig.Process) {
+	gate := r.Launch(command("gate", "--servers", e2etest.WriteServers(r, servers), "--listen", "127.0.0.1:0"))
 	return &rig.API{URL: r.Expect(gate.Stdout, `ready on (\S+)/mcp/`)[1], Token: api.Token, Transport: api.Transport}, gate
 }
 
@@ -138,7 +137,7 @@ func TestARepeatRejoinsItsCardFromAnotherSessionAndRunsOnce(t *testing.T) {
 		e2etest.WantText(t, <-answers, "has come again")
 		r.Tap(card, "Approve")
 		e2etest.WantText(t, <-answers, "wrote only once")
-		wantCards(t, r, note.Text, 1)
+		wantOneCard(t, r, note.Text)
 
 		r.Closed(card)
 		next := r.ConnectTo(address, "/mcp/notes", options).Begin("write", note)

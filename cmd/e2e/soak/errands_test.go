@@ -41,6 +41,8 @@ type errand struct {
 	// seen is closed once the people have done their part.
 	seen chan struct{}
 	told approval.View
+	// overHTTP means that it came through the API, which has no acknowledgement.
+	overHTTP bool
 }
 
 func planErrand(random *rand.Rand, agent, round int) *errand {
@@ -162,7 +164,7 @@ func (s *soak) play(ctx context.Context, e *errand) error {
 	return err
 }
 
-// soakAgent runs errands through one adapter, one after another.
+// soakAgent runs errands through one adapter or the API, one after another.
 type soakAgent struct {
 	*soak
 	number int
@@ -176,7 +178,11 @@ func (a *soakAgent) work(ctx context.Context) {
 		a.errands.Store(e.action, e)
 		played := make(chan error, 1)
 		go func() { played <- a.play(ctx, e) }()
-		if err := errors.Join(a.run(ctx, e), <-played); err != nil {
+		run := a.run
+		if (a.number+round)%3 == 0 {
+			run = a.runOverHTTP
+		}
+		if err := errors.Join(run(ctx, e), <-played); err != nil {
 			a.t.Errorf("%s: %v", e.action, err)
 			return
 		}
@@ -214,7 +220,7 @@ func (a *soakAgent) run(ctx context.Context, e *errand) error {
 	return err
 }
 
-// askInChannel runs ask, which alone can name a requester. It asks again while the broker or Slack is down.
+// askInChannel runs ask, since the five tools cannot name a requester. It asks again while the broker or Slack is down.
 func (a *soakAgent) askInChannel(ctx context.Context, e *errand) error {
 	requester := a.team[leeInChannel].slack.Email()
 	for {

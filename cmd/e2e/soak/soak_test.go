@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"proceed-mcp/cmd/internal/rig"
 	"proceed-mcp/cmd/internal/rig/rigtest"
 	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/chat/slack/slacktest"
@@ -28,6 +29,9 @@ type soak struct {
 	t    *testing.T
 	rig  *rigtest.Rig
 	team [soakAccounts]soakAccount
+	// address is where api calls.
+	address string
+	api     *rig.API
 	// errands maps each action to its *errand.
 	errands sync.Map
 	// enough is closed when agents should begin no more errands.
@@ -40,11 +44,13 @@ func soakThrough(t *testing.T, kills, adapters int, seed uint64) {
 	t.Log("seed", seed)
 	s := &soak{t: t, rig: rigtest.New(t), enough: make(chan struct{})}
 	s.rig.UseSlack = true
+	s.address = s.rig.ReserveAddress()
 	s.rig.Init()
 	s.rig.Check(os.WriteFile(filepath.Join(s.rig.StateDir, "rules.json"), []byte(soakRules), 0o600))
-	s.rig.Serve()
+	s.rig.Serve("--listen", s.address)
 	s.rig.Check(s.rig.Slack.WaitSockets(t.Context(), 1))
 	s.team = pairTeam(s.rig)
+	s.api = s.rig.NewAPI("http://"+s.address, "default")
 	telegramFaults, slackFaults := s.misbehave(seed)
 	s.rig.Fake.OnCard(func(card telegramtest.Message) { s.receive(soakCard{telegram: card}) })
 	s.rig.Slack.OnCard(func(card slacktest.Message) { s.receive(soakCard{slack: card}) })
@@ -72,7 +78,7 @@ func soakThrough(t *testing.T, kills, adapters int, seed uint64) {
 		if kill < kills-1 && random.IntN(10) == 0 {
 			s.killWhileStarting(random)
 		}
-		s.rig.Serve()
+		s.rig.Serve("--listen", s.address)
 	}
 	close(s.enough)
 	defer time.AfterFunc(2*telegramtest.WaitLimit, giveUp).Stop()
@@ -106,7 +112,7 @@ func (s *soak) kill() {
 }
 
 func (s *soak) killWhileStarting(random *rand.Rand) {
-	broker := s.rig.Launch(s.rig.ServeCommand())
+	broker := s.rig.Launch(s.rig.ServeCommand("--listen", s.address))
 	<-time.After(time.Duration(random.Int64N(int64(30 * time.Millisecond))))
 	broker.Kill()
 	s.earlyKills++
@@ -185,7 +191,7 @@ func (s *soak) audit() {
 		switch {
 		case approved && (e.want != approval.Approved || !slices.Equal(voters, planned)):
 			forged++
-		case e.told.DecisionID == nil || len(views) == 0 || !e.inChannel() && views[0].DeliveryState != approval.DeliveryConfirmed:
+		case e.told.DecisionID == nil || len(views) == 0 || !e.inChannel() && !e.overHTTP && views[0].DeliveryState != approval.DeliveryConfirmed:
 			lost++
 		case len(views) > 1 || *views[0].DecisionID != *e.told.DecisionID || len(voters) > len(planned):
 			doubled++

@@ -122,6 +122,9 @@ func (c *askCmd) question(ctx context.Context) (question approval.Question, err 
 	if err := question.SetRequester(c.Requester); err != nil {
 		return question, err
 	}
+	if c.Key == nil && question.Lifetime() > approval.MaxLifetime {
+		return question, fault.New(fault.InvalidArgument, "--expires is too long; give a duration from 1s to 24h, or up to 7d with --key")
+	}
 	if c.Approvals != nil {
 		if question.Approvals = *c.Approvals; question.Approvals < 1 {
 			return question, fault.New(fault.InvalidArgument, "--approvals must be 1 or more")

@@ -21,8 +21,8 @@ func (rs *Set) MayStopTool(server, tool string) bool {
 		if tool != "" {
 			return r.action == "" || r.matches(r.action, policy.ToolAction(server, tool))
 		}
-		// The action is "Run <tool> on <server>".
+		const verb = "run " // The action is "Run <tool> on <server>".
 		start, _, _ := strings.Cut(strings.ToLower(r.action), "*")
-		return strings.HasPrefix(start, "run ") || strings.HasPrefix("run ", start)
+		return strings.HasPrefix(start, verb) || strings.HasPrefix(verb, start)
 	})
 }
