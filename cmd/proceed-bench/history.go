@@ -50,7 +50,8 @@ func (b *bench) historyOf(requests int) {
 	report("  status, against an empty journal", "%.1f ms, against %.1f ms", statuses[0].median(), statuses[1].median())
 
 	for _, args := range [][]string{
-		{"history"}, {"history", "--json"}, {"history", "--csv"}, {"history", "--all"}, {"history", "--since", "7d"},
+		{"history"}, {"history", "--json"}, {"history", "--csv"}, {"history", "--html"},
+		{"history", "--all"}, {"history", "--since", "7d"},
 		{"history", "--grep", "API-77", "--json"}, {"status", "--json"}, {"status", "--all"}, {"doctor"},
 	} {
 		b.watch(full, args...)

@@ -46,7 +46,7 @@ func (w *writer) facts(f policy.Facts, kept bool, action string) {
 		w.plain("\n")
 	}
 	if f.Commits <= 0 && f.PushedTo != "" {
-		begin("overwrites or deletes ")
+		begin("the remote branch is ")
 		w.code(Line(f.PushedTo, pathWidth))
 		w.plain("\n")
 	}
@@ -113,6 +113,9 @@ func lossWords(f policy.Facts, kept bool) string {
 	verb := "changes"
 	if f.Loss == policy.Deletes || f.Loss == policy.Overwrites || f.Loss == policy.Discards {
 		verb = string(f.Loss)
+	}
+	if f.Loss == policy.Discards {
+		verb += " changes to"
 	}
 	var parts []string
 	switch files := Count(f.Files, "file"); {

@@ -79,6 +79,7 @@ func (w *writer) session(status *approval.SessionStatus, now approval.Instant) M
 	message.Buttons = [][]Button{{
 		button("Stop", Negative, string(StopSession), status.Key),
 		button("Message", "", string(MessageSession), status.Key),
+		button("Diff", "", string(DiffSession), status.Key),
 	}}
 	return message
 }

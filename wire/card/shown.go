@@ -65,6 +65,7 @@ func show(r *approval.Request) *shown {
 	}
 	s.action, s.context, s.details = text(r.Action, false), text(r.Context, false), details(rest, false)
 	s.link = escapeStored(r.Link, true)
+	s.joinShortCommand(r)
 	s.findings.facts(r.Findings.Facts, r.Findings.Kept, s.action)
 	if claim := r.Findings.Claim; claim != "" {
 		s.findings.plain(claimTitle + ": ")
@@ -89,6 +90,17 @@ func show(r *approval.Request) *shown {
 	}
 	s.rule = escapeStored(strings.TrimSuffix(r.Effect.Rule+" · "+r.Effect.Reason, " · "), false)
 	return s
+}
+
+// joinShortCommand shows an ordinary command once, and not after its main part, if a lock screen has room for all of it.
+func (s *shown) joinShortCommand(r *approval.Request) {
+	const lockScreen = 100
+	verb, _, isPart := strings.Cut(s.action, " a longer command: ")
+	whole := verb + ": " + s.details
+	if isPart && r.Origin == approval.FromHook && r.Format == approval.Command && warningOf(r) == "" &&
+		!strings.Contains(whole, "\n") && units(s.heading+"\n"+whole) <= lockScreen {
+		s.action, s.details = whole, ""
+	}
 }
 
 // describeOffer does not quote again the command that the card shows.

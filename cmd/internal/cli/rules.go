@@ -139,6 +139,11 @@ func (c *rulesExplainCmd) Run(dir stateDir) error {
 		say("Channel", "#"+assessment.Channel)
 	}
 	say("Guard", guardWords(&assessment))
+	facts := call.Facts
+	facts.NoSnapshot = "" // The next line says it.
+	for _, fact := range card.FactLines(facts, keeps) {
+		fmt.Printf("%-9s%s\n", "Fact", fact)
+	}
 	switch {
 	case keeps:
 		say("Snapshot", "would be taken first")

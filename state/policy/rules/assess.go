@@ -229,6 +229,7 @@ const (
 	ordinaryCommand
 	readsFurther
 	openEnded
+	losesContent
 	sensitive
 	risky
 )
@@ -239,6 +240,8 @@ func weightOf(a *policy.Act) weight {
 		return risky
 	case len(a.Sensitive) > 0:
 		return sensitive
+	case a.Limits&policy.HasLoss != 0 && len(a.Words) > 0:
+		return losesContent
 	case a.ExactOnly && (len(a.Words) == 0 && a.File == nil && a.HasUnknownWords || len(a.Words) > 0 && match.Listed("cd pushd source .", a.Words[0])):
 		return setsUp
 	case a.ExactOnly && a.Reads:
