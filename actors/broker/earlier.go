@@ -2,6 +2,7 @@ package broker
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"proceed-mcp/state/approval"
@@ -17,6 +18,7 @@ type toolCheck struct {
 	check                   policy.Check
 	fingerprints            []string
 	agent, session, project string
+	processes               []int
 }
 
 func checkOf(ask *link.Call) toolCheck {
@@ -24,12 +26,16 @@ func checkOf(ask *link.Call) toolCheck {
 		return toolCheck{}
 	}
 	call := ask.ToolCall
-	return toolCheck{call.Check, call.Fingerprints, call.Agent, call.Session, call.Project}
+	return toolCheck{call.Check, call.Fingerprints, call.Agent, call.Session, call.Project, call.Processes}
 }
 
-// leadsTo reports whether one call could meet this check and then the other. A gate does not know the agent's session.
+// leadsTo reports whether one call could meet this check and then the other.
 func (c toolCheck) leadsTo(later toolCheck) bool {
-	return c.check < later.check && (later.check == policy.Gate || c.agent == later.agent && c.session == later.session)
+	if later.check != policy.Gate {
+		return c.check < later.check && c.agent == later.agent && c.session == later.session
+	}
+	// A hook knows a server only by its label. Another agent's gate may have that label for another server.
+	return len(c.processes) == 0 || len(later.processes) == 0 || slices.Contains(later.processes, c.processes[0])
 }
 
 // earlierApprovals lets one tool call that meets several checks in one project ask once.

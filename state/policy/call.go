@@ -39,6 +39,8 @@ type Call struct {
 	Check   Check  `json:"check,omitzero"`
 	// Fingerprints are digests that name this very call, so that two checks of it make one card.
 	Fingerprints []string `json:"fingerprints,omitzero"`
+	// Processes has the agent's id for a hook, and those of its ancestors for a gate. It is empty if they are not known.
+	Processes []int `json:"processes,omitzero"`
 	// RulesUnreadable says that the caller could not read its rules. No grant or allow rule then answers.
 	RulesUnreadable bool `json:"unsure,omitzero"`
 

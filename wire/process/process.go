@@ -1,11 +1,14 @@
-// Package process tells whether another process still runs.
+// Package process looks at other processes: whether they still run, and who started them.
 package process
 
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
+	"os/exec"
 	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -31,4 +34,34 @@ func Running(id int) bool {
 func Namespace() string {
 	name, _ := os.Readlink("/proc/self/ns/pid") // other systems have only one
 	return name
+}
+
+// Command gives the words of a process and its parent's id, or nothing. Windows has neither /proc nor ps.
+func Command(id int) (words []string, parent int) {
+	folder := "/proc/" + strconv.Itoa(id)
+	if line, err := os.ReadFile(folder + "/cmdline"); err == nil {
+		status, _ := os.ReadFile(folder + "/status")
+		_, rest, _ := strings.Cut(string(status), "\nPPid:")
+		_, _ = fmt.Sscan(rest, &parent) // It stays 0 for a process that has just gone.
+		return strings.Split(string(line), "\x00"), parent
+	}
+	line, _ := exec.Command("ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", strconv.Itoa(id)).Output()
+	if words = strings.Fields(string(line)); len(words) == 0 {
+		return nil, 0
+	}
+	parent, _ = strconv.Atoi(words[0])
+	return words[1:], parent
+}
+
+// Ancestors lists this process's parent, its parent, and so on. It is empty where Command knows nothing.
+func Ancestors() (ids []int) {
+	const most = 8
+	for id := os.Getppid(); len(ids) < most; {
+		words, parent := Command(id)
+		if len(words) == 0 {
+			break
+		}
+		ids, id = append(ids, id), parent
+	}
+	return ids
 }

@@ -1,8 +1,10 @@
 package rules_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -36,6 +38,28 @@ func TestAHooksApprovalPassesAGateOnlyInItsOwnProject(t *testing.T) {
 	r.Tap(r.Card("once"), "Reject")
 	e2etest.WantRefusal(t, elsewhere.Answer(), "rejected")
 	e2etest.WantText(t, own.Call("write", e2etest.NoteText{Text: "once"}).Text, "wrote once")
+}
+
+func TestAHooksApprovalPassesOnlyAGateThatItsOwnAgentStarted(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a gate does not know its ancestors there")
+	}
+	t.Parallel()
+	r := rigtest.Paired(t)
+	gate := gateIn(r, "shop")
+	approveFor := func(agent int) {
+		r.Env = []string{fmt.Sprint("CLAUDE_PID=", agent)}
+		hook, card := promptInShop(r), r.Card("once")
+		r.Tap(card, "Approve")
+		r.Wait(hook)
+		r.Closed(card)
+	}
+	approveFor(os.Getpid())
+	e2etest.WantText(t, gate.Call("write", e2etest.NoteText{Text: "once"}).Text, "wrote once")
+	approveFor(r.Broker().Cmd.Process.Pid) // it stands in for another agent
+	gate.Begin("write", e2etest.NoteText{Text: "once"})
+	r.Card("once")
+	e2etest.WantNotes(t, r, "once\n")
 }
 
 func TestAnApprovalThatNoCallerReceivedPassesNothingAndTheHistorySaysSo(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"proceed-mcp/state/approval"
@@ -15,6 +16,7 @@ import (
 	"proceed-mcp/wire/mcp/gate"
 	"proceed-mcp/wire/mcp/permit"
 	"proceed-mcp/wire/mcp/servers"
+	"proceed-mcp/wire/process"
 )
 
 type gateCmd struct {
@@ -59,8 +61,12 @@ func (c *gateCmd) Run(ctx context.Context, dir stateDir) error {
 
 func (c *gateCmd) openGate(target *servers.Target, broker *lateClient) (gate.Gate, error) {
 	server, err := permit.Open(target, warn, &diagnostics)
+	caller := broker.caller(approval.FromGate)
+	if c.listenFlags == (listenFlags{}) {
+		caller.Ancestors = sync.OnceValue(process.Ancestors)
+	}
 	return gate.Gate{
-		Server: server, Caller: broker.caller(approval.FromGate), Broker: broker,
+		Server: server, Caller: caller, Broker: broker,
 		Lifetime: time.Duration(c.Expires), MaxWait: time.Duration(c.MaxWait), Warn: warn,
 	}, err
 }

@@ -20,6 +20,9 @@ type Caller struct {
 	rules     func() (*rules.Set, error)
 	owner     func() string
 
+	// Ancestors, when set, tells the broker which agent started this gate.
+	Ancestors func() []int
+
 	warn   upstream.Warn
 	warned atomic.Bool
 }
@@ -67,6 +70,8 @@ func (c *Caller) Request(call *Call, question approval.Question, definition stri
 	}
 	if c.origin != approval.FromGate || call.addsInput() {
 		described.Fingerprints = nil // no hook has shown this call
+	} else if c.Ancestors != nil {
+		described.Processes = c.Ancestors()
 	}
 	question.Origin = c.origin
 	request := Request{Prompt: link.Prompt{Question: question, Call: described}}
