@@ -35,6 +35,9 @@ func (t *toolCall) prompt(question approval.Question) link.Prompt {
 		call.Identify(t.event.Input) // A grant for exactly this call covers no other content.
 	}
 	call.Fingerprints = t.fingerprints()
+	if agentID := t.event.Process(); agentID != 0 {
+		call.Processes = []int{agentID}
+	}
 	prompt := link.Prompt{Question: question, Label: t.label(t.event), Call: &call, Desk: t.desk(), PersonOnly: t.needsPerson()}
 	switch t.act.(type) {
 	case agent.Plan, agent.Choices: // These are the agent's words already.
