@@ -3,6 +3,7 @@ package mask
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -29,10 +30,15 @@ type phrase struct {
 	found  []Range
 }
 
+// phrases spares each short text the room for its tokens.
+var phrases = sync.Pool{New: func() any { return &phrase{} }}
+
 // findBeside returns the values that stand beside a secret's name, whatever joins the two.
 // The looser the tie, the more the value must look like a secret.
 func findBeside(text string) []Range {
-	p := phrase{text: text}
+	p := phrases.Get().(*phrase)
+	defer phrases.Put(p)
+	p.text, p.found = text, nil
 	for at := 0; at < len(text); {
 		c := text[at]
 		if content, ok := stringAt(text, at); ok {
@@ -75,8 +81,12 @@ func endOfToken(text string, at int) int {
 	for at < len(text) && !endsToken(text[at]) {
 		at++
 	}
-	if padded := at + len(text[at:]) - len(strings.TrimLeft(text[at:], "=")); padded-at <= 2 && !is(byteAt(text, padded), ^(blank|control)) {
-		return padded // base64
+	padded := at // base64 may end in two equals signs.
+	for padded < at+2 && byteAt(text, padded) == '=' {
+		padded++
+	}
+	if is(byteAt(text, padded), blank|control) {
+		return padded
 	}
 	return at
 }
@@ -90,7 +100,7 @@ func continuesLine(text string, lineBreak int) bool {
 }
 
 func (p *phrase) add(r Range, quoted bool) {
-	if !quoted {
+	if !quoted && (p.text[r.Start] == '*' || oneOf(p.text[r.End-1], "*.")) {
 		// Markdown's emphasis and a sentence's full stop are no part of a word.
 		word := strings.TrimLeft(r.in(p.text), "*")
 		r = Range{r.End - len(word), r.End - len(word) + len(strings.TrimRight(word, "*."))}

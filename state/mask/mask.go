@@ -54,6 +54,9 @@ func (h Hints) Find(text string) []Range {
 	if h.Data || h.Message {
 		found = append(found, findInDocument(text, h.File)...)
 	}
+	if len(found)+len(h.Known) == 0 {
+		return nil
+	}
 	found = merge(text, found)
 	// A secret that is found once is masked where the text repeats it.
 	h.Known = append(slices.Clip(h.Known), repeatable(text, found)...)
@@ -62,7 +65,10 @@ func (h Hints) Find(text string) []Range {
 
 // findByPlace looks at a text, and then at each string in it as a text of its own.
 func findByPlace(text string, depth int) []Range {
-	found := slices.Concat(findBeside(text), findInColumns(text), findInShell(text))
+	found := append(findBeside(text), findInShell(text)...)
+	if strings.Contains(text, "\n") {
+		found = append(found, findInColumns(text)...)
+	}
 	if depth == maxDepth {
 		return found
 	}

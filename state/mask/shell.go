@@ -45,10 +45,16 @@ func findInShell(text string) []Range {
 
 // mayStore spares most strings the parser.
 func mayStore(text string) bool {
-	if strings.ContainsAny(text, "<>|") || strings.Contains(text, "-Content ") {
+	if classesIn(text).has(operator) && strings.ContainsAny(text, "<>|") || strings.Contains(text, "-Content ") {
 		return true
 	}
-	return strings.Contains(text, " ") && isStore(strings.Fields(text))
+	// These are in the nouns that isStore knows.
+	for _, part := range [...]string{"ecret", "ecureString", "vault", "keyring", "keychain"} {
+		if strings.Contains(text, part) {
+			return strings.Contains(text, " ")
+		}
+	}
+	return false
 }
 
 // isStore reports whether the words of a command, or of a tool's name, give a value to a store of secrets.

@@ -3,6 +3,7 @@ package history
 import (
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/ledger"
+	"proceed-mcp/state/mask"
 	"proceed-mcp/state/policy"
 	"proceed-mcp/wire/card"
 )
@@ -95,7 +96,11 @@ func newEntry(r *approval.Request) *Entry {
 		e.GrantCovers = policy.Describe(r.GrantedScopes())
 	}
 	for _, text := range e.texts() {
-		if *text != "" {
+		switch isQuestion := text == &e.Action || text == &e.Context || text == &e.Label; {
+		case *text == "":
+		case isQuestion && r.Masking.Applied && r.Origin.Captured(), text == &e.Details && r.Masking.Applied:
+			*text = mask.Show(*text) // It was stored masked.
+		default:
 			*text = approval.Masked(*text)
 		}
 	}
