@@ -65,6 +65,16 @@ func (c *commands) mayHaveSeat(act channel.Answered) bool {
 		request != nil && c.directory.Voter(request.Quorum, c.directory.recipient(act.From)) != ""
 }
 
+// hasSeat reports whether any open question asks this account.
+func (c *commands) hasSeat(from channel.Sender) bool {
+	for _, request := range c.pending {
+		if seating := request.Quorum.Seating; seating != nil && seating.Holder(from.Channel, from.Account) != "" {
+			return true
+		}
+	}
+	return false
+}
+
 func (c *commands) route(act channel.Answered) {
 	switch session := c.sessions.known[act.Request]; {
 	case session != nil && act.Answer.Text != "":
@@ -78,7 +88,9 @@ func (c *commands) route(act channel.Answered) {
 
 func (c *commands) take(command channel.Command) {
 	person := c.identify(command.From)
-	if person == "" || command.Name == channel.PairInGroup {
+	// A group's member who has not paired must hear too that their reply did not arrive.
+	isSeated := command.Name == channel.NotText && c.hasSeat(command.From)
+	if person == "" && !isSeated || command.Name == channel.PairInGroup {
 		c.reply(command.From, c.team.takeStrangersCommand(command))
 		return
 	}

@@ -73,3 +73,26 @@ func (s Service) TokensFromEnv() (values []string, anySet bool) {
 	}
 	return values, strings.Join(values, "") != ""
 }
+
+// DescribeCommon says what a state means where that is the same for every service.
+func DescribeCommon(title string, state link.ChannelState) approval.Trouble {
+	switch state {
+	case link.ChannelConnecting:
+		return approval.Trouble{Cause: "connecting to " + title}
+	case link.ChannelCatchingUp:
+		return approval.Trouble{Cause: "catching up on what was typed in " + title + " meanwhile; later answers wait for that"}
+	case link.ChannelOffline:
+		return approval.Trouble{
+			Cause: title + " cannot be reached, and the broker keeps trying", Fix: "check the network and the proxy variables",
+		}
+	case link.ChannelUploadsFail:
+		return approval.Trouble{
+			Cause: "uploading a long question's file to " + title + " keeps failing",
+			Fix:   "check that the network and any proxy let uploads through",
+		}
+	case link.ChannelThrottled:
+		return approval.Trouble{Cause: title + " asks the bot to slow down, and the broker sends again when it may"}
+	default:
+		return approval.Trouble{Cause: "connected to " + title}
+	}
+}

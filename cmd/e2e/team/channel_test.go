@@ -1,6 +1,9 @@
 package team_test
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -80,7 +83,10 @@ func TestAChannelHasOneCardThatOnlyTheGroupCanAnswer(t *testing.T) {
 func TestRespondInAChannelAsksInADirectMessage(t *testing.T) {
 	o := newOnCall(t)
 	for action, answer := range map[string]func(prompt slacktest.Message){
-		"Deploy live": func(prompt slacktest.Message) { o.kim.Reply(prompt, "Not on a Friday") },
+		"Deploy live": func(prompt slacktest.Message) {
+			o.SlackText(o.kim, o.kim.Send(slacktest.Incoming{Text: "See this", Thread: prompt.TS, WithFile: true}).TS, "only text")
+			o.kim.Reply(prompt, "Not on a Friday")
+		},
 		"Deploy missed": func(prompt slacktest.Message) {
 			o.Slack.StopRetries()
 			o.Broker().Kill()
@@ -97,6 +103,34 @@ func TestRespondInAChannelAsksInADirectMessage(t *testing.T) {
 		answer(o.SlackText(o.kim, o.Click(o.kim, card, "Respond").TS, "approves nothing"))
 		e2etest.WantAsked(t, o.Wait(ask), 1, "Not on a Friday\n")
 	}
+}
+
+func TestAnAgentsPromptGoesToTheChannelEvenFromTheDesk(t *testing.T) {
+	o := newOnCall(t)
+	e2etest.SaveHookRules(o.Rig, `{"command": "make deploy", "then": "ask", "channel": "`+o.room.ID+`"}`)
+	o.SlackSay(o.Slack.Person, "here", "You are here")
+	hook := e2etest.StartHook(o.Rig, e2etest.HookShell("PermissionRequest", "make deploy"), "codex")
+	card := o.card("make deploy")
+	o.refused(t, o.kim, card)
+	o.SlackSay(o.Slack.Person, "pending", "only on their cards")
+	o.Click(o.Slack.Person, card, "Approve")
+	e2etest.WantText(t, o.Wait(hook).Stdout, `"allow"`)
+}
+
+func TestAGroupOfAHundredFitsOneCard(t *testing.T) {
+	o := newOnCall(t)
+	var members []slacktest.User
+	for i := range 101 {
+		members = append(members, o.Slack.User(fmt.Sprint("member", i)))
+	}
+	o.Slack.SetGroup("oncall", members...)
+	e2etest.WantOneDiagnostic(t, o.Run("ask", "Deploy v1"), 2, "101 members")
+	o.Slack.SetGroup("oncall", members[:100]...)
+	ask := o.Start("ask", "Deploy v2")
+	card := o.card("Deploy v2")
+	o.Click(members[0], card, "Approve")
+	o.Click(members[99], card, "Approve")
+	e2etest.WantAsked(t, o.Wait(ask), 0, "approved\n")
 }
 
 func TestAGroupWithoutAChannelIsAskedOneByOne(t *testing.T) {
@@ -184,6 +218,10 @@ func TestRulesCheckFailsOnNamesThatDoNotExist(t *testing.T) {
 		e2etest.WantText(t, got.Stderr, "not paired: anna", "matches no owner", "no user group @oncal", "no channel called #random")
 	}
 	check()
+	proposed := filepath.Join(o.Dir, "proposed.json")
+	o.Check(os.WriteFile(proposed, []byte(`{"rules": [`+onCallRule+`]}`), 0o600))
+	e2etest.WantText(t, o.Succeed("rules", "check", proposed), "proposed.json has 1 rule")
+	e2etest.WantOneDiagnostic(t, o.Run("rules", "check", proposed+".missing"), 2, "proposed.json.missing")
 	o.Stop(o.Broker())
 	e2etest.SaveHookRules(o.Rig, onCallRule)
 	e2etest.WantText(t, o.Succeed("rules", "check"), "Not checked: @oncall", "Not checked: #deploys")

@@ -36,14 +36,38 @@ func (f ownerFlag) readRules(dir stateDir) (*rules.Set, error) {
 	return rules, nil
 }
 
-type rulesCheckCmd struct{}
+type rulesCheckCmd struct {
+	File *string `arg:"" optional:"" help:"Check this file instead, such as one that a pull request proposes."`
+}
+
+// read also names the file for a person.
+func (c *rulesCheckCmd) read(dir stateDir) (set *rules.Set, name string, err error) {
+	if c.File == nil {
+		name = card.Escape(filepath.Join(string(dir), workspace.RulesFile))
+		if checkin.IsRemote(string(dir)) {
+			name = workspace.RulesFile + " on the broker's machine"
+		}
+		set, err = ownerFlag{}.readRules(dir)
+		return set, name, err
+	}
+	name = card.Escape(*c.File)
+	saved, err := os.ReadFile(*c.File)
+	if err != nil {
+		return nil, name, fault.New(fault.InvalidArgument, "%s; name a file of rules", card.Escape(err.Error()))
+	}
+	set, err = rules.Parse(saved)
+	if err != nil {
+		return nil, name, fault.New(fault.InvalidArgument, "%s, %s", name, card.Escape(err.Error()))
+	}
+	return set, name, nil
+}
 
 func (*rulesCheckCmd) Help() string {
 	return "It also fails, with exit 2, on a person, owner, Slack group or channel that does not exist, where it can know."
 }
 
-func (*rulesCheckCmd) Run(ctx context.Context, dir stateDir) error {
-	rules, err := ownerFlag{}.readRules(dir)
+func (c *rulesCheckCmd) Run(ctx context.Context, dir stateDir) error {
+	rules, path, err := c.read(dir)
 	if err != nil {
 		return err
 	}
@@ -53,10 +77,6 @@ func (*rulesCheckCmd) Run(ctx context.Context, dir stateDir) error {
 	}
 	if len(names.Wrong) > 0 {
 		return exitUsage
-	}
-	path := card.Escape(filepath.Join(string(dir), workspace.RulesFile))
-	if checkin.IsRemote(string(dir)) {
-		path = workspace.RulesFile + " on the broker's machine"
 	}
 	if rules.Len() == 0 {
 		fmt.Printf("There are no rules. They are optional, and go in %s.\n", path)

@@ -78,7 +78,7 @@ func (l *Listener) takeReplies(ctx context.Context, channel string, threads []*m
 	var replies []reply
 	for _, parent := range threads {
 		var thread []*message
-		if err := retry(ctx, func() (err error) {
+		if err := retry(ctx, untilDone, func() (err error) {
 			thread, err = l.Client.readThread(ctx, callTimeout, channel, parent.ID, pageSize)
 			return err
 		}); err != nil {

@@ -52,7 +52,7 @@ func (p historyPage) reachesBackTo(t approval.Instant) bool {
 
 // readHistory reads the page at cursor, or the newest if that is empty. It waits out passing faults.
 func (c *Client) readHistory(ctx context.Context, account, cursor string) (page historyPage, err error) {
-	err = retry(ctx, func() error {
+	err = retry(ctx, untilDone, func() error {
 		return c.callInChat(ctx, historyTimeout, account, func(ctx context.Context, channel string) (err error) {
 			page, err = c.readPage(ctx, channel, cursor)
 			return err

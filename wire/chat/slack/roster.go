@@ -10,9 +10,10 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
-	"proceed-mcp/wire/backoff"
 	"proceed-mcp/wire/card"
 	"proceed-mcp/wire/chat"
 )
@@ -122,8 +123,7 @@ func (c *Client) listRooms(ctx context.Context) (rooms []room, err error) {
 	}
 }
 
-// findMembers leaves out bots and deactivated accounts.
-func (c *Client) findMembers(ctx context.Context, name string, askedAt time.Time) (members []approval.Account, err error) {
+func (c *Client) findMembers(ctx context.Context, name string, askedAt time.Time) ([]approval.Account, error) {
 	groups, err := c.groups.since(askedAt, func() ([]userGroup, error) {
 		type list struct {
 			Groups []userGroup `json:"usergroups"`
@@ -144,17 +144,29 @@ func (c *Client) findMembers(ctx context.Context, name string, askedAt time.Time
 			"a person must name a smaller group",
 			card.Line(name, nameWidth), count, approval.MaxApprovers)
 	}
-	for _, id := range groups[at].Members {
-		member, err := c.findUser(ctx, id)
-		switch {
-		case isUnknownUser(err):
-		case err != nil:
-			return nil, err
-		case !member.Deactivated && !member.IsBot:
-			members = append(members, approval.Account{Channel: Name, ID: id, Name: member.Name})
-		}
+	return c.activeAccounts(ctx, groups[at].Members)
+}
+
+// activeAccounts leaves out bots and deactivated accounts. Slack describes one account in each call.
+func (c *Client) activeAccounts(ctx context.Context, ids []string) ([]approval.Account, error) {
+	const callsAtOnce = 8
+	accounts := make([]approval.Account, len(ids))
+	calls, ctx := errgroup.WithContext(ctx)
+	calls.SetLimit(callsAtOnce)
+	for i, id := range ids {
+		calls.Go(func() error {
+			found, err := c.findUser(ctx, id)
+			if err == nil && !found.Deactivated && !found.IsBot {
+				accounts[i] = approval.Account{Channel: Name, ID: id, Name: found.Name}
+			}
+			if isUnknownUser(err) {
+				return nil
+			}
+			return err
+		})
 	}
-	return members, nil
+	err := calls.Wait()
+	return slices.DeleteFunc(accounts, func(account approval.Account) bool { return account.ID == "" }), err
 }
 
 func (c *Client) findUser(ctx context.Context, id string) (user, error) {
@@ -194,17 +206,13 @@ func isUnknownUser(err error) bool {
 // callPatiently waits out a rate limit, but tries only a few times after any other passing fault: a caller waits.
 func callPatiently[T any](ctx context.Context, c *Client, method string, arguments url.Values) (result T, err error) {
 	const tries = 4
-	for failures := 1; ; failures++ {
-		err = c.call(ctx, callTimeout, func(ctx context.Context) (err error) {
+	err = retry(ctx, tries, func() error {
+		return c.call(ctx, callTimeout, func(ctx context.Context) (err error) {
 			result, err = callAPI[T](ctx, c, method, arguments)
 			return err
 		})
-		failure := chat.Classify(err)
-		again := failure.Kind == chat.Throttled || failure.Kind == chat.Unreachable && failures < tries
-		if err == nil || !again || backoff.Sleep(ctx, pauseAfter(failure, failures)) != nil {
-			return result, err
-		}
-	}
+	})
+	return result, err
 }
 
 // sharedFetch lets the callers who queue behind one fetch share the next. Slack lists the groups only 20 times a minute.

@@ -107,7 +107,7 @@ func (c *Client) Upload(ctx context.Context, account string, upload card.File) (
 // awaitShare finds the message that holds a file. Slack scans a file first, and shares it some time after the upload ends.
 // Passing faults do not end the wait, or the caller would upload the file again.
 func (c *Client) awaitShare(ctx context.Context, channel, fileID string) (id string, err error) {
-	err = retry(ctx, func() error {
+	err = retry(ctx, untilDone, func() error {
 		if isRoom(channel) {
 			id, err = c.findShareInRoom(ctx, channel, fileID)
 		} else {

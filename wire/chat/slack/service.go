@@ -53,24 +53,6 @@ func describe(state link.ChannelState) approval.Trouble {
 	switch state {
 	case link.ChannelNoToken:
 		return approval.Trouble{Cause: "the broker has no Slack tokens", Fix: giveTokens}
-	case link.ChannelConnecting:
-		return approval.Trouble{Cause: "connecting to Slack"}
-	case link.ChannelCatchingUp:
-		return approval.Trouble{
-			Cause: "catching up on the replies that were typed in Slack meanwhile; later answers wait for that",
-		}
-	case link.ChannelUploadsFail:
-		return approval.Trouble{
-			Cause: "uploading a long question's file to Slack keeps failing",
-			Fix:   "check that the network and any proxy let uploads through to files.slack.com",
-		}
-	case link.ChannelOffline:
-		return approval.Trouble{
-			Cause: "Slack cannot be reached, and the broker keeps trying",
-			Fix:   "check the network and the proxy variables",
-		}
-	case link.ChannelThrottled:
-		return approval.Trouble{Cause: "Slack asks the app to slow down, and the broker sends again when it may"}
 	case link.ChannelConflict:
 		return approval.Trouble{
 			Cause: "the Slack app has another connection, which takes some of the clicks",
@@ -91,6 +73,6 @@ func describe(state link.ChannelState) approval.Trouble {
 			Fix:   "check that the account is active in the app's workspace, and send the app a message from it",
 		}
 	default:
-		return approval.Trouble{Cause: "connected to Slack"}
+		return chat.DescribeCommon("Slack", state)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"math"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -105,12 +106,17 @@ func (a *answer) refusal() *chat.Error {
 	return e
 }
 
-// retry repeats a read until it works, Slack refuses it, or ctx ends.
-func retry(ctx context.Context, read func() error) error {
+// untilDone is a number of tries that only the context limits.
+const untilDone = math.MaxInt
+
+// retry repeats a read until it works, Slack refuses it, or ctx ends. It waits out a rate limit however often,
+// and any other passing fault for that many tries.
+func retry(ctx context.Context, tries int, read func() error) error {
 	for failures := 1; ; failures++ {
 		err := read()
 		failure := chat.Classify(err)
-		if err == nil || failure.Kind != chat.Unreachable && failure.Kind != chat.Throttled {
+		again := failure.Kind == chat.Throttled || failure.Kind == chat.Unreachable && failures < tries
+		if err == nil || !again {
 			return err
 		}
 		if err := backoff.Sleep(ctx, pauseAfter(failure, failures)); err != nil {

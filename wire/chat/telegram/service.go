@@ -56,20 +56,6 @@ func describe(state link.ChannelState) approval.Trouble {
 			Cause: "the broker has no bot token",
 			Fix:   "run proceed-mcp setup, or restart proceed-mcp serve with " + TokenEnv + " set to a token from @BotFather",
 		}
-	case link.ChannelConnecting:
-		return approval.Trouble{Cause: "connecting to Telegram"}
-	case link.ChannelUploadsFail:
-		return approval.Trouble{
-			Cause: "uploading a long question's file to Telegram keeps failing",
-			Fix:   "check that the network and any proxy let uploads through",
-		}
-	case link.ChannelOffline:
-		return approval.Trouble{
-			Cause: "Telegram cannot be reached, and the broker keeps trying",
-			Fix:   "check the network and the proxy variables",
-		}
-	case link.ChannelThrottled:
-		return approval.Trouble{Cause: "Telegram asks the bot to slow down, and the broker sends again when it may"}
 	case link.ChannelConflict:
 		return approval.Trouble{
 			Cause: "another program polls this bot (409 conflict)",
@@ -91,6 +77,6 @@ func describe(state link.ChannelState) approval.Trouble {
 			Fix:   "open the bot's chat, unblock it and press Start",
 		}
 	default:
-		return approval.Trouble{Cause: "connected to Telegram"}
+		return chat.DescribeCommon("Telegram", state)
 	}
 }
