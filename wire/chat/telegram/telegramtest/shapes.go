@@ -60,7 +60,7 @@ type wireMessage struct {
 	ViaBot          wireUser          `json:"via_bot,omitzero"`
 	FromOffline     bool              `json:"is_from_offline,omitzero"`
 
-	Fields map[string]jsontext.Value `json:",embed"`
+	Fields map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // It does not know this tag of our JSON library.
 }
 
 type wireQuery struct {
