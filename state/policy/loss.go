@@ -45,6 +45,8 @@ type Loss struct {
 	Only FileStates
 	// Name is a pattern for the names of unknown targets, for when all that is unsaved is too much to keep.
 	Name string
+	// FromTop widens it to the highest folder above Path that has no tracked file, which is what "git clean -X" takes.
+	FromTop bool
 	// FromRevision adds the untracked files that checking out this revision would replace.
 	FromRevision string
 	// FromFolder narrows the loss to the files that a copy of this folder would replace.

@@ -278,7 +278,9 @@ func (s *survey) add(target Target, source snapshot.Source) {
 		s.Files++
 		if source.Role != snapshot.Saved {
 			s.Unsaved++
-			s.Example = cmp.Or(s.Example, source.Path)
+			if s.Example == "" || inGitFolder(s.Example) {
+				s.Example = source.Path
+			}
 		}
 	}
 	s.added[key] = true

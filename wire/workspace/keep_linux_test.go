@@ -82,6 +82,8 @@ const destructive = `
 	git clean -fd
 	git clean -fdx notes data.db
 	git clean -ffd nested
+	git clean -fX store.db/cache/a
+	git rm -rqf .
 	git rm -f src/a.txt
 	git rm -qf '*.txt'
 	git mv -f README src/a.txt
@@ -106,8 +108,9 @@ func TestWhatALineDestroysComesBack(t *testing.T) {
 	project.Write("staged.txt", "unsaved index\n")
 	project.Git("add", "staged.txt")
 	project.Write("src/a.txt", "unsaved change\n", "notes/a.md", "unsaved a\n", "notes/b.md", "unsaved b\n", "data.db", "unsaved data\n",
+		"store.db/rows", "unsaved rows\n", "store.db/cache/a", "",
 		"staged.txt", "unsaved later\n", "../out/only.txt", "unsaved outside\n", "../../temp/.keep", "")
-	unsaved := strings.Fields("nested index change a b data later outside")
+	unsaved := strings.Fields("nested index change a b data rows later outside")
 
 	for _, line := range workspacetest.Lines(destructive) {
 		top := gittest.Plain(t)

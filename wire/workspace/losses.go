@@ -63,6 +63,8 @@ func (d *disk) targets(ctx context.Context, losses []policy.Loss) (targets []und
 		switch {
 		case loss.FromFolder != "":
 			narrowed, err = replacedByCopy(ctx, filepath.FromSlash(loss.FromFolder), target.Path)
+		case loss.FromTop:
+			narrowed = []undo.Target{{Path: topUntracked(ctx, target.Path), Only: target.Only}}
 		case loss.Only == policy.OnlyInIndex:
 			narrowed, err = onlyInIndex(ctx, target.Path)
 		case loss.FromRevision != "" && loss.FromRevision != "HEAD":
@@ -134,6 +136,19 @@ func replacedByCopy(ctx context.Context, from, to string) (targets []undo.Target
 		return ctx.Err()
 	})
 	return targets, err
+}
+
+// topUntracked returns the highest folder above a path that holds no tracked file, or else the path.
+func topUntracked(ctx context.Context, name string) string {
+	repository := git.Find(name)
+	for repository != nil && len(filepath.Dir(name)) > len(repository.Root) {
+		parent := filepath.Dir(name)
+		if tracked, _ := repository.Listed(ctx, false, []string{":(literal)" + parent}); len(tracked) > 0 {
+			break
+		}
+		name = parent
+	}
+	return name
 }
 
 // onlyInIndex lists the files whose staged content is neither committed nor on the disk.

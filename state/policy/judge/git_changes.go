@@ -49,12 +49,7 @@ func (r *programRun) gitChanges(subcommand string, parsed arguments, words []she
 		r.gitRestores(subcommand, parsed, words)
 	case "rm":
 		if !parsed.hasExactly("--cached") && !dryRun {
-			r.deletes(parsed.operands, parsed.has("-r"))
-			for _, spec := range parsed.operands {
-				if strings.ContainsAny(spec.Text, "*?[:") {
-					r.keeps(r.inPathspec(spec, changedFiles, "")...) // Git matches the pattern itself.
-				}
-			}
+			r.gitRemoves(parsed)
 		}
 	case "mv":
 		r.program = programs.Lookup("mv")

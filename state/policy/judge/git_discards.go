@@ -97,12 +97,9 @@ func (r *programRun) gitClean(parsed arguments) {
 	if parsed.count("-f --force") > 1 {
 		states |= policy.Repositories
 	}
-	if parsed.has("-e --exclude") {
-		// A pattern with "!" makes an ignored file an untracked one, and with -X a pattern adds to what goes.
-		patterns := joined(parsed.values("-e --exclude"))
-		if strings.Contains(patterns, "!") || parsed.has("-X") {
-			states |= policy.Untracked | policy.Ignored
-		}
+	// A pattern with "!" makes an ignored file an untracked one, and with -X a pattern adds to what goes.
+	if patterns := joined(parsed.values("-e --exclude")); strings.Contains(patterns, "!") || patterns != "" && parsed.has("-X") {
+		states |= policy.Untracked | policy.Ignored
 	}
 	specs := parsed.operands
 	if len(specs) == 0 {
@@ -113,7 +110,7 @@ func (r *programRun) gitClean(parsed arguments) {
 		losses = append(losses, r.inPathspec(spec, states, "")...)
 	}
 	for i := range losses {
-		losses[i].Kind = policy.Deletes
+		losses[i].Kind, losses[i].FromTop = policy.Deletes, parsed.has("-X")
 		// A repository that is named goes whole.
 		name := losses[i].Path
 		if states&policy.Repositories != 0 && r.disk.Checkout(name) == name && r.disk.Checkout(r.Folders[0]) != name {
@@ -206,6 +203,17 @@ func (r *programRun) isBranch(word shell.Word) bool {
 	return !slices.ContainsFunc(r.Folders, func(folder string) bool { return !r.disk.HasBranch(folder, word.Text) })
 }
 
+// gitRemoves judges "git rm", which deletes only tracked files and matches a pattern itself.
+func (r *programRun) gitRemoves(parsed arguments) {
+	for _, spec := range parsed.operands {
+		r.enclose(func() { r.add(r.removal(spec, parsed.has("-r"))) })
+		for _, loss := range r.inPathspec(spec, changedFiles, "") {
+			loss.Kind = policy.Deletes
+			r.keeps(loss)
+		}
+	}
+}
+
 func (r *programRun) gitBranch(parsed arguments) {
 	for i, name := range parsed.operands {
 		last := i == len(parsed.operands)-1
@@ -244,7 +252,7 @@ func (r *programRun) gitRemovesWorktree(parsed arguments) {
 			r.keeps(whole)
 		}
 		// Git also takes the last part of a worktree's path for its name.
-		if forced && (!place.Folder || r.acted || r.disk.WouldLose([]policy.Loss{{Path: place.Path, Only: policy.Unsaved}})) {
+		if forced && !worktree.Temporary && (!place.Folder || r.acted || r.disk.WouldLose([]policy.Loss{{Path: place.Path, Only: policy.Unsaved}})) {
 			r.markRisky(policy.DiscardsWork)
 		}
 	}
