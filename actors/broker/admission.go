@@ -27,6 +27,7 @@ type admission struct {
 	rules        *workspace.RulesReader
 	lastRules    atomic.Pointer[rules.Set]
 	tokens       chatTokens
+	stateDir     string
 	stopping     <-chan struct{}
 }
 
@@ -55,6 +56,10 @@ func (a *admission) report(from peer, activity link.Activity) {
 	activity.Branch, activity.Secrets = beginningOf(activity.Branch), nil
 	if activity.Remote || activity.Namespace != process.Namespace() {
 		activity.Process = 0 // it would name some other process here
+	}
+	if activity.Loss != nil {
+		a.router.Tell(a.lossNotice(from, activity))
+		return
 	}
 	a.router.Tell(reported{from, activity})
 }

@@ -15,6 +15,7 @@ import (
 // assessed is a question with its secrets hidden, and what the rules say of it.
 type assessed struct {
 	screened approval.Screened
+	snapshot approval.Snapshot
 	judgement
 }
 
@@ -30,6 +31,7 @@ func (a *admission) assess(from peer, call *link.Call) *assessed {
 	if !subjectToRules(call.Question.Origin) {
 		return ask
 	}
+	ask.snapshot = a.checkClaim(call.Snapshot)
 	rules, err := a.rules.Current()
 	// The history must also have rules that were in force for less than a sweep, if they judged a question.
 	if previous := a.lastRules.Swap(rules); err != nil || previous != rules {

@@ -78,7 +78,8 @@ func Start(options Options) (*Broker, error) {
 	b.journal = tree.journal
 
 	admit := &admission{
-		root: b.root, router: tree.router, owners: owners, quota: quota, rules: rules, tokens: tokensOf(options.Channels), stopping: b.stopping,
+		stateDir: options.Home.Dir,
+		root:     b.root, router: tree.router, owners: owners, quota: quota, rules: rules, tokens: tokensOf(options.Channels), stopping: b.stopping,
 	}
 	acceptor := &link.Acceptor[peer]{
 		Lookup: owners.lookup, LookupHint: owners.lookupHint, LookupToken: owners.lookupToken, Serve: admit.serve, Report: admit.report,

@@ -94,6 +94,10 @@ func (c *commands) take(command channel.Command) {
 		c.reply(command.From, c.team.takeStrangersCommand(command))
 		return
 	}
+	if command.Name == channel.Restore {
+		c.tell(command.Request, restoreTapped{command, person})
+		return
+	}
 	c.reply(command.From, c.run(command, person))
 }
 

@@ -25,7 +25,7 @@ func (c planner) withPlan(id approval.ID, call ownerCall) ownerCall {
 		return c.team.withRemovalPlan(call)
 	}
 	ask := call.ask
-	p := &plan{terms: approval.Terms{Session: call.AgentSession(), Effect: ask.effect}}
+	p := &plan{terms: approval.Terms{Session: call.AgentSession(), Effect: ask.effect, Snapshot: ask.snapshot}}
 	p.terms.Person, p.terms.Branch = call.peer.Person, call.Branch
 	call.plan = p
 	quorum, err := c.voters(p, call)

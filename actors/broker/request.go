@@ -19,12 +19,13 @@ const abandonDelay = 30 * time.Second
 // requestEnv is what every request uses.
 type requestEnv struct {
 	treeAddresses
-	clock  runtime.Clock
-	ledger *ledger.Ledger
-	owners *owners
-	quota  *quota
-	rules  *workspace.RulesReader
-	lookUp lookUpFunc
+	clock    runtime.Clock
+	ledger   *ledger.Ledger
+	owners   *owners
+	quota    *quota
+	rules    *workspace.RulesReader
+	lookUp   lookUpFunc
+	restorer *restorer
 	// lastNumber is the highest that a console has used.
 	lastNumber atomic.Uint64
 	// lastNumberAtStart is the highest that the console of an earlier broker has used.
@@ -175,6 +176,8 @@ func (r *request) apply(message any) {
 		}
 	case rulesChanged:
 		r.obeyRules()
+	case restoreTapped:
+		r.takeRestore(m)
 	case channel.Answered:
 		r.takeAnswer(m)
 	case retry:
@@ -240,6 +243,7 @@ func (r *request) watchForAbandonment() {
 		delay = replyDelay
 	}
 	outlivesCaller := !r.state.Origin.Bound() || r.state.Desk == approval.DeskLeft || r.state.Desk == approval.DeskDenied
+	outlivesCaller = outlivesCaller || r.state.Undoable()
 	needsWaiter := r.state.ReplyOnItsWay() || r.state.Pending() && !outlivesCaller
 	if len(r.waiters) > 0 || !needsWaiter {
 		r.abandon.Clear()

@@ -69,7 +69,7 @@ func (s *supervisor) start(self *runtime.Self) {
 	s.journal = self.Spawn(func() runtime.Actor { return writer }, runtime.Fatal)
 	requests := &requestEnv{
 		treeAddresses: s.treeAddresses, clock: options.Clock, ledger: options.Ledger, owners: s.owners, quota: s.quota,
-		rules: s.rules, lookUp: lookUpIn(options.Channels), lastNumberAtStart: options.Recovered.LastNumber,
+		rules: s.rules, lookUp: lookUpIn(options.Channels), lastNumberAtStart: options.Recovered.LastNumber, restorer: &restorer{stateDir: options.Home.Dir},
 	}
 	requests.lastNumber.Store(requests.lastNumberAtStart)
 	router := newRouter(&options, self.PID, requests)

@@ -92,15 +92,18 @@ func (c *Card) Open(now approval.Instant) Message {
 		}
 	}
 	open := c.finish(w, deadline)
-	open.Buttons = questionButtons(r)
+	open.Buttons, open.Silent = append(questionButtons(r), open.Buttons...), r.Undoable()
 	return open
 }
 
-// finish ends a card with its one line of ids.
+// finish ends a card with its way to undo, if it has one, and its one line of ids.
 func (c *Card) finish(w *writer, deadline string) Message {
+	restore := offerUndo(c.request, w)
 	w.add(&c.sender)
 	w.plain(deadline + beforeID)
-	return w.about(c.request.ID)
+	message := w.about(c.request.ID)
+	message.Buttons = restore
+	return message
 }
 
 // Closed is the card of a request that has ended.

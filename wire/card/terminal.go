@@ -43,6 +43,9 @@ func Terminal(r *approval.Request, now approval.Instant) string {
 	if s.masked > 0 {
 		fmt.Fprintf(&out, "    %s\n", maskNotice(s.masked))
 	}
+	if r.Undoable() {
+		fmt.Fprintf(&out, "    To undo it, run: %s\n", undoCommand(r.Snapshot.ID))
+	}
 	if r.IsNotice() {
 		return out.String()
 	}

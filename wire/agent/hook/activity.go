@@ -21,12 +21,15 @@ func (h Hook) noteActivity(ctx context.Context, e *agent.Event) error {
 	case agent.WaitsAtDesk:
 		h.report(e, link.Blocked, e.Cause)
 	case agent.TurnEnded, agent.TurnFailed, agent.TurnStopped:
+		h.reportLosses(ctx, e)
 		return h.endTurn(ctx, e)
 	case agent.TurnInterrupted:
 		h.report(e, link.Typed, "")
 		h.report(e, link.Finished, "")
+		h.reportLosses(ctx, e)
 	case agent.SessionEnded:
 		h.report(e, link.Ended, "")
+		h.reportLosses(ctx, e)
 	}
 	return nil
 }

@@ -39,6 +39,7 @@ func (t *toolCall) prompt(question approval.Question) link.Prompt {
 		call.Processes = []int{agentID}
 	}
 	prompt := link.Prompt{Question: question, Label: t.label(t.event), Call: &call, Desk: t.desk(), PersonOnly: t.needsPerson()}
+	prompt.Snapshot = t.claim(call.Snapshot)
 	switch t.act.(type) {
 	case agent.Plan, agent.Choices: // These are the agent's words already.
 	default:

@@ -2,8 +2,11 @@ package hook
 
 import (
 	"context"
+	"strings"
 
+	"proceed-mcp/state/mask"
 	"proceed-mcp/wire/agent"
+	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/undo"
 	"proceed-mcp/wire/workspace"
 )
@@ -25,4 +28,32 @@ func (t *toolCall) keepSnapshots(ctx context.Context, screened *workspace.Screen
 	if len(screened.Call.Losses) > 0 {
 		t.place.Keep(ctx, screened, summaryOf(t.act, t.event, t.place))
 	}
+}
+
+// reportLosses tells the person, at the end of a turn, of their own unsaved work that it has destroyed.
+func (h Hook) reportLosses(ctx context.Context, e *agent.Event) {
+	session := h.session(e)
+	report, _ := h.snapshots(e, session.Project).EndTurn(ctx) // The list of snapshots still shows the loss.
+	if len(report.Lost) == 0 {
+		return
+	}
+	loss := &link.Loss{Snapshot: h.claim(report.Snapshot)}
+	for _, change := range report.Lost {
+		if change.Difference == undo.Discarded {
+			loss.Discarded++
+		} else {
+			loss.Deleted++
+		}
+		if len(loss.Names) < link.MaxLossNames {
+			name := strings.ToValidUTF8(undo.Display(session.Project, change.Path), "?")
+			loss.Names = append(loss.Names, agent.Cut(name, 200))
+		}
+	}
+	activity := activityOf(e, session, link.Lost, mask.Show(report.Act))
+	activity.Loss = loss
+	h.Checkin.Report(activity)
+}
+
+func (h Hook) claim(id string) link.Snapshot {
+	return link.Snapshot{ID: id, Key: undo.Key(h.StateDir, id)}
 }

@@ -20,10 +20,12 @@ func (r *Rig) Document(text string) telegramtest.Message {
 	return must(r.Fake.WaitDocument(r.tb.Context(), text))(r.tb)
 }
 
-// Closed waits for a card to lose its buttons, and returns what it then shows.
+// Closed waits for a card to lose its answers, and returns what it then shows.
 func (r *Rig) Closed(card telegramtest.Message) telegramtest.Message {
 	r.tb.Helper()
-	return must(r.Fake.WaitClosed(r.tb.Context(), card))(r.tb)
+	return r.Message(func(m telegramtest.Message) bool {
+		return m.ID == card.ID && (!m.IsCard() || m.Buttons[0][0].Label == "Restore")
+	})
 }
 
 // Tap has the Person press the button whose label contains label.

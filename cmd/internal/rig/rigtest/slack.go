@@ -32,10 +32,12 @@ func (r *Rig) SlackCard(user slacktest.User, text string) slacktest.Message {
 	return must(user.WaitCard(r.tb.Context(), text))(r.tb)
 }
 
-// SlackClosed waits for a card to lose its buttons, and returns what it then shows.
+// SlackClosed waits for a card to lose its answers, and returns what it then shows.
 func (r *Rig) SlackClosed(card slacktest.Message) slacktest.Message {
 	r.tb.Helper()
-	return must(r.Slack.WaitClosed(r.tb.Context(), card))(r.tb)
+	return must(r.Slack.WaitMessage(r.tb.Context(), "the card to close", func(m slacktest.Message) bool {
+		return m.TS == card.TS && (!m.IsCard() || m.Buttons[0][0].Label == "Restore")
+	}))(r.tb)
 }
 
 // Click has a user press a button, and waits until whatever effect that has is on disk.
