@@ -56,6 +56,7 @@ func (s *Screened) hide(hints mask.Hints) {
 		hints.Known = append(hints.Known, s.hideDeclared(hints.Known)...)
 	}
 	s.Masking.Applied = s.Details != "" || s.Origin.Captured()
+	s.Masking.Whole = !s.Origin.Captured() // even if nothing is found, so that no card has to search again
 	s.Choices = slices.Clone(s.Choices)
 	texts := []*string{&s.Action, &s.Context}
 	for i := range s.Choices {
@@ -63,7 +64,6 @@ func (s *Screened) hide(hints mask.Hints) {
 	}
 	for _, text := range texts {
 		stored, hidden := mask.Hints{Known: hints.Known, Message: hints.Message}.Hide(*text)
-		s.Masking.Whole = s.Masking.Whole || stored != *text && !s.Origin.Captured()
 		*text, s.Masking.Characters = stored, s.Masking.Characters+hidden
 	}
 }
