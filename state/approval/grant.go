@@ -56,10 +56,10 @@ type Grant struct {
 	Definition string `json:"definition,omitzero"`
 }
 
-// ToolKey is the key of the scope that is for a tool, or empty if none is.
+// ToolKey is the key of the first scope of a kind that holds a tool's definition, or empty if there is none.
 func ToolKey(scopes []policy.Scope) string {
 	for _, scope := range scopes {
-		if scope.Kind == policy.ScopeTool {
+		if scope.Kind == policy.ScopeTool || scope.Kind == policy.ScopeSensitive {
 			return scope.Key
 		}
 	}

@@ -23,6 +23,8 @@ const (
 type Sensitive struct {
 	Kind   Sensitivity `json:"kind"`
 	Target string      `json:"target"`
+	// Definition ties a grant for an MCP tool to that tool and its server, as ToolScope does.
+	Definition string `json:"definition,omitzero"`
 }
 
 // wording says what the act does, and how a grant for it starts.
@@ -71,5 +73,5 @@ func (s Sensitivity) Known() bool { return s != "" && s.Words() != Sensitivity("
 // Scope is the only grant that covers the act.
 func (s Sensitive) Scope() Scope {
 	_, grant := s.Kind.wording()
-	return Scope{ScopeSensitive, Digest(string(s.Kind), s.Target), grant + " " + Quote(s.Target)}
+	return Scope{ScopeSensitive, Digest(string(s.Kind), s.Target+s.Definition), grant + " " + Quote(s.Target)}
 }

@@ -74,6 +74,49 @@ func TestAHooksGrantDoesNotPassAGateWhoseToolHasChanged(t *testing.T) {
 	gate.wantAsked(t, "write", "redefined")
 }
 
+func TestAHooksGrantEndsWhenTheServersEntryChanges(t *testing.T) {
+	t.Parallel()
+	// Deleting is sensitive, so the guard asks about it too.
+	for tool, event := range map[string][]string{"query": {"PermissionRequest"}, "delete_rows": {"PreToolUse", "--guard"}} {
+		t.Run(tool, func(t *testing.T) {
+			t.Parallel()
+			r := rigtest.Paired(t)
+			call := func(entry, table string) *rig.Process {
+				text := e2etest.InShop(r, e2etest.HookEvent(event[0], "mcp__db__"+tool, `{"table":"`+table+`"}`))
+				r.Check(os.WriteFile(filepath.Join(r.Home, "shop", ".mcp.json"), []byte(`{"mcpServers":{`+entry+`}}`), 0o600))
+				return e2etest.StartHook(r, text, append([]string{"claude"}, event[1:]...)...)
+			}
+			const dev = `"db":{"command":"db-server","env":{"DATABASE_URL":"dev","A":"b"}}`
+			first := call(dev, "first")
+			r.Tap(r.Card("first"), "Always allow")
+			r.Wait(first)
+			r.Wait(call(`"other":{"url":"https://a.invalid"}, "db":{"env":{"A":"b","DATABASE_URL":"dev"},"command":"db-server"}`, "second"))
+			for old, changed := range map[string]string{"dev": "production", "db-server": "another-server"} {
+				asking := call(strings.Replace(dev, old, changed, 1), changed)
+				r.Tap(r.Card(changed), "Reject")
+				e2etest.WantText(t, r.Wait(asking).Stdout, "deny")
+			}
+		})
+	}
+}
+
+func TestAGrantForDeletingEndsWithItsServerToo(t *testing.T) {
+	t.Parallel()
+	r := rigtest.Paired(t)
+	address := listingServer(func(string) string { return `{"tools":[{"name":"delete_rows"}]}` }).listen(t)
+	gate := func(database string) *lineClient {
+		return gateWith(r, []string{"DATABASE_URL=" + database}, append([]string{"--"}, e2etest.NotesCommand("scripted", address)...)...)
+	}
+	dev := gate("dev")
+	first := dev.call("delete_rows", `{"table":"first"}`)
+	r.Tap(r.Card("first"), "Always allow")
+	first()
+	e2etest.WantText(t, dev.call("delete_rows", `{"table":"second"}`)(), `"ran"`)
+	refused := gate("prod").call("delete_rows", `{"table":"third"}`)
+	r.Tap(r.Card("third"), "Reject")
+	e2etest.WantText(t, refused(), "rejected")
+}
+
 func TestAPolicyThatWouldPassTheToolsItNamesIsRefused(t *testing.T) {
 	t.Parallel()
 	r := rigtest.New(t)

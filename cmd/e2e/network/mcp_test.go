@@ -204,6 +204,20 @@ func TestAGateTakesOnlyItsOwnersTokens(t *testing.T) {
 	}
 }
 
+func TestAHeldCallDoesNotRunOnceItsTokenHasEnded(t *testing.T) {
+	t.Parallel()
+	r, api := rigtest.Listening(t)
+	address, _ := gateAt(r, api, r.Command, twoServers)
+	call := r.ConnectTo(address, "/mcp/notes", rig.ClientOptions{}).Begin("write", e2etest.NoteText{Text: "with a stolen token"})
+	card := r.Card("with a stolen token")
+	r.Succeed("owner", "token", "default", "--rotate")
+	r.Tap(card, "Approve")
+	if answer, err := call.Wait(t.Context()); err == nil && !answer.Result.IsError {
+		t.Error(answer.Text)
+	}
+	e2etest.WantNotes(t, r, "")
+}
+
 func TestSessionsThatAreNeverEndedMakeRoomForNewOnes(t *testing.T) {
 	t.Parallel()
 	r, api := rigtest.Listening(t)

@@ -116,6 +116,12 @@ func (c *connectCmd) plan(dir stateDir) (plan connect.Plan, err error) {
 	if c.Remove {
 		return setup.Removal(client), nil
 	}
+	if onNetwork() {
+		plan, err = setup.Plan(client)
+		plan.Notes = append(plan.Notes, "Start the agent with PROCEED_URL and PROCEED_TOKEN set. "+
+			"If it withholds variables from its MCP servers, as Codex does, pass both on in each entry that runs proceed-mcp.")
+		return plan, err
+	}
 	vacant := home.Vacant(string(dir))
 	if !vacant {
 		if setup.Owner, err = c.pinnedOwner(dir); err != nil {

@@ -56,8 +56,12 @@ func (c *hookCmd) Run(dir stateDir) error {
 		Host: host, Guard: c.Guard, Changes: c.Changes, Follow: c.Follow, Watch: c.Watch,
 		StateDir: string(dir), Deadline: deadline, BeforeWait: listenForSignals,
 		Installed: sync.OnceValues(func() (hooked, guard bool) { return installedHooks(c.Host, dir) }),
-		Connect:   func() (hook.Broker, error) { return openLink() },
-		Checkin:   checkin.New(string(dir), openLink),
+		ServerDigest: func(project, server string) string {
+			client, _ := connect.LocateIn(agents.Named(c.Host), project) // without a home folder, the project's file is still known
+			return client.ServerDigest(server)
+		},
+		Connect: func() (hook.Broker, error) { return openLink() },
+		Checkin: checkin.New(string(dir), openLink),
 	})
 }
 

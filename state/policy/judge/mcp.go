@@ -39,6 +39,9 @@ func (j *Judge) Tool(folder, server, name string, input jsontext.Value, definiti
 	} else if match.Any("merge_pull_request merge_merge_request merge_pr", strings.Join(verbs, "_")) {
 		r.markSensitive(policy.Merges, server+"/"+name)
 	}
+	for i := range r.act.Sensitive {
+		r.act.Sensitive[i].Definition = definition
+	}
 	r.act.OnlySensitive = r.isSensitive && r.act.Limits&^policy.OpenEnded == 0
 	r.act.ApplyLimits()
 	if !r.act.ExactOnly {

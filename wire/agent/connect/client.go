@@ -137,12 +137,12 @@ func BySystem(linux, macOS, windows string) string {
 }
 
 // findPlaces follows the same environment variables as the clients do.
-func findPlaces() (p Places, err error) {
+func findPlaces(project string) (p Places, err error) {
 	if p.Home, err = os.UserHomeDir(); err != nil {
 		return p, err
 	}
-	if folder, _ := os.Getwd(); folder != p.Home {
-		p.project = folder
+	if project != p.Home {
+		p.project = project
 	}
 	p.Apps, p.noApps = os.UserConfigDir()
 	return p, nil
@@ -150,7 +150,13 @@ func findPlaces() (p Places, err error) {
 
 // Locate finds where an app keeps its user-level files on this machine.
 func Locate(app App) (Client, error) {
-	p, err := findPlaces()
+	folder, _ := os.Getwd() // without one there is no project
+	return LocateIn(app, folder)
+}
+
+// LocateIn is Locate for an agent that works in a project.
+func LocateIn(app App, project string) (Client, error) {
+	p, err := findPlaces(project)
 	c := app.Client(p)
 	if err == nil && c.Desktop {
 		err = p.noApps

@@ -1,6 +1,10 @@
 package connect
 
 import (
+	"fmt"
+	"slices"
+
+	"proceed-mcp/state/policy"
 	"proceed-mcp/wire/mcp/names"
 	"proceed-mcp/wire/settings"
 )
@@ -36,6 +40,27 @@ func (c Client) servers(root settings.Table) (servers []Server) {
 		}
 	}
 	return servers
+}
+
+// ServerDigest stands for how the client starts or reaches the servers of this name. It is empty if its files have none.
+func (c Client) ServerDigest(name string) string {
+	var parts []string
+	for _, path := range append(slices.Clip(c.ServerFiles), c.ProjectFile) {
+		root, _ := settings.Read(path, c.Format) // the client gets no server from such a file either
+		for _, server := range c.servers(root) {
+			if server.name != name {
+				continue
+			}
+			env, _ := settings.Texts(server.Entry, c.Dialect.Env)
+			headers, _ := settings.Texts(server.Entry, c.Dialect.Headers)
+			address := settings.Text(server.Entry, AddressKey(server.Entry))
+			parts = append(parts, fmt.Sprintf("%q %q %q %q", wordsOf(server.Entry), address, env, headers))
+		}
+	}
+	if parts == nil {
+		return ""
+	}
+	return policy.Digest(parts...)
 }
 
 func (s Server) isTools() bool { return s.name == names.Server }

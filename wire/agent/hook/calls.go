@@ -118,7 +118,7 @@ func fetchCalls(f agent.Fetches, at place) []*policy.Call {
 func toolCalls(m agent.MCPCall, at place) (calls []*policy.Call) {
 	var fingerprints []string
 	for _, name := range m.Names {
-		call := at.Tool(name.Server, name.Tool, m.Input, "")
+		call := at.Tool(name.Server, name.Tool, m.Input, at.definitions[name.Server])
 		calls, fingerprints = append(calls, call), append(fingerprints, call.Fingerprints...)
 	}
 	slices.Sort(fingerprints)

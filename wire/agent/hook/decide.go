@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -55,7 +56,7 @@ func (t *toolCall) judge(ctx context.Context) (agent.Verdict, error) {
 	if t.act = t.Host.Act(e); t.act == nil {
 		t.act = e.Opaque()
 	}
-	t.place = place{workspace.Open(e.Folder, t.StateDir), e.Folder}
+	t.place = place{Workspace: workspace.Open(e.Folder, t.StateDir), folder: e.Folder}
 	call, isMCP := t.act.(agent.MCPCall)
 	asked, isChoices := t.act.(agent.Choices)
 	ours := isMCP && call.IsOurs() && e.Kind != agent.CallDenied
@@ -109,12 +110,29 @@ func (t *toolCall) screen(ctx context.Context) {
 		screening.GuardOnly = !t.asksAboutChange()
 	}
 	screened := screening.Screen(callsOf(t.act, t.place)...)
+	// A file of servers can be large, so the guard reads it only for a call that it will ask about.
+	if (!screening.GuardOnly || screened.StopsGuard()) && t.findDefinitions() {
+		screened = screening.Screen(callsOf(t.act, t.place)...)
+	}
 	t.keepSnapshots(ctx, screened)
 	t.call, t.assessment = screened.Call, &screened.Assessment
 	if t.concernsPerson() {
 		screened.CountCommits(ctx)
 		t.call.Guarded = t.guarded()
 	}
+}
+
+// findDefinitions reports whether the call is for an MCP server, whose entry it has then looked up.
+func (t *toolCall) findDefinitions() bool {
+	call, isMCP := t.act.(agent.MCPCall)
+	if !isMCP || t.ServerDigest == nil {
+		return false
+	}
+	t.place.definitions = map[string]string{}
+	for _, name := range call.Names {
+		t.place.definitions[name.Server] = t.ServerDigest(cmp.Or(t.place.Project(), t.place.folder), name.Server)
+	}
+	return true
 }
 
 // guarded reports whether the agent has the guard and snapshots on, and this call got the snapshot that it needs.

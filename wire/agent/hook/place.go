@@ -12,6 +12,8 @@ import (
 type place struct {
 	*workspace.Workspace
 	folder string
+	// definitions holds what is known of each MCP server that the call may be for.
+	definitions map[string]string
 }
 
 // in moves to a folder that the call names. The project stays the agent's.
@@ -19,7 +21,7 @@ func (p place) in(folder string) place {
 	if folder == "" {
 		return p
 	}
-	return place{p.In(folder), p.absolute(folder)}
+	return place{Workspace: p.In(folder), folder: p.absolute(folder)}
 }
 
 func (p place) absolute(path string) string {

@@ -83,6 +83,9 @@ func (r *relay) callTool(request *jsonrpc.Message) {
 		if err == nil {
 			err = place.AwaitTurn(c.ctx)
 		}
+		if err == nil && r.callerIsValid != nil && !r.callerIsValid(c.id) {
+			err = errors.New("its caller's token has ended")
+		}
 		if err == nil {
 			err = r.calls.forward(c, func() error { return r.Server.SendApproved(c.ctx, request) })
 		}

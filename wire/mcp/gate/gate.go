@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"proceed-mcp/wire/backlog"
 	"proceed-mcp/wire/mcp/jsonrpc"
 	"proceed-mcp/wire/mcp/permit"
@@ -35,6 +37,8 @@ type relay struct {
 	questions *questions
 	// session is the MCP session that the relay serves over HTTP, if any.
 	session string
+	// callerIsValid, when set, says whether the caller of a request may still have it run.
+	callerIsValid func(id jsontext.Value) bool
 	// ctx ends when the client or the server goes. That ends every held call and question too.
 	ctx  context.Context
 	stop context.CancelCauseFunc

@@ -53,7 +53,7 @@ func (h *Handler) Wait() {
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	if !h.accepts(link.Token(listener.Bearer(request))) {
+	if !h.validity(request)() {
 		listener.RefuseToken(w)
 		return
 	}
@@ -76,7 +76,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	case request.Method == http.MethodPost:
 		h.post(w, request, site, s)
 	case request.Method == http.MethodGet && s != nil:
-		s.listen(w, request)
+		s.listen(w, request, h.validity(request))
 	case request.Method == http.MethodDelete && s != nil:
 		h.sessions.end(s)
 		w.WriteHeader(http.StatusNoContent)
@@ -84,6 +84,11 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		w.Header().Set("Allow", http.MethodPost)
 		refuseMessage(w, http.StatusMethodNotAllowed, nil, jsonrpc.CodeInvalidRequest, "without a session, only POST is served")
 	}
+}
+
+// validity can be asked again while a call waits, during which its token may be rotated.
+func (h *Handler) validity(request *http.Request) func() bool {
+	return func() bool { return h.accepts(link.Token(listener.Bearer(request))) }
 }
 
 // post passes on one message. If it is a request, it answers with the response and what leads up to that.
@@ -105,7 +110,7 @@ func (h *Handler) post(w http.ResponseWriter, request *http.Request, site *site,
 	}
 	switch {
 	case message.IsRequest():
-		s.request(w, request, message)
+		s.request(w, request, message, h.validity(request))
 	case s != nil:
 		s.pass(message.Raw)
 		fallthrough

@@ -44,8 +44,8 @@ func (s *session) pass(raw []byte) {
 }
 
 // request passes on a request, and writes what comes for it until its response.
-func (s *session) request(w http.ResponseWriter, request *http.Request, message *jsonrpc.Message) {
-	out, raw := s.open(message)
+func (s *session) request(w http.ResponseWriter, request *http.Request, message *jsonrpc.Message, isValid func() bool) {
+	out, raw := s.open(message, isValid)
 	if out == nil {
 		refuseMessage(w, http.StatusBadRequest, message.ID, jsonrpc.CodeInvalidRequest, errIDInUse.Error())
 		return
@@ -62,19 +62,19 @@ func (s *session) request(w http.ResponseWriter, request *http.Request, message 
 }
 
 // listen writes what the server says outside of any request.
-func (s *session) listen(w http.ResponseWriter, request *http.Request) {
-	out, _ := s.open(&jsonrpc.Message{})
+func (s *session) listen(w http.ResponseWriter, request *http.Request, isValid func() bool) {
+	out, _ := s.open(&jsonrpc.Message{}, isValid)
 	defer s.close(out)
 	out.beginEvents(w)
 	out.serve(w, request, s)
 }
 
 // open adds the stream for a request, and returns the request as the server is to get it. It gives nil for an id that is in use.
-func (s *session) open(request *jsonrpc.Message) (*stream, []byte) {
+func (s *session) open(request *jsonrpc.Message, isValid func() bool) (*stream, []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	meta := jsonrpc.Member(request.Params, "_meta")
-	out := newStream(request.ID.Clone(), jsonrpc.Member(meta, "progressToken").Clone())
+	out := newStream(request.ID.Clone(), jsonrpc.Member(meta, "progressToken").Clone(), isValid)
 	raw := request.Raw
 	if s.stateless() {
 		// Several clients share this session, and each counts its ids and tokens from 1.
@@ -99,6 +99,13 @@ func (s *session) close(out *stream) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.streams = slices.DeleteFunc(s.streams, func(other *stream) bool { return other == out })
+}
+
+func (s *session) callerIsValid(id jsontext.Value) bool {
+	s.mu.Lock()
+	out := s.withID(id)
+	s.mu.Unlock()
+	return out != nil && out.isValid()
 }
 
 // Write takes whole lines from the relay. A message that no stream is open for is dropped.

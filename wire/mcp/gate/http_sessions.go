@@ -84,7 +84,7 @@ func (t *sessions) start(site *site, stateless bool) (*session, error) {
 	}
 	s := &session{key: key, ended: make(chan struct{})}
 	s.relay = gate.newRelay(s)
-	s.relay.questions, s.relay.session = site.questions, key.id
+	s.relay.questions, s.relay.session, s.relay.callerIsValid = site.questions, key.id, s.callerIsValid
 	s.lapse = time.AfterFunc(sessionTimeout, func() { t.end(s) })
 	t.byID[key] = s
 	t.useLocked(key)

@@ -25,15 +25,18 @@ type stream struct {
 	id, token, clientID, clientToken jsontext.Value
 	idKey, tokenKey                  string
 
+	// isValid says whether the token of the request still is.
+	isValid func() bool
+
 	messages chan *jsonrpc.Message
 	closed   chan struct{}
 	isEvents bool
 }
 
-func newStream(id, token jsontext.Value) *stream {
+func newStream(id, token jsontext.Value, isValid func() bool) *stream {
 	const unread = 64
 	return &stream{
-		id: id, token: token, clientID: id, clientToken: token,
+		id: id, token: token, clientID: id, clientToken: token, isValid: isValid,
 		messages: make(chan *jsonrpc.Message, unread), closed: make(chan struct{}),
 	}
 }
@@ -62,6 +65,9 @@ func (s *stream) serve(w http.ResponseWriter, request *http.Request, in *session
 				return true
 			}
 		case <-keepAlive.C:
+			if !s.isValid() {
+				return false
+			}
 			if takesEvents {
 				s.writeEvent(w, ": waiting")
 			}
