@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"proceed-mcp/state/approval"
+	"proceed-mcp/wire/card"
 	"proceed-mcp/wire/link"
 )
 
@@ -28,7 +29,7 @@ type alerts struct {
 // withdrawIfHeld ends a request that has not left the desk.
 type withdrawIfHeld struct{}
 
-// alert puts a session into a troubled state, and tells the person of it unless they know.
+// alert puts a session into a troubled state, and tells the person of it unless they know. cause is masked already.
 func (s *sessions) alert(known *session, state approval.SessionState, cause string) {
 	s.setState(known, state, s.now)
 	known.cause = cause
@@ -41,14 +42,16 @@ func (s *sessions) alert(known *session, state approval.SessionState, cause stri
 	ticket := approval.NewTicket()
 	question := approval.Question{
 		Origin: approval.FromNotify, ClientRequestID: string(state), Action: alertWords(state),
-		Details: approval.Masked(cause), LifetimeMillis: alertLifetime.Milliseconds(),
+		Details: cause, LifetimeMillis: alertLifetime.Milliseconds(),
 	}
 	call := &link.Call{
 		Op: link.OpAsk, Handle: ticket.Handle, Capability: ticket.Capability, Reserve: true,
 		Question: &question, Session: known.Session, Desk: approval.DeskLeft,
+		Label: card.SessionName(known.Session), Branch: known.Branch,
 	}
 	id := approval.IDFor(known.Owner, ticket.Handle)
-	s.out.tell(s.router, toRequest{id, ownerCall{Call: call, peer: owner, ask: screen(call)}})
+	masked := &assessed{screened: approval.Screened{Question: question, Masking: approval.Masking{Applied: true}}}
+	s.out.tell(s.router, toRequest{id, ownerCall{Call: call, peer: owner, ask: masked}})
 
 	if known.alerts.sent == nil {
 		known.alerts.sent = map[approval.SessionState]approval.Instant{}

@@ -82,3 +82,26 @@ func TestAGateAndHostedElsewhereObeyTheBrokersLatestRules(t *testing.T) {
 	e2etest.WantText(t, hosted("down"), "rules forbid")
 	e2etest.WantNotes(t, r, "free\n")
 }
+
+func TestAGuardWithOnlyAnAddressObeysTheBrokersRulesAndAStop(t *testing.T) {
+	t.Parallel()
+	r, api := rigtest.Listening(t)
+	guard := func(command string) string {
+		hook := r.Command("hook", "claude", "--guard", "--state-dir", filepath.Join(r.Dir, "none"))
+		hook.Env = append(hook.Env, api.Variables()...)
+		hook.Stdin = strings.NewReader(e2etest.InShop(r, e2etest.HookShell("PreToolUse", command)))
+		return r.RunCommand(hook).Stdout
+	}
+	r.Broker().Kill()
+	e2etest.WantText(t, guard("git status"), `"ask"`, "rules are not known here yet")
+	r.Restart()
+	if got := guard("git status"); got != "" {
+		t.Errorf("with no rules, the guard says %s", got)
+	}
+	e2etest.SaveHookRules(r, `{"owner":"default","command":"git status","then":"deny"}`)
+	e2etest.WantText(t, guard("git status"), "rules forbid")
+	r.Handled(r.Fake.Person.Say("/stop"))
+	e2etest.WantText(t, guard("ls"), `"continue":false`)
+	r.Broker().Kill()
+	e2etest.WantText(t, guard("git status"), "rules forbid")
+}

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -78,7 +77,7 @@ func (Agent) Identify(e *agent.Event) {
 	case agent.TurnEnded:
 		e.TakesMessage = true
 	case agent.TurnFailed:
-		e.Cause = cmp.Or(e.LongText("last_assistant_message"), e.LongText("error"))
+		e.Cause = strings.TrimSpace(e.LongText("error") + "\n" + e.LongText("last_assistant_message"))
 	}
 }
 
