@@ -53,6 +53,8 @@ type Judge struct {
 	onHost onHost
 
 	files *scriptFiles
+	// scriptWork is judged, for the scripts that the line runs.
+	scriptWork int
 	// level counts the scripts within one another that this judge is reading. Unread says that it missed a part.
 	level  int
 	source source

@@ -10,6 +10,9 @@ import (
 	"proceed-mcp/state/policy/shell"
 )
 
+// judgedPerPush counts towards maxJudgedBytes for each branch, since git is asked about it.
+const judgedPerPush = 32 << 10
+
 // Push is where a repository's settings send a branch.
 type Push struct {
 	// Local is the branch that is pushed, and Branch is the remote's. Either is empty if it is not known.
@@ -73,15 +76,11 @@ func (r *programRun) gitPush(parsed arguments) {
 	case len(refspecs) == 0:
 		refspecs = []shell.Word{{}}
 	}
-	// Each takes a look at the repository, so more than a few count as any.
-	if len(refspecs) > policy.MaxScopes {
-		r.limit(policy.RemoteSystem)
-		r.markRisky(policy.Unchecked)
-		refspecs = refspecs[:policy.MaxScopes]
-	}
 	for _, folder := range r.Folders {
 		for _, refspec := range refspecs {
-			r.pushes(folder, remote, refspec.Text, parsed)
+			if r.spend(judgedPerPush) {
+				r.pushes(folder, remote, refspec.Text, parsed)
+			}
 		}
 	}
 }

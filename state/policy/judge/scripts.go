@@ -22,7 +22,9 @@ const (
 	maxLevels = 3
 	// maxFileBytes bounds one file, and maxScriptBytes all that is read for one call.
 	maxFileBytes   = 256 << 10
-	maxScriptBytes = 4 << 20
+	maxScriptBytes = 2 << 20
+	// maxScriptWork is the share of maxJudgedBytes that scripts get: some 5,000 commands.
+	maxScriptWork = 1 << 20
 	// maxRuleActs bounds the commands of scripts that a call keeps for deny and ask rules.
 	maxRuleActs = 200
 	// installedPaths hold programs that a package manager put there. They are known by their names, like any other.
@@ -35,8 +37,8 @@ var errTooLarge = errors.New("the script is too large to read")
 type scriptFiles struct {
 	Disk
 	written map[string]writtenFile
-	// spent counts towards maxScriptBytes, work towards maxJudgedBytes, and kept towards maxRuleActs.
-	spent, work, kept int
+	// spent counts towards maxScriptBytes, and kept towards maxRuleActs.
+	spent, kept int
 	// facts are the call's, and noted is the weight of the act that they name.
 	facts *policy.Facts
 	noted int
@@ -286,10 +288,19 @@ func (r *programRun) readScript(read func(*Judge)) {
 	j := *r.Judge
 	j.call, j.changedFiles = &policy.Call{Project: r.call.Project, Home: r.call.Home}, map[string]bool{}
 	j.level, j.unread, j.running, j.walker = r.level+1, false, r, shell.NewWalker(&j, r.disk, r.home)
-	j.judged, j.depth, j.isProjectsCode = r.files.work, 0, nil
-	read(&j)
+	j.depth, j.isProjectsCode = 0, nil
+	// All the scripts of a call share one allowance, and running out of it leaves the typed line to be judged.
+	work := &r.judged
+	if r.level == 0 {
+		work = &r.scriptWork
+		*work = max(*work, maxJudgedBytes-maxScriptWork)
+	}
+	j.judged = *work
+	if !j.Exhausted() {
+		read(&j)
+	}
+	*work = j.judged
 	r.losses, r.branches, r.fetches = j.losses, j.branches, j.fetches
-	r.files.work = max(r.files.work, j.judged)
 	r.limitIf(policy.UnreadScript, j.unread || j.Exhausted())
 	r.call.Facts.PushedTo = cmp.Or(r.call.Facts.PushedTo, j.call.Facts.PushedTo)
 	for _, act := range j.call.Acts {

@@ -114,7 +114,8 @@ func (w *Walker) redirected(statement *syntax.Stmt, s state) outcome {
 func (w *Walker) currentCommand(s state) Command {
 	c := Command{Text: cmp.Or(w.shown, w.current), Folders: s.folders, Input: s.input}
 	for _, v := range s.variables {
-		if v.carried {
+		// A script has many variables, and no grant is named for them.
+		if v.carried && (v.Exported || w.script == nil) {
 			c.Variables = append(c.Variables, v.Variable)
 		}
 	}
