@@ -24,6 +24,10 @@ func (t *toolCall) askPermission(ctx context.Context) (agent.Verdict, error) {
 		view, err = broker.Ask(ctx, t.prompt(t.question()))
 		return err
 	})
+	unasked := view.DecidedBy != nil && slices.Contains([]approval.Decider{approval.ByGrant, approval.ByRule}, *view.DecidedBy)
+	if err == nil && view.Resolution == approval.Approved && !unasked {
+		t.keepAgain(ctx)
+	}
 	_, isPlan := t.act.(agent.Plan)
 	switch {
 	case err != nil:
@@ -37,7 +41,7 @@ func (t *toolCall) askPermission(ctx context.Context) (agent.Verdict, error) {
 		return agent.Verdict{}, nil
 	case isPlan:
 		return agent.Verdict{Decision: agent.Allow, Input: t.event.Input}, nil
-	case t.event.Reviewed && view.DecidedBy != nil && slices.Contains([]approval.Decider{approval.ByGrant, approval.ByRule}, *view.DecidedBy):
+	case t.event.Reviewed && unasked:
 		return agent.Verdict{}, nil // Allow would skip the host's own review, which only the person may overrule.
 	default:
 		return agent.Verdict{Decision: agent.Allow}, nil
