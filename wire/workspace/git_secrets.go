@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"os/exec"
 	"path"
 	"slices"
 	"strconv"
@@ -36,9 +37,13 @@ func (d *disk) GitSecrets(folder string, view judge.GitView) (secrets []judge.Se
 			paths = append(paths, ".")
 		}
 	}
-	// Where git fails for another reason than time, so does the command.
 	names, err := shownByGit(ctx, repository, view, paths)
-	if errors.Is(err, context.DeadlineExceeded) {
+	if err != nil {
+		// The words were misread, or name a revision that the line has yet to fetch. Any tracked secret may be shown.
+		names, err = onlySecrets(repository.Listed(ctx, view.Untracked, nil))
+	}
+	// Where git cannot even list its files, the command fails too.
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, exec.ErrNotFound) {
 		return []judge.Secret{{Unread: true}}
 	}
 	for _, name := range names {
@@ -59,11 +64,12 @@ func (d *disk) gitForGrants(folder string) *git.Repository {
 	return git.Find(d.resolve(folder, true))
 }
 
+func onlySecrets(names []string, err error) ([]string, error) {
+	return slices.DeleteFunc(names, func(name string) bool { return !isSecret("/" + name) }), err
+}
+
 // shownByGit lists the secret files whose content a view holds.
 func shownByGit(ctx context.Context, repository *git.Repository, view judge.GitView, paths []string) ([]string, error) {
-	onlySecrets := func(names []string, err error) ([]string, error) {
-		return slices.DeleteFunc(names, func(name string) bool { return !isSecret("/" + name) }), err
-	}
 	// "HEAD:a.go" names its file, and so is checked like any path.
 	revisions := slices.DeleteFunc(slices.Clone(view.Revisions), func(name string) bool { return strings.Contains(name, ":") })
 	switch {
@@ -113,7 +119,7 @@ func (d *disk) RemoteHasPassword(folder string) bool {
 			return true
 		}
 	}
-	return errors.Is(err, context.DeadlineExceeded)
+	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, exec.ErrNotFound)
 }
 
 // hasPassword reports whether an address holds a password, or a token in place of the user's name.

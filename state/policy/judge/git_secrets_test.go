@@ -17,6 +17,8 @@ func TestGitAsksOnlyWhereItWouldPrintASecretFile(t *testing.T) {
 		git grep TOKEN
 		git grep -e x -e hunter
 		git grep -v x
+		git grep --max-count 3 TOKEN
+		git diff origin/not-fetched-yet
 		git grep x HEAD~1
 		git show HEAD~1
 		git show -2
