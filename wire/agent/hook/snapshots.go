@@ -61,7 +61,8 @@ func (h Hook) claim(id string) link.Snapshot {
 // keepAgain takes another snapshot once a person has approved, since the files may have changed while the card waited.
 // If they have not, the store gives the first one again.
 func (t *toolCall) keepAgain(ctx context.Context) {
-	now := place{t.place.ForGuard(), t.place.folder}
+	now := t.place
+	now.Workspace = now.ForGuard()
 	screening := workspace.Screening{Agent: t.call.Agent, Session: t.call.Session}
 	t.keepSnapshots(ctx, screening.Screen(callsOf(t.act, now)...))
 }
