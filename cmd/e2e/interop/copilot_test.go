@@ -53,7 +53,8 @@ func TestInteropCopilot(t *testing.T) {
 	d.step("a question that only the desk can answer is reported", func() {
 		d.leave(toolCall{Name: "ask_user", Input: `{"message":"Which cache?","requestedSchema":{"properties":{"cache":{"type":"string"}}}}`})
 		e2etest.MessageWith(d.Rig, "only the desk can answer")
-		d.press("Escape")
+		d.pressFor("C-d", "ctrl+d decline")
+		d.finishTurn()
 	})
 	d.saysWhenItDies(shell, false)
 	d.step("starts again", func() {
