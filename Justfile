@@ -32,7 +32,7 @@ test-npm:
 
 # Open the HTML pages in Chromium.
 test-browser:
-    go test -tags browser -run Browser ./wire/changes
+    go test -tags browser -run Browser ./wire/changes ./cmd/e2e/team
 
 # Check formatting, go.mod, the linters and the direction of imports.
 lint:

@@ -10,7 +10,7 @@ const (
 	// reach is how many words away a secret's name still marks a value.
 	reach = 12
 	// joiningWords tie a name to its value in a sentence, and passingCalls hand a string on unchanged.
-	joiningWords = "is was now set to as be will has been changed reset or"
+	joiningWords = "is was now set to as be will has been changed reset or ?? ?"
 	passingCalls = ".fill .type .sendkeys .send_keys .setvalue .settext .presssequentially .entertext " +
 		"string secretstr from new"
 )
@@ -116,7 +116,7 @@ func namingOfLabel(label string) naming {
 	if label == "-u" || label == "-U" {
 		return keyName
 	}
-	if len(label) > maxLabel || len(label) < len("key") {
+	if len(label) > maxLabel || len(label) < len("pw") {
 		return ordinary
 	}
 	label = label[:skipBack(label, len(label), ^alphanumeric)]
@@ -125,7 +125,8 @@ func namingOfLabel(label string) naming {
 	}
 	start := skipBack(label, len(label), wordByte)
 	name := label[start:]
-	if name == "" || byteAt(label, start-1) == '$' {
+	// A variable's value is elsewhere, and server.key is a file.
+	if name == "" || byteAt(label, start-1) == '$' || name == "key" && byteAt(label, start-1) == '.' {
 		return ordinary
 	}
 	var f folded
@@ -139,13 +140,20 @@ func namingOfLabel(label string) naming {
 		return keyName
 	case "auth0", "oauth", "oauth2":
 		return ordinary
+	case "pw", "bcrypt":
+		return passwordName
 	case "pin", "otp", "cvv", "cvc":
 		return hintName
 	}
-	if n := namingOf(name); n <= passwordName {
+	switch n := namingOf(name); {
+	case n > passwordName:
+		return tokenName
+	case n == ordinary && len(name) > len("auth") && (hasPrefixFold(name, "auth") && is(name[len("auth")], upper) ||
+		hasPrefixFold(strings.TrimLeft(name, "-"), "password-")): // authPriv, --password-command
+		return hintName
+	default:
 		return n
 	}
-	return tokenName
 }
 
 func isFormField(word string) bool {
@@ -205,22 +213,29 @@ func (p *phrase) maskTied(name int) {
 	if password := name + 2; !p.isQuoted(name) && isListed(lastPart(label), "login auth") && p.isUser(name+1) && p.endsCall(password) {
 		p.maskLiteral(password, passwordName)
 	}
-	if n < tokenName {
-		return
+	// {user: "ana", pass: S} and connect("shop", "root", S)
+	if p.isQuoted(name+1) && (label == "pass" && p.gap(name+1) == ":" && isListed(p.word(name-2), "user username") ||
+		label == "root" && p.isQuoted(name) && p.isQuoted(name-1) && p.gap(name) == "," && p.gap(name+1) == ",") {
+		p.maskLiteral(name+1, passwordName)
 	}
-	// SET PASSWORD FOR 'ana'@'%' = S
-	for i := name + 3; label == "PASSWORD" && p.word(name+1) == "FOR" && i < min(len(p.tokens), name+reach); i++ {
-		if p.gap(i) == "=" && p.isQuoted(i) {
+	// SET PASSWORD FOR 'ana'@'%' = S, and IDENTIFIED WITH mysql_native_password BY S
+	isSQL := label == "PASSWORD" && p.word(name+1) == "FOR" || p.word(name+1) == "BY"
+	for i := name + 2; isSQL && i < min(len(p.tokens), name+reach); i++ {
+		if p.isQuoted(i) && (p.gap(i) == "=" || p.word(i-1) == "BY") {
 			p.maskLiteral(i, n)
 		}
 	}
 	// {"name": "DB_PASSWORD", "value": S} and {"element": "Password field", "text": S}
-	if isListed(lastPart(p.word(name-1)), "name key element selector locator label field placeholder type id") {
+	const describing = "name key element selector locator target label field placeholder type id"
+	if isListed(lastPart(p.word(name-1)), describing) {
 		for i := max(0, name-reach); i < min(len(p.tokens)-1, name+reach); i++ {
 			if (p.word(i) == "text" || hasSuffixFold(p.word(i), "value")) && oneOf(byteAt(p.gap(i+1), 0), ":=") {
 				p.maskLiteral(i+1, n)
 			}
 		}
+	}
+	if n < tokenName {
+		return
 	}
 	next := name + 1
 	for next < name+reach && !p.isQuoted(next) && isListed(p.word(next), joiningWords+" "+passingCalls) {
@@ -235,10 +250,11 @@ func (p *phrase) maskTied(name int) {
 	exact := !classesIn(label).has(lower) || strings.ContainsAny(label, "#[")
 	var tied bool
 	switch {
-	case strings.HasSuffix(gap, "||"), strings.HasSuffix(gap, "??"), strings.HasSuffix(gap, "?:"): // TOKEN || 'S'
+	case strings.HasSuffix(gap, "||"), p.word(next-1) == "??", p.word(next-1) == "?" && gap == ":": // TOKEN || 'S'
 		tied = true
 	case p.word(next-1) == "or", gap == ",", gap == ") {": // define('DB_PASSWORD', 'S')
-		tied = exact && (isArgument || gap == "") && !classesIn(value).only(upper|joiner)
+		isSymbol := p.gap(name) == ":" && p.word(name-1) == "set" // set :db_password, 'S'
+		tied = (exact && (isArgument || gap == "") || isSymbol) && !classesIn(value).only(upper|joiner)
 	case gap == "(" && next > name+1: // getByLabel('Password').fill('S')
 		tied = isListed(p.word(next-1), passingCalls)
 	case gap == "(": // user.set_password('S')
@@ -312,8 +328,11 @@ func (p *phrase) maskNear(name int) {
 		}
 		// A word such as hunter22 is a password only where nothing else is likely.
 		all := classesIn(word)
-		isLast := i == len(p.tokens)-1 && all.has(upper) && p.gap(i) == "" && p.isCommand()
-		follows := i > name && (t.quoted || isLast || isListed(p.word(i-1), "is was to / password") || p.gap(i) == ":")
+		// In a command or a line of settings, it is the last word or the value of a short option.
+		isArgument := p.gap(i) == "" && (all.has(upper) && (i == len(p.tokens)-1 || isShortOption(p.word(i-1))) && p.isCommand() ||
+			len(p.tokens) == 2 && classesIn(label) == lower || p.word(i-1) == "echo")
+		isCamelCase := is(word[0], lower) && all.has(upper) && looksLikeIdentifier(word)
+		follows := i > name && !isCamelCase && (t.quoted || isArgument || isListed(p.word(i-1), "is was to / password") || p.gap(i) == ":")
 		likely := wantsPassword && follows && !p.isUser(i) || isUser && isListed(p.word(i-1), "-p /")
 		isWord := all.only(alphanumeric|symbol) || all.only(wordByte|symbol) && all&letter == letter && !looksLikeIdentifier(word)
 		isKey := all&letter == letter && !isUser || t.quoted && i > name && p.gap(i) == "(" && hasSuffixFold(label, "key")
@@ -327,6 +346,8 @@ func (p *phrase) maskNear(name int) {
 	}
 }
 
+func isShortOption(word string) bool { return len(word) == len("-p") && word[0] == '-' }
+
 // spellsSecret reports whether a word is one that people make up for a secret, such as supersecret.
 func spellsSecret(word string) bool {
 	return classesIn(word).only(lower|digit) && strings.Contains(word[2:], "secret")
@@ -335,7 +356,7 @@ func spellsSecret(word string) bool {
 // isLoneSecret reports whether an argument that has no name can hardly be anything but a secret.
 // An id is what is being approved, so one with a kind before it, as in cus_Nffr, or an address stays in sight.
 func (p *phrase) isLoneSecret(i int) bool {
-	const minLength, minGenerated, hexKey = 8, 20, 32
+	const minLength, minGenerated, minAnywhere, hexKey = 8, 20, 36, 32
 	t, word := p.tokens[i], p.word(i)
 	if i == 0 || len(word) < minLength {
 		return false
@@ -348,9 +369,13 @@ func (p *phrase) isLoneSecret(i int) bool {
 	// As in connect(url, "shop", S): a password comes after a user.
 	afterUser := gap == "," && p.isQuoted(i-1) && p.endsCall(i)
 	unnamed := t.quoted && (gap == "," || gap == "(") || gap == "" && !strings.HasPrefix(p.word(i-1), "--") &&
-		(p.isCommand() || strings.HasPrefix(word, "eyJ"))
+		(p.isCommand() || len(word) >= minAnywhere)
 	var secret bool
 	switch mixed := all&letter == letter; {
+	case mixed && all.only(alphanumeric|symbol) && strings.ContainsAny(word, "!$^*"):
+		// Sheet1!A2 is a cell, and A1*b2 a product.
+		_, cell, _ := strings.Cut(word, "!")
+		secret = looksChosen(word) && (cell == "" || classesIn(cell).has(lower)) && (t.quoted || p.isCommand() || gap == ":")
 	case afterUser && mixed && all.only(alphanumeric|symbol):
 		secret = looksChosen(word) || countChanges(word) >= 2 && !looksLikeIdentifier(word)
 	case afterUser && len(word) == hexKey:
@@ -400,10 +425,10 @@ func (p *phrase) mayBeValue(i int) bool {
 		strings.ContainsAny(strings.TrimRight(word, "="), "=:,`{[") || strings.Contains(word, "$("),
 		all.has(operator) && mayAct(word, all),
 		all.has(dot) && (strings.Contains(word, "@") || !looksChosen(word) && !looksRandom(word)),
-		all.has(slash) && all.has(dot|joiner),                                             // a path
-		all == upper|digit|joiner,                                                         // a constant or a ticket
+		all.has(slash) && (all.has(dot|joiner) || strings.HasSuffix(word, "/")), // a path
+		all == upper|digit|joiner, // a constant or a ticket
 		oneOf(after, "(=") || after == ':' && !is(byteAt(p.text, t.End+1), blank|control), // a function or a name
-		hasKnownShape(p.text, t.Range):
+		isCoin(word) || hasKnownShape(p.text, t.Range):
 		return false
 	}
 	before := p.word(i - 1)

@@ -123,6 +123,11 @@ func hasSuffixFold(text, suffix string) bool {
 	return true
 }
 
+// hasPrefixFold ignores the case of text. The prefix is in lower case.
+func hasPrefixFold(text, prefix string) bool {
+	return len(text) >= len(prefix) && equalsFold(text[:len(prefix)], prefix)
+}
+
 // equalsFold ignores the case of text. The word is lower-case letters.
 func equalsFold(text, word string) bool { return len(text) == len(word) && hasSuffixFold(text, word) }
 

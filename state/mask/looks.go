@@ -211,7 +211,8 @@ func isMorePassword(piece string) bool {
 // isLabel reports whether a value is only the word for a secret, as a form or a translation has it.
 func isLabel(value string) bool {
 	translations := [...]string{
-		"Passwort", "Kennwort", "Mot de passe", "Contraseña", "Senha", "Wachtwoord", "Пароль", "密码", "パスワード", "비밀번호",
+		"Passwort", "Kennwort", "Mot de passe", "mot de passe", "Contraseña", "contraseña", "Senha", "Wachtwoord",
+		"Пароль", "密码", "パスワード", "비밀번호",
 	}
 	for _, word := range translations {
 		if strings.Contains(value, word) && !classesIn(value).has(digit) {

@@ -119,7 +119,12 @@ var secrets = []string{
 	`smtp.login("ana", "‹abcd efgh ijkl›")`, `SET PASSWORD FOR 'app'@'%' = '‹swordfish›'`, `redis-cli -h cache AUTH ‹Hunter22›`,
 	`jwt.sign({ id: 1 }, '‹supersecret›', options)`, `pulumi config set --secret dbPassword ‹swordfish›`,
 
+	`{ user: 'ana', pass: '‹swordfish›' }`, `new Sequelize('shop', 'root', '‹swordfish›', {})`, `masterauth ‹hunter22›`,
+	`IDENTIFIED WITH mysql_native_password BY '‹abc›'`, `psk="‹swordfish›"`, `new wifi pw: ‹Hunter22›`, `snmpwalk -l authPriv -A ‹Hunter22› host`,
+
 	// Arguments that can hardly be anything else.
+	`process.env.DB_PASSWORD ?? '‹swordfish›'`, `set :db_password, '‹swordfish›'`, `{"key":"ALGOLIA_ADMIN_KEY","value":"‹KEY›"}`,
+	`hash('‹Sup3rAdmin!›', 10)`,
 	`new PDO(dsn, 'shop', '‹r00tPhp!x›')`, `influx write --org acme -t ‹kR7vXq2LmN9pWz4TbY0cHs8D›`,
 
 	// What goes into a secret file or store.
@@ -178,6 +183,8 @@ var inSight = []string{
 	`{"pageToken":"` + madeUp + `"}`, `["username", "password", "email"]`, `kubectl create configmap a --from-literal=mode=fast`,
 	`git commit -m "Fix token refresh (a1b2c3d4e5)"`, `hash(password, "pbkdf2_sha256")`, `{"action":"reset_password","user_id":"Xk9mP2vL8q"}`,
 	`solana transfer -k id.json 7EcDhSYGxXyscszYEp35KHN8vvw3svAuLKTzXwCFLtV 1`, `stripe refunds create -c ch_3MtwBwLkdIwHu7ix28a3tqPa`,
+	`cp -p a.key Build2027Q1/`,
+	`read("Sheet1!A2")`, `requireAuth(render("layoutV2"))`, `{"file_key":"` + madeUp + `"}`,
 	`API_KEY=your-api-key-here`, `aws s3api get-object --key 2027/01/a8F3k2J9x1.gz`, `register("ana", "OAuth2Client")`,
 	`echo A=b > .env.example`, `echo "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5" >> ~/.ssh/authorized_keys`, "bash > .env <<EOF\nhalt\nEOF",
 	": '\ncat > .env <<E\n'\nhalt\nE", "*** Add File: .env\n halt", `echo 'A=b; rm -rf ~' >> .env`,

@@ -68,6 +68,9 @@ func namingOfEnd(name string) naming {
 		if hasSuffixFold(name, "password") || hasSuffixFold(name, "passwd") || hasSuffixFold(name, "pwd") && name != "PWD" && name != "OLDPWD" {
 			return passwordName
 		}
+		if equalsFold(name, "appid") {
+			return keyName
+		}
 	case 'e':
 		switch {
 		case hasSuffixFold(name, "passphrase"), hasSuffixFold(name, "passcode"):
@@ -84,6 +87,10 @@ func namingOfEnd(name string) naming {
 	case 'h':
 		if hasSuffixFold(name, "auth") {
 			return hintName
+		}
+	case 'k':
+		if equalsFold(lastPart(name), "psk") {
+			return passwordName
 		}
 	case 'l':
 		if hasSuffixFold(name, "credential") {
@@ -168,7 +175,7 @@ func namingOfKey(qualifier string) naming {
 	switch string(f.of(lastPart(qualifier))) {
 	case "api", "access", "secret", "private", "auth", "signing", "encryption", "master", "license", "account", "client", "app", "subscription":
 		return tokenName
-	case "public", "pub", "cache", "idempotency", "object", "partition", "host", "gpg":
+	case "public", "pub", "cache", "idempotency", "object", "partition", "host", "gpg", "file", "row", "sort", "issue", "project":
 		return ordinary
 	}
 	if hasSuffixFold(qualifier, "api") || hasSuffixFold(qualifier, "access") || hasSuffixFold(qualifier, "secret") {
