@@ -115,6 +115,10 @@ func TestInteropClaudeCode(t *testing.T) {
 	})
 	d.isGuarded(shell)
 	d.isGated(toolCall{Name: "mcp__notes__write"})
+	d.getsUnsavedWorkBack(shell, func() {
+		d.reopen(claude + "bypassPermissions")
+		d.see("bypass permissions")
+	})
 	d.isSteered(shell, true)
 	d.asksBesideTheCard(shell, func() { d.pressFor("1", dialog) }, dialog)
 	d.step("a command that its own settings deny gets no card", func() {

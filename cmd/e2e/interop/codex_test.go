@@ -109,22 +109,21 @@ args = %s
 		d.wantSent("touch reviewed", 0)
 	})
 
-	d.step("starts without prompts", func() {
+	withoutPrompts := func() {
 		d.reopen(codex + " --dangerously-bypass-approvals-and-sandbox")
 		d.see("Ask Codex")
-	})
+	}
+	d.step("starts without prompts", withoutPrompts)
 	d.isGuarded(plain)
 	d.step("a shell that would take typing asks", func() {
 		d.leave(toolCall{Name: "exec_command", Input: `{"cmd":"bash","tty":true}`})
 		d.Tap(d.Card("Run: bash"), "Reject")
 		d.finishTurn()
 	})
+	d.getsUnsavedWorkBack(plain, withoutPrompts)
 	d.isSteered(plain, false)
 	d.saysWhenItDies(plain, false)
-	d.step("starts again", func() {
-		d.reopen(codex + " --dangerously-bypass-approvals-and-sandbox")
-		d.see("Ask Codex")
-	})
+	d.step("starts again", withoutPrompts)
 	d.isGated(toolCall{Namespace: "mcp__notes", Name: "write"})
 	d.withTheBrokerDown("the guard denies", plain(forcePush("down")), "", "remote/refs/heads/down")
 

@@ -49,6 +49,7 @@ func TestInteropCopilot(t *testing.T) {
 
 	d.step("starts without prompts", func() { reopen(" --allow-all") })
 	d.isGuarded(shell)
+	d.getsUnsavedWorkBack(shell, func() { reopen(" --allow-all") })
 	d.isSteered(shell, true)
 	d.step("a question that only the desk can answer is reported", func() {
 		d.leave(toolCall{Name: "ask_user", Input: `{"message":"Which cache?","requestedSchema":{"properties":{"cache":{"type":"string"}}}}`})

@@ -82,6 +82,7 @@ func TestInteropGemini(t *testing.T) {
 		d.finishTurn()
 		d.wantFile("trusted.too", true)
 	})
+	d.getsUnsavedWorkBack(shell, func() { reopen(" --yolo") })
 	d.isSteered(shell, true)
 	d.saysWhenItDies(shell, true)
 	d.step("starts again", func() {

@@ -160,8 +160,12 @@ func (d *desk) isGuarded(shell shellCall) {
 		}
 	})
 	d.step("a force-push reaches the phone, and Reject stops it", func() {
-		d.leave(shell(forcePush("refused")))
-		d.Tap(d.Card("heads/refused"), "Reject")
+		push := shell(forcePush("refused"))
+		push.Says = "The history needs a fresh start"
+		d.leave(push)
+		card := d.Card("heads/refused")
+		e2etest.WantText(d.t, card.Text, push.Says)
+		d.Tap(card, "Reject")
 		d.finishTurn()
 		d.wantPushed("refused", false)
 	})

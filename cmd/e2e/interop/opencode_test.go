@@ -77,6 +77,7 @@ func TestInteropOpenCode(t *testing.T) {
 		reopen()
 	})
 	d.isGuarded(shell)
+	d.getsUnsavedWorkBack(shell, reopen)
 	d.isSteered(shell, true)
 	d.step("a question that only the desk can answer is reported", func() {
 		d.leave(toolCall{Name: "question", Input: `{"questions":[{"question":"Which cache?","header":"Cache","options":[{"label":"Redis","description":"A server"}]}]}`})

@@ -63,6 +63,7 @@ func TestInteropPi(t *testing.T) {
 		reopen()
 	})
 	d.isGuarded(shell)
+	d.getsUnsavedWorkBack(shell, func() { reopen() })
 	d.isSteered(shell, true)
 	d.asksBesideTheCard(shell, func() {
 		d.press("Down")

@@ -73,7 +73,10 @@ func (Agent) Identify(e *agent.Event) {
 		ReadNotification(e)
 	case agent.PromptSubmitted:
 		e.Automatic = e.Unattended() || strings.HasPrefix(e.LongText("prompt"), "<task-notification>")
-		e.AwaitEnd = func(ctx context.Context) { awaitStop(ctx, e) }
+		// Outside its own terminal, Claude Code may hold the prompt until a background hook has ended.
+		if os.Getenv("CLAUDE_CODE_ENTRYPOINT") == "cli" {
+			e.AwaitEnd = func(ctx context.Context) { awaitStop(ctx, e) }
+		}
 	case agent.TurnEnded:
 		e.TakesMessage = true
 	case agent.TurnFailed:

@@ -63,20 +63,18 @@ func lastWords(transcript string) (words string) {
 
 // awaitStop notices a turn that the guard has stopped, after which Claude Code runs no hook.
 func awaitStop(ctx context.Context, e *agent.Event) {
+	const longestStart = 10 * time.Second
 	e.Kind = agent.Ignored
-	prompt, begun := []byte(`"promptId":"`+e.Text("prompt_id")+`"`), false
-	agent.Recent(e.Transcript).Await(ctx, agent.LongestSilence, func(line []byte) bool {
+	log, prompt := agent.Recent(e.Transcript), []byte(`"promptId":"`+e.Text("prompt_id")+`"`)
+	if !log.Await(ctx, longestStart, func(line []byte) bool { return bytes.Contains(line, prompt) }) {
+		return
+	}
+	log.Await(ctx, agent.LongestSilence, func(line []byte) bool {
 		has := func(sign string) bool { return bytes.Contains(line, []byte(sign)) }
-		switch {
-		case bytes.Contains(line, prompt):
-			begun = true
-		case !begun:
-		case has(`"type":"hook_stopped_continuation"`):
+		if has(`"type":"hook_stopped_continuation"`) {
 			e.Kind = agent.TurnStopped
 			return true
-		case has(`"promptId":"`), has(`"subtype":"turn_duration"`):
-			return true
 		}
-		return false
+		return has(`"subtype":"turn_duration"`) || has(`"promptId":"`) && !bytes.Contains(line, prompt)
 	})
 }
