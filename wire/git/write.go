@@ -13,3 +13,13 @@ func (r *Repository) PushStash(ctx context.Context, commit, message string) erro
 	_, err := r.output(ctx, "update-ref", "--create-reflog", "-m", message, "refs/stash", commit)
 	return err
 }
+
+// FastForward moves HEAD from one commit to a later one, and takes the index along. It touches no file,
+// and fails rather than lose what is staged.
+func (r *Repository) FastForward(ctx context.Context, from, to string) error {
+	if _, err := r.output(ctx, "read-tree", "-m", "-i", from, to); err != nil {
+		return err
+	}
+	_, err := r.output(ctx, "update-ref", "-m", "proceed-mcp undo", "HEAD", to, from)
+	return err
+}

@@ -92,11 +92,21 @@ func look(ctx context.Context, deadline time.Time, stateDir string, act Act) (ke
 		return kept, nil, err
 	}
 	for _, ref := range act.Refs {
-		found, err := ref.resolve(ctx)
+		repository := git.Find(followLinks(ref.Folder))
+		if repository == nil {
+			continue
+		}
+		found, err := ref.resolve(ctx, repository)
 		if err != nil {
 			return kept, nil, err
 		}
 		refs = append(refs, found...)
+		// A hard reset to another commit also replaces committed files.
+		discardsAll := func(t Target) bool { return t.Only&git.Modified != 0 && followLinks(t.Path) == repository.Root }
+		if len(found) == 1 && found[0].Name == headName(repository) && slices.ContainsFunc(act.Targets, discardsAll) {
+			all := snapshot.File{Role: snapshot.Commit, Path: repository.Root, Repository: repository.Root, Object: found[0].Commit}
+			kept.sources = append(kept.sources, snapshot.Source{File: all})
+		}
 	}
 	return kept, refs, nil
 }
@@ -116,11 +126,7 @@ func take(ctx context.Context, store *snapshot.Store, budget time.Duration, reco
 const stashRef = "refs/stash"
 
 // resolve finds nothing for a ref that does not exist, since the act then loses nothing.
-func (r Ref) resolve(ctx context.Context) (refs []snapshot.Ref, _ error) {
-	repository := git.Find(followLinks(r.Folder))
-	if repository == nil {
-		return nil, nil
-	}
+func (r Ref) resolve(ctx context.Context, repository *git.Repository) (refs []snapshot.Ref, _ error) {
 	if r.Name == stashRef || strings.HasPrefix(r.Name, "stash@") {
 		stashes, err := repository.Stashes(ctx)
 		number, numberErr := strconv.Atoi(strings.Trim(strings.TrimPrefix(r.Name, "stash@"), "{}"))
@@ -135,8 +141,8 @@ func (r Ref) resolve(ctx context.Context) (refs []snapshot.Ref, _ error) {
 	if commit == "" {
 		return nil, err
 	}
-	if branch := repository.Branch(); r.Name == "HEAD" && branch != "" {
-		r.Name = "refs/heads/" + branch
+	if r.Name == "HEAD" {
+		r.Name = headName(repository)
 	}
 	return []snapshot.Ref{{Repository: repository.Root, Name: r.Name, Commit: commit}}, nil
 }

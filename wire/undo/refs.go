@@ -15,10 +15,12 @@ import (
 // RefChange is a branch, a tag or a stash that has lost its commit.
 type RefChange struct {
 	snapshot.Ref
-	// Create is the ref that gets the commit. One that exists is never moved, since that could lose newer work.
+	// Create is the ref that gets the commit. A branch that has newer work stays, and another is made beside it.
 	Create string
 	// Command finishes the job, where that is for the person to decide.
 	Command string
+	// behind is the commit that HEAD has now, if it only needs to move forward.
+	behind string
 }
 
 // String names the ref as it was, such as "branch topic".
@@ -75,22 +77,40 @@ func (r *RefChange) compare(ctx context.Context, repository *git.Repository) (lo
 	if now == "" {
 		return true
 	}
-	name := strings.TrimPrefix(strings.TrimPrefix(r.Name, "refs/heads/"), "refs/tags/")
-	r.Create = "refs/heads/" + name + "-was-" + r.Commit[:7]
-	if r.Name == "HEAD" || name == repository.Branch() {
-		r.Command = "git merge " + r.Commit[:12]
+	if r.Name == headName(repository) && now != r.Commit && repository.Contains(ctx, r.Commit, now) {
+		r.behind = now
+		return true
 	}
+	r.Create = r.beside()
 	orphans, err := repository.Orphans(ctx, r.Commit, nil, now)
 	return err != nil || len(orphans) > 0
 }
 
-func (r RefChange) restore(ctx context.Context) error {
+// headName is the branch that is checked out, or else HEAD.
+func headName(repository *git.Repository) string {
+	if branch := repository.Branch(); branch != "" {
+		return "refs/heads/" + branch
+	}
+	return "HEAD"
+}
+
+func (r RefChange) beside() string {
+	name := strings.TrimPrefix(strings.TrimPrefix(r.Name, "refs/heads/"), "refs/tags/")
+	return "refs/heads/" + name + "-was-" + r.Commit[:7]
+}
+
+func (r *RefChange) restore(ctx context.Context) error {
 	repository := git.At(r.Repository)
 	switch {
 	case repository == nil:
 		return errNoRepository
 	case r.Name == stashRef:
 		return repository.PushStash(ctx, r.Commit, r.Subject)
+	case r.behind != "" && repository.FastForward(ctx, r.behind, r.Commit) == nil:
+		return nil
+	case r.behind != "":
+		r.Create = r.beside()
+		return repository.CreateRef(ctx, r.Create, r.Commit)
 	case r.Create != "":
 		return repository.CreateRef(ctx, r.Create, r.Commit)
 	default:

@@ -199,3 +199,20 @@ func TestBranchesAndStashesComeBack(t *testing.T) {
 	same(t, result.Refs[0].Command, "git push --force-with-lease origin "+main+":refs/heads/main")
 	same(t, len(f.plan(kept.ID).Refs), 1)
 }
+
+func TestAHardResetIsUndoneWhole(t *testing.T) {
+	t.Parallel()
+	f := newFixture(gittest.New(t, "a", "1", "b", "1", "c", "1"))
+	head := f.Commit("Dropped", "a", "2", "b", "2", "new", "2")
+	f.Write("a", "mine")
+	act := f.act(git.Modified|git.Staged, ".")
+	act.Refs = []Ref{{f.Root, "HEAD"}}
+	kept := f.keep(act)
+	f.Git("reset", "--hard", "HEAD~1")
+	f.Write("later", "staged since")
+	f.Git("add", "later")
+
+	f.undo(kept.ID)
+	same(t, []string{f.Git("rev-parse", "main"), f.Git("status", "--short"), f.Read("a")}, []string{head, "M a\nA  later", "mine"})
+	same(t, f.plan(kept.ID).Differs(), false)
+}

@@ -16,6 +16,9 @@ import (
 	"proceed-mcp/wire/workspace"
 )
 
+// mostShown is how many files a restore names.
+const mostShown = 20
+
 type undoCmd struct {
 	ID     string   `arg:"" optional:"" help:"The snapshot to restore, or last for the newest in which something differs now."`
 	Paths  []string `arg:"" optional:"" sep:"none" name:"path" help:"Restore only these files and folders."`
@@ -189,8 +192,11 @@ func (r *undoRun) restore(ctx context.Context) error {
 		verb = "Restored"
 	}
 	r.printResult(verb, result)
-	for _, failure := range result.Failures {
+	for _, failure := range result.Failures[:min(len(result.Failures), mostShown)] {
 		warn("not restored: %s", card.Line(failure.Error(), math.MaxInt))
+	}
+	if more := len(result.Failures) - mostShown; more > 0 {
+		warn("not restored: %d more", more)
 	}
 	if len(result.Failures) > 0 {
 		return exitStorage
@@ -199,13 +205,12 @@ func (r *undoRun) restore(ctx context.Context) error {
 }
 
 func (r *undoRun) printResult(verb string, result undo.Result) {
-	const shown = 20
 	if len(result.Restored) > 0 {
 		fmt.Printf("%s %s:\n", verb, card.Count(len(result.Restored), "file"))
 	}
 	for i, change := range result.Restored {
-		if i == shown && !r.DryRun {
-			fmt.Printf("  and %d more\n", len(result.Restored)-shown)
+		if i == mostShown && !r.DryRun {
+			fmt.Printf("  and %d more\n", len(result.Restored)-mostShown)
 			break
 		}
 		fmt.Printf("  %-9s  %s\n", change.Difference, r.show(change.Path))

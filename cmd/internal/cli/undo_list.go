@@ -56,6 +56,9 @@ func (r *undoRun) list(ctx context.Context) error {
 	}
 	if len(plans) == 0 {
 		fmt.Println("There are no snapshots here. The guard takes one before an agent deletes or overwrites files.")
+		if !r.All {
+			fmt.Println("--all lists those of every project.")
+		}
 		return nil
 	}
 	return r.printTable(plans, matters)
