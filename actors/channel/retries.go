@@ -28,6 +28,13 @@ func (p *Retries) TokenWorks() { p.rejections.End() }
 // ServiceWorks makes the next fault the first.
 func (p *Retries) ServiceWorks() { p.faults.End() }
 
+// EndsSoon reports whether the state that After gave is worth the other chats' waiting for this one:
+// a rate limit, or the first three seconds of any other passing fault.
+func (p *Retries) EndsSoon(state link.ChannelState) bool {
+	const briefFailures = 5
+	return state == link.ChannelThrottled || state == link.ChannelOffline && p.faults.Failures() <= briefFailures
+}
+
 // After counts a failure. It gives the state to report, and how long to wait.
 func (p *Retries) After(failure *chat.Error, now time.Time) (state link.ChannelState, lasting bool, delay time.Duration) {
 	switch failure.Kind {

@@ -166,8 +166,7 @@ func (l *listener) retryLater(self runtime.PID, failure chat.Error) {
 	if state != l.socketState.State && state != link.ChannelConnecting {
 		l.Log.Warn("listening to Slack failed", "cause", failure.Detail)
 	}
-	// A rate limit soon ends. Any other failure may not, and must not hold up the other chats.
-	l.socketState.Behind = state == link.ChannelThrottled
+	l.socketState.Behind = l.retries.EndsSoon(state)
 	l.socketState.State, l.socketState.Lasting = state, lasting
 	l.report()
 	l.pause.Set(l.Clock, delay, self, forListener{l, connectAgain{}})

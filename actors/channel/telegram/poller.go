@@ -127,7 +127,7 @@ func (p *poller) retryLater(self runtime.Address, err error) {
 		p.Log.Warn("polling failed", "cause", err)
 	}
 	p.pause.Set(p.Clock, delay, self, pollAgain{after: p.current})
-	behind := p.told.Behind && state == link.ChannelThrottled
+	behind := p.told.Behind && p.retries.EndsSoon(state)
 	p.report(channel.Listening{State: state, Lasting: lasting, Behind: behind, BotName: p.told.BotName})
 }
 

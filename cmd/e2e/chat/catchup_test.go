@@ -47,6 +47,7 @@ func TestAReplyFromAGapComesBeforeLaterApprovals(t *testing.T) {
 		ana.Reply(hers, "No")
 		r.Tap(mine, "Approve")
 		r.Tap(other, "Approve")
+		r.Slack.FailOnce("apps.connections.open", slacktest.Page(502, "%.0s"))
 		r.Slack.FailOnce("conversations.history", slacktest.RateLimit(1))
 		goOn = r.Slack.FailOnce("conversations.replies", slacktest.HoldReply())
 	})
@@ -74,6 +75,7 @@ func TestAReplyThatTelegramHoldsComesBeforeALaterClick(t *testing.T) {
 	var goOn func()
 	whileDown(r, func() {
 		r.Fake.Person.Reply(mine, "No")
+		r.Fake.FailOnce("getMe", telegramtest.BadGateway())
 		goOn = r.Fake.FailOnce("getMe", telegramtest.HoldReply())
 	})
 	e2etest.AwaitStatusText(r, "Slack     connected as")
@@ -95,7 +97,7 @@ func TestALiveReplyThatCannotBeLookedUpIsNotOvertaken(t *testing.T) {
 	e2etest.WantAsked(t, r.Wait(ask), 1, "No\n")
 }
 
-func TestAChatThatIsOfflineHoldsUpNoOther(t *testing.T) {
+func TestAChatThatStaysOfflineHoldsUpNoOther(t *testing.T) {
 	r, ana, _ := onBothChats(t)
 	ask := r.Start("ask", "--approvers", "me,ana", "Deploy v2")
 	mine := r.Card("Deploy v2")
