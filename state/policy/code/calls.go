@@ -99,6 +99,14 @@ func (s *scanner) result(kind effect, receiver value, arguments []value) value {
 	case keepsValue:
 		// What format() fills in is not followed.
 		text = s.build(strings.ReplaceAll(text, "{}", unknown))
+	case findsFiles:
+		// "{}" stands for what a search finds, as it does after find. A pattern such as "*" finds everything.
+		if pattern := operands[len(operands)-1].text; strings.Trim(pattern, "*/.") == "" || len(operands) > 2 {
+			text = unknown
+		} else if len(operands) == 2 {
+			text = s.build(text + "/{}/" + pattern)
+		}
+		text = strings.ReplaceAll(text, "*", "{}")
 	case givesParent:
 		text = s.build(parent(text))
 	case givesHome:

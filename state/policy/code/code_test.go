@@ -30,6 +30,8 @@ func TestCallsAreRestated(t *testing.T) {
 		{".py", "self.d = tempfile.mkdtemp()\nshutil.rmtree(self.d)", `2 rm -rf -- "$(mktemp -d)"`},
 		{".py", "with TemporaryDirectory() as d:\n  shutil.rmtree(f'{d}/a')", `2 rm -rf -- "$(mktemp -d)/a"`},
 		{".py", "for d in ['build', 'dist']:\n  shutil.rmtree(d)", "2 rm -rf -- build dist"},
+		{".py", "for d in Path('src').rglob('*.egg'): shutil.rmtree(d)", `1 rm -rf -- "src/{}/{}.egg"`},
+		{".py", "for d in glob.glob('*'): shutil.rmtree(d)", `1 rm -rf -- "${unknown}"`},
 		{".py", "out: Path = Path('out')\nshutil.rmtree(out)", "2 rm -rf -- out"},
 		{".py", "Path('a.txt').unlink(missing_ok=True)", "1 rm -f -- a.txt"},
 		{".py", "subprocess.run(['git', 'push',\n  '-f'], cwd='app')", "1 cd app && git push -f"},

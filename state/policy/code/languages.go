@@ -53,6 +53,7 @@ const (
 	// The rest only give a value.
 	joinsPaths
 	keepsValue
+	findsFiles
 	givesParent
 	givesHome
 	givesFolder
@@ -160,7 +161,8 @@ var commonCalls = []callKind{
 	{sendsDelete, "requests.delete httpx.delete axios.delete got.delete ky.delete Http.delete HTTParty.delete Faraday.delete"},
 	{dropsTables, "drop_all drop_database drop_collection drop_table dropDatabase dropSchema dropTable dropTableIfExists " +
 		"flushall flushdb flushAll flushDb"},
-	{emptiesTable, "deleteMany delete_many delete_all destroy_all truncate objects.all.delete"},
+	{emptiesTable, "deleteMany delete_many delete_all destroy_all truncate objects.all.delete query.delete"},
+	{findsFiles, "glob rglob iglob globSync"},
 	{givesParent, "dirname parent"},
 	{givesHome, "Path.home homedir Dir.home env.HOME"},
 	{givesFolder, "getcwd cwd Dir.pwd"},

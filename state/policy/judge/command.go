@@ -137,6 +137,11 @@ func (r *programRun) identify() (usual bool) {
 
 // become takes the command for a program. A version is dropped from the name of a known one.
 func (r *programRun) become(base string) {
+	// To zsh, "=rm" is the path of rm. Homebrew installs GNU's as "grm".
+	base = strings.TrimPrefix(base, "=")
+	if match.Listed("grm gcp gmv gln gdd gfind gxargs gtee gchmod gchown gtruncate gshred", base) {
+		base = base[1:]
+	}
 	r.base, r.program = base, programs.Lookup(base)
 	if r.program.Known() && !match.Listed(r.program.Names, base) {
 		r.base = programs.WithoutVersion(base)
@@ -151,6 +156,7 @@ func (r *programRun) dispatch() {
 	// A wrapper such as chroot or xargs may run its command anywhere, or many times.
 	r.acted = r.acted || p.ExactOnly && (p.Kind == programs.Wrapper || p.MayRunOthers)
 	if p.SameAs != nil {
+		r.checkUses(parse(p.Syntax, r.args))
 		r.sameAs()
 		return
 	}

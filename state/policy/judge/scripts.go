@@ -180,6 +180,11 @@ func (r *programRun) runsText(interpreter, file, text string, args []shell.Word)
 	language := code.LanguageOf(interpreter)
 	switch {
 	case text == "":
+	case interpreter == "osascript":
+		for _, rest := range strings.Split(text, `do shell script "`)[1:] {
+			script, _, _ := strings.Cut(strings.ReplaceAll(rest, `\"`, "'"), `"`)
+			r.runsText("sh", file, script, nil)
+		}
 	case language != nil:
 		r.readScript(func(j *Judge) {
 			j.isProjectsCode = sync.OnceValue(func() bool { return r.runsProjectsCode(file, args) })

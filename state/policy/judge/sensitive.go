@@ -118,8 +118,8 @@ func (r *programRun) variables() iter.Seq[shell.Variable] {
 // kills judges the ending of processes by name. A pattern that holds a file or a port picks few, as in "pkill -f ./server.js".
 func (r *programRun) kills(parsed arguments) {
 	name := joined(parsed.operands)
-	switch r.base {
-	case "kill":
+	switch {
+	case r.base == "kill", name == "$ITEM":
 		line := r.Text
 		if r.outer != nil {
 			line = cmp.Or(r.outer.Input.Pipeline, line)
@@ -128,7 +128,7 @@ func (r *programRun) kills(parsed arguments) {
 		if listing != "" && !parsed.hasExactly("-0") && !isNarrow(listing) {
 			r.markSensitive(policy.KillsByName, listing)
 		}
-	case "taskkill":
+	case r.base == "taskkill":
 		if at := slices.IndexFunc(r.args, func(w shell.Word) bool { return match.Any("*/im -im */fi", strings.ToLower(w.Text)) }); at >= 0 {
 			r.markSensitive(policy.KillsByName, joined(r.args[at+1:min(at+2, len(r.args))]))
 		}
@@ -142,7 +142,8 @@ func (r *programRun) kills(parsed arguments) {
 
 // processListing is the part of a line that finds processes by name: "pgrep node" in "kill $(pgrep node)".
 func processListing(line string) string {
-	for _, start := range []string{"pgrep ", "pidof ", "ps "} {
+	line = strings.ToLower(line)
+	for _, start := range []string{"pgrep ", "pidof ", "get-process ", "ps "} {
 		if at := strings.Index(line, start); at >= 0 {
 			listing, _, _ := strings.Cut(strings.ReplaceAll(line[at:], "/dev/null", ""), "xargs")
 			return strings.TrimRight(listing, ")`| ")
@@ -152,7 +153,7 @@ func processListing(line string) string {
 }
 
 func isNarrow(pattern string) bool {
-	return strings.Contains(pattern, "/") ||
+	return strings.Contains(pattern, "/") || strings.Contains(pattern, " -id ") ||
 		slices.ContainsFunc(strings.Fields(pattern), func(word string) bool { return match.Listed(fileExtensions, path.Ext(strings.Trim(word, `"')`))) }) ||
 		slices.ContainsFunc(tokens(pattern), func(word string) bool { return len(word) >= 4 && match.IsNumber(word) })
 }

@@ -81,6 +81,7 @@ func (r *programRun) checkSpecialCases(parsed arguments) {
 		}
 	case "iex", "invoke-expression":
 		r.runsInput(false)
+		r.runsText("pwsh", "", joined(r.args)+"\n"+r.Input.Text, nil)
 		if match.Any("*downloadstring* *iwr* *irm* *invoke-web* *invoke-rest*", strings.ToLower(r.Text)) {
 			r.markRisky(policy.RunsDownload)
 		}

@@ -93,7 +93,7 @@ func cmdCommand(words, redirections []string) string {
 	}
 	switch name, value, assigns := strings.Cut(strings.Join(words[1:], `\ `), "="); {
 	case among("set", words[0]) && assigns && isName(name):
-		return strings.ToLower(name) + "=" + value
+		return "export " + strings.ToUpper(name) + "=" + value
 	case among("cd chdir pushd", words[0]):
 		words = slices.DeleteFunc(words, func(word string) bool { return among("/d", word) })
 		return "cd " + strings.Join(words[1:], `\ `)

@@ -69,6 +69,9 @@ func (p *powerShell) skipSpace() {
 }
 
 func (p *powerShell) statement() string {
+	if loop := p.forEach(); loop != "" {
+		return loop
+	}
 	name := p.assigned()
 	var commands []string
 	for more := true; more; {
@@ -85,7 +88,31 @@ func (p *powerShell) statement() string {
 	if name == "" {
 		return pipeline
 	}
-	return name + "=" + valueOf([]string{pipeline})
+	return "export " + name + "=" + valueOf([]string{pipeline})
+}
+
+// forEach reads "foreach ($name in list) { ... }" if that is next.
+func (p *powerShell) forEach() string {
+	from := p.at
+	keyword, name := p.until("(;\n"), ""
+	if among("foreach", strings.TrimSpace(keyword)) && p.skips("($") {
+		name = p.name()
+	}
+	if !isName(name) || !p.skips(" in ") {
+		p.at = from
+		return ""
+	}
+	list := valueOf(p.nested(')'))
+	p.upTo("{")
+	return loop(strings.ToUpper(name), list, p.nested('}'))
+}
+
+// loop spells a loop over a value. Where that is a list as typed, the shell's parser follows each item.
+func loop(name, list string, body []string) string {
+	if items, typed := strings.CutPrefix(list, `"$(`+echo); typed && !strings.ContainsAny(items, ";|") {
+		list = strings.TrimSuffix(items, `)"`)
+	}
+	return "for " + name + " in " + list + "; do " + strings.Join(append(body, ":"), "; ") + "; done"
 }
 
 // assigned reads "$name =" if that is next, and returns the name.
@@ -96,12 +123,15 @@ func (p *powerShell) assigned() string {
 		p.skipSpace()
 		name = name[strings.Index(name, ":")+1:]
 		if isName(name) && p.skips("=") {
-			return strings.ToLower(name)
+			return strings.ToUpper(name)
 		}
 	}
 	p.at = from
 	return ""
 }
+
+// valueStarts are the marks with which a value starts, and no command.
+const valueStarts = `$"'([@{`
 
 // echo starts the command that stands for a value, since in PowerShell a value is a statement too.
 const echo = "echo "
@@ -120,7 +150,7 @@ func valueOf(code []string) string {
 func (p *powerShell) command(piped bool) string {
 	p.skipSpace()
 	called := p.skips("&") || p.skips(". ")
-	isValue := !called && p.sees(`$"'([@{`)
+	isValue := !called && p.sees(valueStarts)
 	var words, redirections []string
 	for p.skipSpace(); !p.ended() && !p.sees(";\n|)}&"); p.skipSpace() {
 		operator, redirects := p.redirection()
@@ -133,10 +163,17 @@ func (p *powerShell) command(piped bool) string {
 			}
 		case piped && len(words) == 1 && among("% foreach foreach-object", words[0]) && p.skips("{"):
 			code := strings.Join(p.nested('}'), "; ")
-			words = []string{"xargs -I" + item + " sh -c '" + strings.ReplaceAll(code, "'", `'\''`) + "'"}
+			if strings.ContainsAny(code, ";|>(") {
+				code = "sh -c '" + strings.ReplaceAll(code, "'", `'\''`) + "'"
+			}
+			words = []string{"xargs -I" + item + " " + code}
 			p.checkLength(words[0])
 		case p.skips("{"), p.skips("@{"):
 			p.block('}')
+		case (isValue || len(words) == 1) && (p.skips("= ") || p.skips("+= ")), len(words) == 0 && p.skips("return "):
+			// A command starts anew, as in "$a.b = Get-Item c".
+			p.skipSpace()
+			words, isValue = nil, p.sees(valueStarts)
 		default:
 			words = append(words, p.word())
 		}
@@ -188,7 +225,7 @@ func cmdlet(words []string, inPipeline bool) []string {
 		return []string{echo + strings.Join(operands, "/")}
 	case among("get-location pwd", name):
 		return []string{echo + "."}
-	case among("return if elseif else foreach while try catch finally", name) && !inPipeline && len(words) > 1:
+	case among("if elseif else foreach while try catch finally", name) && !inPipeline && len(words) > 1:
 		return append([]string{":"}, words[1:]...)
 	}
 	words[0] = program(words[0])

@@ -2,7 +2,7 @@
 // follows folders, variables, globs and pipes for all three:
 //
 //	$old = "$env:USERPROFILE\old"; Remove-Item $old\* 2>$null
-//	old="${HOME}"/old; Remove-Item "${old}"/* 2>/dev/null
+//	export OLD="${HOME}"/old; Remove-Item "${OLD}"/* >/dev/null
 //
 // Programs keep their names. What Remove-Item does is in its program file.
 // The result is good enough to find risks in, and never to grant more than the exact line.
@@ -156,7 +156,7 @@ func variable(name string) string {
 	if !isName(name) {
 		return unknown
 	}
-	return `"${` + strings.ToLower(name) + `}"`
+	return `"${` + strings.ToUpper(name) + `}"`
 }
 
 func isName(text string) bool {
