@@ -74,6 +74,10 @@ func TestOneTapTrustsAProjectUntilItIsRevoked(t *testing.T) {
 	e2etest.WantText(t, r.Succeed("grants"), "all that stays in the project")
 	e2etest.WantText(t, r.Succeed("history", "--json"), `"granted":"trust"`)
 
+	explain := r.Command("rules", "explain", "--", "rm -rf build")
+	explain.Dir = filepath.Join(r.Home, "shop")
+	e2etest.WantText(t, r.RunCommand(explain).Stdout, "or Trust project")
+
 	r.Succeed("grants", "revoke", "--all")
 	r.answer("make again", "make again", "Approve")
 }

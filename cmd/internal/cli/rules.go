@@ -137,7 +137,10 @@ func (c *rulesExplainCmd) Run(dir stateDir) error {
 		Owner: func() string { return owner }, Action: func(string) string { return "Run: " + line },
 	}
 	here := workspace.Open(folder, string(dir))
-	screened := screening.Screen(here.Command(line))
+	limits, err := home.ReadSnapshotLimits(string(dir))
+	judged := here.Command(line)
+	judged.Guarded = err == nil && !limits.Off
+	screened := screening.Screen(judged)
 	keeps := here.Rehearse(context.Background(), screened)
 	screened.CountCommits(context.Background())
 	call, assessment := screened.Call, screened.Assessment
@@ -174,6 +177,9 @@ func (c *rulesExplainCmd) Run(dir stateDir) error {
 	}
 	if assessment.Verdict == policy.Ask {
 		say("Grant", cmp.Or(policy.Describe(assessment.Scopes), "none can cover it"))
+	}
+	if len(assessment.UnderTrust) == 1 {
+		say("", "or "+card.TrustLabel+", for an agent that has the guard")
 	}
 	if assessment.Rule != "" && assessment.Verdict != policy.Allow {
 		return nil
