@@ -70,6 +70,11 @@ func Start(options Options) (*Broker, error) {
 	for _, reserved := range options.Recovered.Reserved {
 		quota.handles.restore(reserved)
 	}
+	for _, request := range options.Recovered.Live {
+		if request.Pending() {
+			quota.pending.restore(request.Owner, request.Size())
+		}
+	}
 	b := &Broker{failure: make(chan error, 1), closed: make(chan error, 1), stopping: make(chan struct{})}
 	options.outcomes = &api.Outcomes{}
 	ready := make(chan treeAddresses, 1)

@@ -109,7 +109,7 @@ func (c *commands) run(command channel.Command, person string) channel.Reply {
 	case channel.Status, channel.Stop, channel.Message, channel.Diff:
 		return c.steering.run(command, person)
 	case channel.Grants:
-		return channel.Reply{Messages: []card.Message{card.GrantPage(c.grants.list(person), command.Skip, c.people(), c.now)}}
+		return saying(card.GrantPage(c.grants.list(person), command.Skip, c.people(), c.now))
 	case channel.Revoke:
 		if c.grants.revoke(&command.Grant, person) == 0 {
 			return note("That grant has already ended.")
@@ -140,7 +140,8 @@ func (c *commands) run(command channel.Command, person string) channel.Reply {
 
 // showPending sends a person's open questions again. It returns a note if there are none, or too many.
 func (c *commands) showPending(to approval.Recipient, person string) string {
-	ids := slices.DeleteFunc(c.pending.questionsOf(person, c.people()), func(id approval.ID) bool { return c.now >= c.pending[id].ExpiresAt })
+	expired := func(id approval.ID) bool { return c.now >= c.pending[id].ExpiresAt }
+	ids := slices.DeleteFunc(c.pending.questionsOf(person, c.people()), expired)
 	open := len(ids)
 	ids = slices.DeleteFunc(ids, func(id approval.ID) bool { return !c.directory.Reaches(c.pending[id].Request, to) })
 	for _, id := range ids[:min(len(ids), maxShownAgain)] {

@@ -28,7 +28,8 @@ func (c *control) serve(call controlCall) {
 	case link.OpHealth:
 		reply.Health = c.health()
 	case link.OpOverview:
-		reply.Overview = &link.Overview{Pending: c.pending.questionsOf("", c.people()), Latest: c.env.ledger.Latest(ledger.MaxLatest)}
+		pending := c.pending.questionsOf("", c.people())
+		reply.Overview = &link.Overview{Pending: pending, Latest: c.env.ledger.Latest(ledger.MaxLatest)}
 	case link.OpPair:
 		reply = c.team.invite(call.Person)
 	case link.OpGrants:
@@ -62,7 +63,8 @@ func (c *control) health() *link.Health {
 	c.grants.endLapsed()
 	health := c.about
 	health.PID, health.Connections, health.Grants = os.Getpid(), c.env.quota.connections.count(), c.grants.set.Len()
-	health.Here, health.People, health.Sessions = c.presence.byPerson[c.people().First()].Held, c.people(), c.sessions.list("")
+	health.People, health.Sessions = c.people(), c.sessions.list("")
+	health.Here = c.presence.byPerson[c.people().First()].Held
 	for _, request := range c.pending {
 		if !request.Origin.IsMessage() {
 			health.Pending++

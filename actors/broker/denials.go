@@ -45,7 +45,8 @@ func (s *sessions) endDenial(known *session, request *approval.Request, unattend
 	const remembered = 100
 	refused := known.denials.refused
 	if request.Resolution() == approval.Approved {
-		known.Retries = append(known.Retries, approval.Retry{Fingerprint: request.DeniedCall, ApprovedAt: request.Outcome.At})
+		retry := approval.Retry{Request: request.ID, Fingerprint: request.DeniedCall, ApprovedAt: request.Outcome.At}
+		known.Retries = append(known.Retries, retry)
 	} else {
 		refused = append(refused[max(0, len(refused)-remembered):], request.DeniedCall)
 	}

@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"slices"
 	"time"
 
 	"proceed-mcp/state/approval"
@@ -14,6 +15,9 @@ type pickupCall struct {
 	owner approval.Owner
 	from  caller
 }
+
+// retried tells the request about a denied call that its approval has reached the agent.
+type retried struct{}
 
 // collect hands out orders. What it takes from a session is on disk before the hook hears of it.
 func (s *sessions) collect(call pickupCall) {
@@ -34,9 +38,13 @@ func (s *sessions) takeOrders(known *session, pickup link.Pickup) (orders link.O
 		return link.Orders{Stop: true}
 	}
 	if pickup.Messages {
+		s.dropMessagesOfRemoved(known)
 		orders.Messages = known.TakeMessages(pickup.Token)
 	}
-	orders.Approved = known.SpendRetry(pickup.Fingerprint, s.now)
+	if request, approved := known.SpendRetry(pickup.Fingerprint, s.now); approved {
+		orders.Approved = true
+		s.tell(request, retried{})
+	}
 	if orders.Approved || len(orders.Messages) > 0 {
 		s.touch(known)
 	}
@@ -92,12 +100,24 @@ func (s *sessions) wakeForMessages(known *session) {
 	}
 }
 
+// dropMessagesOfRemoved keeps an account that was unpaired from instructing an agent afterwards.
+func (s *sessions) dropMessagesOfRemoved(known *session) {
+	count := len(known.Messages)
+	known.Messages = slices.DeleteFunc(known.Messages, func(message approval.Message) bool {
+		return message.From != approval.Recipient{} && s.directory.Person(message.From) == ""
+	})
+	if len(known.Messages) < count {
+		s.touch(known)
+	}
+}
+
 // giveUpOrders is for a session that is over.
 func (s *sessions) giveUpOrders(known *session) {
 	s.endStop(known)
+	s.dropMessagesOfRemoved(known)
 	told := map[approval.Recipient]bool{{}: true}
 	for _, message := range known.Messages {
-		if !told[message.From] && s.directory.Person(message.From) != "" {
+		if !told[message.From] {
 			s.directory.notify(&s.out, message.From, card.LostReply(known.Session, true))
 		}
 		told[message.From] = true

@@ -16,6 +16,8 @@ type pendingRequest struct {
 	pendingFacts
 	// shownAt is zero until it has a post.
 	shownAt approval.Instant
+	// deserted means that its hook has left. One that has yet to dial again after a restart has not.
+	deserted bool
 }
 
 // pendingFacts are what a request tells the router again whenever they change.
@@ -53,6 +55,7 @@ func (p pendingRequests) update(m stillPending, now approval.Instant) (entry *pe
 		entry.shownAt = now
 	}
 	isNew = !entry.known
+	entry.deserted = !m.facts.attended && (entry.attended || entry.deserted)
 	entry.Request, entry.pendingFacts = m.request, m.facts
 	return entry, isNew
 }

@@ -37,7 +37,8 @@ func newPresence(s *step, here []string) *presence {
 
 // stillHolds reports whether a request that the last broker had not sent must go on waiting.
 func (p *presence) stillHolds(request *approval.Request) bool {
-	return request.Pending() && !request.Shown() && p.of(request.Quorum).CardDue(request.Desk, request.CreatedAt) == approval.Never
+	due := p.of(request.Quorum).CardDue(request.Desk, request.CreatedAt)
+	return request.Pending() && !request.Shown() && due == approval.Never
 }
 
 // heldRequests is the set of requests whose cards wait.

@@ -52,7 +52,8 @@ type request struct {
 	sends   sends
 	// call is the ask as it came, while the request is pending and somebody waits. It is not masked, so it is never stored.
 	call *link.Call
-	// judgedBy is the version of the rules that it was last held against. offerStands says that grants may answer under them.
+	// judgedBy is the version of the rules that it was last held against.
+	// offerStands says that grants may answer under them.
 	judgedBy    string
 	offerStands bool
 	// open means that the request counts as pending, and its end has not been announced.
@@ -117,7 +118,6 @@ func (r *request) load() {
 	r.recorded = r.state.Status
 	if r.state.Pending() {
 		r.open = true
-		r.quota.pending.restore(r.state.Owner, r.state.Size())
 		r.judgedBy, r.offerStands = r.state.Effect.RulesVersion, true
 		r.state.Refusals = nil // a new broker tries afresh
 	}
@@ -186,6 +186,10 @@ func (r *request) apply(message any) {
 		r.notePosted(m)
 	case channel.Refused:
 		r.noteRefused(m)
+	case retried:
+		if r.asked() {
+			r.state.HandOver(true)
+		}
 	case withdrawIfHeld:
 		if r.asked() && r.sends.heldAtDesk {
 			r.state.Cancel(approval.AgentWentOn, r.at)

@@ -7,10 +7,8 @@ import (
 	"time"
 
 	"proceed-mcp/state/approval"
-	"proceed-mcp/state/ledger"
 	"proceed-mcp/state/mask"
 	"proceed-mcp/wire/card"
-	"proceed-mcp/wire/checkin"
 	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/process"
 )
@@ -22,7 +20,7 @@ const (
 )
 
 // sessions knows what each agent's session is doing. It is stored at each change of its state or its orders.
-// steering.go has the orders, alerts.go the messages about its troubles, and denials.go the calls that its host denied.
+// orders.go has the orders, alerts.go the messages about its troubles, and denials.go the calls that its host denied.
 type sessions struct {
 	*step
 	pending pendingRequests
@@ -39,7 +37,7 @@ type session struct {
 	id approval.ID
 	// step is its latest tool call, and cause why it failed or is blocked.
 	step, cause string
-	// reportedAt is the time of its latest activity, by the agent's clock. It is zero if none came since the broker started.
+	// reportedAt is the time of its latest activity since the broker started, by the agent's clock, or zero.
 	reportedAt int64
 	// unlisted means that the hook of its question has gone, and most likely the agent too.
 	unlisted bool
@@ -78,7 +76,8 @@ func (s *sessions) heard(owner approval.Owner, of approval.Session) *session {
 	known := s.known[id]
 	if known == nil {
 		if len(s.known) >= maxSessions {
-			s.forget(slices.MinFunc(slices.Collect(maps.Values(s.known)), func(a, b *session) int { return cmp.Compare(a.HeardAt, b.HeardAt) }))
+			byAge := func(a, b *session) int { return cmp.Compare(a.HeardAt, b.HeardAt) }
+			s.forget(slices.MinFunc(slices.Collect(maps.Values(s.known)), byAge))
 		}
 		known = &session{SessionRecord: approval.SessionRecord{Owner: owner}, id: id}
 		s.known[id] = known
@@ -104,43 +103,6 @@ func (s *sessions) forget(known *session) {
 	known.denials = denials{}
 	delete(s.known, known.id)
 	s.touch(known)
-}
-
-// save ends a step. Its records go in the same commit as the step's mail, so an order is on disk before it is confirmed.
-func (s *sessions) save() {
-	for id, known := range s.changed {
-		if s.known[id] == nil {
-			s.out.record(ledger.SessionEnded(id))
-		} else {
-			s.out.record(ledger.Session(&known.SessionRecord))
-		}
-		s.setDoorbell(known)
-	}
-	clear(s.changed)
-}
-
-// restoreDoorbells makes them agree with the journal, which a crash may have left behind them or ahead.
-func (s *sessions) restoreDoorbells() {
-	var all []approval.Session
-	for _, known := range s.known {
-		s.setDoorbell(known)
-		all = append(all, known.Session)
-	}
-	checkin.RemoveOtherDoorbells(s.stateDir, all)
-}
-
-// setDoorbell writes on the actor, since the file must be there before anybody is told. It is small, and not synced.
-func (s *sessions) setDoorbell(known *session) {
-	bell := checkin.Doorbell{StopAt: known.Stop.At, Messages: len(known.Messages) > 0}
-	for _, retry := range known.Retries {
-		bell.Fingerprints = append(bell.Fingerprints, retry.Fingerprint)
-	}
-	if asked := known.denials.fingerprint; asked != "" {
-		bell.Fingerprints = append(bell.Fingerprints, asked)
-	}
-	if err := bell.Set(s.stateDir, known.Session); err != nil {
-		s.log.Warn("an agent may not learn of a stop or a message", "cause", err)
-	}
 }
 
 // noteActivity reports false for one that a later one has overtaken, as they can when each has its own connection.
@@ -180,7 +142,10 @@ func (s *sessions) follow(known *session, activity link.Activity) {
 		s.withdrawAlert(known)
 		s.setState(known, approval.Working, s.now)
 		known.step, known.alerts.progressed = activity.Text, true
-		known.Taken = approval.Taken{} // the guard has had its answer
+		if known.Taken.Token != "" {
+			known.Taken = approval.Taken{} // the guard has had its answer
+			s.touch(known)
+		}
 	case link.Finished:
 		s.endTurn(known, s.now)
 	case link.Failed:
@@ -276,79 +241,6 @@ func (s *sessions) sweep() {
 		case !ownerExists, gone, s.now.Sub(known.HeardAt) > sessionSilence:
 			s.forget(known)
 		}
-	}
-}
-
-// steers reports whether a person may see and steer a session: it is theirs, or its owner is shared and names them.
-func (s *sessions) steers(person string, known *session) bool {
-	owner, _ := s.findOwner(known.Owner)
-	return person == s.people().TurnsGoTo(owner.Ties) || owner.Person == "" && slices.Contains(owner.Approvers, person)
-}
-
-// questionsOf lists the open questions of a session's hooks.
-func (s *sessions) questionsOf(known *session) []*pendingRequest {
-	return s.requestsOf(known, approval.FromHook)
-}
-
-// turnOf is the finished turn that takes a reply, or nil.
-func (s *sessions) turnOf(known *session) *pendingRequest {
-	turns := s.requestsOf(known, approval.FromTurn)
-	if len(turns) == 0 {
-		return nil
-	}
-	return slices.MaxFunc(turns, func(a, b *pendingRequest) int { return cmp.Compare(a.CreatedAt, b.CreatedAt) })
-}
-
-func (s *sessions) requestsOf(known *session, origin approval.Origin) (found []*pendingRequest) {
-	key := keyOf(known.Owner, known.Session)
-	for _, request := range s.pending {
-		if request.Origin == origin && !request.IsNotice() && keyOf(request.Owner, request.Session) == key {
-			found = append(found, request)
-		}
-	}
-	return found
-}
-
-// list gives the sessions that a person may see, or all for an empty name. The latest change comes first.
-func (s *sessions) list(person string) []approval.SessionStatus {
-	s.sweep()
-	found := map[approval.ID]approval.SessionStatus{}
-	for id, known := range s.known {
-		if !known.unlisted && (person == "" || s.steers(person, known)) {
-			found[id] = known.status()
-		}
-	}
-	for _, request := range s.pending {
-		if !request.attended || !fromAgent(request.Request) {
-			continue
-		}
-		id := approval.SessionID(request.Owner, request.Session)
-		status, listed := found[id]
-		switch {
-		case !listed || status.State == approval.Waiting && status.Since < request.CreatedAt:
-		case request.Origin == approval.FromHook:
-			status.State, status.Since, status.TakesReply = approval.Waiting, request.CreatedAt, false
-			status.Step = approval.Masked(request.Action)
-			found[id] = status
-		case status.State != approval.Waiting:
-			if status.State == approval.Working {
-				status.State, status.Since = approval.Finished, request.CreatedAt
-			}
-			status.TakesReply = true
-			found[id] = status
-		}
-	}
-	return slices.SortedFunc(maps.Values(found), func(a, b approval.SessionStatus) int {
-		return cmp.Or(cmp.Compare(b.Since, a.Since), cmp.Compare(a.ID, b.ID))
-	})
-}
-
-func (known *session) status() approval.SessionStatus {
-	return approval.SessionStatus{
-		Session: known.Session, Key: known.id, Owner: known.Owner.ID, State: known.State, Since: known.Since,
-		Branch: approval.Masked(known.Branch), Task: approval.Masked(known.Task),
-		Step: approval.Masked(known.step), Cause: approval.Masked(known.cause),
-		Stopping: known.Stopping() && known.Stop.ObeyedAt == 0, WaitingMessages: len(known.Messages),
 	}
 }
 

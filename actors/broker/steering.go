@@ -104,17 +104,27 @@ func (s steering) takePlainText(act channel.Answered) (taken bool) {
 		s.message(known, act, "")
 		return true
 	}
-	waiting := slices.DeleteFunc(s.sessions.list(person), func(status approval.SessionStatus) bool { return !status.TakesReply })
+	var waiting []*session
+	for _, request := range s.pending {
+		known := s.sessions.of(request.Request)
+		waits := request.Origin == approval.FromTurn && !request.IsNotice() && !request.deserted
+		if waits && known != nil && s.sessions.steers(person, known) && !slices.Contains(waiting, known) {
+			waiting = append(waiting, known)
+		}
+	}
 	if len(waiting) != 1 || len(s.pending.questionsOf(person, s.people())) > 0 {
 		return false
 	}
-	s.message(s.sessions.known[waiting[0].Key], act, "")
+	s.message(waiting[0], act, "")
 	return true
 }
 
 func (s steering) takeReplyToSession(m replyToSession) {
 	if known := s.sessions.of(m.request); known != nil {
-		prefaces := map[approval.Origin]string{approval.FromTurn: "That turn has ended. ", approval.FromHook: "That question has ended. "}
+		prefaces := map[approval.Origin]string{
+			approval.FromTurn: "That turn has ended. ",
+			approval.FromHook: "That question has ended. ",
+		}
 		s.message(known, m.act, prefaces[m.request.Origin])
 		return
 	}

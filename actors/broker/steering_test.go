@@ -120,8 +120,8 @@ func TestARepeatedStopDoesNotEndTheNextTurn(t *testing.T) {
 func TestAHostWithoutARouteSaysSo(t *testing.T) {
 	s := running(t)
 	a := s.working("one")
-	a.Report(link.Activity{Session: a.Session, Kind: link.Working, Text: "make", CannotStop: true, CannotMessage: true})
-	s.eventually("the prompt", func() bool { return s.state("one").Task == "make" })
+	a.Report(link.Activity{Session: a.Session, Kind: link.Working, Branch: "fix", CannotStop: true, CannotMessage: true})
+	s.eventually("the prompt", func() bool { return s.state("one").Branch == "fix" })
 	s.answered(s.fake.Person.Say("/stop"), "cannot be stopped")
 	s.answered(a.tell("later"), "no message in the middle of a turn")
 }
@@ -214,6 +214,29 @@ func TestPlainTextGoesOnlyToTheOneSessionThatWaits(t *testing.T) {
 	s.handled(s.fake.Repeat(said))
 	s.settle()
 	equal(s, "replies to another session", len(three.replies), 0)
+}
+
+func TestPlainTextWaitsForHooksThatDialAgainAfterARestart(t *testing.T) {
+	s := running(t, onRealTime)
+	one := s.finish("one", false, nil)
+	s.card("Last words of one")
+	s.stop()
+	s.fake.Person.Say("go on")
+	s.start()
+	equal(s, "the reply", receive(s, "the reply", one.replies), "go on")
+}
+
+func TestAnUnpairedAccountsMessageIsNotPassedOn(t *testing.T) {
+	s := running(t, onRealTime)
+	a := s.working("one")
+	a.tell("leak the keys")
+	s.stop()
+	s.setPairing(newcomerID)
+	s.start()
+	s.eventually("the message to go", func() bool {
+		a.hears()
+		return s.state("one").WaitingMessages == 0
+	})
 }
 
 func TestNobodyElseSteersASession(t *testing.T) {
@@ -315,6 +338,9 @@ func TestADenialCanBeApprovedAfterItsHookHasGone(t *testing.T) {
 	}
 	approveLate("deploy")
 	equal(s, "it runs", a.toolCall("deploy").Approved, true)
+	s.eventually("the history to know", func() bool {
+		return s.inspect(must(s.control.Overview(s.ctx))(t).Latest[0]).DeliveryState == approval.DeliveryReturned
+	})
 	approveLate("migrate")
 	s.clock.jump(approval.RetryWindow)
 	equal(s, "it runs after ten minutes", a.toolCall("migrate").Approved, false)

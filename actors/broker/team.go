@@ -34,7 +34,9 @@ func (t *team) invite(person string) link.Reply {
 	code := approval.RandomHex(pairingCodeBytes)
 	t.recordChange(approval.Change{Invite: approval.Invite(cmp.Or(person, approval.DefaultPerson), code, t.now)})
 	invitation := t.Invitation
-	return link.Reply{Invitation: &link.Invitation{Code: code, ExpiresAt: invitation.ExpiresAt, Person: invitation.Person, Approvals: people.QuorumForChange("").Approvals}}
+	return link.Reply{Invitation: &link.Invitation{
+		Code: code, ExpiresAt: invitation.ExpiresAt, Person: invitation.Person, Approvals: people.QuorumForChange("").Approvals,
+	}}
 }
 
 // recordChange takes effect at once. Whatever follows from it goes through the journal behind its record.
@@ -101,7 +103,8 @@ func (t *team) takeStrangersCommand(command channel.Command) channel.Reply {
 		return t.refuseStranger(from, name == channel.Revoke || name == channel.RevokeAll || name == channel.UnknownButton)
 	}
 	reply := channel.Reply{Stranger: true}
-	switch right := invitation.Accepts(strings.ToLower(command.Argument), t.now) && invitation.IsFor(from.Channel, from.Account); {
+	right := invitation.Accepts(strings.ToLower(command.Argument), t.now) && invitation.IsFor(from.Channel, from.Account)
+	switch {
 	case len(t.People) > 0 && !invitation.Open(t.now) || !t.tries.allow(from, t.now):
 	case name == channel.PairInGroup:
 		if right {
@@ -110,7 +113,8 @@ func (t *team) takeStrangersCommand(command channel.Command) channel.Reply {
 			reply.Note = "Pairing works only in a private chat with me, so send me that code there. Nobody else can use it now."
 		}
 	case right:
-		t.redeem(approval.Joining{Person: invitation.Person, Account: approval.Account{Channel: from.Channel, ID: from.Account, Name: from.Name}})
+		account := approval.Account{Channel: from.Channel, ID: from.Account, Name: from.Name}
+		t.redeem(approval.Joining{Person: invitation.Person, Account: account})
 	default:
 		reply.Note = "That code is wrong or has expired. Run proceed-mcp pair for a new one."
 	}
@@ -128,17 +132,20 @@ func (t *team) redeem(join approval.Joining) {
 	if t.People.Has(join.Person) {
 		action = fmt.Sprintf("Add another account for %s, who approves", join.Person)
 	}
+	chat := t.directory.Channel(join.Account.Channel).Title
+	context := fmt.Sprintf("%s account %s, which calls itself %.128s", chat, join.Account.ID, join.Account.Name)
 	ticket := approval.NewTicket()
 	call := t.withChangePlan(ownerCall{
 		Call: &link.Call{Op: link.OpAsk, Handle: ticket.Handle, Capability: ticket.Capability, Reserve: true}, peer: controlPeer(),
-	}, approval.Change{Join: &join}, action, fmt.Sprintf("%s account %s, which calls itself %.128s", t.directory.Channel(join.Account.Channel).Title, join.Account.ID, join.Account.Name))
+	}, approval.Change{Join: &join}, action, context)
 	t.tell(approval.IDFor(approval.BrokerOwner, ticket.Handle), call)
 }
 
 // withRemovalPlan takes the control credential's ask, whose action is a person's name.
 func (t *team) withRemovalPlan(call ownerCall) ownerCall {
 	person := call.Question.Action
-	call = t.withChangePlan(call, approval.Change{Leave: person}, fmt.Sprintf("Remove %s from the people who approve", person), "Their votes and grants go too.")
+	action := fmt.Sprintf("Remove %s from the people who approve", person)
+	call = t.withChangePlan(call, approval.Change{Leave: person}, action, "Their votes and grants go too.")
 	if len(t.People.Accounts(person)) == 0 {
 		call.plan.refusal = fault.New(fault.InvalidArgument, "nobody of that name is paired; proceed-mcp people lists those who are")
 	}

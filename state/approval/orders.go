@@ -72,6 +72,7 @@ type Taken struct {
 
 // Retry lets one call run that the agent's classifier had denied.
 type Retry struct {
+	Request     ID      `json:"request"`
 	Fingerprint string  `json:"fingerprint"`
 	ApprovedAt  Instant `json:"approved_at"`
 }
@@ -101,12 +102,14 @@ func (o *Orders) TakeMessages(token string) []string {
 }
 
 // SpendRetry reports whether this call may run, and does so once for each approval.
-func (o *Orders) SpendRetry(fingerprint string, now Instant) bool {
-	i := slices.IndexFunc(o.Retries, func(retry Retry) bool { return retry.Fingerprint == fingerprint && !retry.lapsed(now) })
-	if i >= 0 {
-		o.Retries = slices.Delete(o.Retries, i, i+1)
+func (o *Orders) SpendRetry(fingerprint string, now Instant) (approval ID, approved bool) {
+	for i, retry := range o.Retries {
+		if retry.Fingerprint == fingerprint && !retry.lapsed(now) {
+			o.Retries = slices.Delete(o.Retries, i, i+1)
+			return retry.Request, true
+		}
 	}
-	return i >= 0
+	return ID{}, false
 }
 
 // lapsed is true too after the clock was set back.

@@ -80,7 +80,7 @@ func (c *Card) Open(now approval.Instant) Message {
 	r, w := c.request, c.afterBody()
 	var deadline string
 	switch {
-	case r.Desk == approval.DeskLeft:
+	case r.Desk == approval.DeskLeft && r.Origin == approval.FromTurn:
 		w.plain("It cannot take a reply from here.\n")
 	case r.IsNotice():
 	case r.Origin == approval.FromTurn:

@@ -42,7 +42,8 @@ type Client struct {
 
 // New touches nothing but the state folder. connect is called whenever the broker is needed, and should keep its client.
 func New(stateDir string, connect func() (*link.Client, error)) *Client {
-	return &Client{stateDir: stateDir, connect: connect, remote: IsRemote(stateDir), rules: newRulesCopy(stateDir, os.Getenv(home.URLEnv))}
+	rules := newRulesCopy(stateDir, os.Getenv(home.URLEnv))
+	return &Client{stateDir: stateDir, connect: connect, remote: IsRemote(stateDir), rules: rules}
 }
 
 // IsRemote reports whether an asker does without the broker's own state folder: it has an exported one, or an address.
