@@ -135,7 +135,7 @@ func TestTheGoldenJournalHasEveryStoredField(t *testing.T) {
 			visit(field.Type)
 		}
 	}
-	for _, stored := range []any{approval.Reservation{}, approval.Asked{}, approval.Status{}, approval.Grant{}, approval.Change{}} {
+	for _, stored := range []any{approval.Reservation{}, approval.Asked{}, approval.Status{}, approval.Grant{}, approval.Change{}, approval.SessionRecord{}} {
 		visit(reflect.TypeOf(stored))
 	}
 	if gone := slices.DeleteFunc(later, func(name string) bool { return seen[name] }); len(gone) > 0 {
