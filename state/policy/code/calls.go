@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"proceed-mcp/state/policy/match"
 )
 
 func (s *scanner) indexEffects() {
@@ -27,13 +29,13 @@ func (s *scanner) effectOf(name string) effect {
 
 // call records what a call does, and returns its value. The value keeps the name, so that "require('fs').rm" has one.
 func (s *scanner) call(line int, name string, receiver value, arguments []value) value {
-	if among("require __import__", name) && len(arguments) == 1 {
+	if match.Listed("require __import__", name) && len(arguments) == 1 {
 		return value{text: unknown, name: strings.TrimPrefix(arguments[0].text, "node:")}
 	}
 	kind := s.effectOf(name)
 	// Path("x").unlink() acts on its receiver.
 	first := receiver
-	if len(arguments) > 0 && arguments[0].key == "" || len(arguments) > 0 && among("path args", arguments[0].key) {
+	if len(arguments) > 0 && arguments[0].key == "" || len(arguments) > 0 && match.Listed("path args", arguments[0].key) {
 		first = arguments[0]
 	}
 	switch {
@@ -49,7 +51,7 @@ func (s *scanner) call(line int, name string, receiver value, arguments []value)
 		}
 	case kind == dropsTables, strings.HasSuffix(name, ".sync") && isSet(arguments, "force"):
 		s.addSQL(line, "DROP TABLE "+unknown)
-	case kind == emptiesTable && isEmpty(arguments) && !among("f file fh fp", receiver.name):
+	case kind == emptiesTable && isEmpty(arguments) && !match.Listed("f file fh fp", receiver.name):
 		s.addSQL(line, "DELETE FROM "+unknown)
 	case kind == sendsDelete, namesDelete(name, arguments):
 		s.addShell(line, "curl -X DELETE "+words([]value{address(arguments)}))
@@ -142,7 +144,7 @@ func parent(file string) string {
 func option(arguments []value, keys string) (value, bool) {
 	for _, argument := range arguments {
 		for _, v := range append([]value{argument}, argument.items...) {
-			if among(keys, v.key) {
+			if match.Listed(keys, v.key) {
 				return v, true
 			}
 		}
@@ -152,7 +154,7 @@ func option(arguments []value, keys string) (value, bool) {
 
 func isSet(arguments []value, key string) bool {
 	v, found := option(arguments, key)
-	return found && !among("false False", v.name)
+	return found && !match.Listed("false False", v.name)
 }
 
 func isEmpty(arguments []value) bool {
@@ -162,7 +164,8 @@ func isEmpty(arguments []value) bool {
 // namesDelete reports whether a call of any function is an HTTP DELETE: call("DELETE", "/x"), fetch(x, {method: "DELETE"})
 // or client.delete("https://x"). A server's own route, as in app.delete("/x"), has no host.
 func namesDelete(name string, arguments []value) bool {
-	if method, found := option(arguments, "method"); found && !among("route add_route expect toEqual", name[strings.LastIndex(name, ".")+1:]) {
+	method, found := option(arguments, "method")
+	if found && !match.Any("*route expect *.toEqual", name) {
 		return strings.EqualFold(method.text, "DELETE")
 	}
 	if len(arguments) == 0 {
@@ -200,14 +203,8 @@ func (s *scanner) addSQL(line int, text string) {
 	const starts = "drop truncate delete alter begin with update create set use pragma flushall flushdb -- /*"
 	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	first, _, _ = strings.Cut(first, " ")
-	if among(starts, strings.ToLower(strings.TrimSuffix(first, ";"))) {
+	if match.Listed(starts, strings.ToLower(strings.TrimSuffix(first, ";"))) {
 		s.Calls = append(s.Calls, Call{Line: line, SQL: s.build(strings.ReplaceAll(text, unknown, "unknown"))})
-	}
-}
-
-func (s *scanner) dropSQLInMemory() {
-	if slices.ContainsFunc(s.Literals, func(text string) bool { return strings.HasSuffix(text, ":memory:") }) {
-		s.Calls = slices.DeleteFunc(s.Calls, func(call Call) bool { return call.SQL != "" })
 	}
 }
 
@@ -226,7 +223,7 @@ func words(values []value) string {
 		if text == "~" || strings.HasPrefix(text, "~/") {
 			text = home + text[1:]
 		}
-		if strings.ContainsFunc(text, func(c rune) bool { return wordLength(string(c)) == 0 && !strings.ContainsRune("-./=:", c) }) {
+		if !match.MadeOf(text, "_-./=:") {
 			for _, special := range []string{`\`, `"`, "$", "`"} {
 				text = strings.ReplaceAll(text, special, `\`+special)
 			}

@@ -8,7 +8,10 @@ package code
 
 import (
 	"path"
+	"slices"
 	"strings"
+
+	"proceed-mcp/state/policy/match"
 )
 
 // Call is something that the code does. Either Shell or SQL is set.
@@ -21,8 +24,6 @@ type Call struct {
 // Findings are what a scan found.
 type Findings struct {
 	Calls []Call
-	// Literals are all the strings in the code, used or not, with ${unknown} for a part that is not known.
-	Literals []string
 	// Incomplete says that the code nests too deeply, or builds too much text, to be read to its end.
 	Incomplete bool
 }
@@ -31,7 +32,7 @@ type Findings struct {
 func LanguageOf(name string) *Language {
 	name = strings.TrimRight(name, "0123456789.")
 	for _, language := range languages {
-		if among(language.names, name) {
+		if match.Listed(language.names, name) {
 			return language
 		}
 	}
@@ -66,6 +67,8 @@ type scanner struct {
 	variables      map[string]value
 	effects        map[string]effect
 	nesting, built int
+	// inMemory says that the code opens a database in memory, which has nothing to lose.
+	inMemory bool
 }
 
 // Scan looks through code. File is its path, or empty for inline code.
@@ -82,9 +85,8 @@ func (language *Language) Scan(text, file string) Findings {
 	s.indexEffects()
 	s.take()
 	s.sequence("")
-	// A database that lives in memory has nothing to lose.
-	if strings.Contains(text, ":memory:") {
-		s.dropSQLInMemory()
+	if s.inMemory {
+		s.Calls = slices.DeleteFunc(s.Calls, func(call Call) bool { return call.SQL != "" })
 	}
 	return s.Findings
 }
@@ -95,7 +97,7 @@ func (s *scanner) sequence(closing string) (values []value) {
 	defer func() { s.nesting-- }()
 	s.Incomplete = s.Incomplete || s.nesting > maxNesting
 	for s.next.kind != endOfText && !s.Incomplete {
-		if s.next.kind == mark && closing == "\n" && among("\n ; ) ] }", s.next.text) || s.takes(closing) {
+		if s.next.kind == mark && closing == "\n" && match.Listed("\n ; ) ] }", s.next.text) || s.takes(closing) {
 			break
 		}
 		if s.takes(",") {
@@ -121,11 +123,12 @@ func (s *scanner) expression(inBrackets bool) value {
 			text = ""
 		}
 		switch {
-		case text == "\n" && (inBrackets || among("= + ||", operator)), among("await new const let var my our", text):
+		case text == "\n" && (inBrackets || match.Listed("= + ||", operator)),
+			match.Listed("await new const let var my our", text):
 			s.take()
 			continue
-		case text == "\n", among(", ; ) ] }", text):
-		case among("= : => in of", text):
+		case text == "\n", match.Listed(", ; ) ] }", text):
+		case match.Listed("= : => in of", text):
 			s.assign(assigned, v)
 			assigned = ""
 			// In "out: Path = x", the name comes before its type.
@@ -137,7 +140,7 @@ func (s *scanner) expression(inBrackets bool) value {
 			}
 			v, operator = value{}, s.take().text
 			continue
-		case among("def function sub", text):
+		case match.Listed("def function sub", text):
 			// The name that follows is defined, not called.
 			if s.take(); s.next.kind == word {
 				s.take()
@@ -148,9 +151,9 @@ func (s *scanner) expression(inBrackets bool) value {
 			s.assign(s.next.text, v)
 			s.take()
 			continue
-		case s.bareCalls && among("if unless or and do", text):
+		case s.bareCalls && match.Listed("if unless or and do", text):
 			s.take()
-		case s.next.kind == mark && !among("( [ { $ @", text):
+		case s.next.kind == mark && !match.Listed("( [ { $ @", text):
 			operator = s.take().text
 			continue
 		default:
@@ -193,7 +196,7 @@ func (s *scanner) combine(left value, operator string, right value) value {
 		return value{text: s.build(joinPaths(left.text, right.text))}
 	case operator == "%":
 		return value{text: s.build(strings.NewReplacer("%s", unknown, "%d", unknown).Replace(left.text))}
-	case operator == "" || among("= : => in of || ??", operator):
+	case operator == "" || match.Listed("= : => in of || ??", operator):
 		return right
 	}
 	return value{text: unknown}
@@ -221,7 +224,7 @@ func (s *scanner) term() value {
 	}
 	var v, receiver value
 	first := s.take()
-	if first.kind == word && s.next.kind == literal && among("r b u rb br", first.text) {
+	if first.kind == word && s.next.kind == literal && match.Listed("r b u rb br", first.text) {
 		first = s.take()
 	}
 	switch first.kind {
@@ -274,7 +277,7 @@ func (s *scanner) startsArguments(name string) bool {
 	if s.next.kind == literal {
 		return (s.bareCalls || s.next.quote.start == "`") && s.effectOf(name) != noEffect
 	}
-	starts := s.next.kind == word || among("$ @", s.next.text)
+	starts := s.next.kind == word || match.Listed("$ @", s.next.text)
 	return s.bareCalls && starts && s.effectOf(name) != noEffect && s.effectOf(name) < joinsPaths
 }
 
@@ -347,7 +350,7 @@ func (s *scanner) stringValue(t token) string {
 		}
 	}
 	text := built.String()
-	s.Literals = append(s.Literals, forShell(text))
+	s.inMemory = s.inMemory || strings.HasSuffix(text, ":memory:")
 	if t.quote.runs {
 		s.addShell(t.line, forShell(text))
 		return unknown

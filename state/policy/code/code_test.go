@@ -2,7 +2,6 @@ package code_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -89,13 +88,6 @@ func TestWhatIsNotCalledDoesNothing(t *testing.T) {
 				t.Errorf("%s\ngot %s", text, got)
 			}
 		}
-	}
-}
-
-func TestLiteralsLeaveOutComments(t *testing.T) {
-	got := code.LanguageOf("python").Scan("# 'no'\nbase = '../other'\nopen(f'{base}/{name}.env')", "").Literals
-	if want := []string{"../other", "../other/${unknown}.env"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

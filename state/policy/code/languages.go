@@ -76,7 +76,8 @@ var python = Language{
 			"getstatusoutput create_subprocess_shell ^run ^sh"},
 		{runsProgram, "create_subprocess_exec"},
 		{joinsPaths, "path.join ^join Path joinpath"},
-		{keepsValue, "^str ^text abspath realpath normpath expanduser resolve absolute strip format dedent shlex.split shlex.quote"},
+		{keepsValue, "^str ^text abspath realpath normpath expanduser resolve absolute " +
+			"strip format dedent shlex.split shlex.quote"},
 		{givesTemporary, "mkstemp TemporaryDirectory NamedTemporaryFile gettempdir ^tmp_path ^tmpdir"},
 	},
 }

@@ -1,6 +1,10 @@
 package code
 
-import "strings"
+import (
+	"strings"
+
+	"proceed-mcp/state/policy/match"
+)
 
 type tokenKind int
 
@@ -67,7 +71,7 @@ func (l *lexer) read() token {
 		return t
 	}
 	length := 1
-	if among(":: -> ?. => == != <= >= += || && ??", l.rest[:min(2, len(l.rest))]) {
+	if match.Listed(":: -> ?. => == != <= >= += || && ??", l.rest[:min(2, len(l.rest))]) {
 		length = 2
 	}
 	// In Perl, "$#" and "$'" are variables.
@@ -107,7 +111,8 @@ func (l *lexer) readString() (*quote, string) {
 		return l.readHeredoc()
 	}
 	// After a value, a "/" divides.
-	divides := l.next.kind == literal || l.next.kind == word && !among("return split if when", l.next.text) || among(") ] }", l.next.text)
+	afterName := l.next.kind == word && !match.Listed("return split if when", l.next.text)
+	divides := afterName || l.next.kind == literal || match.Listed(") ] }", l.next.text)
 	if l.regexps && l.rest[0] == '/' && !divides {
 		return &regexpQuote, l.readUntil(&regexpQuote, "/", "/")
 	}
@@ -186,15 +191,4 @@ func wordLength(text string) int {
 		}
 	}
 	return len(text)
-}
-
-// among reports whether a word is in a list of words between spaces.
-func among(list, word string) bool {
-	for list != "" {
-		var listed string
-		if listed, list, _ = strings.Cut(list, " "); listed == word {
-			return true
-		}
-	}
-	return false
 }

@@ -98,7 +98,8 @@ func (r *programRun) request(parsed arguments, saves bool) {
 		plain = plain && !address.Unknown && isPlainAddress(address.Text)
 		host := hostOf(address.Text)
 		// Some servers delete on a POST to a path such as /items/1/delete.
-		if endpoint, _, _ := strings.Cut(address.Text, "?"); (method == "POST" || body != "") && strings.Count(endpoint, "/") > 2 {
+		endpoint, _, _ := strings.Cut(address.Text, "?")
+		if (method == "POST" || body != "") && strings.Count(endpoint, "/") > 2 {
 			deletes = deletes || namesDeleting(path.Base(endpoint))
 		}
 		if strings.Contains(host, "${unknown}") || host == "" {

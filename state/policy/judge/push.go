@@ -13,6 +13,8 @@ import (
 // judgedPerPush counts towards maxJudgedBytes for each branch, since git is asked about it.
 const judgedPerPush = 32 << 10
 
+const plainPushOptions = "-u --set-upstream -q --quiet -v --verbose --progress --no-verify"
+
 // Push is where a repository's settings send a branch.
 type Push struct {
 	// Local is the branch that is pushed, and Branch is the remote's. Either is empty if it is not known.
@@ -68,7 +70,7 @@ func (r *programRun) gitPush(parsed arguments) {
 		r.markRisky(policy.ForcePush)
 	}
 	refspecs := parsed.operands[min(1, len(parsed.operands)):]
-	r.limitIf(policy.RemoteSystem, len(refspecs) > 1 || !parsed.only("-u --set-upstream -q --quiet -v --verbose --progress --no-verify"))
+	r.limitIf(policy.RemoteSystem, len(refspecs) > 1 || !parsed.only(plainPushOptions))
 	switch {
 	case parsed.has("--all --branches --mirror"):
 		refspecs = []shell.Word{{Text: "*"}}
@@ -86,7 +88,9 @@ func (r *programRun) gitPush(parsed arguments) {
 }
 
 // currentBranchCommands are how a line asks git for the branch that is checked out.
-var currentBranchCommands = []string{"$(git branch --show-current)", "$(git rev-parse --abbrev-ref HEAD)", "$(git symbolic-ref --short HEAD)"}
+var currentBranchCommands = []string{
+	"$(git branch --show-current)", "$(git rev-parse --abbrev-ref HEAD)", "$(git symbolic-ref --short HEAD)",
+}
 
 // pushes judges one refspec, such as "topic", "+HEAD:main" or ":old". It is empty if the settings choose.
 func (r *programRun) pushes(folder, remote, refspec string, parsed arguments) {

@@ -54,7 +54,8 @@ func (r *programRun) remote(words []shell.Word) {
 		return !match.Any(plainSSHSettings, strings.ToLower(w.Text))
 	})
 	// A wildcard or a variable is expanded over there, and may name a secret.
-	if r.onHost.doesMore || hidden || !plain || r.call.Opaque != opaque || r.Input.Given || strings.ContainsAny(joined(words), "$`*?[") {
+	hidden = hidden || strings.ContainsAny(joined(words), "$`*?[")
+	if r.onHost.doesMore || hidden || !plain || r.call.Opaque != opaque || r.Input.Given {
 		return
 	}
 	if r.onHost.elevates {
@@ -83,7 +84,8 @@ func (r *programRun) checkOnHost(usual bool) {
 	for range r.matching(r.program.Inspects, parsed) {
 		reads = true
 	}
-	searches := r.program.Searches == programs.Always || parsed.has(r.program.Searches) || r.program.Kind == programs.Git && parsed.operand(0) == "grep"
+	searches := r.program.Searches == programs.Always || parsed.has(r.program.Searches) ||
+		r.program.Kind == programs.Git && parsed.operand(0) == "grep"
 	if !usual || !reads || searches || len(r.Variables) > 0 || r.act.Risk != "" ||
 		r.act.Limits&(policy.SecretFile|policy.UnsafeOption|policy.BeyondReading|policy.UnknownEffect) != 0 ||
 		slices.ContainsFunc(slices.Concat(r.args, r.Input.Files), r.mayBeSecretOnHost) {

@@ -83,7 +83,8 @@ func (r *programRun) parameters(word string) (names []string) {
 		return nil
 	}
 	all := slices.Concat(slices.Sorted(maps.Keys(known)), strings.Fields(r.program.Text+" -whatif "+commonParameters))
-	if at := slices.IndexFunc(all, func(name string) bool { return strings.HasPrefix(name, word) }); at >= 0 && !slices.Contains(all, word) {
+	at := slices.IndexFunc(all, func(name string) bool { return strings.HasPrefix(name, word) })
+	if at >= 0 && !slices.Contains(all, word) {
 		word = all[at]
 	}
 	return []string{word}

@@ -2,8 +2,6 @@ package judge
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -28,111 +26,16 @@ const (
 	// maxRuleActs bounds the commands of scripts that a call keeps for deny and ask rules.
 	maxRuleActs = 200
 	// installedPaths hold programs that a package manager put there. They are known by their names, like any other.
-	installedPaths = "*/node_modules/* */site-packages/* *venv/bin/* *venv/Scripts/* */vendor/bin/* */.nvm/* /usr/* /opt/homebrew/*"
+	installedPaths = "*/node_modules/* */site-packages/* *venv/bin/* *venv/Scripts/* " +
+		"*/vendor/bin/* */.nvm/* /usr/* /opt/homebrew/*"
 )
-
-var errTooLarge = errors.New("the script is too large to read")
-
-// scriptFiles reads scripts for one call. It sees what the line has written so far.
-type scriptFiles struct {
-	Disk
-	written map[string]writtenFile
-	// spent counts towards maxScriptBytes, and kept towards maxRuleActs.
-	spent, kept int
-	// facts are the call's, and noted is the weight of the act that they name.
-	facts *policy.Facts
-	noted int
-}
-
-// writtenFile is the content of a file on the disk, if from names one, and then some pieces of text.
-type writtenFile struct {
-	from   string
-	pieces []string
-}
-
-// Read implements tasks.Files. With errTooLarge it returns the start of the file.
-func (f *scriptFiles) Read(file string) (string, error) {
-	place := f.Locate("", file, true)
-	content, written := f.written[place.Path]
-	if !written {
-		content.from = place.Path
-	}
-	source := f.Locate("", content.from, true)
-	onDisk := source.Exists && !source.Folder && !source.Secret
-	if !onDisk && content.pieces == nil {
-		return "", fs.ErrNotExist
-	}
-	if f.spent > maxScriptBytes {
-		return "", errTooLarge
-	}
-	var text string
-	var err error
-	if onDisk {
-		text, err = f.ReadText(source.Path, maxFileBytes+1)
-	}
-	text += strings.Join(content.pieces, "\n")
-	if f.spent += len(text); len(text) > maxFileBytes {
-		text, err = text[:maxFileBytes], errTooLarge
-	}
-	return strings.ReplaceAll(text, "\r\n", "\n"), err
-}
-
-// wrote remembers what the line puts into a file, since a later command may run it.
-func (j *Judge) wrote(folders []string, file shell.Word, content shell.Stream) {
-	place := j.locate(folders, file, true)
-	if place.Path == "" || j.host != "" {
-		return
-	}
-	result, known := j.files.written[place.Path]
-	switch {
-	case file.Appended && !known:
-		result.from = place.Path
-	case !file.Appended && len(content.Files) > 0:
-		source := j.locate(folders, content.Files[0], true).Path
-		if result, known = j.files.written[source]; !known {
-			result.from = source
-		}
-		result.pieces = slices.Clip(result.pieces)
-	case !file.Appended && content.Text != "":
-		result = writtenFile{}
-	case !known:
-		return
-	}
-	if content.Text != "" {
-		result.pieces = append(result.pieces, content.Text)
-	}
-	j.files.written[place.Path] = result
-}
-
-// readFile reads a file that the command runs. It reports false if there is nothing to judge.
-func (r *programRun) readFile(file shell.Word) (name, text string, found bool) {
-	for _, folder := range r.Folders {
-		name = r.locate([]string{folder}, file, true).Path
-		if name == "" || r.host != "" || match.Any(installedPaths, name) && !r.ownsPath(name) {
-			continue
-		}
-		text, err := r.files.Read(name)
-		// A compiled program is no script, however large it is.
-		if errors.Is(err, fs.ErrNotExist) || strings.Contains(text[:min(len(text), 1024)], "\x00") {
-			continue
-		}
-		r.limitIf(policy.UnreadScript, err != nil)
-		return name, text, true
-	}
-	return "", "", false
-}
-
-// ownsPath reports whether a file is the project's own, though the project lies in a folder such as /usr/src/app.
-func (r *programRun) ownsPath(name string) bool {
-	place := r.disk.Locate("", name, true)
-	return place.Inside && !match.Any(installedPaths, "./"+place.Relative)
-}
 
 // runsFile judges a script by its content. Words are the file and its arguments.
 // Without an interpreter, the file's first line or its extension names one.
 func (r *programRun) runsFile(interpreter string, words []shell.Word) {
 	// A wrapper such as gradlew or manage.py is known by its name.
-	if known := programs.Lookup(programs.BaseName(words[0].Text)); known.Known() && known.GrantedByName() && known.Kind != programs.Standalone {
+	known := programs.Lookup(programs.BaseName(words[0].Text))
+	if known.Known() && known.GrantedByName() && known.Kind != programs.Standalone {
 		return
 	}
 	name, text, found := r.readFile(words[0])
@@ -152,7 +55,8 @@ func honoursDryRun(text string, args []shell.Word) bool {
 		if match.Listed("--help -h", option) && strings.Contains(text, "parse_args(") {
 			return true
 		}
-		return match.Listed("--dry-run --dryrun -dryrun -whatif --help", option) && strings.Contains(text, strings.TrimLeft(w.Text, "-"))
+		return match.Listed("--dry-run --dryrun -dryrun -whatif --help", option) &&
+			strings.Contains(text, strings.TrimLeft(w.Text, "-"))
 	})
 }
 
@@ -160,7 +64,8 @@ func interpreterOf(name, text string) string {
 	first, _, _ := strings.Cut(text, "\n")
 	if line, found := strings.CutPrefix(first, "#!"); found {
 		for word := range strings.FieldsSeq(line) {
-			if base := programs.BaseName(word); !match.Listed("env npx", base) && !match.IsOption(word) && !strings.Contains(word, "=") {
+			base := programs.BaseName(word)
+			if !match.Listed("env npx", base) && !match.IsOption(word) && !strings.Contains(word, "=") {
 				return base
 			}
 		}
@@ -171,12 +76,7 @@ func interpreterOf(name, text string) string {
 // runsText judges code in the language of an interpreter or an extension. File is empty for inline code.
 func (r *programRun) runsText(interpreter, file, text string, args []shell.Word) {
 	c := shell.Command{Text: text, Words: append([]shell.Word{{Text: file}}, args...), Folders: r.Folders}
-	for v := range r.variables() {
-		if v.Exported {
-			c.Variables = append(c.Variables, v)
-		}
-	}
-	slices.Reverse(c.Variables)
+	c.Variables = r.environment()
 	language := code.LanguageOf(interpreter)
 	switch {
 	case text == "":
@@ -246,12 +146,9 @@ func (j *Judge) runsSQL(file string, line int, text string) {
 // runsTasks judges the scripts of a package.json, or the recipes of a Makefile or a justfile.
 func (r *programRun) runsTasks() {
 	call := tasks.Call{Program: r.base, Arguments: texts(r.args)}
-	var exported []shell.Variable
-	for v := range r.variables() {
-		if v.Exported {
-			call.Environment = append(call.Environment, v.Name+"="+v.Value.Text)
-			exported = append(exported, v)
-		}
+	exported := r.environment()
+	for _, v := range exported {
+		call.Environment = append(call.Environment, v.Name+"="+v.Value.Text)
 	}
 	for _, call.Folder = range r.Folders {
 		if call.Folder == "" || r.host != "" {
@@ -264,7 +161,8 @@ func (r *programRun) runsTasks() {
 		}
 		r.readScript(func(j *Judge) {
 			for _, line := range lines {
-				c := shell.Command{Text: line.Code, Words: []shell.Word{{Text: "sh"}}, Folders: []string{line.Folder}, Variables: exported}
+				c := shell.Command{Text: line.Code, Words: []shell.Word{{Text: "sh"}}, Folders: []string{line.Folder}}
+				c.Variables = exported
 				j.visit(line.File, line.Number, (*shell.Walker).File, c)
 			}
 		})
@@ -326,11 +224,19 @@ func (r *programRun) readScript(read func(*Judge)) {
 
 // noteSource tells the card where a script does what matters most.
 func (j *Judge) noteSource(act *policy.Act) {
-	weight := slices.Index([]bool{act.Risk != "" && act.Risk != policy.Unchecked, len(act.Sensitive) > 0, act.Limits&policy.HasLoss != 0}, true)
-	if j.level == 0 || weight < 0 || j.files.noted >= 3-weight {
+	weight := 0
+	switch {
+	case act.Risk != "" && act.Risk != policy.Unchecked:
+		weight = 3
+	case len(act.Sensitive) > 0:
+		weight = 2
+	case act.Limits&policy.HasLoss != 0:
+		weight = 1
+	}
+	if j.level == 0 || weight <= j.files.noted {
 		return
 	}
-	j.files.noted = 3 - weight
+	j.files.noted = weight
 	place := j.disk.Locate("", j.source.file, false)
 	j.files.facts.Script = strings.ToValidUTF8(policy.Clip(cmp.Or(place.Relative, place.Path), maxHeadline), "?")
 	j.files.facts.ScriptLine = j.source.line + max(j.walker.Line()-1, 0)

@@ -216,7 +216,7 @@ func (r *programRun) transfer(parsed arguments, operands []shell.Word) {
 		}
 		switch {
 		case r.program.Effect == programs.Moves:
-			r.loseByMove(source, file, len(operands) > 1 && into.Exists && !into.Folder)
+			r.loseByMove(source, file, len(operands) > 1 && !into.Folder && (into.Exists || r.isRestated()))
 		case r.base == "ln":
 			r.loseByLink(source, file)
 		case from.Folder:

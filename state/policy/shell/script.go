@@ -130,7 +130,8 @@ func branch(s state, test []Word) outcome {
 		holds = (test[1].Text == "") == (test[0].Text == "-z")
 	case len(test) == 3 && match.Listed("= == !=", test[1].Text) && !strings.ContainsAny(test[2].Text, "*?[("):
 		holds = (test[0].Text == test[2].Text) == (test[1].Text != "!=")
-	case len(test) == 3 && match.Listed("-eq -ne -lt -le -gt -ge", test[1].Text) && isDigits(test[0].Text) && isDigits(test[2].Text):
+	case len(test) == 3 && match.Listed("-eq -ne -lt -le -gt -ge", test[1].Text) &&
+		isDigits(test[0].Text) && isDigits(test[2].Text):
 		left, _ := strconv.Atoi(test[0].Text)
 		right, _ := strconv.Atoi(test[2].Text)
 		holds = match.Listed([]string{"-ne -lt -le", "-eq -le -ge", "-ne -gt -ge"}[cmp.Compare(left, right)+1], test[1].Text)
@@ -234,7 +235,7 @@ func (w *Walker) scriptParameter(p *syntax.ParamExp, s state) (value Word, known
 		value = Word{Text: w.script.file}
 	case p.Index != nil:
 		return Word{}, false
-	case (position > 0 || name == "#") && slices.ContainsFunc(arguments, func(word Word) bool { return word.Unknown && !word.Quoted }):
+	case (position > 0 || name == "#") && slices.ContainsFunc(arguments, maySplit):
 		value = Word{Unknown: true}
 	case name == "#":
 		value = Word{Text: strconv.Itoa(len(arguments))}
@@ -264,6 +265,8 @@ func (w *Walker) scriptParameter(p *syntax.ParamExp, s state) (value Word, known
 	}
 	return value, true
 }
+
+func maySplit(word Word) bool { return word.Unknown && !word.Quoted }
 
 // printed is the path that a command prints, for the ways in which a script finds its own folder. It is mostly empty.
 func (w *Walker) printed(words []Word, s state) string {

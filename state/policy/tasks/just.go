@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"proceed-mcp/state/policy/match"
 )
 
 // justfile is a justfile or one of its modules, with all that it imports.
@@ -154,7 +156,8 @@ func (j *justfile) addBody(found *recipe, values map[string]string) {
 	if len(body) > 0 && (strings.HasPrefix(body[0].Code, "#!") || slices.Contains(found.attributes, "script")) {
 		// The body is one script, and its first line may name the program that reads it.
 		whole := joinLines(body)
-		if program, code, _ := strings.Cut(whole.Code, "\n"); strings.HasPrefix(program, "#!") && !strings.Contains(program, "sh") {
+		program, code, _ := strings.Cut(whole.Code, "\n")
+		if strings.HasPrefix(program, "#!") && !strings.Contains(program, "sh") {
 			whole.Code = strings.Replace(program[2:], " -S ", " ", 1) + " <<'END_OF_RECIPE'\n" + code + "END_OF_RECIPE\n"
 		}
 		body = []Line{whole}
@@ -229,15 +232,15 @@ func (j *justfile) function(name string, tokens []string, values map[string]stri
 	}
 	rest = tokens[min(1, len(tokens)):]
 	switch {
-	case among("justfile_directory justfile_dir source_directory source_dir", name):
+	case match.Listed("justfile_directory justfile_dir source_directory source_dir", name):
 		return j.folder, rest
-	case among("home_directory home_dir", name):
+	case match.Listed("home_directory home_dir", name):
 		return "${HOME}", rest
 	case name == "just_executable":
 		return "just", rest
-	case among("env env_var", name) && len(arguments) == 1:
+	case match.Listed("env env_var", name) && len(arguments) == 1:
 		return "${" + value + "}", rest
-	case name == "" || among("env env_var_or_default quote clean absolute_path trim", name):
+	case name == "" || match.Listed("env env_var_or_default quote clean absolute_path trim", name):
 		return value, rest
 	case name == "join":
 		return strings.Join(arguments, "/"), rest
@@ -264,7 +267,7 @@ func (j *justfile) parse(file, text string) {
 			current.body = append(current.body, Line{Code: strings.TrimPrefix(line, indent), File: file, Number: number})
 			continue
 		}
-		tokens := slices.DeleteFunc(justTokens(line), func(token string) bool { return among(`@ ? \`, token) })
+		tokens := slices.DeleteFunc(justTokens(line), func(token string) bool { return match.Listed(`@ ? \`, token) })
 		if len(tokens) > 2 && tokens[0] == "export" && tokens[2] == ":=" {
 			tokens = tokens[1:]
 		}
@@ -326,7 +329,8 @@ func justTokens(line string) (tokens []string) {
 		case strings.HasPrefix(line, ":="):
 			end = 2
 		case isName(line[:1]):
-			for end < len(line) && (isName(line[end:end+1]) || strings.HasPrefix(line[end-1:], "::") || strings.HasPrefix(line[end:], "::")) {
+			// A name may hold "::", as in "db::drop".
+			for end < len(line) && (isName(line[end:]) || strings.Contains(line[end-1:min(end+2, len(line))], "::")) {
 				end++
 			}
 		}

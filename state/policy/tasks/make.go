@@ -3,6 +3,8 @@ package tasks
 import (
 	"slices"
 	"strings"
+
+	"proceed-mcp/state/policy/match"
 )
 
 // makefile is what make knows once it has read its files.
@@ -42,7 +44,9 @@ func (r *reader) make(call Call) {
 		reader: r, folder: all.folder("-C --directory", call.Folder),
 		variables: map[string]variable{}, targets: map[string]*target{}, done: map[string]bool{},
 	}
-	builtIn := []string{"MAKE=make", "RM=rm -f", "CC=cc", "CXX=c++", "AR=ar", "HOME=${HOME}", "CURDIR=" + m.folder, "PWD=" + call.Folder}
+	builtIn := []string{
+		"MAKE=make", "RM=rm -f", "CC=cc", "CXX=c++", "AR=ar", "HOME=${HOME}", "CURDIR=" + m.folder, "PWD=" + call.Folder,
+	}
 	for _, assignment := range append(builtIn, call.Environment...) {
 		name, value, _ := strings.Cut(assignment, "=")
 		m.variables[name] = variable{value: value, expanded: true}
@@ -169,14 +173,16 @@ func (m *makefile) parse(file, text string) {
 		}
 		line, _, _ = strings.Cut(strings.ReplaceAll(line, `\#`, ""), "#")
 		words := slices.DeleteFunc(strings.Fields(line), func(word string) bool { return word == `\` })
-		for len(words) > 1 && among("export override private", words[0]) {
+		for len(words) > 1 && match.Listed("export override private", words[0]) {
 			words = words[1:]
 		}
 		line = strings.Join(words, " ")
 		switch {
 		case len(words) == 0:
 		case words[0] == "define" && len(words) > 1:
-			length := slices.IndexFunc(lines[next:], func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "endef") })
+			length := slices.IndexFunc(lines[next:], func(line string) bool {
+				return strings.HasPrefix(strings.TrimSpace(line), "endef")
+			})
 			if length < 0 {
 				return
 			}
@@ -185,7 +191,7 @@ func (m *makefile) parse(file, text string) {
 			}
 			next += length + 1
 		case m.condition(&open, line), !open.taken():
-		case among("include -include sinclude", words[0]):
+		case match.Listed("include -include sinclude", words[0]):
 			for _, pattern := range strings.Fields(m.expand(strings.TrimPrefix(line, words[0]))) {
 				for _, included := range m.glob(m.folder, pattern) {
 					m.parse(m.first(m.folder, included))
@@ -307,7 +313,7 @@ func (m *makefile) condition(open *conditions, line string) bool {
 		*open = (*open)[:len(*open)-1]
 		return true
 	case len(*open) > 0 && isElse:
-	case among("ifeq ifneq ifdef ifndef", keyword):
+	case match.Listed("ifeq ifneq ifdef ifndef", keyword):
 		*open = append(*open, conditions{{settled: !open.taken()}}...)
 	default:
 		return false

@@ -8,11 +8,15 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tailscale/hujson"
+
+	"proceed-mcp/state/policy/match"
 )
 
 const (
 	// ownCommands of pnpm, yarn and bun win over a script of the same name.
-	ownCommands    = "add remove rm update upgrade link unlink exec dlx x create init publish pack audit outdated list ls why config"
+	ownCommands = "add remove rm update upgrade link unlink exec dlx x create init " +
+		"publish pack audit outdated list ls why config"
 	installScripts = "preinstall install postinstall prepare"
 	folderOptions  = "--prefix -C --dir --cwd"
 	filterOptions  = "--workspace --filter -F --scope --include --from"
@@ -69,7 +73,7 @@ func parseRequest(call Call) (all options, wanted request) {
 	if call.Program == "npm" {
 		valued, filters = valued+" -w", filters+" -w"
 	}
-	if !among("pnpm yarn bun", call.Program) {
+	if !match.Listed("pnpm yarn bun", call.Program) {
 		limit = 0
 	}
 	all, operands, rest := split(call.Arguments, valued, limit)
@@ -84,10 +88,10 @@ func parseRequest(call Call) (all options, wanted request) {
 		}
 		return word
 	}
-	if among("npm-run-all run-s run-p", call.Program) {
+	if match.Listed("npm-run-all run-s run-p", call.Program) {
 		return all, request{names: operands}
 	}
-	name, everywhere := next(), among("turbo lerna", call.Program)
+	name, everywhere := next(), match.Listed("turbo lerna", call.Program)
 	switch name {
 	case "workspace":
 		wanted.filters = []string{next()}
@@ -99,19 +103,19 @@ func parseRequest(call Call) (all options, wanted request) {
 		}
 	}
 	switch {
-	case among("run run-script rum urn", name):
+	case match.Listed("run run-script rum urn", name):
 		wanted.names = []string{next()}
-	case among("install i ci", name), name == "" && call.Program == "yarn":
+	case match.Listed("install i ci", name), name == "" && call.Program == "yarn":
 		if next() != "" || all.has("--ignore-scripts") {
 			return all, request{}
 		}
 		// The scripts before and after are named here, since a package seldom has "install" itself.
 		return append(all, option{name: "--ignore-scripts"}), request{names: strings.Fields(installScripts)}
-	case among("t tst", name):
+	case match.Listed("t tst", name):
 		wanted.names = []string{"test"}
-	case call.Program == "npm" && !among("test start stop restart", name),
-		call.Program == "bun" && among("test build", name),
-		among(ownCommands, name):
+	case call.Program == "npm" && !match.Listed("test start stop restart", name),
+		call.Program == "bun" && match.Listed("test build", name),
+		match.Listed(ownCommands, name):
 	default:
 		wanted.names = []string{name}
 	}
@@ -194,6 +198,11 @@ func (m manifest) isChosenBy(filter, from string) bool {
 // parseManifest reads as much of a package.json as is valid. The package managers run nothing from a broken one.
 func parseManifest(file, text string) manifest {
 	m := manifest{file: file, scripts: map[string]Line{}}
+	// Bun allows comments. Each becomes spaces, so lines keep their numbers.
+	if !jsontext.Value(text).IsValid() {
+		plain, _ := hujson.Standardize([]byte(text)) // With an error it gives the text back.
+		text = string(plain)
+	}
 	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	number, counted := 1, 0
 	// Yarn lists its workspaces one level further down, under "packages".
@@ -204,7 +213,7 @@ func parseManifest(file, text string) manifest {
 			m.name = readString(decoder)
 		case name == "workspaces" && kind == '{':
 			eachMember(decoder, member)
-		case among("workspaces packages", name) && kind == '[':
+		case match.Listed("workspaces packages", name) && kind == '[':
 			value, _ := decoder.ReadValue()
 			_ = json.Unmarshal(value, &m.workspaces)
 		case name == "scripts" && kind == '{':

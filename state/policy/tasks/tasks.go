@@ -8,8 +8,9 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
+
+	"proceed-mcp/state/policy/match"
 )
 
 // Files is what the readers ask of the disk. Paths are absolute, with forward slashes.
@@ -165,9 +166,6 @@ func join(folder, name string) string {
 	return path.Join(folder, name)
 }
 
-// among reports whether a word is in a list of words between spaces.
-func among(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
-
 // option is one option of a call, and its value if it has one.
 type option struct{ name, value string }
 
@@ -185,9 +183,9 @@ func split(arguments []string, valued string, limit int) (all options, operands,
 			return all, operands, arguments
 		case len(word) < 2 || word[0] != '-':
 			operands = append(operands, word)
-		case among(valued, name) && !attached && len(arguments) > 0:
+		case match.Listed(valued, name) && !attached && len(arguments) > 0:
 			all, arguments = append(all, option{name, arguments[0]}), arguments[1:]
-		case among(valued, word[:2]) && len(name) > 2:
+		case match.Listed(valued, word[:2]) && len(name) > 2:
 			all = append(all, option{word[:2], word[2:]})
 		default:
 			all = append(all, option{name, value})
@@ -198,7 +196,7 @@ func split(arguments []string, valued string, limit int) (all options, operands,
 
 func (all options) values(names string) (values []string) {
 	for _, o := range all {
-		if among(names, o.name) {
+		if match.Listed(names, o.name) {
 			values = append(values, o.value)
 		}
 	}

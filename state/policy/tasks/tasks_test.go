@@ -57,7 +57,7 @@ func TestPackageScripts(t *testing.T) {
 	const web, api = "apps/web/package.json:1 wipe web", "apps/api/package.json:1 wipe api"
 	disk{
 		"package.json": `{"dependencies": {"test": "1"}, "workspaces": ["apps/*"],
-			"scripts": {
+			"scripts": { // Bun allows this.
 			"prefresh": "stop",
 			"fresh": "reset",
 			"postfresh": "seed",

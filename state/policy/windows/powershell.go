@@ -200,6 +200,10 @@ func (p *powerShell) checkLength(code string) {
 const aliases = "rm=Remove-Item cp=Copy-Item mv=Move-Item ls=Get-ChildItem cat=Get-Content kill=Stop-Process ps=Get-Process " +
 	"curl=Invoke-WebRequest wget=Invoke-WebRequest"
 
+// ownParameters tell that such a name means PowerShell's command.
+const ownParameters = "-path -literalpath -destination -recurse -force -filter -include -name -whatif " +
+	"-uri -method -infile -outfile"
+
 // cmdlet adjusts a command whose words have been read.
 func cmdlet(words []string, inPipeline bool) []string {
 	name := strings.ToLower(words[0])
@@ -209,9 +213,7 @@ func cmdlet(words []string, inPipeline bool) []string {
 			words[i] = strings.ReplaceAll(words[i], "*", `\*`)
 		}
 	}
-	hasParameter := slices.ContainsFunc(words, func(word string) bool {
-		return among("-path -literalpath -destination -recurse -force -filter -include -name -whatif -uri -method -infile -outfile", word)
-	})
+	hasParameter := slices.ContainsFunc(words, func(word string) bool { return among(ownParameters, word) })
 	_, meant, isAlias := strings.Cut(" "+aliases, " "+name+"=")
 	operands := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return strings.HasPrefix(word, "-") })
 	switch {

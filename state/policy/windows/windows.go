@@ -11,6 +11,8 @@ package windows
 import (
 	"strings"
 	"unicode/utf8"
+
+	"proceed-mcp/state/policy/match"
 )
 
 // Statement is a pipeline or an assignment.
@@ -160,14 +162,12 @@ func variable(name string) string {
 }
 
 func isName(text string) bool {
-	const letters = "abcdefghijklmnopqrstuvwxyz_"
-	text = strings.ToLower(text)
-	return text != "" && strings.Contains(letters, text[:1]) && strings.Trim(text, letters+"0123456789") == ""
+	return text != "" && match.MadeOf(text, "_") && !match.IsNumber(text[:1])
 }
 
 // among reports whether a word is, in any case, in a list of words between spaces.
 func among(list, word string) bool {
-	return word != "" && len(word) <= len(list) && strings.Contains(" "+list+" ", " "+strings.ToLower(word)+" ")
+	return match.Listed(list, strings.ToLower(word))
 }
 
 // program keeps a POSIX shell from taking a program's name for one of its own keywords, such as "select".
