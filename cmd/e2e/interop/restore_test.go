@@ -3,8 +3,11 @@
 package interop_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"proceed-mcp/cmd/e2e/e2etest"
 )
@@ -12,7 +15,7 @@ import (
 // getsUnsavedWorkBack opens a new session, in the agent's most permissive mode, on work that git does not have.
 func (d *desk) getsUnsavedWorkBack(shell shellCall, reopen func()) {
 	unsaved := map[string]string{"drafts/plan.txt": "the only copy\n", "app.txt": "hours of work\n"}
-	destroy := []toolCall{shell("rm -rf drafts"), shell("git checkout -- app.txt")}
+	destroy := []toolCall{shell("rm -r drafts"), shell("git checkout -- app.txt")}
 	wantBack := func(want bool) {
 		d.t.Helper()
 		for name, text := range unsaved {
@@ -39,7 +42,14 @@ func (d *desk) getsUnsavedWorkBack(shell shellCall, reopen func()) {
 	d.step("with the broker down, undo does so at the desk", func() {
 		d.Stop(d.Broker())
 		d.prompt(destroy...)
-		d.finishTurn()
+		d.until("the turn to end", func() bool {
+			// A hook that asks about any change has lost its grants, and prompts.
+			if strings.Contains(d.screen(), "Allow once") {
+				d.press("Enter")
+				time.Sleep(700 * time.Millisecond)
+			}
+			return strings.Contains(d.screen(), turnEnd(fmt.Sprintf("task-%d-please", d.turns)))
+		})
 		wantBack(false)
 		for _, path := range []string{"drafts", "app.txt"} {
 			undo := d.Command("undo", "last", path)
