@@ -22,8 +22,6 @@ import (
 )
 
 const (
-	// patience is the longest that a tool call waits for a broker which accepts connections but says nothing.
-	patience = time.Second
 	// maxText is more than the broker keeps of an activity's text, so that it can mask a secret which it then cuts through.
 	maxText = 1000
 )
@@ -115,7 +113,7 @@ func (c *Client) collect(ctx context.Context, pickup link.Pickup) (link.Orders, 
 	if err != nil {
 		return link.Orders{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, broker.Patience())
 	defer cancel()
 	return broker.Collect(ctx, pickup)
 }

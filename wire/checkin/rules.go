@@ -84,7 +84,7 @@ func (c *Client) fetchRules(knownVersion string) (link.SavedRules, error) {
 	if err != nil {
 		return link.SavedRules{}, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), broker.Patience())
 	defer cancel()
 	return broker.Rules(ctx, knownVersion)
 }

@@ -96,7 +96,7 @@ func (c *Client) Report(activity Activity) {
 		return
 	}
 	activity.At = time.Now().UnixNano()
-	ctx, cancel := context.WithTimeout(context.Background(), reportTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), c.Patience())
 	defer cancel()
 	_, _ = c.call(ctx, Call{Op: OpReport, Activity: &activity})
 }

@@ -26,6 +26,15 @@ const (
 	heartbeatInterval = 20 * time.Second
 )
 
+// Patience is the longest that an agent's tool call waits for a broker which says nothing.
+// A new connection to an address takes six round trips, and may cross an ocean.
+func (c *Client) Patience() time.Duration {
+	if c.endpoint.URL != nil {
+		return 3 * time.Second
+	}
+	return time.Second
+}
+
 // AtAddress is the endpoint that PROCEED_URL and PROCEED_TOKEN name. Its errors quote neither, in case they were swapped.
 func AtAddress(address, token string) (Endpoint, error) {
 	parsed, err := url.Parse(strings.TrimSpace(address))

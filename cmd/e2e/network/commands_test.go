@@ -85,6 +85,9 @@ func TestEveryCommandAsksWithTwoVariables(t *testing.T) {
 	if got := r.RunCommand(elsewhere(r, api, "notify", "The build is done")); got.Code != 0 {
 		t.Error(got)
 	}
+	if got := r.RunCommand(elsewhere(r, api, "doctor")); got.Code != 0 || !strings.Contains(got.Stdout, "accepts the token") {
+		t.Error(got)
+	}
 	file := e2etest.WriteServers(r, `{"servers":[{"server_label":"notes",NOTES}]}`)
 	r.Fake.OnCard(func(card telegramtest.Message) { _, _ = r.Fake.Person.Tap(card, "Approve") })
 	for _, want := range []string{"wrote hosted", "already started"} {

@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"os"
-
 	"proceed-mcp/cmd/internal/brokerlink"
-	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
 	"proceed-mcp/wire/link"
 )
@@ -16,28 +13,14 @@ type ownerFlag struct {
 
 // client reads the owner's credential. It does not dial, so a broker may start later.
 func (f ownerFlag) client(dir stateDir) (*link.Client, error) {
-	if onNetwork() {
-		return f.networkClient()
+	if brokerlink.OnNetwork() {
+		return brokerlink.WithToken(f.Owner)
 	}
 	state, err := home.Open(string(dir))
 	if err != nil {
 		return nil, err
 	}
 	return brokerlink.AsOwner(state, f.Owner)
-}
-
-// onNetwork reports whether the variables name the broker, in place of the state folder.
-func onNetwork() bool { return os.Getenv(home.URLEnv) != "" || os.Getenv(home.OwnerTokenEnv) != "" }
-
-func (f ownerFlag) networkClient() (*link.Client, error) {
-	endpoint, err := link.AtAddress(os.Getenv(home.URLEnv), os.Getenv(home.OwnerTokenEnv))
-	if err != nil {
-		return nil, err
-	}
-	if f.Owner != "" && f.Owner != endpoint.Owner {
-		return nil, fault.New(fault.InvalidArgument, "%s asks as %s; leave out --owner, or use that owner's token", home.OwnerTokenEnv, endpoint.Owner)
-	}
-	return link.NewClient(endpoint), nil
 }
 
 // controlClient administers the broker. It cannot ask, and it cannot answer.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"proceed-mcp/cmd/internal/brokerlink"
 	"proceed-mcp/cmd/internal/program"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
@@ -116,7 +117,7 @@ func (c *connectCmd) plan(dir stateDir) (plan connect.Plan, err error) {
 	if c.Remove {
 		return setup.Removal(client), nil
 	}
-	if onNetwork() {
+	if brokerlink.OnNetwork() {
 		plan, err = setup.Plan(client)
 		plan.Notes = append(plan.Notes, "Start the agent with PROCEED_URL and PROCEED_TOKEN set. "+
 			"If it withholds variables from its MCP servers, as Codex does, pass both on in each entry that runs proceed-mcp.")

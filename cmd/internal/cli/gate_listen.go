@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"proceed-mcp/cmd/internal/brokerlink"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
 	"proceed-mcp/wire/link"
@@ -102,7 +103,7 @@ func newOwnTokens(dir stateDir, client *link.Client) *ownTokens {
 		defer cancel()
 		return client.TokenDigests(ctx)
 	}}
-	if state, err := home.Open(string(dir)); err == nil && !state.Exported() && !onNetwork() {
+	if state, err := home.Open(string(dir)); err == nil && !state.Exported() && !brokerlink.OnNetwork() {
 		tokens.fetch = func() ([]string, error) {
 			owner, err := state.Owner(tokens.owner)
 			return owner.TokenDigests, err

@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"proceed-mcp/state/approval"
-	"proceed-mcp/state/fault"
-	"proceed-mcp/wire/checkin"
 	"proceed-mcp/wire/mcp/hosted"
 	"proceed-mcp/wire/mcp/servers"
 )
@@ -42,14 +40,9 @@ func (c *hostedToolsCmd) Run(ctx context.Context, dir stateDir) error {
 	defer locals.Close()
 	surviveClosedOutput()
 	warnOfUnusedLogins(dir, file, locals.Targets())
-	broker, err := c.lateClient(dir)
+	rules, err := c.readRules(dir)
 	if err != nil {
-		return err
-	}
-	defer broker.Close()
-	rules, err := checkin.New(string(dir), broker.get).Rules()
-	if err != nil {
-		return fault.From(fmt.Errorf("%w; the provider must be told what the rules ask about, so put that right first", err), fault.InvalidArgument)
+		return fmt.Errorf("%w; the provider must be told what the rules ask about, so put that right first", err)
 	}
 	describer := hosted.Describer{File: file, Locals: locals, Rules: rules, List: hostedClient().List, Azure: c.Azure, Warn: warn}
 	tools, err := describer.Tools(ctx)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"sync"
 
+	"proceed-mcp/cmd/internal/brokerlink"
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/wire/checkin"
@@ -27,7 +28,7 @@ type lateClient struct {
 func (f ownerFlag) lateClient(dir stateDir) (*lateClient, error) {
 	late := &lateClient{ownerFlag: f, dir: dir}
 	_, err := late.get()
-	if fault.Is(err, fault.BrokerUnavailable) || fault.Is(err, fault.AuthRequired) && f.Owner == "" && !onNetwork() {
+	if fault.Is(err, fault.BrokerUnavailable) || fault.Is(err, fault.AuthRequired) && f.Owner == "" && !brokerlink.OnNetwork() {
 		err = nil
 	}
 	return late, err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"proceed-mcp/cmd/internal/brokerlink"
 	"proceed-mcp/cmd/internal/service"
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/home"
@@ -58,6 +59,9 @@ type examination struct {
 // Examine runs every check that applies to the folder. An exported one has no journal and no bot.
 func Examine(ctx context.Context, dir, version string) []Check {
 	e := &examination{dir: dir}
+	if brokerlink.OnNetwork() && home.Vacant(dir) {
+		return append([]Check{checkAddress(ctx).named("broker")}, e.checkClients()...)
+	}
 	e.service, _ = service.For(dir)
 	config, permissions, credentials := e.checkFolder()
 	checks := []Check{config.named("config"), permissions.named("permissions"), credentials.named("credentials")}
@@ -73,6 +77,20 @@ func Examine(ctx context.Context, dir, version string) []Check {
 		e.checkBroker().named("broker"), e.checkVersion(version).named("version"))
 	return slices.Concat(checks, e.checkChats(ctx), e.checkOwners(), []Check{e.checkRules(ctx).named("rules"),
 		e.checkSnapshots(ctx).named("snapshots")}, e.checkClients())
+}
+
+// checkAddress is for a machine that has only an address and a token.
+func checkAddress(ctx context.Context) Check {
+	client, err := brokerlink.WithToken("")
+	if err == nil {
+		defer client.Close()
+		_, err = client.Rules(ctx, "")
+	}
+	if err != nil {
+		cause := fault.From(err, fault.BrokerUnavailable)
+		return blocked(cause.Code, "%s", cause.Message)
+	}
+	return passed("answers at %s, and accepts the token of owner %s", home.URLEnv, client.Owner())
 }
 
 func (c Check) named(name string) Check {

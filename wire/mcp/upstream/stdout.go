@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"proceed-mcp/state/policy"
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
 
@@ -33,7 +34,7 @@ type stdoutFilter struct {
 	embedded   *jsonrpc.Message
 	unreadable error
 	// lastResponse is the last response sent to the server, which its log may quote too.
-	lastResponse jsontext.Value
+	lastResponse string
 	responseMu   sync.Mutex
 }
 
@@ -122,7 +123,7 @@ func (f *stdoutFilter) couldBeSent(message *jsonrpc.Message) bool {
 	if message.IsResponse() {
 		f.responseMu.Lock()
 		defer f.responseMu.Unlock()
-		return len(message.Raw) > maxLogBytes || message.Raw == nil || !bytes.Equal(canonical(message.Raw), f.lastResponse)
+		return len(message.Raw) > maxLogBytes || message.Raw == nil || policy.Canonical(message.Raw) != f.lastResponse
 	}
 	namespace, _, _ := strings.Cut(message.Method, "/")
 	return slices.Contains([]string{"notifications", "sampling", "elicitation", "roots"}, namespace) &&
@@ -134,14 +135,8 @@ func (f *stdoutFilter) noteSent(message *jsonrpc.Message) {
 	if message.IsResponse() && len(message.Raw) <= maxLogBytes {
 		f.responseMu.Lock()
 		defer f.responseMu.Unlock()
-		f.lastResponse = canonical(message.Raw)
+		f.lastResponse = policy.Canonical(message.Raw)
 	}
-}
-
-func canonical(text jsontext.Value) jsontext.Value {
-	text = text.Clone()
-	_ = text.Canonicalize() // what has no canonical form is compared as it is
-	return text
 }
 
 // release passes on the embedded message, unless next is the original of it.
