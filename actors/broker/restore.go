@@ -70,7 +70,8 @@ func (r *request) takeRestore(tap restoreTapped) {
 	r.out.tell(tap.From.ReplyTo, channel.Reply{Act: tap.From.Act, Note: note})
 }
 
-// restorer works beside the actors, since files can take minutes. It does one restore at a time, so a second tap finds nothing to do.
+// restorer works beside the actors, since files can take minutes.
+// It does one restore at a time, so a second tap finds nothing to do.
 type restorer struct {
 	stateDir string
 	busy     sync.Mutex

@@ -239,24 +239,27 @@ func TestACrashAtAnyCallLosesNothing(t *testing.T) {
 	large := strings.Repeat("large", 14_000)
 	first, second := f.take(BeforeAct, "one", "two"), f.take(BeforeTurn, "two", "three")
 	kept := f.take(BeforeAct, "three", "one")
-	steps := map[string]func(*fixture) (promised, gone []string){
-		"take": func(f *fixture) (promised, _ []string) {
+	type outcome struct{ promised, gone []string }
+	steps := map[string]func(*fixture) outcome{
+		"take": func(f *fixture) outcome {
+			promised := []string{first, second, kept}
 			if taken, err := f.try(BeforeAct, "one", large, "four"); err == nil {
 				promised = append(promised, taken.ID)
 			}
-			return append(promised, first, second, kept), nil
+			return outcome{promised: promised}
 		},
-		"forget": func(f *fixture) (promised, gone []string) {
-			if f.forget(first, second) == nil {
-				gone = []string{first, second}
+		"forget": func(f *fixture) outcome {
+			if f.forget(first, second) != nil {
+				return outcome{promised: []string{kept}}
 			}
-			return []string{kept}, gone
+			return outcome{[]string{kept}, []string{first, second}}
 		},
 	}
 	for name, step := range steps {
 		for _, failure := range journaltest.Faults() {
 			calls := f.disk.Sweep(failure, func(disk *journaltest.Disk, call int) {
-				promised, gone := step(f.on(disk))
+				told := step(f.on(disk))
+				promised, gone := told.promised, told.gone
 				for _, fate := range journaltest.Fates() {
 					next := f.on(disk.Crash(fate))
 					listed := next.whole()

@@ -30,7 +30,8 @@ func FromDisk(role Role, path string, info fs.FileInfo) Source {
 	return source
 }
 
-// ModeOf is the mode that a snapshot keeps. A restored program belongs to whoever restores it, so it must not run as its owner.
+// ModeOf is the mode that a snapshot keeps.
+// A restored program belongs to whoever restores it, so it must not run as its owner.
 func ModeOf(info fs.FileInfo) fs.FileMode {
 	if info.IsDir() {
 		return info.Mode()

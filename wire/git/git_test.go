@@ -164,7 +164,6 @@ func TestWorktreesAndBranches(t *testing.T) {
 	r := git.Find(linked.Path("src/missing"))
 	same(t, *r, git.Repository{Root: linked.Root, Dir: f.Path(".git/worktrees/linked"), Common: f.Path(".git")})
 	same(t, r.Branch(), "fix/login")
-	same(t, r.Worktrees(), []string{linked.Root})
 	linked.Git("checkout", "--detach")
 	same(t, r.Branch(), "")
 	same(t, git.Find(gittest.Plain(t).Root), nil)

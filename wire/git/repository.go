@@ -75,18 +75,6 @@ func (r *Repository) symbolicRef(dir, name, prefix string) string {
 	return ""
 }
 
-// Worktrees lists the tops of the linked worktrees.
-func (r *Repository) Worktrees() (roots []string) {
-	entries, _ := os.ReadDir(filepath.Join(r.Common, "worktrees")) // Most repositories have none.
-	for _, entry := range entries {
-		dir := filepath.Join(r.Common, "worktrees", entry.Name())
-		if marker := readLine(filepath.Join(dir, "gitdir")); marker != "" {
-			roots = append(roots, filepath.Dir(relativeTo(dir, marker)))
-		}
-	}
-	return roots
-}
-
 func relativeTo(folder, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)

@@ -37,7 +37,9 @@ func (c checkout) inFolder(name string) []git.File {
 }
 
 func (c checkout) search(name string) (int, bool) {
-	return slices.BinarySearchFunc(c.files, name, func(file git.File, name string) int { return strings.Compare(file.Path, name) })
+	return slices.BinarySearchFunc(c.files, name, func(file git.File, name string) int {
+		return strings.Compare(file.Path, name)
+	})
 }
 
 func (c checkout) lists(path string) bool {

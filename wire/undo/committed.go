@@ -26,7 +26,9 @@ func openRepositories(ctx context.Context, changes []Change) map[string]*committ
 		if !change.Content.IsZero() {
 			continue
 		}
-		from := remember(all, change.Repository, func() *committedFiles { return &committedFiles{repository: git.At(change.Repository)} })
+		from := remember(all, change.Repository, func() *committedFiles {
+			return &committedFiles{repository: git.At(change.Repository)}
+		})
 		if change.fromCommit && change.Mode.IsRegular() {
 			from.unconverted = append(from.unconverted, relative(change.Repository, change.Path))
 		}

@@ -43,6 +43,10 @@ type Change struct {
 // Lost reports whether unsaved content is gone, and not just edited further.
 func (c Change) Lost() bool { return c.Role != snapshot.Saved && c.Difference != Changed }
 
+func (c Change) holdsAny(files []Change) bool {
+	return slices.ContainsFunc(files, func(file Change) bool { return within(c.Path, file.Path) })
+}
+
 // Plan is all that differs from a snapshot.
 type Plan struct {
 	Snapshot snapshot.Snapshot
@@ -79,7 +83,7 @@ func (p *Plan) Only(paths []string) {
 	p.Refs = nil
 	p.Changes = slices.DeleteFunc(p.Changes, func(c Change) bool { return !named(c) })
 	p.Folders = slices.DeleteFunc(p.Folders, func(folder Change) bool {
-		return !named(folder) && !slices.ContainsFunc(p.Changes, func(c Change) bool { return within(folder.Path, c.Path) })
+		return !named(folder) && !folder.holdsAny(p.Changes)
 	})
 }
 

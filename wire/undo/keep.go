@@ -112,7 +112,9 @@ func look(ctx context.Context, deadline time.Time, stateDir string, act Act) (ke
 }
 
 // take also keeps the store within its limits.
-func take(ctx context.Context, store *snapshot.Store, budget time.Duration, record snapshot.Snapshot, sources []snapshot.Source) (id string, _ error) {
+func take(ctx context.Context, store *snapshot.Store, budget time.Duration,
+	record snapshot.Snapshot, sources []snapshot.Source,
+) (id string, _ error) {
 	taken, err := store.Take(ctx, budget, record, sources)
 	if err != nil {
 		return "", err

@@ -38,9 +38,12 @@ type Highlighter map[string]bool
 func (h Highlighter) Matters(plan *Plan, older []snapshot.Snapshot) bool {
 	const mostScraps = 2
 	taken := plan.Snapshot
-	turn := slices.IndexFunc(older, func(s snapshot.Snapshot) bool { return s.Kind == snapshot.BeforeTurn && s.Session == taken.Session })
+	turn := slices.IndexFunc(older, func(s snapshot.Snapshot) bool {
+		return s.Kind == snapshot.BeforeTurn && s.Session == taken.Session
+	})
 	// Each snapshot of the whole project has a file that lay there for days.
-	ofAll := taken.Kind == snapshot.BeforeTurn || slices.ContainsFunc(plan.files, func(f snapshot.File) bool { return f.Role == snapshot.Commit })
+	ofAll := taken.Kind == snapshot.BeforeTurn ||
+		slices.ContainsFunc(plan.files, func(f snapshot.File) bool { return f.Role == snapshot.Commit })
 	lost := slices.DeleteFunc(slices.Clone(plan.Changes), func(c Change) bool { return !c.Lost() || ofAll && h[c.Path] })
 	for _, change := range lost {
 		h[change.Path] = true

@@ -11,6 +11,9 @@ import (
 	"proceed-mcp/wire/git"
 )
 
+// reportTime is less than agents give the hook that ends a turn.
+const reportTime = 2 * time.Second
+
 // Report says what a turn has destroyed of the person's own unsaved work.
 type Report struct {
 	// Snapshot brings it all back. It is "" if there is nothing to tell.
@@ -43,23 +46,18 @@ func (s Session) EndTurn(ctx context.Context) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, store.Limits.Time)
+	ctx, cancel := context.WithTimeout(ctx, reportTime)
 	defer cancel()
 	start, _ := s.Start(ctx) // Without it, a file's own time says whether it is older than the session.
 	finder := lossFinder{Session: s, comparison: Compare(store), start: start, began: log[0].time, seen: map[string]bool{}}
 	for _, id := range slices.Compact(ids) {
-		// A snapshot that is gone has nothing to offer.
-		if taken, err := store.Get(id); err == nil {
-			if err := finder.add(ctx, taken); err != nil {
-				return Report{}, err
-			}
-		}
+		finder.add(ctx, id)
 	}
 	if len(finder.Lost) == 0 {
 		return Report{}, nil
 	}
 	record := Act{Project: s.Project, Agent: s.Agent, Session: s.ID, Text: finder.Act}.record(snapshot.OfLosses)
-	taken, err := store.Take(ctx, store.Limits.Time, record, finder.sources)
+	taken, err := store.Take(ctx, reportTime, record, finder.sources)
 	if finder.Snapshot = taken.ID; err != nil {
 		// The person is still told, and gets back what the last act took.
 		finder.Snapshot = finder.newest
@@ -82,16 +80,13 @@ type lossFinder struct {
 	present map[int64][]snapshot.File
 }
 
-func (f *lossFinder) add(ctx context.Context, taken snapshot.Snapshot) error {
-	files, err := f.comparison.reader.Files(ctx, taken)
-	if err != nil {
-		return err
-	}
+// add skips a snapshot that cannot be read, which has nothing to offer.
+func (f *lossFinder) add(ctx context.Context, id string) {
+	taken, _ := f.comparison.store.Get(id)
+	files, _ := f.comparison.reader.Files(ctx, taken)
 	files = slices.DeleteFunc(files, func(file snapshot.File) bool { return file.Role == snapshot.Commit })
-	plan, err := f.comparison.plan(ctx, taken, files)
-	if err != nil {
-		return err
-	}
+	taken.Refs = nil
+	plan, _ := f.comparison.plan(ctx, taken, files)
 	lost := slices.DeleteFunc(slices.Clone(plan.Changes), func(c Change) bool {
 		predates := c.Modified.Before(f.began) || f.start.Files[c.Path].Role == snapshot.Unsaved
 		return !c.Lost() || c.Size == 0 || !predates || f.seen[c.Path] || f.wasMoved(ctx, c)
@@ -103,7 +98,7 @@ func (f *lossFinder) add(ctx context.Context, taken snapshot.Snapshot) error {
 		gone = lost
 	}
 	if len(lost) == 0 {
-		return nil
+		return
 	}
 	if f.newest == "" {
 		f.newest = taken.ID
@@ -113,7 +108,7 @@ func (f *lossFinder) add(ctx context.Context, taken snapshot.Snapshot) error {
 	}
 	f.Lost = append(f.Lost, lost...)
 	holdsNone := func(folder Change) bool {
-		return taken.Kind == snapshot.BeforeTurn && !slices.ContainsFunc(gone, func(c Change) bool { return within(folder.Path, c.Path) })
+		return taken.Kind == snapshot.BeforeTurn && !folder.holdsAny(gone)
 	}
 	for _, change := range slices.Concat(slices.DeleteFunc(plan.Folders, holdsNone), gone) {
 		if !f.seen[change.Path] {
@@ -121,7 +116,6 @@ func (f *lossFinder) add(ctx context.Context, taken snapshot.Snapshot) error {
 			f.sources = append(f.sources, f.stored(change.File))
 		}
 	}
-	return nil
 }
 
 // stored is a file of one snapshot as a source for another.
@@ -141,7 +135,9 @@ func (f *lossFinder) stored(file snapshot.File) snapshot.Source {
 func (f *lossFinder) wasMoved(ctx context.Context, change Change) bool {
 	if f.present == nil {
 		f.present = map[int64][]snapshot.File{}
-		unsaved, _ := Survey(ctx, f.Project, f.StateDir, []Target{{f.Root(), git.Unsaved}}) // In doubt, the person is told.
+		brief, cancel := context.WithTimeout(ctx, reportTime/4)
+		defer cancel()
+		unsaved, _ := Survey(brief, f.Project, f.StateDir, []Target{{f.Root(), git.Unsaved}}) // In doubt, the person is told.
 		for _, source := range unsaved.sources {
 			if source.Role == snapshot.Unsaved {
 				f.present[source.Size] = append(f.present[source.Size], source.File)

@@ -14,12 +14,16 @@ import (
 	"sync"
 	"time"
 
+	"proceed-mcp/state/home"
 	"proceed-mcp/state/journal"
 	"proceed-mcp/state/snapshot"
 )
 
-// restoreWorkers lets the syncs of many small files share the disk's time.
-const restoreWorkers = 8
+const (
+	// restoreWorkers lets the syncs of many small files share the disk's time.
+	restoreWorkers = 8
+	restoreWait    = time.Minute
+)
 
 // Result is what a restore did.
 type Result struct {
@@ -56,7 +60,8 @@ func (p *Plan) Preview() Result {
 }
 
 func (p *Plan) start(ctx context.Context, before func() error) *restore {
-	return &restore{Plan: p, ctx: ctx, before: before, touched: map[string]bool{}, result: Result{Failures: slices.Clone(p.Problems)}}
+	result := Result{Failures: slices.Clone(p.Problems)}
+	return &restore{Plan: p, ctx: ctx, before: before, touched: map[string]bool{}, result: result}
 }
 
 // Apply puts back all that the plan has. Each file is replaced whole or not at all, and one that fails stops no other.
@@ -66,6 +71,12 @@ func (p *Plan) Apply(ctx context.Context) (Result, error) {
 }
 
 func (p *Plan) apply(ctx context.Context, before func() error) (Result, error) {
+	// Two restores of one file would share its draft.
+	lock, err := home.LockFile(filepath.Join(p.comparison.store.Dir(), "restore.lock"), restoreWait)
+	if err != nil {
+		return Result{}, fmt.Errorf("nothing was changed, because another restore may be running: %w", err)
+	}
+	defer lock.Release()
 	r := p.start(ctx, before)
 	if err := r.keepReplaced(); err != nil {
 		return Result{}, fmt.Errorf("nothing was changed, because the files that would be replaced cannot be kept first: %w", err)
@@ -201,14 +212,10 @@ func (r *restore) put(change Change) (err error) {
 	removeDraft := func() { _ = r.step(func() error { return os.Remove(draft) }) }
 	removeDraft()
 
-	var written fs.FileInfo
 	if change.Mode&fs.ModeSymlink != 0 {
 		err = r.writeLink(draft, change)
 	} else {
-		written, err = r.writeFile(draft, change)
-	}
-	if err == nil && written != nil && !isStill(draft, written) {
-		return errors.New("another restore is writing it")
+		err = r.writeFile(draft, change)
 	}
 	if err == nil && !isStill(change.Path, change.found) {
 		err = errors.New("it has changed just now; try again")
@@ -239,14 +246,14 @@ func (r *restore) writeLink(draft string, change Change) error {
 	return r.step(func() error { return os.Symlink(target.String(), draft) })
 }
 
-func (r *restore) writeFile(draft string, change Change) (written fs.FileInfo, _ error) {
+func (r *restore) writeFile(draft string, change Change) error {
 	var file *os.File
 	err := r.step(func() (err error) {
 		file, err = os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	err = r.step(func() error { return r.copyContent(file, change) })
 	if err == nil {
@@ -255,10 +262,7 @@ func (r *restore) writeFile(draft string, change Change) (written fs.FileInfo, _
 	if err == nil {
 		err = r.step(file.Sync)
 	}
-	if err == nil {
-		written, err = file.Stat()
-	}
-	return written, errors.Join(err, file.Close())
+	return errors.Join(err, file.Close())
 }
 
 func (r *restore) copyContent(to io.Writer, change Change) error {

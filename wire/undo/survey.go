@@ -69,7 +69,7 @@ func Survey(ctx context.Context, project, stateDir string, targets []Target) (Lo
 		caches: map[string]bool{}, added: map[string]bool{}, entered: map[Target]bool{},
 	}
 	// A glob can give thousands of targets in one folder.
-	parents, repositories := map[string]string{}, map[string]*git.Repository{}
+	parents, repositories := map[string]string{}, map[string]git.Repository{}
 	groups := map[git.Repository][]Target{}
 	for _, target := range targets {
 		parent, name := filepath.Split(filepath.Clean(target.Path))
@@ -86,7 +86,7 @@ func Survey(ctx context.Context, project, stateDir string, targets []Target) (Lo
 		if err != nil || !info.IsDir() {
 			folder = filepath.Dir(folder)
 		}
-		repository := *cmp.Or(remember(repositories, folder, func() *git.Repository { return git.Find(folder) }), &git.Repository{})
+		repository := remember(repositories, folder, func() git.Repository { return *cmp.Or(git.Find(folder), &git.Repository{}) })
 		s.targets, groups[repository] = append(s.targets, target), append(groups[repository], target)
 	}
 	byRoot := func(a, b git.Repository) int { return strings.Compare(a.Root, b.Root) }
@@ -125,7 +125,9 @@ func (s *survey) look(repository git.Repository, targets ...Target) error {
 // destroys reports whether some target is a repository's own folder, holds it, or is a part of it.
 func destroys(targets []Target, repository git.Repository) bool {
 	common := followLinks(repository.Common)
-	return slices.ContainsFunc(targets, func(t Target) bool { return t.whole() && (within(t.Path, common) || within(common, t.Path)) })
+	return slices.ContainsFunc(targets, func(t Target) bool {
+		return t.whole() && (within(t.Path, common) || within(common, t.Path))
+	})
 }
 
 func (s *survey) lookAt(c checkout, target Target) error {

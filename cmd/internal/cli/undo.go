@@ -153,7 +153,8 @@ func (r *undoRun) choose(ctx context.Context) (*undo.Plan, error) {
 				return plan, err
 			}
 		}
-		return nil, fault.New(fault.NotFound, "nothing differs from any snapshot of this project; proceed-mcp undo --all lists those of every project")
+		return nil, fault.New(fault.NotFound, "nothing differs from any snapshot of this project; "+
+			"proceed-mcp undo --all lists those of every project")
 	}
 	taken, err := r.get()
 	if err != nil {
@@ -165,7 +166,8 @@ func (r *undoRun) choose(ctx context.Context) (*undo.Plan, error) {
 	}
 	for _, path := range r.Paths {
 		if !plan.Covers(path) {
-			return nil, fault.New(fault.NotFound, "snapshot %s has no %s; proceed-mcp undo %[1]s --dry-run lists what differs", r.ID, r.show(path))
+			return nil, fault.New(fault.NotFound, "snapshot %s has no %s; proceed-mcp undo %[1]s --dry-run lists what differs",
+				r.ID, r.show(path))
 		}
 	}
 	return plan, nil
