@@ -95,7 +95,10 @@ func endOfToken(text string, at int) int {
 func continuesLine(text string, lineBreak int) bool {
 	next := text[skip(text, lineBreak+1, blank|joiner):]
 	next = strings.TrimLeft(next[:min(len(next), 64)], "+ \t")
-	return oneOf(byteAt(text, skipBack(text, lineBreak, blank|control)-1), ",([{:=|") ||
+	if byteAt(text, lineBreak-1) == '\r' {
+		lineBreak--
+	}
+	return oneOf(byteAt(text, skipBack(text, lineBreak, blank)-1), ",([{:=|") ||
 		strings.HasPrefix(next, "value") || strings.HasPrefix(next, "Value")
 }
 

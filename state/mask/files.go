@@ -34,7 +34,7 @@ func secretLines(text string) fileLines { return fileLines{text, strings.Contain
 func (f fileLines) values(line Range) (found []Range) {
 	for _, e := range entriesOf(f.text, line) {
 		value := e.value.in(f.text)
-		for _, substitution := range [...]string{"$(", "${", "`"} {
+		for _, substitution := range [...]string{"$(", "${", "`", "\r"} {
 			value, _, _ = strings.Cut(value, substitution)
 		}
 		first, _, hasMore := strings.Cut(value, " ")

@@ -12,8 +12,8 @@ import (
 const (
 	// minKnown is the length below which a value turns up by chance.
 	minKnown = 8
-	// MaxKnown bounds the values that one text is searched for.
-	MaxKnown = 256
+	// maxKnown bounds the work that one caller can ask for. Among leaves only those that a text holds.
+	maxKnown = 2048
 
 	// commonWords are what people put in place of a password. They also name things that a person must see.
 	commonWords = "production development staging localhost password postgres postgresql changeme database " +
@@ -123,7 +123,7 @@ func repeatable(text string, found []Range) (secrets []string) {
 }
 
 func (h Hints) findKnown(text string) (found []Range) {
-	for _, secret := range h.Known {
+	for _, secret := range h.Known[:min(len(h.Known), maxKnown)] {
 		if len(secret) < minKnown || strings.ContainsAny(secret, "\r\n") {
 			continue
 		}
@@ -184,7 +184,8 @@ func mayBeAct(text string, r Range) bool {
 	}
 	switch all, before := classesIn(value), byteAt(text, r.Start-1); {
 	case !isWords:
-		return false
+		startsCommand := len(words) == 0 && strings.HasSuffix(statement, " ") && strings.Contains(text[max(0, r.Start-lookBack):r.Start], "Run: ")
+		return startsCommand || strings.HasSuffix(statement, " ./")
 	case readsLikeCommand(value):
 		return true
 	case is(before, wordByte) && byteAt(text, r.Start-2) != '-' && byteAt(text, r.Start-2) != '\\', is(byteAt(text, r.End), wordByte):

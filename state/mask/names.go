@@ -202,5 +202,5 @@ func describesSecret(part string) bool {
 		"header field prefix format encoding algorithm method mode version ttl expiry expires at timeout lifetime "+
 		"length size count limit stdin command cmd helper process provider store source user username error message "+
 		"label pattern regex address region sha commit digest checksum branch tag bucket project namespace cluster "+
-		"image database db symbol uuid sid")
+		"image database db symbol uuid sid container pod job revision")
 }

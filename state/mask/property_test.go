@@ -100,7 +100,20 @@ func FuzzFind(f *testing.F) {
 	for _, text := range inSight {
 		f.Add(text)
 	}
+	f.Add("CAt>.env<<0\n0\r0\n")
+	f.Add("--- a/.env\n+++ b/.env\n+A=b\n+kind: Secret\n+data:\n+  {\"a\":\"b\"}")
+	f.Add(`{"path":".env","content":"A=b\nC='d'","kind":"Secret","data":{"value":"e"}}`)
 	f.Fuzz(func(t *testing.T, text string) {
+		// With any hints, a text keeps its lines and its characters whole.
+		var settings mask.Settings
+		settings.AddFile(text)
+		known := mask.Among(settings.Secrets(), text)
+		for _, hints := range []mask.Hints{{Data: true, File: ".env", Tool: "put_secret", Known: known}, {Message: true, Known: known}} {
+			stored, _ := hints.Hide(text)
+			if strings.Count(stored, "\n") != strings.Count(text, "\n") || utf8.ValidString(text) && !utf8.ValidString(stored) {
+				t.Fatalf("%q is stored as %q", text, stored)
+			}
+		}
 		from := 0
 		for _, r := range mask.Find(text) {
 			if r.Start < from || r.End <= r.Start || r.End > len(text) {
@@ -129,7 +142,7 @@ func BenchmarkFind(b *testing.B) {
 		{"code", "\tif err := json.Unmarshal(data, &out); err != nil {\n\t\treturn fmt.Errorf(\"read %s: %w\", path, err)\n\t}\n"},
 		{"json", `{"id": 12, "name": "notes", "tags": ["a", "b"], "text": "line one\nline \"two\""},` + "\n"},
 		{"base64", keyLine + "\n"},
-		{"words", "a "}, {"blanks", " "}, {"quotes", `"a" `}, {"backslashes", `\`}, {"escapes", `"\\\"\\\\\\\"a=b\n`},
+		{"words", "a "}, {"empty lines", "\n"}, {"cues", "password "}, {"blanks", " "}, {"quotes", `"a" `}, {"backslashes", `\`}, {"escapes", `"\\\"\\\\\\\"a=b\n`},
 		{"assignments", "PASSWORD=hunter2 "}, {"names", "token="}, {"settings", "token: x "}, {"flags", "-u -p --token "},
 		{"queries", "token=abc&"}, {"headers", `-H "Authorization: Bearer abc123" `}, {"urls", "a://b:"}, {"keys", "sk-" + madeUp + " "},
 		{"blocks", begin + "\n" + keyLine + "\n"},

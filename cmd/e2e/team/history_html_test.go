@@ -42,6 +42,7 @@ func pageOfAnswers(r *rigtest.Rig) string {
 	for _, button := range []string{"Approve", "Reject"} {
 		answer(e2etest.HookShell("PermissionRequest", "terraform destroy"), "Approve")
 		answer(e2etest.HookShell("PermissionRequest", "npm install left-pad"), button)
+		answer(e2etest.HookShell("PermissionRequest", "npm install left-pad | tail -1"), "Approve")
 	}
 	answer(e2etest.HookShell("PermissionRequest", fmt.Sprintf("PASSWORD=hush ./tool '%s'", markup)), "Reject")
 	return r.Succeed("history", "--html")
@@ -51,7 +52,7 @@ func TestThePagesRulesSpareWhatItClaims(t *testing.T) {
 	t.Parallel()
 	r := rigtest.Paired(t)
 	page := pageOfAnswers(r)
-	e2etest.WantText(t, page, "13 requests", "11 approved", "2 rejected", "Time to answer", "since it is risky", "met a rejection")
+	e2etest.WantText(t, page, "15 requests", "13 approved", "2 rejected", "Time to answer", "since it is risky", "was rejected")
 	if strings.Contains(page, "hush") || strings.Contains(page, "<script") {
 		t.Error(page)
 	}
@@ -67,5 +68,5 @@ func TestThePagesRulesSpareWhatItClaims(t *testing.T) {
 	for _, event := range sparedCalls {
 		e2etest.WantText(t, r.Wait(e2etest.StartHook(r, e2etest.InShop(r, event), "claude")).Stdout, `"allow"`)
 	}
-	e2etest.WantText(t, r.Succeed("history", "--html", "--grep", "go.dev"), "4 requests. Grants, rules and earlier answers settled 2.")
+	e2etest.WantText(t, r.Succeed("history", "--html", "--grep", "go.dev"), "4 requests", "2 settled unasked")
 }

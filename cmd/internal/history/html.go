@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -35,7 +36,7 @@ type htmlPrinter struct {
 func newHTMLPrinter(now approval.Instant) *htmlPrinter {
 	return &htmlPrinter{
 		Page: page.New("proceed-mcp history"), now: now,
-		summary: summary{days: map[string]*outcomes{}, acts: map[actKey]*frequentAct{}},
+		summary: summary{days: map[string]*outcomes{}, acts: map[actKey]*frequentAct{}, rejected: map[string]bool{}},
 	}
 }
 
@@ -56,9 +57,19 @@ func (h *htmlPrinter) end(output *bufio.Writer, changes Changes) error {
 	for _, day := range h.days {
 		asked.add(*day)
 	}
-	h.Add(`<p>%s. Grants, rules and earlier answers settled %s. Of the other %s, <span class="good">%s approved</span>, `+
-		`<span class="bad">%s rejected</span>, <span class="faint">%s with another outcome or none</span>.</p>`+"\n",
-		card.Count(h.requests, "request"), h.requests-asked.total(), asked.total(), asked.approved, asked.rejected, asked.other)
+	h.Add("<p>%s", card.Count(h.requests, "request"))
+	for _, part := range []struct {
+		count       int
+		tone, words string
+	}{
+		{h.requests - asked.total(), "", "settled unasked, by a grant or a rule"}, {asked.approved, "good", "approved"},
+		{asked.rejected, "bad", "rejected"}, {asked.other, "faint", "with another outcome or none"},
+	} {
+		if part.count > 0 {
+			h.Add(` · <span class="%s">%s %s</span>`, part.tone, part.count, part.words)
+		}
+	}
+	h.Add("</p>\n")
 	h.writeDays()
 	h.writeWaits()
 	h.writeActs()
@@ -117,12 +128,12 @@ func (h *htmlPrinter) writeWaits() {
 	slices.Sort(h.waits)
 	within := func(tenths int) string { return waited(h.waits[(len(h.waits)*tenths+9)/10-1]) }
 	h.Add("<h2>Time to answer</h2><p>Half within %s, and nine in ten within %s.</p><table>", within(5), within(9))
-	rest := h.waits
+	rest, from := h.waits, "0 s"
 	for _, limit := range []time.Duration{10 * time.Second, time.Minute, 10 * time.Minute, time.Hour, 0} {
-		count, label := len(rest), "longer"
+		count, label := len(rest), "over "+from
 		if limit > 0 {
 			count, _ = slices.BinarySearch(rest, limit)
-			label = "under " + waited(limit)
+			label, from = from+" to "+waited(limit), waited(limit)
 		}
 		h.Add(`<tr><th>%s<td>%s<td><div class="bar"><b style="width:%s%%"></b></div>`+"\n", label, count, percent(count, len(h.waits)))
 		rest = rest[count:]
@@ -136,10 +147,11 @@ func (h *htmlPrinter) writeActs() {
 		h.Add("<h2>Asked most</h2>")
 	}
 	for _, act := range acts {
-		h.Add(`<div class="row"><b>%s×</b> <code>%s</code> <span class="faint">%s</span>`, act.total(), oneLine(act.name), oneLine(act.project))
+		h.Add(`<div class="row"><b>%s×</b> <code>%s</code> <span class="faint">%s</span>`, act.total(),
+			oneLine(act.name), oneLine(strings.TrimPrefix(path.Base(act.project), ".")))
 		switch {
-		case act.rejected > 0:
-			h.Add(`<p class="faint">No rule is suggested, since %s of them met a rejection.</p>`, act.rejected)
+		case h.metRejection(act):
+			h.Add(`<p class="faint">No rule is suggested, since a call like it was rejected.</p>`)
 		case act.hasValidRules() && act.approved > 0:
 			h.Add(`<p>In rules.json, this would have spared %s:</p><pre>%s</pre>`, card.Count(act.total(), "question"), card.MaskedText(act.rules))
 		case act.isDemanded:

@@ -21,9 +21,11 @@ type summary struct {
 	requests int
 	days     map[string]*outcomes
 	// waits are the times that people took to answer.
-	waits  []time.Duration
-	acts   map[actKey]*frequentAct
-	latest []*Entry
+	waits []time.Duration
+	acts  map[actKey]*frequentAct
+	// rejected has the rules that would have passed a call which a person rejected.
+	rejected map[string]bool
+	latest   []*Entry
 }
 
 // outcomes counts the questions that went to a person.
@@ -72,6 +74,11 @@ func (s *summary) add(e *Entry) {
 	act := cmp.Or(s.acts[key], &frequentAct{actKey: key})
 	s.acts[key] = act
 	act.add(one)
+	if one.rejected > 0 && key.rules != "" {
+		// In a line of several commands, the first is likely to be the one that mattered.
+		first, _, _ := strings.Cut(key.rules, ",\n")
+		s.rejected[first] = true
+	}
 	act.isRisky, act.isDemanded = act.isRisky || e.Risk != "", act.isDemanded || e.Rule != ""
 }
 
@@ -104,6 +111,10 @@ func keyOf(e *Entry) actKey {
 func quoted(text string) string {
 	quoted, _ := jsontext.AppendQuote(nil, text) // The journal holds only UTF-8.
 	return string(quoted)
+}
+
+func (s *summary) metRejection(act *frequentAct) bool {
+	return act.rejected > 0 || slices.ContainsFunc(strings.Split(act.rules, ",\n"), func(rule string) bool { return s.rejected[rule] })
 }
 
 // hasValidRules reports whether rules check would take the rules.
