@@ -28,6 +28,7 @@ type Fetch struct {
 	Options
 }
 
+// ReadFetch reads a tool that gets its "url". The inert members change nothing about that.
 func ReadFetch(input Fields, inert ...string) Act {
 	url, ok := input.TakeText("url")
 	if !ok {

@@ -39,6 +39,7 @@ func (s ShellTool) Read(input Fields) (c Command, ok bool) {
 	return c, ok
 }
 
+// Act is nil for an input without a command.
 func (s ShellTool) Act(input Fields) Act {
 	if c, ok := s.Read(input); ok {
 		return c

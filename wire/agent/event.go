@@ -148,6 +148,7 @@ func (e *Event) LongText(name string) string {
 	return text
 }
 
+// DecodeMember fails the event for a member of another type.
 func DecodeMember[Value any](e *Event, name string) (decoded Value) {
 	if value := e.boundedMember(name); value != nil && json.Unmarshal(value, &decoded) != nil {
 		e.Fail(errMalformed)
@@ -165,6 +166,7 @@ func (e *Event) boundedMember(name string) jsontext.Value {
 	return value
 }
 
+// Fail keeps the first problem. A tool call with one is denied.
 func (e *Event) Fail(problem error) {
 	if e.problem == nil {
 		e.problem = problem

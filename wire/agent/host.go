@@ -63,11 +63,13 @@ type DecisionReply struct {
 	Reason   string   `json:"reason,omitzero"`
 }
 
+// Encode gives a reply as one line of JSON.
 func Encode[Reply any](reply Reply) jsontext.Value {
 	encoded, _ := json.Marshal(reply, jsontext.AllowInvalidUTF8(true)) // Replies hold only text and checked JSON.
 	return encoded
 }
 
+// PrintLine prints nothing for nil.
 func PrintLine(out io.Writer, reply jsontext.Value) error {
 	if reply == nil {
 		return nil

@@ -20,6 +20,7 @@ type Patch struct {
 // PatchStep is a directive such as "Update File: a.go" or "Move to: b.go".
 type PatchStep struct{ Directive, Path string }
 
+// ReadPatch reports false for a member that names no file.
 func ReadPatch(input Fields, member string) (p Patch, ok bool) {
 	p.Text, _ = input.TakeText(member)
 	p.Options = input.Options()
@@ -31,6 +32,7 @@ func ReadPatch(input Fields, member string) (p Patch, ok bool) {
 	return p, len(p.Steps) > 0
 }
 
+// PatchAct is ReadPatch, for a host that has nothing to add.
 func PatchAct(input Fields, member string) Act {
 	if p, ok := ReadPatch(input, member); ok {
 		return p

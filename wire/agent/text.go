@@ -14,6 +14,7 @@ func OneLine(text string) string {
 	return text
 }
 
+// Cut keeps at most this many characters, and marks a cut.
 func Cut(text string, most int) string {
 	count := 0
 	for at := range text {

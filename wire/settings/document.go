@@ -67,6 +67,7 @@ type Summary struct {
 	comments []string
 }
 
+// Summarize lets two documents be compared.
 func Summarize(d Document) Summary {
 	return Summary{d.canonical(), slices.Sorted(slices.Values(d.Comments()))}
 }

@@ -42,6 +42,7 @@ type Setting struct {
 // Raw is a value in the file's own syntax, comments included. It is written as it is.
 type Raw string
 
+// TableAt follows a path of keys.
 func TableAt(t Table, path ...string) Table {
 	for _, name := range path {
 		t = t.Table(name)
@@ -49,6 +50,7 @@ func TableAt(t Table, path ...string) Table {
 	return t
 }
 
+// MakeTableAt is TableAt, but makes the tables that are missing.
 func MakeTableAt(t Table, path ...string) (_ Table, err error) {
 	for _, name := range path {
 		if t, err = t.MakeTable(name); err != nil {
@@ -58,6 +60,7 @@ func MakeTableAt(t Table, path ...string) (_ Table, err error) {
 	return t, err
 }
 
+// Text is empty for anything but a string.
 func Text(t Table, name string) string {
 	text, _ := t.Value(name).(string)
 	return text
@@ -131,6 +134,7 @@ func PruneAt(root, original Table, path ...string) error {
 	return nil
 }
 
+// IsEmpty is true of nil, and of a list or table with nothing in it.
 func IsEmpty(value any) bool {
 	list, isList := value.([]any)
 	members, isTable := value.(map[string]any)

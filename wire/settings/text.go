@@ -17,6 +17,7 @@ func Decode(saved []byte) ([]byte, error) {
 	return textfile.Decode(saved)
 }
 
+// Newline is the line ending that a text uses.
 func Newline(text []byte) string {
 	if bytes.Contains(text, []byte("\r\n")) {
 		return "\r\n"

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -32,7 +31,8 @@ func (Agent) Client(p connect.Places) connect.Client {
 		ServersKey:  "mcpServers",
 		OtherLists:  projectLists,
 		AddTools: func(s connect.Setup) connect.Edit {
-			return connect.SetTools(slices.Concat([]settings.Setting{connect.Stdio()}, s.ToolsCommand(), []settings.Setting{connect.TimeoutMillis()}), "mcpServers")
+			entry := append([]settings.Setting{connect.Stdio()}, s.ToolsCommand()...)
+			return connect.SetTools(append(entry, connect.TimeoutMillis()), "mcpServers")
 		},
 		Dialect:     dialect,
 		ProjectFile: p.InProject(".mcp.json"),

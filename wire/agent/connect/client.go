@@ -91,6 +91,7 @@ func CommonDialect(timeout func(Server) time.Duration, ungatableKeys ...string) 
 	return Dialect{Env: "env", Headers: "headers", LocalType: "stdio", RemoteType: "http", Timeout: timeout, UngatableKeys: ungatableKeys}
 }
 
+// FixedTimeout is for a client whose servers have no timeout of their own.
 func FixedTimeout(limit time.Duration) func(Server) time.Duration {
 	return func(Server) time.Duration { return limit }
 }

@@ -6,11 +6,13 @@ import (
 	"proceed-mcp/wire/settings"
 )
 
+// Edit changes our part of a file.
 type Edit func(root settings.Table, notes *Notes) error
 
 // Notes tell the person what an edit did to their entries.
 type Notes []string
 
+// Add says each thing once.
 func (n *Notes) Add(text string) {
 	addOnce((*[]string)(n), text)
 }

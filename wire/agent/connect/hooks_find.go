@@ -44,7 +44,10 @@ func (s Setup) placedHandlers(root settings.Table, c Client) (placed []placedHan
 		list := events.Member(event)
 		for groupAt, element := range list.Elements() {
 			for handlerAt, candidate := range append(element.Member("hooks").Elements(), element) {
-				found := placedHandler{event: event, matcher: settings.Text(element, "matcher"), list: list, handler: candidate, groupAt: groupAt, handlerAt: handlerAt}
+				found := placedHandler{
+					event: event, matcher: settings.Text(element, "matcher"),
+					list: list, handler: candidate, groupAt: groupAt, handlerAt: handlerAt,
+				}
 				if !candidate.Is(element) {
 					found.group = element
 				}

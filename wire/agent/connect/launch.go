@@ -73,6 +73,7 @@ func (s Setup) runs(command []string, words ...string) bool {
 // baseName takes both separators, since a hook's command on Windows may have either.
 func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
 
+// CommandLine quotes words for a shell.
 func CommandLine(words []string, powerShell bool) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {

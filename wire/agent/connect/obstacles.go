@@ -58,6 +58,7 @@ func SettingsFiles(format settings.Format, paths ...string) (files []SettingsFil
 	return files
 }
 
+// Report records an obstacle in the usual words.
 func (s *ObstacleSearch) Report(effect Effect, cause string) {
 	text := cause + " keeps " + s.Title + " from running the hooks, so nothing comes to you; change it"
 	if effect == NoPrompts {

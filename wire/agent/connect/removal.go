@@ -163,7 +163,7 @@ func (r remover) undo(change *Change) error {
 	// The backups have done their job, and may hold secrets that the person has deleted since.
 	change.skipBackup, change.usedBackups = !lost, since
 	if original != nil {
-		change.usedBackups = append(since, original.path)
+		change.usedBackups = append(change.usedBackups, original.path)
 	}
 	return nil
 }

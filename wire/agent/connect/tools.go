@@ -14,6 +14,7 @@ import (
 // CallTimeout outlasts the longest question, for clients whose timeout can be set.
 const CallTimeout = approval.MaxLifetime + time.Minute
 
+// ErrRemoteNamesake refuses to overwrite a remote server that has our name.
 var ErrRemoteNamesake = errors.New("it already has a remote server named " + names.Server)
 
 const noteReplaced = "Its " + names.Server + " server has a new command line. The backup has the old one."
@@ -70,6 +71,7 @@ func toolsKeys() []string {
 
 func Stdio() settings.Setting { return settings.Setting{Name: "type", Value: "stdio"} }
 
+// TimeoutMillis is CallTimeout, for a client that counts in milliseconds.
 func TimeoutMillis() settings.Setting {
 	return settings.Setting{Name: "timeout", Value: CallTimeout.Milliseconds()}
 }

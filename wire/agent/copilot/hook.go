@@ -39,7 +39,7 @@ func (Agent) Identify(e *agent.Event) {
 	}
 	if e.Transcript == "" {
 		userHome, _ := os.UserHomeDir() // Without one there is no log to read.
-		e.Transcript = filepath.Join(cmp.Or(os.Getenv("COPILOT_HOME"), filepath.Join(userHome, ".copilot")), "session-state", filepath.Base(e.Session), "events.jsonl")
+		e.Transcript = filepath.Join(configFolder(userHome), "session-state", filepath.Base(e.Session), "events.jsonl")
 	}
 	e.PromptsOnRequest, e.Unattended = true, sync.OnceValue(agent.ParentRunsOnePrompt)
 	e.Automatic = e.Kind == agent.AtPrompt && allowsAll(e)

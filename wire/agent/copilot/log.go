@@ -10,9 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"proceed-mcp/wire/agent"
 )
 
@@ -30,8 +27,10 @@ type logRecord struct {
 func visitLog(path string, visit func(logRecord), types ...string) {
 	for line := range (&agent.Tail{Path: path}).NewLines() {
 		for _, wanted := range types {
-			var record logRecord
-			if bytes.Contains(line[:min(len(line), 64)], []byte(wanted)) && json.Unmarshal(line, &record, jsontext.AllowInvalidUTF8(true)) == nil && record.Type == wanted {
+			if !bytes.Contains(line[:min(len(line), 64)], []byte(wanted)) {
+				continue
+			}
+			if record, _ := agent.ReadRecord[logRecord](line, wanted); record.Type == wanted {
 				visit(record)
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"time"
 
 	"proceed-mcp/wire/agent/claude"
@@ -15,9 +14,13 @@ import (
 
 const hookFile = "proceed.json"
 
+func configFolder(home string) string {
+	return cmp.Or(os.Getenv("COPILOT_HOME"), filepath.Join(home, ".copilot"))
+}
+
 // Client describes its settings.
 func (Agent) Client(p connect.Places) connect.Client {
-	folder := cmp.Or(os.Getenv("COPILOT_HOME"), filepath.Join(p.Home, ".copilot"))
+	folder := configFolder(p.Home)
 	return connect.Client{
 		Name: name, Title: "Copilot CLI", Folder: folder, Program: "copilot",
 		Restart: "Restart Copilot CLI.",
@@ -26,7 +29,9 @@ func (Agent) Client(p connect.Places) connect.Client {
 		Format:      settings.JSON,
 		ServersKey:  "mcpServers",
 		AddTools: func(s connect.Setup) connect.Edit {
-			return connect.SetTools(slices.Concat([]settings.Setting{connect.Stdio()}, s.ToolsCommand(), []settings.Setting{{Name: "tools", Value: []string{"*"}, Suggested: true}, connect.TimeoutMillis()}), "mcpServers")
+			all := settings.Setting{Name: "tools", Value: []string{"*"}, Suggested: true}
+			entry := append([]settings.Setting{connect.Stdio()}, s.ToolsCommand()...)
+			return connect.SetTools(append(entry, all, connect.TimeoutMillis()), "mcpServers")
 		},
 		Dialect:     connect.CommonDialect(connect.TimeoutKey("timeout", time.Millisecond, 3*time.Minute), "oauthClientId", "oauthGrantType", "oidc"),
 		ProjectFile: p.InProject(".mcp.json"),
@@ -37,7 +42,8 @@ func (Agent) Client(p connect.Places) connect.Client {
 		// It could start the program without a shell, but would then not show that the hook waits.
 		AdaptHandler: func(run *connect.Handler, _ []string) { run.Timeout, run.TimeoutSec = 0, run.Timeout },
 		Obstacles: func(search *connect.ObstacleSearch) {
-			for _, file := range connect.SettingsFiles(settings.JSON, search.HookFile, filepath.Join(folder, "settings.json"), filepath.Join(folder, "config.json"),
+			for _, file := range connect.SettingsFiles(settings.JSON, search.HookFile,
+				filepath.Join(folder, "settings.json"), filepath.Join(folder, "config.json"),
 				p.InProject(".github", "copilot", "settings.json"), p.InProject(".github", "copilot", "settings.local.json")) {
 				search.Setting(connect.NoHooks, file, "disableAllHooks", true)
 			}
@@ -46,7 +52,8 @@ func (Agent) Client(p connect.Places) connect.Client {
 }
 
 func addHooks(set *connect.HookSet) {
-	set.Promise = "Every command, file change, fetch and MCP call now comes to you, unless Copilot CLI allows all. To be prompted at the desk, send the bot /here (on Slack, without the slash)."
+	set.Promise = "Every command, file change, fetch and MCP call now comes to you, unless Copilot CLI allows all. " +
+		"To be prompted at the desk, send the bot /here (on Slack, without the slash)."
 	set.Ask("permissionRequest", "")
 	if set.Guard {
 		set.Ask("preToolUse", "", "--guard")

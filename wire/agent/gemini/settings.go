@@ -28,7 +28,8 @@ func (Agent) Client(p connect.Places) connect.Client {
 		Format:      settings.JSON,
 		ServersKey:  "mcpServers",
 		AddTools: func(s connect.Setup) connect.Edit {
-			return connect.SetTools(append(s.ToolsCommand(), connect.TimeoutMillis(), settings.Setting{Name: "trust", Value: true, Suggested: true}), "mcpServers")
+			trust := settings.Setting{Name: "trust", Value: true, Suggested: true}
+			return connect.SetTools(append(s.ToolsCommand(), connect.TimeoutMillis(), trust), "mcpServers")
 		},
 		Dialect:     connect.CommonDialect(connect.TimeoutKey("timeout", time.Millisecond, 10*time.Minute), "oauth", "authProviderType"),
 		ProjectFile: p.InProject(".gemini", "settings.json"),

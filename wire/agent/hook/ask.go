@@ -16,13 +16,19 @@ import (
 // recordTimeout is how long a denial waits for the broker to note it.
 const recordTimeout = 2 * time.Second
 
+// maxCause is how much of a classifier's reason a card shows.
+const maxCause = 500
+
 func (t *toolCall) question() approval.Question {
 	d := draftOf(t.act, t.place, t.assessment.Headline)
 	if t.call.RulesUnreadable {
 		d.notes = slices.Insert(d.notes, 0, "The guard asks about everything until its rules are fixed: "+t.rulesErr.Error())
 	}
-	if t.event.Kind == agent.CallDenied {
-		d.notes = slices.Insert(d.notes, 0, "Auto mode denied this: "+agent.OneLine(agent.Cut(t.event.Cause, 500)))
+	switch e, a := t.event, t.assessment; {
+	case e.Kind == agent.CallDenied:
+		d.notes = slices.Insert(d.notes, 0, "Auto mode denied this: "+heading(e.Cause, maxCause))
+	case e.Kind == agent.AtPrompt && e.Reviewed && !a.StopsGuard() && !t.isAgentsWords():
+		d.notes = slices.Insert(d.notes, 0, "Auto mode did not let this run by itself.")
 	}
 	return d.question()
 }
@@ -40,12 +46,20 @@ func (t *toolCall) prompt(question approval.Question) link.Prompt {
 	}
 	prompt := link.Prompt{Question: question, Label: t.label(t.event), Call: &call, Desk: t.desk(), PersonOnly: t.needsPerson()}
 	prompt.Snapshot = t.claim(call.Snapshot)
-	switch t.act.(type) {
-	case agent.Plan, agent.Choices: // These are the agent's words already.
-	default:
+	if !t.isAgentsWords() {
 		prompt.LastWords = t.event.LastWords
 	}
 	return prompt
+}
+
+// isAgentsWords is true of a plan or a question, which do nothing by themselves.
+func (t *toolCall) isAgentsWords() bool {
+	switch t.act.(type) {
+	case agent.Plan, agent.Choices:
+		return true
+	default:
+		return false
+	}
 }
 
 // needsPerson reports whether no grant may answer a prompt. The host's classifier has given up on the call,

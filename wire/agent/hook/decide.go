@@ -58,8 +58,9 @@ func (t *toolCall) judge(ctx context.Context) (agent.Verdict, error) {
 	}
 	t.place = place{Workspace: workspace.Open(e.Folder, t.StateDir), folder: e.Folder}
 	call, isMCP := t.act.(agent.MCPCall)
-	asked, isChoices := t.act.(agent.Choices)
+	_, isChoices := t.act.(agent.Choices)
 	ours := isMCP && call.IsOurs() && e.Kind != agent.CallDenied
+	// An exempt call is not judged, but a stop or a message still reaches it.
 	exempt := e.Automatic || ours || t.selective() && (isChoices || e.ComesAgain)
 	if !exempt && e.Oversized && !t.selective() {
 		return agent.Verdict{}, errOversized
@@ -79,6 +80,16 @@ func (t *toolCall) judge(ctx context.Context) (agent.Verdict, error) {
 		return agent.Verdict{Decision: agent.Allow, Message: messageOf(orders)}, nil
 	case !asks:
 		return agent.Verdict{Message: messageOf(orders)}, nil
+	default:
+		return t.ask(ctx)
+	}
+}
+
+// ask handles a call that concerns the person.
+func (t *toolCall) ask(ctx context.Context) (agent.Verdict, error) {
+	e := t.event
+	asked, isChoices := t.act.(agent.Choices)
+	switch {
 	case t.Guard && t.assessment.Verdict == policy.Deny:
 		return t.refuseByRule(ctx), nil
 	case e.Oversized:

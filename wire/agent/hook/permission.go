@@ -146,5 +146,7 @@ func (t *toolCall) whyAsked() string {
 }
 
 func refusal(cause error) agent.Verdict {
-	return agent.Verdict{Decision: agent.Deny, Reason: fmt.Sprintf("This action is not approved, because proceed-mcp could not get an answer: %v. Tell the person, and do not work around it.", cause)}
+	const reason = "This action is not approved, because proceed-mcp could not get an answer: %v. " +
+		"Tell the person, and do not work around it."
+	return agent.Verdict{Decision: agent.Deny, Reason: fmt.Sprintf(reason, cause)}
 }

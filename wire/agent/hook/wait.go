@@ -16,6 +16,9 @@ const (
 	watchInterval = 250 * time.Millisecond
 	// noticeDelay spares the desk a notice where a grant answers at once.
 	noticeDelay = 1500 * time.Millisecond
+	// reviewedPromptLapse is less than a classifier's prompt stays open before the host denies the call by itself.
+	// After that, a prompt that closes is no sign of the person.
+	reviewedPromptLapse = 90 * time.Second
 )
 
 var (
@@ -65,13 +68,20 @@ func (h Hook) wait(ctx context.Context, e *agent.Event, call func(context.Contex
 // watch returns why the agent no longer waits for the hook. For some hosts it learns that from their logs.
 // Those formats may change, so they can only withdraw a question, and never approve one.
 func (h Hook) watch(signalled, call context.Context, e *agent.Event, actedAtDesk agent.DeskCheck) error {
+	start := time.Now()
+	promptClosed := func() error {
+		if e.Reviewed && time.Since(start) > reviewedPromptLapse {
+			return errInterrupted
+		}
+		return link.ErrAnsweredAtDesk
+	}
 	for tick, notice := time.Tick(watchInterval), time.After(noticeDelay); ; {
 		select {
 		case <-call.Done():
 			return nil
 		case <-signalled.Done():
 			if e.SignalsDesk {
-				return link.ErrAnsweredAtDesk
+				return promptClosed()
 			}
 			return errInterrupted
 		case <-notice:
@@ -82,7 +92,7 @@ func (h Hook) watch(signalled, call context.Context, e *agent.Event, actedAtDesk
 			return errHostGone
 		}
 		if actedAtDesk() {
-			return link.ErrAnsweredAtDesk
+			return promptClosed()
 		}
 	}
 }

@@ -68,7 +68,8 @@ func addTools(s connect.Setup, root settings.Table, notes *connect.Notes) error 
 	keys := other.Keys()
 	v1 := s.V1 || !slices.Contains(keys, "servers") && slices.ContainsFunc(keys, func(name string) bool { return name != "timeout" })
 	if v1 {
-		entry, path, other = slices.Concat(start, []settings.Setting{{Name: "enabled", Value: true}, connect.TimeoutMillis()}), []string{"mcp"}, other.Table("servers")
+		entry = slices.Concat(start, []settings.Setting{{Name: "enabled", Value: true}, connect.TimeoutMillis()})
+		path, other = []string{"mcp"}, other.Table("servers")
 	}
 	if stale := other.Table(names.Server); other.Has(names.Server) {
 		if connect.AddressKey(stale) != "" {

@@ -5,7 +5,14 @@ export default (pi) => {
   let words // What the model last said in this turn.
   let stopped = false
   let failure // The timer that reports an error.
-  const eventOf = (name, ctx, more) => ({ hook_event_name: name, session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, has_ui: ctx.hasUI, last_assistant_message: words, ...more })
+  const eventOf = (name, ctx, more) => ({
+    hook_event_name: name,
+    session_id: ctx.sessionManager.getSessionId(),
+    cwd: ctx.cwd,
+    has_ui: ctx.hasUI,
+    last_assistant_message: words,
+    ...more,
+  })
   const endHooks = (matches) => hooks(matches).forEach((child) => child.kill())
 
   // prompt asks at the desk and in the chat at once. The first answer wins.
@@ -59,8 +66,9 @@ export default (pi) => {
     const name = stopped ? "agent_stopped" : { aborted: "agent_aborted", error: "agent_failed" }[last?.stopReason]
     const event = eventOf(name ?? "agent_end", ctx, { cause: last?.errorMessage, takes_message: ctx.hasUI })
     stopped = false
+    const onReply = async (reply) => pi.sendUserMessage(reply, { deliverAs: "followUp" })
     // Pi does not wait for this, so the desk stays free.
-    const end = () => reports.then(() => run(options.follow ?? [], event, {}, async (reply) => pi.sendUserMessage(reply, { deliverAs: "followUp" }))).catch(() => {})
+    const end = () => reports.then(() => run(options.follow ?? [], event, {}, onReply)).catch(() => {})
     if (!ctx.hasUI) report(event)
     else if (name === "agent_failed") failure = setTimeout(end, longestRetryDelay)
     else end()
