@@ -2,12 +2,22 @@ package mask
 
 import "strings"
 
-// shellDefault reads the fallback in ${PASSWORD:-value}.
+// shellDefault reads the fallback in ${PASSWORD:-value}, and in Spring's ${PASSWORD:value}.
 func (s *scanner) shellDefault(n name, at int) int {
-	if !strings.HasPrefix(s.text[at:], ":-") {
+	start := at + len(":")
+	if byteAt(s.text, start) == '-' {
+		start++
+	} else if !is(byteAt(s.text, start), letter) {
 		return 0
 	}
-	return s.literal(min(n.naming, hintName), s.bareValue(at+len(":-"), shellWord))
+	end := skip(s.text, start, wordByte|dot)
+	switch {
+	case byteAt(s.text, at) != ':':
+		return 0
+	case byteAt(s.text, end) == '}' && n.naming == passwordName && oneOf(byteAt(s.text, skipBack(s.text, n.Start-len("${"), blank|quote)-1), ":="):
+		return s.literal(n.naming, s.enclosed(start, end, opaque))
+	}
+	return s.literal(min(n.naming, hintName), s.bareValue(start, shellWord))
 }
 
 // assignment reads NAME=value: a variable, a flag, a query string, or a keyword argument in source code.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"proceed-mcp/state/policy/programs"
 )
 
 const (
@@ -145,7 +147,7 @@ func namingOfLabel(label string) naming {
 		return ordinary
 	case "pw", "bcrypt":
 		return passwordName
-	case "pin", "otp", "cvv", "cvc":
+	case "pin", "otp", "cvv", "cvc", "--pin", "--otp":
 		return hintName
 	}
 	switch n := namingOf(name); {
@@ -230,7 +232,7 @@ func (p *phrase) maskTied(name int) {
 	}
 	// {"name": "DB_PASSWORD", "value": S} and {"element": "Password field", "text": S}
 	const describing = "name key element selector locator target label field placeholder type id"
-	if isListed(lastPart(p.word(name-1)), describing) {
+	if isListed(lastPart(p.word(name-1)), describing) && !strings.Contains(label, "button") {
 		for i := max(0, name-reach); i < min(len(p.tokens)-1, name+reach); i++ {
 			if (p.word(i) == "text" || hasSuffixFold(p.word(i), "value")) && oneOf(byteAt(p.gap(i+1), 0), ":=") {
 				p.maskLiteral(i+1, n)
@@ -266,7 +268,7 @@ func (p *phrase) maskTied(name int) {
 		end := p.tokens[next].End
 		tied = n == passwordName && strings.HasSuffix(p.gap(name), "|") && strings.HasPrefix(strings.TrimLeft(p.text[end:], "`"), " |")
 	case gap == "" && next == name+1: // #define WIFI_PASSWORD "S"
-		isName := lastPart(label) != label && classesIn(label).has(upper)
+		isName := lastPart(label) != label && classesIn(label).has(upper) || isListed(p.word(name-1), "with and")
 		tied = n == passwordName && isName && !p.isQuoted(name) && p.text[p.tokens[next].End] == '"'
 	case gap == "": // The password is `S`
 		tied = n == passwordName && !p.isQuoted(name) && !isCode(value)
@@ -315,7 +317,7 @@ func literalIn(text string, r Range, n naming) []Range {
 // maskNear masks the words around a name that look like secrets, as in auth=("admin", "Xk9mP2vL8q").
 func (p *phrase) maskNear(name int) {
 	n, label := p.tokens[name].naming, p.word(name)
-	if isListed(label, "pin otp cvv cvc") {
+	if isListed(label, "pin otp cvv cvc --pin --otp") {
 		const minDigits = 4
 		if code := p.word(name + 1); classesIn(code) == digit && (len(code) >= minDigits || label[0]|0x20 == 'c') {
 			p.found = append(p.found, p.tokens[name+1].Range)
@@ -336,7 +338,7 @@ func (p *phrase) maskNear(name int) {
 			len(p.tokens) == 2 && classesIn(label) == lower || p.word(i-1) == "echo")
 		isCamelCase := is(word[0], lower) && all.has(upper) && looksLikeIdentifier(word)
 		follows := i > name && !isCamelCase && (t.quoted || isArgument || isListed(p.word(i-1), "is was to / password") || p.gap(i) == ":")
-		likely := wantsPassword && follows && !p.isUser(i) || isUser && isListed(p.word(i-1), "-p /")
+		likely := wantsPassword && follows && !p.isUser(i) || isUser && (p.word(i-1) == "/" || p.word(i-1) == "-p" && !p.namesProgramWithPasswords())
 		isWord := all.only(alphanumeric|symbol) || all.only(wordByte|symbol) && all&letter == letter && !looksLikeIdentifier(word)
 		isKey := all&letter == letter && !isUser || t.quoted && i > name && p.gap(i) == "(" && hasSuffixFold(label, "key")
 		switch {
@@ -347,6 +349,14 @@ func (p *phrase) maskNear(name int) {
 			p.found = append(p.found, t.Range)
 		}
 	}
+}
+
+// namesProgramWithPasswords reports whether a program's file says what its options mean: after mysql's -p is a database.
+func (p *phrase) namesProgramWithPasswords() bool {
+	return slices.ContainsFunc(p.tokens[:min(len(p.tokens), 2*reach)], func(t token) bool {
+		program := programs.Named(t.in(p.text))
+		return program != nil && program.PromptOptions != ""
+	})
 }
 
 func isShortOption(word string) bool { return len(word) == len("-p") && word[0] == '-' }

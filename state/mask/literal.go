@@ -62,7 +62,7 @@ func (s *scanner) literal(n naming, v value) int {
 			if v.Start = skip(s.text[:v.End], v.Start+len(scheme), blank); v.Start == v.End || isPlain(s.textOf(v), classesIn(s.textOf(v))) {
 				return 0
 			}
-		} else if isSentence(text) {
+		} else if isSentence(text) || n != passwordName && is(text[0], upper) && !v.all.has(digit) {
 			return 0
 		}
 	}

@@ -90,7 +90,7 @@ func isNumber(value string) bool {
 		return false
 	}
 	switch value[end:] {
-	case "", "ms", "s", "m", "h", "d", "k", "K", "M", "%", "x":
+	case "", "ms", "s", "m", "h", "d", "k", "K", "M", "%", "x", "seconds", "minutes", "hours", "days":
 		return true
 	}
 	const maxHex = len("0xFFFFFFFF")
@@ -250,6 +250,8 @@ func looksGenerated(word string) bool {
 	const minMixed, minLong, minHex = 8, 20, 24
 	all, changes := classesIn(word), countChanges(word)
 	switch {
+	case isCapitalizedWords(word[:skipBack(word, len(word), digit)]):
+		return false
 	case all&letter == letter && all.has(digit):
 		return len(word) >= minMixed && changes*4 >= len(word) && changes > 2 || len(word) >= minLong && changes*6 >= len(word)
 	case all&letter == letter:
@@ -259,6 +261,18 @@ func looksGenerated(word string) bool {
 	default:
 		return looksRandom(word) && changes*5 >= len(word)
 	}
+}
+
+// isCapitalizedWords reports whether a text is words of three letters or more, each with a capital: AddApiKeys.
+func isCapitalizedWords(text string) bool {
+	for at := 0; at < len(text); {
+		end := skip(text, at+1, lower)
+		if !is(text[at], upper) || end-at < len("Api") {
+			return false
+		}
+		at = end
+	}
+	return text != ""
 }
 
 // looksChosen reports whether a word has what the rules for passwords demand, as Winter2026! does.

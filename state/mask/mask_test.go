@@ -124,6 +124,7 @@ var secrets = []string{
 
 	// Arguments that can hardly be anything else.
 	`process.env.DB_PASSWORD ?? '‹swordfish›'`, `set :db_password, '‹swordfish›'`, `{"key":"ALGOLIA_ADMIN_KEY","value":"‹KEY›"}`,
+	`pnpm publish --otp ‹482913›`, `password: ${DB_PASSWORD:‹swordfish›}`, `log in as "ana" with password "‹swordfish›"`,
 	`hash('‹Sup3rAdmin!›', 10)`,
 	`new PDO(dsn, 'shop', '‹r00tPhp!x›')`, `influx write --org acme -t ‹kR7vXq2LmN9pWz4TbY0cHs8D›`,
 
@@ -183,6 +184,8 @@ var inSight = []string{
 	`{"pageToken":"` + madeUp + `"}`, `["username", "password", "email"]`, `kubectl create configmap a --from-literal=mode=fast`,
 	`git commit -m "Fix token refresh (a1b2c3d4e5)"`, `hash(password, "pbkdf2_sha256")`, `{"action":"reset_password","user_id":"Xk9mP2vL8q"}`,
 	`solana transfer -k id.json 7EcDhSYGxXyscszYEp35KHN8vvw3svAuLKTzXwCFLtV 1`, `stripe refunds create -c ch_3MtwBwLkdIwHu7ix28a3tqPa`,
+	`mysql -u root -p shop2027`, `ef migrations add AddApiKeys2 --project Shop.Auth`, `reset_password_within = 6.hours`,
+	`{"apiKey":"Clave de API"}`, `{"selector":"button#show-password","text":"Show"}`, `${PASSWORD:-halt} now`,
 	`cp -p a.key Build2027Q1/`,
 	`read("Sheet1!A2")`, `requireAuth(render("layoutV2"))`, `{"file_key":"` + madeUp + `"}`,
 	`API_KEY=your-api-key-here`, `aws s3api get-object --key 2027/01/a8F3k2J9x1.gz`, `register("ana", "OAuth2Client")`,
