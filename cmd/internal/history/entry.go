@@ -28,6 +28,7 @@ type Entry struct {
 	Choices []string `json:"choices,omitzero"`
 
 	Risk            string           `json:"risk,omitzero"`
+	Sensitive       string           `json:"sensitive,omitzero"`
 	Facts           []string         `json:"facts,omitzero"`
 	Rule            string           `json:"rule,omitzero"`
 	RuleReason      string           `json:"rule_reason,omitzero"`
@@ -66,7 +67,8 @@ func newEntry(r *approval.Request) *Entry {
 		Agent: r.Session.Agent, SessionID: r.Session.ID, Project: r.Session.Project,
 		Branch: r.Branch, Requester: r.RequestedBy(),
 		Action: r.Action, Context: r.Context, Details: r.Details,
-		Risk: r.Effect.Risk, Rule: r.Effect.Rule, RuleReason: r.Effect.Reason,
+		Risk: r.Effect.Risk, Sensitive: r.Effect.Sensitive,
+		Rule: r.Effect.Rule, RuleReason: r.Effect.Reason,
 		Approvers: r.Quorum.People, ApprovalsNeeded: r.Quorum.Needed(), CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt,
 		Resolution: r.Resolution(), AnsweredBy: r.Votes, Undelivered: r.Undelivered(),
 	}
@@ -119,10 +121,10 @@ func (e *Entry) addGrantEnd(history *ledger.History) (err error) {
 }
 
 // texts lists all the free text but the choices.
-func (e *Entry) texts() [18]*string {
+func (e *Entry) texts() [19]*string {
 	return [...]*string{
 		&e.ClientRequestID, &e.Label, &e.Agent, &e.SessionID, &e.Project, &e.Action, &e.Context, &e.Details,
-		&e.Risk, &e.Rule, &e.RuleReason, &e.ResponseText, &e.Choice, &e.GrantCovers, &e.Undelivered,
+		&e.Risk, &e.Sensitive, &e.Rule, &e.RuleReason, &e.ResponseText, &e.Choice, &e.GrantCovers, &e.Undelivered,
 		&e.Branch, &e.Requester, &e.Channel,
 	}
 }

@@ -102,6 +102,7 @@ func (p *requestPage) describe(e *Entry, history *ledger.History) error {
 	p.quote("Why it never arrived", e.Undelivered)
 	p.quote("Rule", e.Rule, e.RuleReason)
 	p.quote("Risk", e.Risk)
+	p.quote("Sensitive", e.Sensitive)
 	p.quote("Response", e.ResponseText)
 	p.quote("Agent", strings.TrimSpace(e.Agent+" "+e.SessionID))
 	p.quote("Project", e.Project)

@@ -85,9 +85,10 @@ func (r *programRun) request(parsed arguments, saves bool) {
 		!r.Input.Given && !match.Any("*@* *%output* *method*", extras)
 	body := joined(parsed.values("-d --data --data-raw --data-binary --json --post-data")) + r.Input.Text
 	deletes := method == "DELETE" || mutationDeletes(body)
-	// Some databases take SQL over HTTP, bare or as a JSON string.
-	for text := range strings.SplitSeq(body, `"`) {
-		if isSQL(text) {
+	// Some databases take SQL over HTTP, bare or as in {"query": "..."}.
+	parts := strings.Split(body, `"`)
+	for i, text := range parts {
+		if (i == 0 || i > 1 && match.Listed("sql query statement", parts[i-2])) && isSQL(text) {
 			r.markRisky(sqlRisk(text))
 		}
 	}

@@ -107,3 +107,17 @@ func (r *programRun) ownsPath(name string) bool {
 	place := r.disk.Locate("", name, true)
 	return place.Inside && !match.Any(installedPaths, "./"+place.Relative)
 }
+
+// Source implements shell.Judge.
+func (j *Judge) Source(c shell.Command, file shell.Word) string {
+	r := &programRun{Judge: j, Command: c, act: policy.Act{Text: c.Text}}
+	r.checkDownloaded(file)
+	_, text, _ := r.readFile(file)
+	if r.act.Limits != 0 {
+		j.add(r.act)
+	}
+	if !j.spend(len(text) + judgedPerWord) {
+		return ""
+	}
+	return text
+}

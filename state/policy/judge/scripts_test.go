@@ -135,6 +135,14 @@ esac
 	f.WantOffer("risky", "OUT=~/dist tools/dev.sh build")
 }
 
+func TestAScriptSharesItsShellWithWhatItSources(t *testing.T) {
+	f := withFiles(t, "lib.sh", "OUT=(dist coverage)\nwipe() { rm -rf ~/data; }\n", "loop.sh", ". ./loop.sh; . ./loop.sh",
+		"clean.sh", `. "$(dirname "$0")/lib.sh"; for d in "${OUT[@]}"; do rm -rf "$d"; done; [ -z "$1" ] || wipe`)
+	f.WantOffer("./clean.sh", "./clean.sh")
+	f.WantOffer("risky", "./clean.sh all")
+	f.WantOffer("exact", "./loop.sh")
+}
+
 func TestAScriptIsReadAsPeopleSaveIt(t *testing.T) {
 	wide := func(text string) string {
 		saved := []byte{0xff, 0xfe}

@@ -42,13 +42,16 @@ func TestASensitiveActIsOfferedForItsTarget(t *testing.T) {
 		echo x > .git/.env => risky
 		pkill -9 node => ending every process that matches node
 		ps aux | grep vite | awk '{print $2}' | xargs kill => ending every process that matches ps aux | grep vite | awk '{print $2}'
-		docker ps -q | xargs docker stop => cleaning up with docker stop $ITEM
+		docker ps -q | xargs docker rm -f => cleaning up with docker rm -f $ITEM
+		docker kill $(docker ps -q) => cleaning up with docker kill $(docker ps -q)
 		DOCKER_HOST=tcp://prod docker image prune => cleaning up with DOCKER_HOST=tcp://prod docker image prune
 		docker volume prune => risky
 		curl -XDELETE https://api.example.com/items/$ID => deleting through api.example.com
 		python3 -c 'requests.delete("https://api.example.com/a")' => deleting through api.example.com
 		gh pr merge 12 -R acme/other => merging pull requests with gh pr merge acme/other
 		kubectl delete pod web => risky
+		curl https://db.example.com -d '{"query": "DROP TABLE users"}' => risky
+		curl https://chat.example.com -d '{"text": "Delete from the list"}' => silent
 		ssh -p 22 web 'cd /srv && docker compose down; pkill node' => changing files and services on web:22
 		ssh web 'echo x > /tmp/a' => silent
 		ssh web sudo cat /var/log/syslog => reading as root on web
@@ -94,6 +97,7 @@ func TestOnlyItsOwnGrantCoversASensitiveAct(t *testing.T) {
 		}
 	}
 	f.WantVerdict(workspacetest.ParseRules(t, `{"command": "git push", "then": "allow", "risky": true}`), "allow", "git push origin main")
+	f.WantVerdict(workspacetest.ParseRules(t, `{"command": "cp", "then": "allow", "risky": true}`), "allow", "cp a.txt .env")
 	everyRisk := workspacetest.ParseRules(t, `{"risky": true, "then": "ask", "approvals": 2}`)
 	f.WantVerdict(everyRisk, "ask", "git push -f \n ls; terraform destroy")
 	f.WantVerdict(everyRisk, "", "git push origin main \n make")

@@ -160,6 +160,9 @@ func (r *programRun) findCommand() {
 		if !found.Known() || found.Kind == programs.Reader || found.Kind == programs.Builtin || match.Listed(commonWords, word.Text) {
 			continue
 		}
+		if r.program.File == "docker" && match.Listed("rm kill", word.Text) && !slices.Contains(texts(r.args[:i]), "run") {
+			return // These are its own subcommands.
+		}
 		// A name at the very end is more likely an argument, as in "install terraform", but not in "yarn release-it".
 		if i+1 < len(r.args) || r.Input.Fetched || found.File == "publishers" && (i == 0 || r.args[i-1].Text == "run") {
 			c := r.inner(r.args[i:])

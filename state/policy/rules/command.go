@@ -51,7 +51,8 @@ func (r *rule) coversCommand(act *policy.Act, home string) bool {
 		p.NextOperand(rest, func(word string) bool { return !match.IsNumber(word) && !strings.Contains(word, "=") }) >= 0 {
 		return false
 	}
-	return !act.ExceedsName || r.risky && act.Risk != "" || len(rest) == 0 && act.Folder == ""
+	return !act.ExceedsName || r.risky && (act.Risk != "" || len(act.Sensitive) > 0) ||
+		len(rest) == 0 && act.Folder == ""
 }
 
 // sameScript reports whether two paths differ only in a leading "./". Without a slash, a name is looked up on the PATH.

@@ -63,6 +63,8 @@ func (w *Walker) assignment(assignment *syntax.Assign, s state) Variable {
 		v.Name = assignment.Name.Value
 	}
 	switch {
+	case assignment.Name != nil && assignment.Array != nil && w.script != nil:
+		w.assignArray(assignment, s)
 	case assignment.Name == nil || assignment.Index != nil || assignment.Array != nil || assignment.Append:
 		w.unfollowed(assignment, s)
 	case assignment.Value != nil:

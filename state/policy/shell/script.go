@@ -20,8 +20,11 @@ type script struct {
 	file      string
 	arguments []Word
 	functions map[string]*function
+	arrays    map[string][]Word
 	// traps run at the end, when the variables that they name are set.
 	traps []string
+	// included counts the files within one another that "source" is reading.
+	included int
 	// stopsAtErrors is "set -e".
 	stopsAtErrors bool
 	// source is the file's own text, and line is the current one in it.
@@ -39,9 +42,14 @@ type function struct {
 // anyArguments stands for arguments that are not known, however many.
 var anyArguments = Word{Text: "$@", Unknown: true}
 
+func newScript(file string, arguments []Word) *script {
+	return &script{file: file, arguments: arguments, functions: map[string]*function{}, arrays: map[string][]Word{}, line: 1}
+}
+
 // File visits a script. The Words of the command are the script's path and its arguments.
 func (w *Walker) File(c Command) {
-	w.script = &script{file: c.Words[0].Text, arguments: c.Words[1:], functions: map[string]*function{}, source: c.Text, line: 1}
+	w.script = newScript(c.Words[0].Text, c.Words[1:])
+	w.script.source = c.Text
 	w.depth = 1
 	w.Script(c)
 }
@@ -79,6 +87,8 @@ func (w *Walker) scriptCall(words []Word, s state) (outcome, bool) {
 			}
 		}
 		return outcome{}, false
+	case match.Listed("source .", program) && len(args) > 0 && !args[0].Fetched:
+		s = w.include(args[0], s)
 	case program == "trap" && len(args) > 1:
 		w.script.traps = append(w.script.traps, args[0].Text)
 	case program == "set" && len(args) > 0 && args[0].Text == "--":
@@ -101,6 +111,22 @@ func (w *Walker) scriptCall(words []Word, s state) (outcome, bool) {
 		return outcome{}, false
 	}
 	return either(s), true
+}
+
+// include visits a file that a script reads into its own shell.
+func (w *Walker) include(file Word, s state) state {
+	const maxIncluded = 2
+	text := w.judge.Source(w.currentCommand(s), file)
+	if w.script.included == maxIncluded {
+		w.Incomplete = w.Incomplete || text != ""
+		return s
+	}
+	w.script.included++
+	s = w.visit(text, s)
+	w.script.included--
+	// Like a function, the file may return before it comes to an exit.
+	s.unreachable = false
+	return s
 }
 
 func (w *Walker) callFunction(f *function, arguments []Word, s state) state {
@@ -220,6 +246,34 @@ func (w *Walker) choose(clause *syntax.CaseClause, s state) state {
 		subject.Unknown = subject.Unknown || certain
 	}
 	return after.or(s)
+}
+
+// assignArray follows "a=(b c)". Whatever an earlier branch may have put there stays, since either may be the value.
+func (w *Walker) assignArray(assignment *syntax.Assign, s state) {
+	name := assignment.Name.Value
+	items := slices.Clip(w.script.arrays[name])
+	for _, element := range assignment.Array.Elems {
+		if element.Value != nil {
+			items = append(items, w.words([]*syntax.Word{element.Value}, s)...)
+		}
+	}
+	if !w.afford(len(items)) {
+		items = []Word{anyArguments}
+	}
+	w.script.arrays[name] = items
+}
+
+// listed returns the words that "$@" or "${name[@]}" stands for.
+func (w *Walker) listed(word *syntax.Word) (items []Word, known bool) {
+	switch typed := strings.Trim(w.text(word), `"`); {
+	case w.script == nil:
+	case match.Listed("$@ $* ${@}", typed):
+		items, known = w.script.arguments, true
+	case match.Wildcard("${*[@]}", typed):
+		items = w.script.arrays[typed[2:len(typed)-4]]
+		known = len(items) > 0
+	}
+	return items, known && w.afford(len(items))
 }
 
 // scriptParameter knows a script's own path and arguments, and takes a default for the value.

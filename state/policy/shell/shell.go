@@ -28,6 +28,8 @@ type Judge interface {
 	Run(Command) Stream
 	Read(c Command, file Word) Stream
 	Write(c Command, file Word, content Stream)
+	// Source returns the text of a file that a script reads into its own shell. It is empty if there is none to read.
+	Source(c Command, file Word) string
 	// Assign takes an assignment that lasts for the rest of a line. It reports whether later commands carry it.
 	Assign(text string, v Variable) (carried bool)
 	// AddUnknown takes a statement that uses a value from outside the line.

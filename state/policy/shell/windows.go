@@ -25,7 +25,7 @@ func (w *Walker) restated(c Command, statements []windows.Statement) {
 	w.judge.GiveUp()
 	outer, shown := w.script, w.shown
 	defer func() { w.script, w.shown = outer, shown }()
-	w.script = &script{file: "./script", arguments: []Word{anyArguments}, functions: map[string]*function{}}
+	w.script = newScript("./script", []Word{anyArguments})
 	if len(c.Words) > 0 {
 		w.script.file = c.Words[0].Text
 	}

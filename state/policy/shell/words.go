@@ -7,8 +7,6 @@ import (
 	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"proceed-mcp/state/policy/match"
 )
 
 type quoting int
@@ -56,8 +54,8 @@ func (f *field) word() Word {
 func (w *Walker) words(list []*syntax.Word, s state) []Word {
 	words := make([]Word, 0, len(list))
 	for _, word := range list {
-		if w.script != nil && match.Listed(`$@ "$@" $* "${@}"`, w.text(word)) && w.afford(len(w.script.arguments)) {
-			words = append(words, w.script.arguments...)
+		if items, known := w.listed(word); known {
+			words = append(words, items...)
 			continue
 		}
 		alternatives, followed := w.braces(word)
