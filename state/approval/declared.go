@@ -66,8 +66,10 @@ func validateLink(link string) error {
 	}
 	address, err := url.Parse(link)
 	unusual := func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII || r == '\\' }
-	if err != nil || address.Scheme != "https" || address.Hostname() == "" || address.User != nil || strings.ContainsFunc(link, unusual) {
-		return fault.New(fault.InvalidArgument, "link must be an https:// address in ASCII, with no spaces and no user name")
+	if err != nil || address.Scheme != "https" || address.Hostname() == "" || address.User != nil ||
+		strings.ContainsFunc(link, unusual) {
+		return fault.New(fault.InvalidArgument,
+			"link must be an https:// address in ASCII, with no spaces and no user name")
 	}
 	return validateText("link", link, 1, MaxLink)
 }

@@ -113,6 +113,7 @@ func serveMCP(w http.ResponseWriter, request *http.Request, from *caller) {
 func allowOnly(methods string) handler {
 	return func(w http.ResponseWriter, _ *http.Request, _ *caller) {
 		w.Header().Set("Allow", methods)
-		listener.Refuse(w, http.StatusMethodNotAllowed, fault.New(fault.InvalidArgument, "this address has no such method; use %s", methods))
+		listener.Refuse(w, http.StatusMethodNotAllowed,
+			fault.New(fault.InvalidArgument, "this address has no such method; use %s", methods))
 	}
 }

@@ -40,7 +40,8 @@ type Tool struct {
 func (t *Tool) Declare() (*approval.Tool, error) {
 	arguments := jsontext.Value(policy.Canonical(t.Arguments))
 	if arguments.Kind() != '{' || !arguments.IsValid() {
-		return nil, fault.New(fault.InvalidArgument, "the tool's arguments must be one JSON object, with no key given twice")
+		return nil, fault.New(fault.InvalidArgument,
+			"the tool's arguments must be one JSON object, with no key given twice")
 	}
 	const mostToIndent = approval.MaxDetailsBytes / 2
 	return &approval.Tool{Server: t.Server, Name: t.Name, Arguments: string(jsonrpc.Indented(arguments, mostToIndent))}, nil
@@ -52,9 +53,10 @@ func parseBody(key string, text []byte) (*approval.Question, error) {
 		return nil, err
 	}
 	question := &approval.Question{
-		Origin: approval.FromAPI, ClientRequestID: key, Action: given.Action, Context: given.Context, Details: given.Details,
-		Choices: given.Choices, Approvers: given.Approvers,
-		LifetimeMillis: approval.DefaultLifetime.Milliseconds(), Declared: approval.Declared{Command: given.Command, Link: given.Link},
+		Origin: approval.FromAPI, ClientRequestID: key, LifetimeMillis: approval.DefaultLifetime.Milliseconds(),
+		Action: given.Action, Context: given.Context, Details: given.Details, Choices: given.Choices,
+		Approvers: given.Approvers,
+		Declared: approval.Declared{Command: given.Command, Link: given.Link},
 	}
 	if seconds, most := given.Seconds, approval.MaxAPILifetime.Seconds(); seconds != nil {
 		if *seconds != math.Trunc(*seconds) || *seconds < 1 || *seconds > most {

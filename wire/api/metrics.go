@@ -34,7 +34,8 @@ func (o *Outcomes) Count(request *approval.Request) {
 	}
 	outcome := request.Outcome
 	o.byResolution[outcome.Resolution]++
-	if outcome.By == "" || outcome.By == approval.ByRule || outcome.By == approval.ByGrant || outcome.Follows != (approval.ID{}) {
+	if outcome.By == "" || outcome.By == approval.ByRule || outcome.By == approval.ByGrant ||
+		outcome.Follows != (approval.ID{}) {
 		return
 	}
 	seconds := max(0, outcome.At.Sub(request.CreatedAt).Seconds())
@@ -50,7 +51,9 @@ func (o *Outcomes) write(text io.Writer) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	describe(text, "proceed_outcomes_total", "counter", "Questions that have ended.")
-	for _, resolution := range []approval.Resolution{approval.Approved, approval.Rejected, approval.Responded, approval.Expired, approval.Cancelled} {
+	for _, resolution := range []approval.Resolution{
+		approval.Approved, approval.Rejected, approval.Responded, approval.Expired, approval.Cancelled,
+	} {
 		fmt.Fprintf(text, "proceed_outcomes_total{resolution=%q} %d\n", resolution, o.byResolution[resolution])
 	}
 	describe(text, "proceed_answer_seconds", "histogram", "Time from a question to a person's answer.")

@@ -71,7 +71,8 @@ func parseAddress(request *http.Request) (key string, wait time.Duration, err er
 	key = request.PathValue("key")
 	seconds, err := strconv.ParseFloat(cmp.Or(request.URL.Query().Get("wait"), "0"), 64)
 	if inRange := seconds >= 0 && seconds <= approval.MaxAPILifetime.Seconds(); err != nil || !inRange {
-		return key, 0, fault.New(fault.InvalidArgument, "wait must be a number of seconds from 0 to %.0f", approval.MaxAPILifetime.Seconds())
+		return key, 0, fault.New(fault.InvalidArgument, "wait must be a number of seconds from 0 to %.0f",
+			approval.MaxAPILifetime.Seconds())
 	}
 	return key, time.Duration(seconds * float64(time.Second)), approval.ValidateKey(key)
 }
@@ -96,7 +97,8 @@ func fail(w http.ResponseWriter, err error) {
 	case fault.InvalidArgument:
 		status = http.StatusBadRequest
 	case fault.NotFound:
-		status, cause = http.StatusNotFound, fault.New(fault.NotFound, "this owner has no request with that key; ask with PUT first")
+		status, cause = http.StatusNotFound, fault.New(fault.NotFound,
+			"this owner has no request with that key; ask with PUT first")
 	case fault.IdempotencyConflict:
 		status, cause = http.StatusConflict, ErrKeyInUse
 	case fault.DecisionMismatch:

@@ -47,9 +47,12 @@ func (d directReplies) Send(reply *Reply) {
 
 func (d directReplies) Close() { d.loseCalls() }
 
-// Poll returns the request with this key once it has ended, or as it stands after patience. With a question, it asks or rejoins.
-// An error about a recorded request comes with its view. Poll does not outlast a lost connection, since its caller comes back.
-func (c *Client) Poll(ctx context.Context, key string, question *approval.Question, patience time.Duration) (*approval.View, error) {
+// Poll returns the request with this key once it has ended, or as it stands after patience.
+// With a question, it asks or rejoins. An error about a recorded request comes with its view.
+// Poll does not outlast a lost connection, since its caller comes back.
+func (c *Client) Poll(
+	ctx context.Context, key string, question *approval.Question, patience time.Duration,
+) (*approval.View, error) {
 	ticket, err := c.ticketFor(ctx, key)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -42,13 +43,17 @@ func AtAddress(address, token string) (Endpoint, error) {
 	endpoint.Owner = endpoint.Token.Owner()
 	switch {
 	case address == "" || token == "":
-		return endpoint, fault.New(fault.InvalidArgument, "%s and %s go together; set both or neither", home.URLEnv, home.OwnerTokenEnv)
-	case err != nil || parsed.Hostname() == "" || parsed.Scheme != "https" && parsed.Scheme != "http" || parsed.User != nil || parsed.RawQuery != "":
-		return endpoint, fault.New(fault.InvalidArgument, "%s is not a broker's address; give one such as https://proceed.example.com", home.URLEnv)
+		return endpoint, fault.New(fault.InvalidArgument, "%s and %s go together; set both or neither", home.URLEnv,
+			home.OwnerTokenEnv)
+	case err != nil || parsed.Hostname() == "" || parsed.Scheme != "https" && parsed.Scheme != "http" ||
+		parsed.User != nil || parsed.RawQuery != "":
+		return endpoint, fault.New(fault.InvalidArgument,
+			"%s is not a broker's address; give one such as https://proceed.example.com", home.URLEnv)
 	case parsed.Scheme == "http" && !loopback.Host(parsed.Hostname()):
 		return endpoint, fault.New(fault.InvalidArgument, "%s has http:// for another machine; use https://", home.URLEnv)
 	case endpoint.Owner == "":
-		return endpoint, fault.New(fault.AuthRequired, "%s is not a token; give it the whole line that proceed-mcp owner token printed", home.OwnerTokenEnv)
+		return endpoint, fault.New(fault.AuthRequired,
+			"%s is not a token; give it the whole line that proceed-mcp owner token printed", home.OwnerTokenEnv)
 	}
 	return endpoint, nil
 }
@@ -76,9 +81,12 @@ func (e *Endpoint) upgrade(ctx context.Context) (socket net.Conn, err error) {
 		// A cut cable shows within 20 s, before the broker gives up a question whose caller it has lost.
 		KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 5 * time.Second, Interval: 5 * time.Second, Count: 3},
 	}
-	transport := &http.Transport{DialContext: dialer.DialContext, Proxy: http.ProxyFromEnvironment, MaxResponseHeaderBytes: maxHeadBytes}
+	transport := &http.Transport{
+		DialContext: dialer.DialContext, Proxy: http.ProxyFromEnvironment, MaxResponseHeaderBytes: maxHeadBytes,
+	}
 	defer transport.CloseIdleConnections()
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) { socket = got.Conn }})
+	keepSocket := func(got httptrace.GotConnInfo) { socket = got.Conn }
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: keepSocket})
 	request := &http.Request{Method: http.MethodGet, URL: e.URL.JoinPath("link"), Header: http.Header{
 		"Connection": {"Upgrade"}, "Upgrade": {protocol}, tokenHintHeader: {hintOf(e.Token.pin())},
 	}}
@@ -102,19 +110,24 @@ func (e *Endpoint) upgrade(ctx context.Context) (socket net.Conn, err error) {
 	case response.StatusCode/100 == 3:
 		next = "put the final address in " + home.URLEnv + ", since no redirect is followed"
 	}
-	return nil, fault.New(fault.BrokerUnavailable, "%s answered HTTP %d in place of the broker; the person who approves needs to %s (an agent must ask them)",
-		e.URL.Host, response.StatusCode, next)
+	return nil, e.unavailable(fmt.Sprintf("answered HTTP %d in place of the broker", response.StatusCode), next)
+}
+
+func (e *Endpoint) unavailable(problem, next string) error {
+	return fault.New(fault.BrokerUnavailable,
+		"%s %s; the person who approves needs to %s (an agent must ask them)", e.URL.Host, problem, next)
 }
 
 // unreachable gives only causes that this side has worded, since a model may read it.
 func (e *Endpoint) unreachable(cause error) error {
 	problem, next := "did not answer as a broker", "check "+home.URLEnv+", and that proceed-mcp serve listens there"
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](cause); untrusted {
-		problem, next = "has a certificate that is not valid here", "check its name and dates, and that this machine trusts its issuer, as by SSL_CERT_FILE"
+		problem = "has a certificate that is not valid here"
+		next = "check its name and dates, and that this machine trusts its issuer, as by SSL_CERT_FILE"
 	} else if failed, ok := errors.AsType[*net.OpError](cause); ok {
 		problem = "cannot be reached (" + failed.Err.Error() + ")"
 	}
-	return fault.New(fault.BrokerUnavailable, "%s %s; the person who approves needs to %s (an agent must ask them)", e.URL.Host, problem, next)
+	return e.unavailable(problem, next)
 }
 
 // ServeToken admits a client that has a token. It is all of the link that a listener on a network offers.

@@ -36,7 +36,8 @@ func Bearer(request *http.Request) string {
 func RefuseToken(w http.ResponseWriter) {
 	w.Header().Set("WWW-Authenticate", "Bearer")
 	Refuse(w, http.StatusUnauthorized, fault.New(fault.AuthRequired,
-		"this needs the header Authorization: Bearer and a valid token; the person who approves can make one with proceed-mcp owner token"))
+		"this needs the header Authorization: Bearer and a valid token; "+
+			"the person who approves can make one with proceed-mcp owner token"))
 }
 
 // Refuse answers with an error and closes the connection, so that no more of the request is read.
@@ -80,10 +81,12 @@ func ReadBody(w http.ResponseWriter, request *http.Request, limit int64, turn *s
 	}
 	switch {
 	case err == nil || int64(body.Len()) > limit:
-		Refuse(w, http.StatusRequestEntityTooLarge, fault.New(fault.LimitExceeded, "the body is over %d KiB; send less", limit>>10))
+		Refuse(w, http.StatusRequestEntityTooLarge,
+			fault.New(fault.LimitExceeded, "the body is over %d KiB; send less", limit>>10))
 		return false
 	case !errors.Is(err, io.EOF):
-		Refuse(w, http.StatusBadRequest, fault.New(fault.InvalidArgument, "the body did not arrive whole and in time; send it again"))
+		Refuse(w, http.StatusBadRequest,
+			fault.New(fault.InvalidArgument, "the body did not arrive whole and in time; send it again"))
 		return false
 	}
 	_ = control.SetReadDeadline(time.Time{})

@@ -44,9 +44,11 @@ func (o Options) Open() (*Listener, error) {
 	host, _, err := net.SplitHostPort(o.Address)
 	switch {
 	case err != nil:
-		return nil, fault.New(fault.InvalidArgument, "cannot listen on %q; give a host and a port, such as 0.0.0.0:8443", o.Address)
+		return nil, fault.New(fault.InvalidArgument,
+			"cannot listen on %q; give a host and a port, such as 0.0.0.0:8443", o.Address)
 	case (o.Cert == "") != (o.Key == ""):
-		return nil, fault.New(fault.InvalidArgument, "TLS needs a certificate and its key; give both --tls-cert and --tls-key")
+		return nil, fault.New(fault.InvalidArgument,
+			"TLS needs a certificate and its key; give both --tls-cert and --tls-key")
 	case o.Cert == "" && !o.BehindProxy && !loopback.Host(host):
 		return nil, fault.New(fault.InvalidArgument, "tokens would reach %s unencrypted; give --tls-cert and --tls-key, "+
 			"or --behind-proxy if only a proxy that ends TLS can reach that port", o.Address)
@@ -54,12 +56,14 @@ func (o Options) Open() (*Listener, error) {
 	files := &certificateFiles{cert: o.Cert, key: o.Key}
 	if o.Cert != "" {
 		if err := files.load(); err != nil {
-			return nil, fault.New(fault.InvalidArgument, "cannot use the certificate: %v; check --tls-cert and --tls-key", err)
+			return nil, fault.New(fault.InvalidArgument,
+				"cannot use the certificate: %v; check --tls-cert and --tls-key", err)
 		}
 	}
 	socket, err := net.Listen("tcp", o.Address)
 	if err != nil {
-		return nil, fault.New(fault.InvalidArgument, "cannot listen: %v; free that port, or give another with --listen", err)
+		return nil, fault.New(fault.InvalidArgument, "cannot listen: %v; free that port, or give another with --listen",
+			err)
 	}
 	_, port, _ := net.SplitHostPort(socket.Addr().String()) // it has one
 	address := net.JoinHostPort(cmp.Or(host, "0.0.0.0"), port)
@@ -115,7 +119,8 @@ func trust(request *http.Request, hijacked bool) {
 func refusingBrowsers(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if _, fromBrowser := request.Header["Origin"]; fromBrowser {
-			Refuse(w, http.StatusForbidden, fault.New(fault.AuthRequired, "web pages may not call this address; leave out the Origin header"))
+			Refuse(w, http.StatusForbidden,
+				fault.New(fault.AuthRequired, "web pages may not call this address; leave out the Origin header"))
 			return
 		}
 		next.ServeHTTP(w, request)

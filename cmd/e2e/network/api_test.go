@@ -24,7 +24,8 @@ func TestARetriedJobRejoinsItsCardAndActsOnce(t *testing.T) {
 	r, api := listening(t)
 	first := api.put("run-7:deploy.v2", deploy, http.StatusAccepted)
 	card := r.Card("Deploy v2")
-	e2etest.WantText(t, card.Text, "All tests pass.", "3 to add", "https://ci.example/jobs/7?a=1", "$ make deploy", "migrate on db", `"prod"`)
+	e2etest.WantText(t, card.Text, "All tests pass.", "3 to add", "https://ci.example/jobs/7?a=1", "$ make deploy",
+		"migrate on db", `"prod"`)
 	if _, offered := card.Button("Always allow"); offered || *first.Claimed {
 		t.Fatalf("the card is %+v, and the result %s", card, first.Text)
 	}
@@ -33,7 +34,8 @@ func TestARetriedJobRejoinsItsCardAndActsOnce(t *testing.T) {
 	r.Stop(r.Broker())
 	r.Restart()
 
-	for old, other := range map[string]string{"v2": "v3", "make": "just", "prod": "test", "jobs/7": "jobs/8", "604800": "60", "3 to": "4 to"} {
+	for old, other := range map[string]string{"v2": "v3", "make": "just", "prod": "test", "jobs/7": "jobs/8",
+		"604800": "60", "3 to": "4 to"} {
 		changed := api.put("run-7:deploy.v2", strings.Replace(deploy, old, other, 1), http.StatusConflict)
 		api.wantError(changed, fault.IdempotencyConflict, "key")
 	}
@@ -48,7 +50,8 @@ func TestARetriedJobRejoinsItsCardAndActsOnce(t *testing.T) {
 	var acted atomic.Int32
 	for range 20 {
 		jobs.Go(func() {
-			if got, _ := api.Do(t.Context(), http.MethodPost, "/v1/requests/run-7:deploy.v2/claim", ""); got.Status == http.StatusOK {
+			if got, _ := api.Do(t.Context(), http.MethodPost, "/v1/requests/run-7:deploy.v2/claim",
+				""); got.Status == http.StatusOK {
 				acted.Add(1)
 			}
 		})
@@ -99,7 +102,8 @@ func TestRulesSeeWhatACallerDeclares(t *testing.T) {
 		`"command":"cd x && sudo git push -f"`, `"command":"rm migrations/1.sql"`,
 		`"tool":{"server":"db","name":"query","arguments":{"database":"production"}}`,
 	} {
-		if got := api.put(fmt.Sprint("denied", n), `{"action":"Do it",`+declared+`}`, http.StatusOK); *got.DecidedBy != approval.ByRule {
+		if got := api.put(fmt.Sprint("denied", n), `{"action":"Do it",`+declared+`}`,
+			http.StatusOK); *got.DecidedBy != approval.ByRule {
 			t.Error(got.Text)
 		}
 	}
@@ -146,11 +150,16 @@ func TestABadBodyNamesItsFault(t *testing.T) {
 	for body, words := range map[string]string{
 		``: "action", `[]`: "the body", `{"action":"a"`: "JSON", `{"action":"a"} x`: "JSON", `{"action":7}`: "action",
 		`{"action":"a","action":"b"}`: "twice", `{"action":"a","Action":"b"}`: "Action", `{"action":"\ud800"}`: "Unicode",
-		`{"action":"a","choices":["x"]}`: "choices", `{"action":"a","approvals":0}`: "approvals", `{"action":"a","approvers":[]}`: "approvers",
-		`{"action":"a","approvers":["nobody"]}`: "nobody", `{"action":"a","expires_in_seconds":604801}`: "expires_in_seconds",
-		`{"action":"a","tool":{"name":"b"}}`: "server", `{"action":"a","tool":{"server":"a","name":"b","arguments":[1]}}`: "object",
-		`{"action":"a","link":"http://ci.example"}`: "https", `{"action":"a","link":"https://bank.example@evil.example"}`: "user name",
-		`{"action":"a","link":"https://ci.example/a b"}`: "spaces", `{"action":"a","command":"` + r.Fake.Token + `"}`: "bot token",
+		`{"action":"a","choices":["x"]}`: "choices", `{"action":"a","approvals":0}`: "approvals",
+		`{"action":"a","approvers":[]}`:                                   "approvers",
+		`{"action":"a","approvers":["nobody"]}`:                           "nobody",
+		`{"action":"a","expires_in_seconds":604801}`:                      "expires_in_seconds",
+		`{"action":"a","tool":{"name":"b"}}`:                              "server",
+		`{"action":"a","tool":{"server":"a","name":"b","arguments":[1]}}`: "object",
+		`{"action":"a","link":"http://ci.example"}`:                       "https",
+		`{"action":"a","link":"https://bank.example@evil.example"}`:       "user name",
+		`{"action":"a","link":"https://ci.example/a b"}`:                  "spaces",
+		`{"action":"a","command":"` + r.Fake.Token + `"}`:                 "bot token",
 	} {
 		api.wantError(api.put("k", body, http.StatusBadRequest), fault.InvalidArgument, words)
 	}
@@ -158,7 +167,8 @@ func TestABadBodyNamesItsFault(t *testing.T) {
 		api.put(key, `{"action":"a"}`, http.StatusBadRequest)
 	}
 	half := strings.Repeat("x", 600_000)
-	api.wantError(api.put("k", `{"action":"a","details":"`+half+`","command":"`+half+`"}`, http.StatusRequestEntityTooLarge), fault.LimitExceeded, "1 MiB")
+	api.wantError(api.put("k", `{"action":"a","details":"`+half+`","command":"`+half+`"}`,
+		http.StatusRequestEntityTooLarge), fault.LimitExceeded, "1 MiB")
 }
 
 func TestAskWithAKeyIsTheSameQuestionAndExitsZeroOnce(t *testing.T) {
@@ -166,7 +176,8 @@ func TestAskWithAKeyIsTheSameQuestionAndExitsZeroOnce(t *testing.T) {
 	r, api := listening(t)
 	arguments := filepath.Join(r.Dir, "arguments.json")
 	r.Check(os.WriteFile(arguments, []byte("\uFEFF{\r\n \"to\": 7\r\n}\r\n"), 0o600))
-	args := []string{"ask", "Migrate?", "--key", "m7", "--tool", "db/migrate", "--arguments", arguments, "--link", "https://ci.example/7", "--expires", "2d"}
+	args := []string{"ask", "Migrate?", "--key", "m7", "--tool", "db/migrate", "--arguments", arguments, "--link",
+		"https://ci.example/7", "--expires", "2d"}
 	first := r.Launch(elsewhere(r, api.API, args...))
 	card := r.Card("Migrate?")
 	e2etest.WantAsked(t, r.Stop(first), 1, "")
@@ -197,7 +208,8 @@ func TestMetricsCountOutcomes(t *testing.T) {
 	r.Tap(r.Card("First"), "Approve")
 	api.awaits("a", approval.Approved)
 	e2etest.WantText(t, api.begin(http.MethodGet, "/metrics", "")(http.StatusOK).Text,
-		"\nproceed_pending_requests 1\n", `proceed_outcomes_total{resolution="approved"} 1`, `proceed_outcomes_total{resolution="rejected"} 0`,
+		"\nproceed_pending_requests 1\n", `proceed_outcomes_total{resolution="approved"} 1`,
+		`proceed_outcomes_total{resolution="rejected"} 0`,
 		`proceed_answer_seconds_bucket{le="60"} 1`, "proceed_answer_seconds_count 1", `proceed_chat_up{chat="telegram"} 1`)
 }
 

@@ -75,7 +75,8 @@ type response struct {
 func (d description) check(method, path string, got rig.Response) error {
 	path, _, _ = strings.Cut(path, "?")
 	item := d.Paths[regexp.MustCompile(`^/v1/requests/[^/]+`).ReplaceAllString(path, "/v1/requests/{key}")]
-	responses := map[string]operation{"GET": item.Get, "PUT": item.Put, "POST": item.Post, "DELETE": item.Delete}[method].Responses
+	responses := map[string]operation{"GET": item.Get, "PUT": item.Put, "POST": item.Post,
+		"DELETE": item.Delete}[method].Responses
 	described, listed := responses[strconv.Itoa(got.Status)]
 	if !listed {
 		described = responses["default"]

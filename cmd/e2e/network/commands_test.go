@@ -29,7 +29,8 @@ func writeCertificate(r *rigtest.Rig, ip string) (cert, key string) {
 	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	r.Check(err)
 	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "broker"}, IPAddresses: []net.IP{net.ParseIP(ip)}, NotAfter: time.Now().Add(time.Hour),
+		Subject: pkix.Name{CommonName: "broker"}, IPAddresses: []net.IP{net.ParseIP(ip)},
+		NotAfter: time.Now().Add(time.Hour),
 	}
 	signed, err := x509.CreateCertificate(rand.Reader, template, template, private.Public(), private)
 	r.Check(err)
@@ -52,7 +53,8 @@ func everyCommandAsks(t *testing.T, r *rigtest.Rig, name string, command func(ar
 		cmd.Stdin = strings.NewReader(claude.Running(r, line))
 		return r.Launch(cmd)
 	}
-	gate := r.Connect(command(append([]string{"gate", "--label", "notes", "--pass-read-only", "--"}, e2etest.NotesCommand("plain")...)...), rig.ClientOptions{})
+	gate := r.Connect(command(append([]string{"gate", "--label", "notes", "--pass-read-only", "--"},
+		e2etest.NotesCommand("plain")...)...), rig.ClientOptions{})
 	script, hooked := r.Launch(command("ask", "script "+name)), hook("make hook-"+name)
 	gated := gate.Begin("write", e2etest.NoteText{Text: "gate " + name})
 	tool := r.Connect(command("mcp"), rig.ClientOptions{}).Ask(rig.Question{ClientRequestID: "1", Action: "tool " + name})
@@ -71,7 +73,8 @@ func everyCommandAsks(t *testing.T, r *rigtest.Rig, name string, command func(ar
 
 	e2etest.WantVerdict(t, r.Wait(hook("ls", "--guard")), "")
 	e2etest.WantText(t, gate.Call("echo", e2etest.NoteText{Text: "free"}).Text, "free")
-	e2etest.SaveToolRules(r, `{"command":"ls","then":"deny"}, {"tool":"notes/echo","then":"deny"}, {"action":"Late*","then":"deny"}`)
+	e2etest.SaveToolRules(r,
+		`{"command":"ls","then":"deny"}, {"tool":"notes/echo","then":"deny"}, {"action":"Late*","then":"deny"}`)
 	e2etest.WantText(t, r.Wait(hook("ls", "--guard")).Stdout, `"deny"`, "rules forbid")
 	e2etest.WantRefusal(t, gate.Call("echo", e2etest.NoteText{Text: "free"}), "rules forbid")
 	e2etest.WantAsked(t, r.RunCommand(command("ask", "Late again")), 1, "rejected\n")
@@ -80,19 +83,22 @@ func everyCommandAsks(t *testing.T, r *rigtest.Rig, name string, command func(ar
 func TestEveryCommandAsksWithTwoVariables(t *testing.T) {
 	t.Parallel()
 	r, api := rigtest.Listening(t)
-	everyCommandAsks(t, r, "restart", func(args ...string) *exec.Cmd { return elsewhere(r, api, args...) }, func() { r.Restart() })
+	everyCommandAsks(t, r, "restart", func(args ...string) *exec.Cmd { return elsewhere(r, api, args...) },
+		func() { r.Restart() })
 
 	if got := r.RunCommand(elsewhere(r, api, "notify", "The build is done")); got.Code != 0 {
 		t.Error(got)
 	}
-	if got := r.RunCommand(elsewhere(r, api, "doctor")); got.Code != 0 || !strings.Contains(got.Stdout, "accepts the token") {
+	if got := r.RunCommand(elsewhere(r, api, "doctor")); got.Code != 0 ||
+		!strings.Contains(got.Stdout, "accepts the token") {
 		t.Error(got)
 	}
 	file := e2etest.WriteServers(r, `{"servers":[{"server_label":"notes",NOTES}]}`)
 	r.Fake.OnCard(func(card telegramtest.Message) { _, _ = r.Fake.Person.Tap(card, "Approve") })
 	for _, want := range []string{"wrote hosted", "already started"} {
 		hosted := elsewhere(r, api, "hosted", "answer", "--servers", file)
-		hosted.Stdin = strings.NewReader(e2etest.HostedResponse("resp_1", e2etest.FunctionItem("call_1", "notes__write", "hosted")))
+		hosted.Stdin = strings.NewReader(e2etest.HostedResponse("resp_1",
+			e2etest.FunctionItem("call_1", "notes__write", "hosted")))
 		e2etest.WantText(t, r.RunCommand(hosted).Stdout, want)
 	}
 }

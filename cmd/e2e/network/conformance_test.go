@@ -37,7 +37,8 @@ func withToken(t *testing.T, api *rig.API) string {
 
 // passed runs every server scenario, and returns those in which checks passed and none failed.
 func passed(t *testing.T, address string) (scenarios []string, report string) {
-	output, _ := exec.Command("node", conformanceSuite, "server", "--suite", "all", "--timeout", "10000", "--url", address).CombinedOutput()
+	output, _ := exec.Command("node", conformanceSuite, "server", "--suite", "all", "--timeout", "10000", "--url",
+		address).CombinedOutput()
 	results := regexp.MustCompile(`(?m)^\S+ (\S+): (\d+) passed, (\d+) failed`).FindAllStringSubmatch(string(output), -1)
 	if len(results) == 0 {
 		t.Fatalf("the suite needs Node.js 22 and `npm ci --prefix .ci/conformance`:\n%s", output)
@@ -57,7 +58,8 @@ func TestConformanceOfTheGatesAddress(t *testing.T) {
 	r, api := rigtest.Listening(t)
 	r.Fake.OnCard(func(card telegramtest.Message) { _, _ = r.Fake.Person.Tap(card, "Approve") })
 	server := filepath.Join(r.Dir, "everything")
-	if output, err := exec.Command("go", "build", "-o", server, "github.com/modelcontextprotocol/go-sdk/conformance/everything-server").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-o", server,
+		"github.com/modelcontextprotocol/go-sdk/conformance/everything-server").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	var bySDK []string

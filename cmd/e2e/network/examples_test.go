@@ -40,18 +40,22 @@ func deployingModel(w http.ResponseWriter, request *http.Request) {
 		if heard != "" {
 			message = fmt.Sprintf(`"content":%q`, says)
 		}
-		e2etest.ReplyJSON(w, http.StatusOK, `{"id":"chat_%d","choices":[{"index":0,"message":{"role":"assistant",%s}}]}`, len(body), message)
+		e2etest.ReplyJSON(w, http.StatusOK,
+			`{"id":"chat_%d","choices":[{"index":0,"message":{"role":"assistant",%s}}]}`, len(body), message)
 	case strings.HasSuffix(path, "/messages"):
 		block, stop := `{"type":"tool_use","id":"toolu_1","name":"Bash","input":{}}`, "tool_use"
 		delta := fmt.Sprintf(`{"type":"input_json_delta","partial_json":%q}`, `{"command":"./deploy v2"}`)
 		if heard != "" {
-			block, stop, delta = `{"type":"text","text":""}`, "end_turn", fmt.Sprintf(`{"type":"text_delta","text":%q}`, says)
+			block, stop, delta = `{"type":"text","text":""}`, "end_turn", fmt.Sprintf(`{"type":"text_delta","text":%q}`,
+				says)
 		}
 		w.Header().Set("Content-Type", "text/event-stream")
 		for _, event := range [][2]string{
 			{"message_start", fmt.Sprintf(`,"message":{"id":"m_%d","role":"assistant","content":[],"usage":{"input_tokens":1}}`, len(body))},
-			{"content_block_start", `,"index":0,"content_block":` + block}, {"content_block_delta", `,"index":0,"delta":` + delta},
-			{"content_block_stop", `,"index":0`}, {"message_delta", `,"delta":{"stop_reason":"` + stop + `"},"usage":{"output_tokens":1}`},
+			{"content_block_start", `,"index":0,"content_block":` + block},
+			{"content_block_delta", `,"index":0,"delta":` + delta},
+			{"content_block_stop", `,"index":0`},
+			{"message_delta", `,"delta":{"stop_reason":"` + stop + `"},"usage":{"output_tokens":1}`},
 			{"message_stop", ""},
 		} {
 			fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q%s}\n\n", event[0], event[1])
@@ -67,28 +71,32 @@ func TestExamplesActOnceOnOneCard(t *testing.T) {
 	}
 	model := httptest.NewServer(http.HandlerFunc(deployingModel))
 	defer model.Close()
-	for _, example := range []string{"ci-job.sh", "openai-agents.mjs", "vercel-ai.mjs", "langgraph.mjs", "claude-agent-sdk.mjs"} {
+	for _, example := range []string{"ci-job.sh", "openai-agents.mjs", "vercel-ai.mjs", "langgraph.mjs",
+		"claude-agent-sdk.mjs"} {
 		t.Run(example, func(t *testing.T) {
 			r, api := rigtest.Listening(t)
 			modules, err := filepath.Abs(frameworks)
 			r.Check(err)
 			r.Check(os.CopyFS(r.Dir, os.DirFS("../../../examples")))
 			r.Check(os.Symlink(modules, filepath.Join(r.Dir, "node_modules")))
-			r.Check(os.WriteFile(filepath.Join(r.Dir, "deploy"), []byte("#!/bin/sh\necho \"$1\" >> notes; echo \"deployed $1\"\n"), 0o700))
+			r.Check(os.WriteFile(filepath.Join(r.Dir, "deploy"),
+				[]byte("#!/bin/sh\necho \"$1\" >> notes; echo \"deployed $1\"\n"), 0o700))
 			start := func(run string) *rig.Process {
 				cmd := r.Program("node", example, "scripted", "Ship it")
 				if example == "ci-job.sh" {
 					cmd = r.Program("sh", example, "v2")
 				}
 				cmd.Env = append(append(cmd.Env, api.Variables()...), "RUN_ID="+run,
-					"OPENAI_BASE_URL="+model.URL+"/v1", "OPENAI_API_KEY=made-up", "ANTHROPIC_BASE_URL="+model.URL, "ANTHROPIC_API_KEY=made-up",
+					"OPENAI_BASE_URL="+model.URL+"/v1", "OPENAI_API_KEY=made-up", "ANTHROPIC_BASE_URL="+model.URL,
+					"ANTHROPIC_API_KEY=made-up",
 					"OPENAI_AGENTS_DISABLE_TRACING=1", "LANGSMITH_TRACING=false", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
 				cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 				return r.Launch(cmd)
 			}
 			wantRefused := func(run *rig.Process, heard string) {
 				t.Helper()
-				if got := r.Wait(run); !strings.Contains(got.Stdout, heard) && (example != "ci-job.sh" || !strings.Contains(got.Stderr, "409")) {
+				if got := r.Wait(run); !strings.Contains(got.Stdout, heard) && (example != "ci-job.sh" ||
+					!strings.Contains(got.Stderr, "409")) {
 					t.Errorf("want %q, got %v", heard, got)
 				}
 			}
@@ -122,7 +130,8 @@ func TestExamplesOpenAPIPassesAValidator(t *testing.T) {
 	r.Check(err)
 	validator, err := filepath.Abs(frameworks + "/.bin/validate-api")
 	r.Check(err)
-	for text, want := range map[string]string{served.Text: `"valid": true`, strings.Replace(served.Text, `"in": "path"`, `"in": "road"`, 1): `"valid": false`} {
+	for text, want := range map[string]string{served.Text: `"valid": true`,
+		strings.Replace(served.Text, `"in": "path"`, `"in": "road"`, 1): `"valid": false`} {
 		r.Check(os.WriteFile(filepath.Join(r.Dir, "openapi.json"), []byte(text), 0o600))
 		e2etest.WantText(t, r.RunCommand(r.Program(validator, "openapi.json")).Stdout, want)
 	}

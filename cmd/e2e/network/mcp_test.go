@@ -87,7 +87,8 @@ func TestAGateAtAnAddressHoldsACallUntilItIsApproved(t *testing.T) {
 			call.Answer()
 		}
 		e2etest.WantNotes(t, r, "after Approve\n")
-		e2etest.WantRefusal(t, r.ConnectTo(address, "/mcp/read%20only", options).Call("write", e2etest.NoteText{}), "not among the allowed")
+		e2etest.WantRefusal(t, r.ConnectTo(address, "/mcp/read%20only", options).Call("write", e2etest.NoteText{}),
+			"not among the allowed")
 
 		if _, err := client.Client.Call(t.Context(), "crash", e2etest.NoteText{}); err == nil {
 			t.Error("a server that died gave a result")
@@ -155,13 +156,15 @@ func TestClientsOfOneGateGetOnlyTheirOwnAnswers(t *testing.T) {
 		defer clients.Wait()
 		for n := range 4 {
 			name, progress := fmt.Sprint("client ", n), make(chan string, 1)
-			options.Handlers = &mcp.ClientOptions{ProgressNotificationHandler: func(_ context.Context, report *mcp.ProgressNotificationClientRequest) {
+			options.Handlers = &mcp.ClientOptions{ProgressNotificationHandler: func(_ context.Context,
+				report *mcp.ProgressNotificationClientRequest) {
 				progress <- fmt.Sprint(report.Params.ProgressToken, " ", report.Params.Message)
 			}}
 			client := r.ConnectTo(address, "/mcp/notes", options)
 			clients.Go(func() {
 				for range 10 {
-					params := &mcp.CallToolParams{Meta: mcp.Meta{"progressToken": "mine"}, Name: "echo", Arguments: e2etest.NoteText{Text: name}}
+					params := &mcp.CallToolParams{Meta: mcp.Meta{"progressToken": "mine"}, Name: "echo",
+						Arguments: e2etest.NoteText{Text: name}}
 					result, err := client.CallTool(t.Context(), params)
 					if err != nil || result.Content[0].(*mcp.TextContent).Text != name || <-progress != "mine "+name {
 						t.Errorf("%s got %v, %v, or another's progress", name, result, err)
@@ -187,7 +190,8 @@ func TestAGateTakesOnlyItsOwnersTokens(t *testing.T) {
 			want := func(status int, token string, headers ...string) {
 				t.Helper()
 				caller := rig.API{URL: address.URL, Token: strings.TrimSpace(token), Transport: api.Transport}
-				if got, err := caller.Do(t.Context(), http.MethodPost, "/mcp/notes", hello, headers...); got.Status != status {
+				if got, err := caller.Do(t.Context(), http.MethodPost, "/mcp/notes", hello,
+					headers...); got.Status != status {
 					t.Errorf("got %d %s, %v; want %d", got.Status, got.Text, err, status)
 				}
 			}
@@ -204,11 +208,33 @@ func TestAGateTakesOnlyItsOwnersTokens(t *testing.T) {
 	}
 }
 
+func TestACancelledCallAtAnAddressEndsItsCardAndItsResponse(t *testing.T) {
+	t.Parallel()
+	r, api := rigtest.Listening(t)
+	gate, _ := gateAt(r, api, r.Command, twoServers)
+	opened, err := gate.Do(t.Context(), http.MethodPost, "/mcp/notes", hello)
+	r.Check(err)
+	inSession := func(message string) {
+		_, _ = gate.Do(t.Context(), http.MethodPost, "/mcp/notes", message, "Mcp-Session-Id", opened.Header.Get("Mcp-Session-Id"))
+	}
+	inSession(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
+	var call sync.WaitGroup
+	call.Go(func() {
+		inSession(`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"write","arguments":{"text":"never"}}}`)
+	})
+	card := r.Card("never")
+	inSession(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":2}}`)
+	r.Closed(card)
+	call.Wait()
+	e2etest.WantNotes(t, r, "")
+}
+
 func TestAHeldCallDoesNotRunOnceItsTokenHasEnded(t *testing.T) {
 	t.Parallel()
 	r, api := rigtest.Listening(t)
 	address, _ := gateAt(r, api, r.Command, twoServers)
-	call := r.ConnectTo(address, "/mcp/notes", rig.ClientOptions{}).Begin("write", e2etest.NoteText{Text: "with a stolen token"})
+	call := r.ConnectTo(address, "/mcp/notes", rig.ClientOptions{}).Begin("write",
+		e2etest.NoteText{Text: "with a stolen token"})
 	card := r.Card("with a stolen token")
 	r.Succeed("owner", "token", "default", "--rotate")
 	r.Tap(card, "Approve")
@@ -224,7 +250,8 @@ func TestSessionsThatAreNeverEndedMakeRoomForNewOnes(t *testing.T) {
 	remote := e2etest.StartRemoteNotes(t, mcp.StreamableHTTPOptions{})
 	address, _ := gateAt(r, api, r.Command, `{"servers":[{"server_label":"notes","server_url":"`+remote.URL+`","project_connection_id":"c"}],
 		"connections":{"c":{"headers":{"Authorization":"Bearer `+e2etest.TrackerToken+`"}}}}`)
-	busy := r.ConnectTo(address, "/mcp/notes", rig.ClientOptions{Protocol: rig.HandshakeProtocol}).Begin("write", e2etest.NoteText{Text: "kept"})
+	busy := r.ConnectTo(address, "/mcp/notes", rig.ClientOptions{Protocol: rig.HandshakeProtocol}).Begin("write",
+		e2etest.NoteText{Text: "kept"})
 	card := r.Card("kept")
 	for range 40 {
 		got, err := address.Do(t.Context(), http.MethodPost, "/mcp/notes", hello)

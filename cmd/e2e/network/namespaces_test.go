@@ -70,7 +70,8 @@ func TestNamespacesOverTLS(t *testing.T) {
 	// A command there has the two variables and the issuer to trust, and no state folder.
 	command := func(args ...string) *exec.Cmd {
 		cmd := r.Program(there[0], append(append(there[1:], r.Binary), args...)...)
-		cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.Home, "SSL_CERT_FILE=" + cert}, api.Variables()...)
+		cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.Home, "SSL_CERT_FILE=" + cert},
+			api.Variables()...)
 		return cmd
 	}
 	everyCommandAsks(t, r, "direct-restart", command, func() { r.Restart() })

@@ -15,7 +15,8 @@ func TestTheTypeScriptClientReachesALocalServerAtTheGatesAddress(t *testing.T) {
 	t.Parallel()
 	r, api := rigtest.Listening(t)
 	server := rigtest.NPM(t, "node_modules/.bin/mcp-server-filesystem")
-	gate, _ := gateAt(r, api, r.Command, fmt.Sprintf(`{"servers":[{"server_label":"files","command":%q,"args":[%q]}]}`, server, r.Home))
+	gate, _ := gateAt(r, api, r.Command,
+		fmt.Sprintf(`{"servers":[{"server_label":"files","command":%q,"args":[%q]}]}`, server, r.Home))
 	cmd := r.Program("node", rigtest.NPM(t, "gate-filesystem.mjs"), gate.URL+"/mcp/files")
 	cmd.Env = append(cmd.Env, api.Variables()...)
 	client := r.Launch(cmd)

@@ -57,9 +57,11 @@ func TestAStrangerLearnsNothingAndWritesNothing(t *testing.T) {
 	logged := r.Broker().Stderr.String()
 	defer addsNoRecord(t, r)()
 	almost := api.Token[:len(api.Token)-1] + "0"
-	for _, token := range []string{"", "wrong", almost, link.Token(api.Token).Digest(), strings.Replace(api.Token, "default", "other", 1)} {
+	for _, token := range []string{"", "wrong", almost, link.Token(api.Token).Digest(),
+		strings.Replace(api.Token, "default", "other", 1)} {
 		stranger := api.withToken(token)
-		stranger.wantError(stranger.put("k", `{"action":"Let me in"}`, http.StatusUnauthorized), fault.AuthRequired, "token")
+		stranger.wantError(stranger.put("k", `{"action":"Let me in"}`, http.StatusUnauthorized), fault.AuthRequired,
+			"token")
 		stranger.get("k", http.StatusUnauthorized)
 		stranger.claim("k", http.StatusUnauthorized)
 		stranger.begin(http.MethodGet, "/metrics", "")(http.StatusUnauthorized)
@@ -70,7 +72,8 @@ func TestAStrangerLearnsNothingAndWritesNothing(t *testing.T) {
 			t.Error(got.Text)
 		}
 	}
-	e2etest.WantOneDiagnostic(t, r.RunCommand(elsewhere(r, api.withToken(almost).API, "ask", "Let me in")), 2, "does not accept this token")
+	e2etest.WantOneDiagnostic(t, r.RunCommand(elsewhere(r, api.withToken(almost).API, "ask", "Let me in")), 2,
+		"does not accept this token")
 	const put = "PUT /v1/requests/k HTTP/1.1\r\nHost: a\r\n"
 	for start, want := range map[string]string{
 		put + "Content-Length: 9000000000\r\n\r\n":                                            " 401 ",
@@ -90,7 +93,8 @@ func TestAThousandSilentStrangersHoldUpNobody(t *testing.T) {
 	t.Parallel()
 	r, api := listening(t)
 	api.put("k", `{"action":"Still there?"}`, http.StatusAccepted)
-	waiting, command := api.begin(http.MethodGet, "/v1/requests/k?wait=60", ""), r.Launch(elsewhere(r, api.API, "ask", "And here?"))
+	waiting, command := api.begin(http.MethodGet, "/v1/requests/k?wait=60",
+		""), r.Launch(elsewhere(r, api.API, "ask", "And here?"))
 	cards := []telegramtest.Message{r.Card("Still there?"), r.Card("And here?")}
 	first := api.dial()
 	for range 1100 {
@@ -130,7 +134,8 @@ func TestATokenOnlyAsksAsItsOwner(t *testing.T) {
 	if got := other.put("k", `{"action":"Theirs"}`, http.StatusAccepted); got.OwnerID != "ci_2" {
 		t.Error(got.Text)
 	}
-	e2etest.WantOneDiagnostic(t, r.RunCommand(elsewhere(r, other.API, "ask", "Pose", "--owner", "default")), 2, "asks as ci_2")
+	e2etest.WantOneDiagnostic(t, r.RunCommand(elsewhere(r, other.API, "ask", "Pose", "--owner", "default")), 2,
+		"asks as ci_2")
 
 	endpoint, err := link.AtAddress(api.URL, api.Token)
 	r.Check(err)
@@ -144,7 +149,8 @@ func TestATokenOnlyAsksAsItsOwner(t *testing.T) {
 	r.Check(err)
 	credential, err := state.Control()
 	r.Check(err)
-	administrator := link.NewClient(link.Endpoint{Secret: link.Secret(credential), Dial: func(context.Context) (net.Conn, error) { return api.dial(), nil }})
+	administrator := link.NewClient(link.Endpoint{Secret: link.Secret(credential),
+		Dial: func(context.Context) (net.Conn, error) { return api.dial(), nil }})
 	defer administrator.Close()
 	if _, err := administrator.Health(t.Context()); !fault.Is(err, fault.AuthRequired) {
 		t.Errorf("administration worked on the network: %v", err)
@@ -204,7 +210,8 @@ func TestACommandShowsItsTokenToNoImpostor(t *testing.T) {
 			mutex.Unlock()
 			impostor(w, request)
 		}))
-		e2etest.WantOneDiagnostic(t, r.RunCommand(elsewhere(r, &rig.API{URL: server.URL, Token: api.Token}, "ask", "Deploy?")), 3, words)
+		e2etest.WantOneDiagnostic(t,
+			r.RunCommand(elsewhere(r, &rig.API{URL: server.URL, Token: api.Token}, "ask", "Deploy?")), 3, words)
 		server.Close()
 	}
 	mutex.Lock()
@@ -229,7 +236,8 @@ func TestATokenNeverCrossesANetworkInTheClear(t *testing.T) {
 	e2etest.WantOneDiagnostic(t, r.Run("serve", "--listen", "127.0.0.1:0", "--tls-cert", "a.pem"), 2, "--tls-key")
 	// Nothing is dialled for any of these.
 	for address, words := range map[string]string{
-		(&url.URL{Scheme: "http", Host: "broker.invalid"}).String(): "https://", "": "go together", api.Token: "not a broker's address",
+		(&url.URL{Scheme: "http", Host: "broker.invalid"}).String(): "https://", "": "go together",
+		api.Token: "not a broker's address",
 	} {
 		got := r.RunCommand(elsewhere(r, &rig.API{URL: address, Token: api.Token}, "ask", "Deploy?"))
 		if e2etest.WantOneDiagnostic(t, got, 2, words); strings.Contains(got.Stderr, api.Token) {

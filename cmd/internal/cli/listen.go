@@ -26,7 +26,8 @@ func (f listenFlags) open(saved home.Network) (*listener.Listener, error) {
 	case options.Address != "":
 		return options.Open()
 	case f != listenFlags{}:
-		return nil, fault.New(fault.InvalidArgument, "--tls-cert, --tls-key and --behind-proxy need an address; give --listen too")
+		return nil, fault.New(fault.InvalidArgument,
+			"--tls-cert, --tls-key and --behind-proxy need an address; give --listen too")
 	}
 	return nil, nil
 }

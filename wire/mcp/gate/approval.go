@@ -30,7 +30,8 @@ func (r *relay) awaitApproval(c *call, toolCall *permit.Call, place *permit.Plac
 	waiting, stop := c.ctx, func() {}
 	if maxWait > 0 {
 		// Only a wait for the server reports this cause.
-		waiting, stop = context.WithTimeoutCause(c.ctx, maxWait, fmt.Errorf("it has not answered in %v, and nobody was asked", maxWait))
+		waiting, stop = context.WithTimeoutCause(c.ctx, maxWait,
+			fmt.Errorf("it has not answered in %v, and nobody was asked", maxWait))
 	}
 	defer stop()
 	if asks, err := r.Server.Screen(waiting, r.Caller, toolCall); err != nil || !asks {

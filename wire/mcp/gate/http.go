@@ -61,13 +61,15 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	label, isMCP := strings.CutPrefix(strings.TrimSuffix(request.URL.Path, "/"), "/mcp/")
 	site := h.sites[label]
 	if site == nil || !isMCP {
-		listener.Refuse(w, http.StatusNotFound, fault.New(fault.NotFound, "no server has this address; use /mcp/ and a server_label"))
+		listener.Refuse(w, http.StatusNotFound,
+			fault.New(fault.NotFound, "no server has this address; use /mcp/ and a server_label"))
 		return
 	}
 	var s *session
 	if id := request.Header.Get(upstream.SessionHeader); id != "" {
 		if s = h.sessions.use(site, id); s == nil {
-			refuseMessage(w, http.StatusNotFound, nil, jsonrpc.CodeInvalidRequest, "this session has ended; start a new one")
+			refuseMessage(w, http.StatusNotFound, nil, jsonrpc.CodeInvalidRequest,
+				"this session has ended; start a new one")
 			return
 		}
 		defer h.sessions.release(s)
@@ -82,7 +84,8 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		w.WriteHeader(http.StatusNoContent)
 	default:
 		w.Header().Set("Allow", http.MethodPost)
-		refuseMessage(w, http.StatusMethodNotAllowed, nil, jsonrpc.CodeInvalidRequest, "without a session, only POST is served")
+		refuseMessage(w, http.StatusMethodNotAllowed, nil, jsonrpc.CodeInvalidRequest,
+			"without a session, only POST is served")
 	}
 }
 
@@ -95,11 +98,13 @@ func (h *Handler) validity(request *http.Request) func() bool {
 func (h *Handler) post(w http.ResponseWriter, request *http.Request, site *site, s *session) {
 	var message *jsonrpc.Message
 	var err error
-	if !listener.ReadBody(w, request, jsonrpc.MaxBytes, &h.largeBody, func(body []byte) { message, err = jsonrpc.Parse(body) }) {
+	parse := func(body []byte) { message, err = jsonrpc.Parse(body) }
+	if !listener.ReadBody(w, request, jsonrpc.MaxBytes, &h.largeBody, parse) {
 		return
 	}
 	if err != nil {
-		refuseMessage(w, http.StatusBadRequest, message.ID, codeOfUnreadable(err), "the message was not passed on: "+err.Error())
+		refuseMessage(w, http.StatusBadRequest, message.ID, codeOfUnreadable(err),
+			"the message was not passed on: "+err.Error())
 		return
 	}
 	if s == nil && message.IsRequest() {
@@ -112,7 +117,7 @@ func (h *Handler) post(w http.ResponseWriter, request *http.Request, site *site,
 	case message.IsRequest():
 		s.request(w, request, message, h.validity(request))
 	case s != nil:
-		s.pass(message.Raw)
+		s.notify(message)
 		fallthrough
 	default: // without a session, it is about nothing that the server knows
 		w.WriteHeader(http.StatusAccepted)

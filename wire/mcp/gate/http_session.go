@@ -43,6 +43,17 @@ func (s *session) pass(raw []byte) {
 	s.relay.fromClient(raw)
 }
 
+// notify passes on a notification or a response. A cancelled request gets no answer, so its stream is ended.
+func (s *session) notify(message *jsonrpc.Message) {
+	s.pass(message.Raw)
+	if message.Method != jsonrpc.Cancelled {
+		return
+	}
+	if out := s.find(jsonrpc.Member(message.Params, "requestId")); out != nil {
+		out.send(nil)
+	}
+}
+
 // request passes on a request, and writes what comes for it until its response.
 func (s *session) request(w http.ResponseWriter, request *http.Request, message *jsonrpc.Message, isValid func() bool) {
 	out, raw := s.open(message, isValid)
@@ -57,7 +68,8 @@ func (s *session) request(w http.ResponseWriter, request *http.Request, message 
 	}
 	// Nobody would get the result, so a held call must not run. Only without a session does this cancel one that runs.
 	if held := s.relay.calls.end(out.id, errClientLeft); !held && s.stateless() {
-		s.pass(jsonrpc.NewRequest(nil, jsonrpc.Cancelled, jsonrpc.Object(jsonrpc.Field{Name: "requestId", Value: out.id})).Raw)
+		s.pass(jsonrpc.NewRequest(nil, jsonrpc.Cancelled,
+			jsonrpc.Object(jsonrpc.Field{Name: "requestId", Value: out.id})).Raw)
 	}
 }
 
@@ -69,7 +81,8 @@ func (s *session) listen(w http.ResponseWriter, request *http.Request, isValid f
 	out.serve(w, request, s)
 }
 
-// open adds the stream for a request, and returns the request as the server is to get it. It gives nil for an id that is in use.
+// open adds the stream for a request, and returns the request as the server is to get it. It gives nil for an id that
+// is in use.
 func (s *session) open(request *jsonrpc.Message, isValid func() bool) (*stream, []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -83,7 +96,8 @@ func (s *session) open(request *jsonrpc.Message, isValid func() bool) (*stream, 
 		raw = jsonrpc.Replace(raw, "id", out.id)
 		if out.token != nil {
 			out.token = out.id
-			raw = jsonrpc.Replace(raw, "params", jsonrpc.Replace(request.Params, "_meta", jsonrpc.Replace(meta, "progressToken", out.token)))
+			raw = jsonrpc.Replace(raw, "params",
+				jsonrpc.Replace(request.Params, "_meta", jsonrpc.Replace(meta, "progressToken", out.token)))
 		}
 	}
 	out.idKey, out.tokenKey = jsonrpc.Key(out.id), jsonrpc.Key(out.token)
@@ -102,10 +116,14 @@ func (s *session) close(out *stream) {
 }
 
 func (s *session) callerIsValid(id jsontext.Value) bool {
-	s.mu.Lock()
-	out := s.withID(id)
-	s.mu.Unlock()
+	out := s.find(id)
 	return out != nil && out.isValid()
+}
+
+func (s *session) find(id jsontext.Value) *stream {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.withID(id)
 }
 
 // Write takes whole lines from the relay. A message that no stream is open for is dropped.
@@ -138,7 +156,8 @@ func (s *session) streamFor(message *jsonrpc.Message) *stream {
 	case s.stateless() && len(s.streams) > 1:
 		return nil // it might be about another client's request
 	}
-	own, ofRequest := s.latest(func(out *stream) bool { return out.id == nil }), s.latest(func(out *stream) bool { return out.id != nil })
+	own := s.latest(func(out *stream) bool { return out.id == nil })
+	ofRequest := s.latest(func(out *stream) bool { return out.id != nil })
 	if message.IsRequest() || message.Method == "notifications/message" {
 		return cmp.Or(ofRequest, own)
 	}

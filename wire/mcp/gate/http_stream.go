@@ -28,6 +28,7 @@ type stream struct {
 	// isValid says whether the token of the request still is.
 	isValid func() bool
 
+	// messages takes nil for the end of a request that was cancelled.
 	messages chan *jsonrpc.Message
 	closed   chan struct{}
 	isEvents bool
@@ -56,6 +57,10 @@ func (s *stream) serve(w http.ResponseWriter, request *http.Request, in *session
 	for ended := in.ended; ; {
 		select {
 		case message := <-s.messages:
+			if message == nil {
+				s.writeEvent(w, ": cancelled")
+				return true
+			}
 			if message.IsResponse() && !s.isEvents {
 				writeMessage(w, statusOf(message, in.stateless()), s.forClient(message))
 			} else if takesEvents {
@@ -76,7 +81,8 @@ func (s *stream) serve(w http.ResponseWriter, request *http.Request, in *session
 				return false
 			}
 			ended = nil
-			go s.send(jsonrpc.NewError(s.id, jsonrpc.CodeInternal, "the session ended before the answer")) // after what is queued
+			// This comes after what is queued, which may be the answer.
+			go s.send(jsonrpc.NewError(s.id, jsonrpc.CodeInternal, "the session ended before the answer"))
 		case <-request.Context().Done():
 			return false
 		}
@@ -112,7 +118,8 @@ func (s *stream) forClient(message *jsonrpc.Message) []byte {
 		raw, part, body = jsonrpc.Replace(raw, "id", s.clientID), "result", message.Result
 	}
 	if meta := jsonrpc.Member(body, "_meta"); jsonrpc.Member(meta, metaSubscription) != nil {
-		raw = jsonrpc.Replace(raw, part, jsonrpc.Replace(body, "_meta", jsonrpc.Replace(meta, metaSubscription, s.clientID)))
+		raw = jsonrpc.Replace(raw, part,
+			jsonrpc.Replace(body, "_meta", jsonrpc.Replace(meta, metaSubscription, s.clientID)))
 	}
 	return raw
 }

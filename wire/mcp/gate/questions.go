@@ -48,7 +48,8 @@ func (q *question) ended() bool {
 type questions struct {
 	// ctx ends them all.
 	ctx context.Context
-	// shared is for a gate at an address. Its callers come back in new sessions, even before their old connection is seen to end.
+	// shared is for a gate at an address. Its callers come back in new sessions, even before their old connection is
+	// seen to end.
 	shared bool
 	askers sync.WaitGroup
 

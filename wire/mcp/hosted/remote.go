@@ -99,7 +99,8 @@ func (d *Describer) requiredApproval(ctx context.Context, server *servers.Server
 			return given, err
 		}
 	case meetsRules:
-		d.Warn("server %q: a rule may match its tools, which cannot be listed, so only those named under never run unasked: %v", server.Label, err)
+		d.Warn("server %q: a rule may match its tools, which cannot be listed, "+
+			"so only those named under never run unasked: %v", server.Label, err)
 	default:
 		d.Warn("server %q: the names under always could not be checked, and a mistyped one lets its tool run unasked: %v", server.Label, err)
 	}

@@ -31,7 +31,9 @@ func (s *SignIn) authorize(ctx context.Context, login *record, found *authority,
 	}
 	config := &oauth2.Config{
 		ClientID: login.Client.ID, ClientSecret: login.Client.Secret, RedirectURL: callback.address, Scopes: login.Scopes,
-		Endpoint: oauth2.Endpoint{AuthURL: found.AuthorizationEndpoint, TokenURL: login.TokenURL, AuthStyle: login.authStyle()},
+		Endpoint: oauth2.Endpoint{
+			AuthURL: found.AuthorizationEndpoint, TokenURL: login.TokenURL, AuthStyle: login.authStyle(),
+		},
 	}
 	// Some servers give a refresh token only for this scope, and Google only for access_type=offline and a new consent.
 	if slices.Contains(found.ScopesSupported, "offline_access") {
@@ -50,7 +52,8 @@ func (s *SignIn) authorize(ctx context.Context, login *record, found *authority,
 		return err
 	}
 	code := answer.Get("code")
-	token, err := config.Exchange(context.WithValue(ctx, oauth2.HTTPClient, webClient()), code, oauth2.VerifierOption(verifier), resource)
+	ctx = context.WithValue(ctx, oauth2.HTTPClient, webClient())
+	token, err := config.Exchange(ctx, code, oauth2.VerifierOption(verifier), resource)
 	if err != nil {
 		return errors.New(describe(err, code, verifier, login.Client.Secret))
 	}
@@ -79,8 +82,9 @@ func register(ctx context.Context, login *record, found *authority, redirect str
 		method = "client_secret_post"
 	}
 	client, err := oauthex.RegisterClient(ctx, found.RegistrationEndpoint, &oauthex.ClientRegistrationMetadata{
-		ClientName: "proceed-mcp", ApplicationType: "native", RedirectURIs: []string{redirect}, TokenEndpointAuthMethod: method,
+		ClientName: "proceed-mcp", ApplicationType: "native", TokenEndpointAuthMethod: method,
 		GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
+		RedirectURIs: []string{redirect},
 	}, web)
 	if err != nil && found.guessed { // most such servers have no OAuth at all
 		return fmt.Errorf("it names no sign-in page; if it takes an API key, send that in a header instead: %w", err)

@@ -66,7 +66,8 @@ func discover(ctx context.Context, target *servers.Target, client *http.Client) 
 	case len(metadata.AuthorizationServers) == 0:
 		return nil, errors.New("its metadata names no authorization server")
 	default:
-		found.name, found.resource, found.supported = metadata.AuthorizationServers[0], metadata.Resource, metadata.ScopesSupported
+		found.name, found.resource = metadata.AuthorizationServers[0], metadata.Resource
+		found.supported = metadata.ScopesSupported
 	}
 	switch server, err := findIssuer(ctx, found.name, client); {
 	case err != nil:
@@ -78,7 +79,8 @@ func discover(ctx context.Context, target *servers.Target, client *http.Client) 
 	default:
 		base := strings.TrimSuffix(found.name, "/")
 		found.guessed, found.Issuer = true, found.name
-		found.AuthorizationEndpoint, found.TokenEndpoint, found.RegistrationEndpoint = base+"/authorize", base+"/token", base+"/register"
+		found.AuthorizationEndpoint, found.TokenEndpoint = base+"/authorize", base+"/token"
+		found.RegistrationEndpoint = base + "/register"
 	}
 	return found, nil
 }

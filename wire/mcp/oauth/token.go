@@ -89,7 +89,8 @@ func (r *record) addScopes(form url.Values) {
 func (r *record) post(form url.Values) error {
 	// oauth2.Config cannot name the resource in a refresh, as MCP requires. This one takes any grant.
 	config := clientcredentials.Config{
-		ClientID: r.Client.ID, ClientSecret: r.Client.Secret, TokenURL: r.TokenURL, AuthStyle: r.authStyle(), EndpointParams: form,
+		ClientID: r.Client.ID, ClientSecret: r.Client.Secret, TokenURL: r.TokenURL, AuthStyle: r.authStyle(),
+		EndpointParams: form,
 	}
 	token, err := config.Token(context.WithValue(context.Background(), oauth2.HTTPClient, webClient()))
 	if err == nil {
@@ -103,14 +104,16 @@ func (r *record) post(form url.Values) error {
 func endsLogin(err error) bool {
 	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
 	return ok && refusal.Response.StatusCode < http.StatusInternalServerError &&
-		slices.Contains([]string{"invalid_grant", "invalid_client", "unauthorized_client", "bad_refresh_token"}, refusal.ErrorCode)
+		slices.Contains([]string{"invalid_grant", "invalid_client", "unauthorized_client", "bad_refresh_token"},
+			refusal.ErrorCode)
 }
 
 // describe words an error in one line without secrets. A refusal may echo them as the form had them.
 func describe(err error, secrets ...string) string {
 	text := err.Error()
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		text = strings.TrimSpace(fmt.Sprintf("the authorization server answered HTTP %d %s", refusal.Response.StatusCode, refusal.ErrorCode))
+		text = strings.TrimSpace(fmt.Sprintf("the authorization server answered HTTP %d %s",
+			refusal.Response.StatusCode, refusal.ErrorCode))
 		if refusal.ErrorDescription != "" {
 			text += ": " + refusal.ErrorDescription
 		}
