@@ -56,7 +56,7 @@ func parseBody(key string, text []byte) (*approval.Question, error) {
 		Origin: approval.FromAPI, ClientRequestID: key, LifetimeMillis: approval.DefaultLifetime.Milliseconds(),
 		Action: given.Action, Context: given.Context, Details: given.Details, Choices: given.Choices,
 		Approvers: given.Approvers,
-		Declared: approval.Declared{Command: given.Command, Link: given.Link},
+		Declared:  approval.Declared{Command: given.Command, Link: given.Link},
 	}
 	if seconds, most := given.Seconds, approval.MaxAPILifetime.Seconds(); seconds != nil {
 		if *seconds != math.Trunc(*seconds) || *seconds < 1 || *seconds > most {
