@@ -43,6 +43,14 @@ func (s *scanner) call(line int, name string, receiver value, arguments []value)
 		s.addShell(line, "rm -rf -- "+words(first.elements()))
 	case kind == deletesFile:
 		s.addShell(line, "rm -f -- "+words(first.elements()))
+	case kind == writesFile, kind == opensFile && len(arguments) > 1 && strings.HasPrefix(arguments[1].text, "w"):
+		s.writes(line, first)
+	case kind == writesReceiver:
+		s.writes(line, receiver)
+	case kind == copiesFile && len(arguments) > 1:
+		s.writes(line, arguments[1])
+	case kind == runsTask:
+		s.addShell(line, s.framework+" "+forShell(first.text))
 	case kind == runsShell, kind == runsProgram:
 		s.runs(line, kind, first, arguments)
 	case kind == runsSQL:
@@ -59,6 +67,13 @@ func (s *scanner) call(line int, name string, receiver value, arguments []value)
 	result := s.result(kind, receiver, arguments)
 	result.name = name
 	return result
+}
+
+// writes records that a file is replaced. Most code writes to some path that cannot be followed, so that is left out.
+func (s *scanner) writes(line int, file value) {
+	if file.text != "" && !strings.ContainsAny(file.text, unknown+temporary+"{") {
+		s.addShell(line, "> "+words([]value{file}))
+	}
 }
 
 // runs records shell text, or a program with its arguments.

@@ -1,4 +1,4 @@
-// Package code looks through Python, JavaScript, Ruby, PHP and Perl for calls that delete files, send DELETE,
+// Package code looks through Python, JavaScript, Ruby, PHP and Perl for calls that delete or replace files, send DELETE,
 // or run shell or SQL text. It restates each as a shell command or as SQL, which the judge already knows:
 // shutil.rmtree(Path.home() / "x") becomes rm -rf -- "${HOME}/x". Start at Scan; languages.go has the tables.
 //

@@ -14,6 +14,8 @@ type Language struct {
 	regexps, sigils bool
 	// bareCalls says that a call needs no brackets.
 	bareCalls bool
+	// framework is the program that runsTask stands for.
+	framework string
 	calls     []callKind
 }
 
@@ -41,7 +43,15 @@ const (
 	deletesTree
 	// deletesFile deletes a tree too if an argument says "recursive".
 	deletesFile
+	// writesFile replaces the file that it is given, and opensFile does if its mode says so.
+	writesFile
+	opensFile
+	// writesReceiver replaces the file that it is called on, and copiesFile the second one that it is given.
+	writesReceiver
+	copiesFile
 	runsShell
+	// runsTask takes a command of the language's framework.
+	runsTask
 	// runsProgram takes a program and then its arguments.
 	runsProgram
 	runsSQL
@@ -61,7 +71,7 @@ const (
 )
 
 var python = Language{
-	names:    "python pypy py uv django .py",
+	names: "python pypy py uv django .py", framework: "django-admin",
 	comments: [][2]string{{"#", "\n"}},
 	quotes: []quote{
 		{start: `f"""`, end: `"""`, code: "{"}, {start: `f'''`, end: `'''`, code: "{"},
@@ -72,6 +82,11 @@ var python = Language{
 	calls: []callKind{
 		{deletesTree, "rmtree remove_tree"},
 		{deletesFile, "os.remove unlink"},
+		{writesFile, "to_csv to_excel to_parquet"},
+		{opensFile, "^open"},
+		{writesReceiver, "write_text write_bytes"},
+		{copiesFile, "shutil.copy shutil.copy2 shutil.copyfile shutil.move os.rename os.replace"},
+		{runsTask, "call_command"},
 		{runsShell, "system popen Popen subprocess.run subprocess.call sp.run check_call check_output getoutput " +
 			"getstatusoutput create_subprocess_shell ^run ^sh"},
 		{runsProgram, "create_subprocess_exec"},
@@ -93,6 +108,8 @@ var javaScript = Language{
 	calls: []callKind{
 		{deletesTree, "rimraf rimrafSync rimraf.sync fs.remove fse.remove removeSync emptyDir emptyDirSync"},
 		{deletesFile, "rm rmSync rmdir rmdirSync unlink unlinkSync Deno.remove"},
+		{writesFile, "writeFile writeFileSync Bun.write"},
+		{copiesFile, "copyFile copyFileSync fs.rename renameSync"},
 		{runsShell, "^exec execSync execAsync child_process.exec childProcess.exec cp.exec shell.exec execaCommand ^run ^sh"},
 		{runsProgram, "spawn spawnSync execFile execFileSync execa execaSync"},
 		{joinsPaths, "path.join path.resolve ^join ^resolve"},
@@ -112,6 +129,9 @@ var ruby = Language{
 	calls: []callKind{
 		{deletesTree, "rm_rf rm_r rmtree remove_dir remove_entry remove_entry_secure"},
 		{deletesFile, "File.delete File.unlink FileUtils.rm rm_f"},
+		{writesFile, "File.write"},
+		{opensFile, "File.open"},
+		{copiesFile, "FileUtils.cp FileUtils.mv File.rename"},
 		{runsProgram, "system ^exec ^sh spawn popen popen3 capture2 capture2e capture3"},
 		{sendsDelete, "Delete.new"},
 		{joinsPaths, "File.join root.join Pathname Pathname.new"},
@@ -122,13 +142,16 @@ var ruby = Language{
 }
 
 var php = Language{
-	names:    "php artisan wp .php",
+	names: "php artisan wp .php", framework: "artisan",
 	comments: [][2]string{{"//", "\n"}, {"#", "\n"}, {"/*", "*/"}},
 	quotes:   []quote{{start: `"`, end: `"`, code: "$"}, {start: `'`, end: `'`}, {start: "`", end: "`", code: "$", runs: true}},
 	heredoc:  "<<<", sigils: true,
 	calls: []callKind{
 		{deletesTree, "deleteDirectory cleanDirectory rrmdir"},
 		{deletesFile, "unlink"},
+		{writesFile, "file_put_contents"},
+		{opensFile, "fopen"},
+		{runsTask, "Artisan.call"},
 		{runsShell, "^system ^exec shell_exec passthru popen proc_open Process.run"},
 		{runsSQL, "mysqli_query pg_query DB.statement unprepared DB.delete"},
 		{dropsTables, "Schema.drop dropIfExists dropAllTables"},
@@ -161,8 +184,9 @@ var commonCalls = []callKind{
 		"executeRaw executeRawUnsafe queryRaw queryRawUnsafe"},
 	{sendsDelete, "requests.delete httpx.delete axios.delete got.delete ky.delete Http.delete HTTParty.delete Faraday.delete"},
 	{dropsTables, "drop_all drop_database drop_collection drop_table dropDatabase dropSchema dropTable dropTableIfExists " +
-		"flushall flushdb flushAll flushDb"},
-	{emptiesTable, "deleteMany delete_many delete_all destroy_all truncate objects.all.delete query.delete"},
+		"delete_collection deleteCollection flushall flushdb flushAll flushDb"},
+	{emptiesTable, "deleteMany delete_many delete_all destroy_all truncate objects.all.delete query.delete " +
+		"DB.table.delete knex.del knex.delete"},
 	{findsFiles, "glob rglob iglob globSync"},
 	{givesParent, "dirname parent"},
 	{givesHome, "Path.home homedir Dir.home env.HOME"},

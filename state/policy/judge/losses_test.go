@@ -146,6 +146,12 @@ func TestWhatALineWouldDestroy(t *testing.T) {
 		find src -name '*.orig' -delete => deletes src/?
 		find . -name src -exec rm -r {} + => deletes ?
 		git ls-files | xargs sed -i s/a/b/ => overwrites ?
+		pandoc run.sh -o a.txt; ps -o pid => overwrites a.txt
+		aws s3 cp s3://files/a a.txt; aws s3 cp run.sh s3://files/ => overwrites a.txt
+		sqlite3 a.txt 'DELETE FROM users WHERE id > 3' => overwrites a.txt
+		sqlite3 a.txt 'SELECT updated_at FROM users' =>
+		tar xzf old.tgz -C src => overwrites src/?
+		python3 -c "open('a.txt', 'w'); open('run.sh')" => overwrites a.txt
 		git checkout -- a.txt => discards a.txt
 		git rebase --abort => discards
 		git branch -D old => refs/heads/old

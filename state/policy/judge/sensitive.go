@@ -116,7 +116,8 @@ func (r *programRun) environment() (all []shell.Variable) {
 func namesDeleting(name string) bool {
 	words := tokens(splitCamelCase(name))
 	reads := len(words) > 0 && match.Listed("get list search describe find read check", words[0])
-	return !reads && mentions(name, deletingWords)
+	resetsData := mentions(name, "reset empty clear flush") && mentions(name, "database db branch table bucket trash")
+	return !reads && (mentions(name, deletingWords) || resetsData)
 }
 
 // mentions reports whether a name such as "volumeDelete" or "shop_test" has one of some words.

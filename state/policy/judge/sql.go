@@ -20,6 +20,25 @@ func (r *programRun) database() {
 	r.checkArguments(r.program.Syntax, r.args)
 	r.act.Interactive = r.awaitsTyping()
 	r.checkSQL()
+	if r.program.File == "sqlite" {
+		r.losesDatabaseFile()
+	}
+}
+
+// losesDatabaseFile takes a snapshot of a database that is a file, before statements that may lose rows.
+func (r *programRun) losesDatabaseFile() {
+	parsed := parse(r.program.Syntax, r.args)
+	const losingWords = "update delete drop alter replace truncate read restore"
+	mayLose := len(r.Input.Files) > 0 || slices.ContainsFunc(tokens(joined(r.args)+" "+r.Input.Text), func(word string) bool {
+		return match.Listed(losingWords, word)
+	})
+	if !mayLose || parsed.has("-readonly") {
+		return
+	}
+	for _, file := range parsed.operands {
+		// The newest rows may be only in the write-ahead log.
+		r.replaces([]shell.Word{file, {Text: file.Text + "-wal"}})
+	}
 }
 
 // checkSQL looks for risky statements in the command's arguments and input.
@@ -123,6 +142,7 @@ func dropsTables(text string) bool {
 			switch {
 			case word == "drop" && match.Listed("table database schema column keyspace collection owned", next),
 				word == "drop" && i > 2 && words[0] == "alter" && words[1] == "table" && next != "" && !match.Listed(droppedWithoutData, next),
+				word == "replace" && next == "table" && words[0] == "create",
 				word == "truncate" && next != "" && (i == 0 || next == "table"),
 				word == "delete" && next == "from" && !narrowed,
 				word == "detach" && next == "delete" && !narrowed && !strings.Contains(statement, "{"),

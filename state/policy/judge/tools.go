@@ -39,7 +39,7 @@ func (r *programRun) tool() {
 		name, _, _ := strings.Cut(w.Text, "=")
 		return match.IsOption(name) && (changesProgram(option{name: name}) || strings.HasPrefix(name, "-Dexec."))
 	}))
-	r.changes(append(parsed.values(p.Output), r.protectedOutputs(parsed)...), false)
+	r.checkOutputs(parsed)
 	r.checkNames(append(names, texts(named)...), parsed)
 	// Many tools have a subcommand that takes SQL.
 	if slices.ContainsFunc(parsed.operands, func(w shell.Word) bool { return match.Listed(sqlVerbs, w.Text) }) {

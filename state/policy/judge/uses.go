@@ -44,8 +44,8 @@ func (r *programRun) checkUses(parsed arguments) (delegated bool) {
 				r.checkSensitive(use, end, parsed)
 			}
 		}
-		for range r.matching(file.Overwrites, parsed) {
-			r.note(&r.act, policy.Loss{Kind: policy.Overwrites, Only: policy.Unsaved})
+		for use, end := range r.matching(file.Overwrites, parsed) {
+			r.overwrites(use, parse(r.program.Syntax, r.args[end:]))
 		}
 		for _, end := range r.matching(file.Evaluates, parsed) {
 			r.evaluates(r.args[end:])

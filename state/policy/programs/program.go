@@ -111,7 +111,7 @@ type Program struct {
 
 	// Plain lists options that change nothing about what runs. A reader that has this list may have no others.
 	Plain string `toml:"plain_options"`
-	// Folder lists a wrapper's options that name the folder to run in.
+	// Folder lists options that name the folder to run in, or to unpack into.
 	Folder string `toml:"folder_options"`
 	// TakesVariables says that assignments may come before a wrapper's command.
 	TakesVariables bool `toml:"takes_variables"`
@@ -174,7 +174,7 @@ type Program struct {
 	Inspects []Use `toml:"inspects"`
 	// Evaluates are those that code follows, or a file of it, in the language that the program's file is named for.
 	Evaluates []Use `toml:"evaluates"`
-	// Overwrites are those that replace files which they do not name, so that all unsaved ones get a snapshot.
+	// Overwrites are those that replace files. With NamesTarget their operands get a snapshot, and else all in their folder.
 	Overwrites []Use `toml:"overwrites"`
 	// Uploads are those whose further operands are files to send.
 	Uploads []Use `toml:"uploads"`
