@@ -30,21 +30,21 @@ type channelStatus struct {
 }
 
 func newChannelStatus(spec channel.Spec) *channelStatus {
-	status := &channelStatus{spec: spec, health: channel.Health{State: link.ChannelConnecting}}
+	status := &channelStatus{spec: spec, health: channel.Health{Channel: spec.Name, State: link.ChannelConnecting}}
 	switch {
 	case spec.New == nil:
-		status.health = channel.Health{State: link.ChannelNoToken, Lasting: true}
+		status.health.State, status.health.Lasting = link.ChannelNoToken, true
 	case spec.Console:
 		status.health.State = link.ChannelOK
 	default:
-		status.health.Behind = true
+		status.health.Backlog = channel.BacklogComing
 	}
 	return status
 }
 
 // state counts a block as the channel's state, unless something worse is.
 func (c *channelStatus) state() link.ChannelState {
-	if len(c.blocked) > 0 && !c.health.Lasting && !c.health.Behind {
+	if len(c.blocked) > 0 && !c.health.Lasting && c.health.Backlog == channel.NoBacklog {
 		return link.ChannelBlocked
 	}
 	return c.health.State

@@ -1,13 +1,13 @@
 package broker
 
 import (
-	"slices"
 	"time"
 
 	"proceed-mcp/actors/channel"
 	"proceed-mcp/actors/runtime"
 	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/card"
+	"proceed-mcp/wire/link"
 )
 
 // longestHold is below the 150 s for which Telegram keeps a tap, since a chat fetches no more while one is held.
@@ -15,18 +15,27 @@ const longestHold = 90 * time.Second
 
 // heldAnswers keeps an answer back while a chat may still hold an earlier one to the same question.
 // Ana replies "No" in Slack while the broker is down. Raj's Approve after the restart waits until that has been read.
+// If Slack stays offline, Raj is told so, and only his next Approve counts.
 type heldAnswers struct {
 	*step
 	pending pendingRequests
-	// behind has each chat that is catching up.
+	// behind has each chat with a backlog.
 	behind  map[string]*backlog
 	answers []heldAnswer
 }
 
 type backlog struct {
-	since approval.Instant
-	// waived lists the requests that wait no longer, since somebody was told that they had waited in vain.
-	waived []approval.ID
+	// until is the time up to which a request must have been made, to have an answer in the backlog.
+	until approval.Instant
+	// offline says that no answer can be fetched now, and stuck that this has lasted for a while.
+	offline, stuck bool
+	// warned holds those who were told that they had waited in vain.
+	warned map[answerer]bool
+}
+
+type answerer struct {
+	request          approval.ID
+	channel, account string
 }
 
 type heldAnswer struct {
@@ -34,30 +43,58 @@ type heldAnswer struct {
 	since approval.Instant
 }
 
+func answererOf(answer channel.Answered) answerer {
+	return answerer{answer.Request, answer.From.Channel, answer.From.Account}
+}
+
 func newHeldAnswers(s *step, pending pendingRequests, channels []*channelStatus) *heldAnswers {
 	h := &heldAnswers{step: s, pending: pending, behind: map[string]*backlog{}}
 	for _, status := range channels {
-		if status.health.Behind {
-			h.behind[status.spec.Name] = &backlog{since: runtime.Now(s.clock)}
-		}
+		h.noteHealth(status.health)
 	}
 	return h
 }
 
 func (h *heldAnswers) noteHealth(health channel.Health) {
-	if !health.Behind {
+	known, now := h.behind[health.Channel], runtime.Now(h.clock)
+	switch {
+	case health.Backlog == channel.NoBacklog:
 		delete(h.behind, health.Channel)
-	} else if h.behind[health.Channel] == nil {
-		h.behind[health.Channel] = &backlog{since: h.now}
+		return
+	case known == nil:
+		known = &backlog{until: now, warned: map[answerer]bool{}}
+	case known.offline:
+		known.until = now
+	}
+	known.offline, known.stuck = health.State == link.ChannelOffline, health.Backlog == channel.BacklogStuck
+	h.behind[health.Channel] = known
+}
+
+// hold reports whether it has kept the answer from its request: for now, or for good with a warning.
+func (h *heldAnswers) hold(answer channel.Answered) bool {
+	return h.keep(heldAnswer{answer, h.now})
+}
+
+// release passes on the answers that need wait no longer.
+func (h *heldAnswers) release(pass func(channel.Answered)) {
+	answers := h.answers
+	h.answers = nil
+	for _, held := range answers {
+		if !h.keep(held) {
+			pass(held.Answered)
+		}
 	}
 }
 
-// hold reports whether it has kept the answer back.
-func (h *heldAnswers) hold(answer channel.Answered) bool {
-	if h.awaitedChat(answer) == "" {
+func (h *heldAnswers) keep(held heldAnswer) bool {
+	switch chat := h.awaitedChat(held.Answered); {
+	case chat == "":
 		return false
+	case h.behind[chat].stuck || h.now.Sub(held.since) >= longestHold:
+		h.warn(held.Answered, chat)
+	default:
+		h.answers = append(h.answers, held)
 	}
-	h.answers = append(h.answers, heldAnswer{answer, h.now})
 	return true
 }
 
@@ -69,11 +106,14 @@ func (h *heldAnswers) awaitedChat(answer channel.Answered) string {
 	if len(h.behind) == 0 || request == nil || isSafe {
 		return ""
 	}
+	person := h.directory.Person(h.directory.recipient(from))
 	for _, to := range h.directory.Recipients(request.Request) {
-		backlog := h.behind[to.Channel]
-		switch {
-		case backlog == nil, request.CreatedAt > backlog.since, slices.Contains(backlog.waived, request.ID):
+		switch backlog := h.behind[to.Channel]; {
+		case backlog == nil, backlog.warned[answererOf(answer)]:
+		// A chat can take new cards while its answers cannot be fetched.
+		case request.CreatedAt > backlog.until && (!backlog.offline || !request.PostedTo(to)):
 		case from.Missed && from.Channel == to.Channel: // a chat hands over its own in order
+		case backlog.stuck && h.directory.Person(to) == person: // they know what they typed there
 		default:
 			return to.Channel
 		}
@@ -81,26 +121,16 @@ func (h *heldAnswers) awaitedChat(answer channel.Answered) string {
 	return ""
 }
 
-// release passes on the answers that need wait no longer. One that has waited too long decides nothing.
-func (h *heldAnswers) release(pass func(channel.Answered)) {
-	answers := h.answers
-	h.answers = nil
-	for _, held := range answers {
-		switch chat := h.awaitedChat(held.Answered); {
-		case chat == "":
-			pass(held.Answered)
-		case h.now.Sub(held.since) < longestHold:
-			h.answers = append(h.answers, held)
-		default:
-			h.behind[chat].waived = append(h.behind[chat].waived, held.Request)
-			note := "Your answer did not count: I cannot yet read what was typed in " +
-				h.directory.Channel(chat).Title + " while I was out of touch. Answer again to go ahead without that."
-			// It is too late for a toast, and a console prints only notes.
-			reply := channel.Reply{Act: held.From.Act, Messages: []card.Message{card.Notice(note)}}
-			if h.directory.Channel(held.From.Channel).Console {
-				reply.Note = note
-			}
-			h.out.tell(held.From.ReplyTo, reply)
-		}
+func (h *heldAnswers) warn(answer channel.Answered, chat string) {
+	h.behind[chat].warned[answererOf(answer)] = true
+	warning := "Your answer did not count: somebody may have answered in " + h.directory.Channel(chat).Title +
+		", which I cannot read yet. Answer again to go ahead without that."
+	// A toast is easily missed, and a console prints only notes.
+	reply := saying(card.Notice(warning))
+	if h.directory.Channel(answer.From.Channel).Console {
+		reply.Note = warning
+	} else if answer.Answer.Text == "" {
+		reply.Note = "Not counted."
 	}
+	h.reply(answer.From, reply)
 }

@@ -38,8 +38,9 @@ type ListenerEnv struct {
 // Listening says how a listener fares.
 type Listening struct {
 	State link.ChannelState
-	// Lasting and Behind are as in Health.
-	Lasting, Behind bool
+	// Lasting is as in Health.
+	Lasting bool
+	Backlog Backlog
 	// Bot and BotName are empty until the service has told them.
 	Bot, BotName string
 }
@@ -54,8 +55,8 @@ func (c Chat) Spec() Spec {
 }
 
 func (c Chat) newActor(env Env) runtime.Actor {
-	return &chatActor{Chat: c, env: env, listening: Listening{State: link.ChannelConnecting, Behind: true},
-		sending: link.ChannelOK}
+	listening := Listening{State: link.ChannelConnecting, Backlog: BacklogComing}
+	return &chatActor{Chat: c, env: env, listening: listening, sending: link.ChannelOK}
 }
 
 // chatActor supervises the chat's outbox, inbox and listener, and sums up how they fare.
@@ -126,7 +127,7 @@ func (c *chatActor) announce() {
 // health is the worse of the two sides.
 func (c *chatActor) health() Health {
 	health := Health{Channel: c.Name, State: c.listening.State, BotName: c.listening.BotName}
-	health.Lasting, health.Behind = c.listening.Lasting, c.listening.Behind
+	health.Lasting, health.Backlog = c.listening.Lasting, c.listening.Backlog
 	switch {
 	case c.sending == link.ChannelTokenRejected:
 		health.State, health.Lasting = c.sending, true

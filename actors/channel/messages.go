@@ -89,8 +89,7 @@ type (
 		State   link.ChannelState
 		// Lasting marks a state that waiting will not fix.
 		Lasting bool
-		// Behind says that the chat is about to hand over what it holds from a time when nobody listened.
-		Behind  bool
+		Backlog Backlog
 		BotName string
 	}
 	// Posted says what a message now shows.
@@ -146,6 +145,16 @@ type (
 		// ReplyTo, if it is set, gets Awaited.
 		ReplyTo runtime.Address
 	}
+)
+
+// Backlog says whether a chat may hold answers from a time when nobody listened.
+type Backlog int
+
+// The states of a backlog.
+const (
+	NoBacklog     Backlog = iota
+	BacklogComing         // the chat is about to hand it over, so it is worth waiting for
+	BacklogStuck          // the chat has been offline for a while
 )
 
 // PostOf describes, for Posted, a message that shows this copy of a request.

@@ -28,11 +28,18 @@ func (p *Retries) TokenWorks() { p.rejections.End() }
 // ServiceWorks makes the next fault the first.
 func (p *Retries) ServiceWorks() { p.faults.End() }
 
-// EndsSoon reports whether the state that After gave is worth the other chats' waiting for this one:
-// a rate limit, or the first three seconds of any other passing fault.
-func (p *Retries) EndsSoon(state link.ChannelState) bool {
+// Backlog takes the state that After gave. A rate limit, and the first three seconds of any other passing fault,
+// are worth the other chats' waiting. In the remaining states the answers go elsewhere, or need a person's help.
+func (p *Retries) Backlog(state link.ChannelState) Backlog {
 	const briefFailures = 5
-	return state == link.ChannelThrottled || state == link.ChannelOffline && p.faults.Failures() <= briefFailures
+	switch {
+	case state == link.ChannelOffline && p.faults.Failures() > briefFailures:
+		return BacklogStuck
+	case state == link.ChannelOffline, state == link.ChannelThrottled:
+		return BacklogComing
+	default:
+		return NoBacklog
+	}
 }
 
 // After counts a failure. It gives the state to report, and how long to wait.

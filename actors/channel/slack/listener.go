@@ -109,7 +109,7 @@ func (l *listener) start(self runtime.PID) {
 			}
 		},
 	}
-	l.socketState = channel.Listening{State: link.ChannelConnecting, Behind: true}
+	l.socketState = channel.Listening{State: link.ChannelConnecting, Backlog: channel.BacklogComing}
 	l.connect(self)
 }
 
@@ -145,7 +145,9 @@ func (l *listener) noteGap(self runtime.PID, gap channel.CaughtUp) {
 
 func (l *listener) report() {
 	state := l.socketState
-	state.Behind = state.Behind || l.gaps > 0 || l.catchingUp
+	if state.Backlog == channel.NoBacklog && (l.gaps > 0 || l.catchingUp) {
+		state.Backlog = channel.BacklogComing
+	}
 	if l.catchingUp && state.State == link.ChannelOK {
 		state.State = link.ChannelCatchingUp
 	}
@@ -166,7 +168,7 @@ func (l *listener) retryLater(self runtime.PID, failure chat.Error) {
 	if state != l.socketState.State && state != link.ChannelConnecting {
 		l.Log.Warn("listening to Slack failed", "cause", failure.Detail)
 	}
-	l.socketState.Behind = l.retries.EndsSoon(state)
+	l.socketState.Backlog = l.retries.Backlog(state)
 	l.socketState.State, l.socketState.Lasting = state, lasting
 	l.report()
 	l.pause.Set(l.Clock, delay, self, forListener{l, connectAgain{}})

@@ -71,7 +71,7 @@ func (p *poller) Receive(self *runtime.Self, message any) {
 	switch m := message.(type) {
 	case runtime.Started:
 		p.ctx, p.cancel = context.WithCancel(context.Background())
-		p.told = channel.Listening{State: link.ChannelConnecting, Behind: true}
+		p.told = channel.Listening{State: link.ChannelConnecting, Backlog: channel.BacklogComing}
 		p.begin(self.PID, true, 0)
 		p.sweeper.Set(p.Clock, runtime.SweepInterval, self.PID, sweep{})
 	case polled:
@@ -127,14 +127,13 @@ func (p *poller) retryLater(self runtime.Address, err error) {
 		p.Log.Warn("polling failed", "cause", err)
 	}
 	p.pause.Set(p.Clock, delay, self, pollAgain{after: p.current})
-	behind := p.told.Behind && p.retries.EndsSoon(state)
-	p.report(channel.Listening{State: state, Lasting: lasting, Behind: behind, BotName: p.told.BotName})
+	p.report(channel.Listening{State: state, Lasting: lasting, Backlog: p.retries.Backlog(state), BotName: p.told.BotName})
 }
 
 func (p *poller) take(self runtime.PID, result polled) {
 	call := result.poll
 	if call.identifies {
-		p.report(channel.Listening{State: link.ChannelConnecting, Behind: true, BotName: result.username})
+		p.report(channel.Listening{State: link.ChannelConnecting, Backlog: channel.BacklogComing, BotName: result.username})
 		p.begin(self, false, 0)
 		return
 	}

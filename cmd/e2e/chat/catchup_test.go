@@ -1,6 +1,7 @@
 package chat_test
 
 import (
+	"strings"
 	"testing"
 
 	"proceed-mcp/cmd/e2e/e2etest"
@@ -97,11 +98,55 @@ func TestALiveReplyThatCannotBeLookedUpIsNotOvertaken(t *testing.T) {
 	e2etest.WantAsked(t, r.Wait(ask), 1, "No\n")
 }
 
-func TestAChatThatStaysOfflineHoldsUpNoOther(t *testing.T) {
+func TestAnApproverIsWarnedOfAChatThatStaysOffline(t *testing.T) {
 	r, ana, _ := onBothChats(t)
-	ask := r.Start("ask", "--approvers", "me,ana", "Deploy v2")
-	mine := r.Card("Deploy v2")
+	older := r.Start("ask", "--approvers", "me,ana", "Deploy v2")
+	opposed := r.Start("ask", "--approvers", "me,ana", "Drop the index")
+	hers := r.SlackCard(ana, "Drop the index")
 	r.SlackCard(ana, "Deploy v2")
+	var reconnect func()
+	whileDown(r, func() {
+		ana.Reply(hers, "No")
+		reconnect = r.Slack.Fail("apps.connections.open", slacktest.Page(502, "%.0s"))
+	})
+	for _, action := range []string{"Deploy v2", "Drop the index"} {
+		e2etest.WantText(t, r.Toast(r.Tap(r.Card(action), "Approve")), "Not counted")
+	}
+	r.Message(func(m telegramtest.Message) bool { return strings.Contains(m.Text, "may have answered in Slack") })
+
+	r.Tap(r.Card("Deploy v2"), "Approve")
+	e2etest.WantAsked(t, r.Wait(older), 0, "approved\n")
+	// Nobody can have answered a question that Slack never got.
+	newer := r.Start("ask", "--approvers", "me,ana", "Rotate the keys")
+	r.Tap(r.Card("Rotate the keys"), "Approve")
+	e2etest.WantAsked(t, r.Wait(newer), 0, "approved\n")
+	reconnect()
+	e2etest.WantAsked(t, r.Wait(opposed), 1, "No\n")
+}
+
+func TestAChatThatGoesOfflineUnderARunningBrokerIsNotOvertaken(t *testing.T) {
+	r, ana, _ := onBothChats(t)
+	reconnect := r.Fake.Fail("getUpdates", telegramtest.BadGateway())
+	e2etest.AwaitStatusText(r, "Telegram cannot be reached")
+	ask := r.Start("ask", "--approvers", "me,ana", "Deploy v2")
+	r.Fake.Person.Reply(r.Card("Deploy v2"), "No")
+	e2etest.AwaitStatus(r, `"telegram_state":"sent"`, true)
+	click := r.Click(ana, r.SlackCard(ana, "Deploy v2"), "Approve")
+	r.SlackText(ana, click.TS, "may have answered in Telegram")
+	reconnect()
+	e2etest.WantAsked(t, r.Wait(ask), 1, "No\n")
+}
+
+func TestOnesOwnOfflineChatHoldsUpNoAnswer(t *testing.T) {
+	r, _, _ := onBothChats(t)
+	r.Slack.Person.Say("pair " + r.CodeFor("me"))
+	ana := r.Slack.User("ana")
+	r.Click(ana, r.SlackCard(ana, "another account"), "Approve")
+	r.Tap(r.Card("another account"), "Approve")
+	r.SlackText(r.Slack.Person, "", "Paired.")
+	ask := r.Start("ask", "Deploy v2")
+	mine := r.Card("Deploy v2")
+	r.SlackCard(r.Slack.Person, "Deploy v2")
 	whileDown(r, func() { r.Slack.Fail("", slacktest.Disconnect()) })
 	r.Tap(mine, "Approve")
 	e2etest.WantAsked(t, r.Wait(ask), 0, "approved\n")
