@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -153,5 +154,44 @@ func TestSessionsWaitWhileAQuestionIsOpen(t *testing.T) {
 	pending[asked.ID] = asked
 	if listed := known.list("me"); len(listed) != 1 || listed[0].State != approval.Waiting || len(known.list("ana")) != 0 {
 		t.Errorf("the sessions are %+v", listed)
+	}
+}
+
+func TestAFloodOfSessionsCostsNoOtherOwnerItsStop(t *testing.T) {
+	s, _ := newStep()
+	all := newSessions(s, pendingRequests{}, nil)
+	stopped := all.heard(laptop, claude)
+	all.stop(stopped, approval.Recipient{Channel: "chat", Account: "1"})
+	for n := range 2 * maxSessions {
+		s.now++
+		all.heard(approval.Owner{ID: "ci"}, approval.Session{Agent: "claude", ID: strconv.Itoa(n)})
+	}
+	if all.known[stopped.id] == nil || !stopped.Stopping() || len(all.known) != 1+maxSessions {
+		t.Errorf("%d sessions are left, and the stop is %+v", len(all.known), stopped.Stop)
+	}
+}
+
+func TestAGateWithoutAProjectFollowsOnlyTheAgentThatStartedIt(t *testing.T) {
+	for _, test := range []struct {
+		name, gatesProject string
+		agent, ancestors   []int
+		follows            bool
+	}{
+		{"the same project", "/srv/shop", nil, nil, true},
+		{"no project, and its own agent", "", []int{7}, []int{9, 7}, true},
+		{"no project, and another agent", "", []int{7}, []int{9, 8}, false},
+		{"no project, and an unknown agent", "", nil, []int{9, 7}, false},
+		{"no project, and unknown ancestors", "", []int{7}, nil, false},
+		{"another project of its own agent", "/srv/bank", []int{7}, []int{9, 7}, false},
+	} {
+		s, _ := newStep()
+		call, earlier := []string{"db/query"}, earlierApprovals{}
+		approved := hookRequest(s, "").Request
+		approved.Decide(approval.Answer{Verb: approval.Approve, Person: "me", Channel: "chat"}, s.people(), s.now)
+		earlier.add(approved, toolCheck{check: policy.Gate - 1, fingerprints: call, project: "/srv/shop", processes: test.agent}, s.now)
+		atGate := &policy.Call{Check: policy.Gate, Fingerprints: call, Project: test.gatesProject, Processes: test.ancestors}
+		if found := earlier.take(laptop, &link.Call{ToolCall: atGate}, false, s.now); (found != nil) != test.follows {
+			t.Errorf("a gate with %s: got %v", test.name, found)
+		}
 	}
 }

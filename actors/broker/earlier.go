@@ -35,7 +35,11 @@ func (c toolCheck) leadsTo(later toolCheck) bool {
 		return c.check < later.check && c.agent == later.agent && c.session == later.session
 	}
 	// A hook knows a server only by its label. Another agent's gate may have that label for another server.
-	return len(c.processes) == 0 || len(later.processes) == 0 || slices.Contains(later.processes, c.processes[0])
+	if len(c.processes) > 0 && len(later.processes) > 0 {
+		return slices.Contains(later.processes, c.processes[0])
+	}
+	// Without that proof, a gate that has no project may be serving any.
+	return c.project == later.project
 }
 
 // earlierApprovals lets one tool call that meets several checks in one project ask once.

@@ -14,6 +14,7 @@ import (
 )
 
 const (
+	// maxSessions is for each owner, so that one owner's flood cannot make the broker forget another's stop.
 	maxSessions = 500
 	// An agent on another machine says nothing when it is killed, so a session is forgotten after this long without news.
 	sessionSilence = 12 * time.Hour
@@ -75,10 +76,7 @@ func (s *sessions) heard(owner approval.Owner, of approval.Session) *session {
 	id := approval.SessionID(owner, of)
 	known := s.known[id]
 	if known == nil {
-		if len(s.known) >= maxSessions {
-			byAge := func(a, b *session) int { return cmp.Compare(a.HeardAt, b.HeardAt) }
-			s.forget(slices.MinFunc(slices.Collect(maps.Values(s.known)), byAge))
-		}
+		s.makeRoomFor(owner)
 		known = &session{SessionRecord: approval.SessionRecord{Owner: owner}, id: id}
 		s.known[id] = known
 		s.setState(known, approval.Working, s.now)
@@ -86,6 +84,13 @@ func (s *sessions) heard(owner approval.Owner, of approval.Session) *session {
 	of.Project = cmp.Or(of.Project, known.Session.Project)
 	known.Session, known.HeardAt, known.unlisted, known.answered = of, s.now, false, approval.ID{}
 	return known
+}
+
+func (s *sessions) makeRoomFor(owner approval.Owner) {
+	own := slices.DeleteFunc(slices.Collect(maps.Values(s.known)), func(known *session) bool { return known.Owner != owner })
+	if len(own) >= maxSessions {
+		s.forget(slices.MinFunc(own, func(a, b *session) int { return cmp.Compare(a.HeardAt, b.HeardAt) }))
+	}
 }
 
 func (s *sessions) setState(known *session, state approval.SessionState, since approval.Instant) {
