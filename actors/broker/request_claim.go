@@ -25,5 +25,6 @@ func (r *request) claim() error {
 	if !state.Start(r.at) {
 		return fault.New(fault.DecisionMismatch, "this approval has expired; ask under another key")
 	}
+	state.HandOver(true)
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -223,12 +224,17 @@ func (a *soakAgent) run(ctx context.Context, e *errand) error {
 // askInChannel runs ask, since the five tools cannot name a requester. It asks again while the broker or Slack is down.
 func (a *soakAgent) askInChannel(ctx context.Context, e *errand) error {
 	requester := a.team[leeInChannel].slack.Email()
-	for {
+	for repeated := false; ; repeated = true {
 		result, err := a.rig.Rig.Run(ctx, a.rig.Command("ask", "--json", "--key", e.action, "--requester", requester, e.action))
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		}
-		if result.Code != 3 {
+		// A kill may fall between a claim's record and its answer. Then nobody acts, which is the safe side.
+		case repeated && result.Code == 1 && strings.Contains(result.Stderr, "claimed already"):
+			stored, _ := a.insistOverHTTP(ctx, http.MethodGet, "/v1/requests/"+e.action, "")
+			e.told = stored.View
+			return nil
+		case result.Code != 3:
 			return json.Unmarshal([]byte(result.Stdout), &e.told)
 		}
 		<-time.After(30 * time.Millisecond)

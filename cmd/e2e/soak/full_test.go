@@ -3,8 +3,11 @@
 package soak_test
 
 import (
+	"flag"
 	"math/rand/v2"
 	"testing"
 )
 
-func TestSoak(t *testing.T) { soakThrough(t, 1000, 50, rand.Uint64()) }
+var kills = flag.Int("kills", 1000, "how often TestSoak kills the broker")
+
+func TestSoak(t *testing.T) { soakThrough(t, *kills, 50, rand.Uint64()) }
