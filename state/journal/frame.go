@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// docs/state.md describes these bytes. Numbers are little-endian.
+// docs/journal.md describes these bytes. Numbers are little-endian.
 const (
 	fileMagic      = "PROCEED-MCP\n"
 	previewMagic   = "PROCEEDJ"

@@ -6,7 +6,7 @@ import (
 )
 
 // release is the number that `just release` gives its builds.
-const release = "0.2.0"
+const release = "0.3.0"
 
 // version is empty unless this is a release build.
 var version string

@@ -21,7 +21,7 @@ const referenceStart = `# What the guard asks about
 
 <!-- Generated from state/policy/programs/files. Run: go test ./state/policy/programs -rewrite -->
 
-These are examples, and the tests run each one. [The guard](rules.md#the-guard) also finds them under a program's other names, with a version or a folder, and behind wrappers. ` +
+These are examples, and the tests run each one. [The guard](guard.md) also finds them under a program's other names, with a version or a folder, and behind wrappers. ` +
 	"`acme` stands for any program. To check a command of your own, run `proceed-mcp rules explain -- COMMAND`.\n"
 
 // sections maps a heading to the rows of its table.

@@ -153,7 +153,7 @@ func fileTexts(t *testing.T, file string) (texts []string) {
 
 var sign = regexp.MustCompile(`\\u\{[0-9A-F]+\}|[⇥␍↵]`)
 
-// readBack undoes the escapes as docs/cards.md explains them, and returns how many characters were masked.
+// readBack undoes the escapes as docs/chat.md explains them, and returns how many characters were masked.
 func readBack(t *testing.T, shown, original string) (masked int) {
 	t.Helper()
 	masked = utf8.RuneCountInString(original)
