@@ -272,7 +272,9 @@ func TestACallUnderTwoHooksAndAGateAsksOnce(t *testing.T) {
 	e2etest.WantText(t, gate.Call("write", e2etest.NoteText{Text: "once"}).Text, "wrote once")
 	gate.Begin("write", e2etest.NoteText{Text: "once"})
 	r.Card("once")
-	e2etest.WantNotes(t, r, "once\n")
+	if notes, _ := os.ReadFile(filepath.Join(inShop.Dir, "notes")); string(notes) != "once\n" {
+		t.Errorf("the server wrote %q", notes)
+	}
 }
 
 func TestChangesAsksAboutAllThatGeminisRecipeFrees(t *testing.T) {
