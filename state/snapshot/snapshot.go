@@ -82,6 +82,8 @@ type File struct {
 	Content Hash
 	// Repository is the top of the checkout that knows Object.
 	Repository, Object string
+	// Deleted says that the act deletes the file. Whatever is at its path afterwards is no later version of it.
+	Deleted bool
 }
 
 // Hash is the SHA-256 of some content.
@@ -105,15 +107,15 @@ func (h *Hash) UnmarshalText(text []byte) error {
 // encodeList ends each field with a zero byte. JSON cannot hold a name that is not UTF-8.
 func encodeList(files []File) (list []byte) {
 	for _, f := range files {
-		list = fmt.Appendf(list, "%s\x00%s\x00%d\x00%d\x00%d\x00%x\x00%s\x00%s\x00",
-			f.Role, f.Path, uint32(f.Mode), f.Size, f.Modified.UnixMilli(), f.Content[:], f.Repository, f.Object)
+		list = fmt.Appendf(list, "%s\x00%s\x00%d\x00%d\x00%d\x00%x\x00%s\x00%s\x00%t\x00", f.Role, f.Path,
+			uint32(f.Mode), f.Size, f.Modified.UnixMilli(), f.Content[:], f.Repository, f.Object, f.Deleted)
 	}
 	return list
 }
 
 // decodeList takes a list whose hash has been checked.
 func decodeList(list string) (files []File) {
-	const perFile = 8
+	const perFile = 9
 	number := func(text string) int64 {
 		n, _ := strconv.ParseInt(text, 10, 64)
 		return n
@@ -122,6 +124,7 @@ func decodeList(list string) (files []File) {
 		file := File{
 			Role: Role(fields[0]), Path: fields[1], Mode: fs.FileMode(number(fields[2])), Size: number(fields[3]),
 			Modified: time.UnixMilli(number(fields[4])), Repository: fields[6], Object: fields[7],
+			Deleted: fields[8] == "true",
 		}
 		_ = file.Content.UnmarshalText([]byte(fields[5]))
 		files = append(files, file)

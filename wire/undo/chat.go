@@ -50,7 +50,7 @@ func PlanFor(ctx context.Context, stateDir, id string) (*Plan, error) {
 // SpareChanged takes the files that have changed since out of the plan, and returns them with a fingerprint.
 // If that is the one that the person has confirmed, it takes nothing out.
 func (p *Plan) SpareChanged(confirmed string) (spared []Change, fingerprint string) {
-	overwrites := func(c Change) bool { return c.Difference == Changed }
+	overwrites := func(c Change) bool { return c.Difference == Changed || c.Difference == Replaced }
 	sum := sha256.New()
 	for _, change := range p.Changes {
 		if overwrites(change) {

@@ -23,6 +23,8 @@ const (
 	Missing Difference = "missing"
 	// Discarded is a file that had unsaved changes, and is back to what was committed then.
 	Discarded Difference = "discarded"
+	// Replaced is an unsaved file that is empty now, or was deleted and made anew, as a database is by a reset.
+	Replaced Difference = "replaced"
 	// Changed is a file with any other content or mode.
 	Changed Difference = "changed"
 )
@@ -150,7 +152,9 @@ func (c *Comparison) plan(ctx context.Context, taken snapshot.Snapshot, files []
 				}
 			}
 		case snapshot.Staged:
-			if now := c.stateOf(ctx, file.Repository)[file.Path]; now.Index != file.Object && now.Head != file.Object {
+			now := c.stateOf(ctx, file.Repository)[file.Path]
+			// After `git add -N` the index has an empty file, which is nobody's work.
+			if file.Size > 0 && now.Index != file.Object && now.Head != file.Object {
 				// It goes beside the file, since writing the index could lose what is staged now.
 				file.Path += ".staged-" + file.Object[:7]
 				plan.add(c.compare(ctx, Change{File: file}))
@@ -198,6 +202,8 @@ func (c *Comparison) compare(ctx context.Context, change Change) Change {
 	case snapshot.ModeOf(found) == change.Mode && c.hasContent(ctx, change):
 	case change.Role == snapshot.Unsaved && c.isDiscarded(ctx, change):
 		change.Difference = Discarded
+	case change.Role == snapshot.Unsaved && change.Size > 0 && (change.Deleted || found.Size() == 0):
+		change.Difference = Replaced
 	default:
 		change.Difference = Changed
 	}

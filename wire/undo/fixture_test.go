@@ -41,7 +41,7 @@ func (f fixture) ok(err error) {
 func (f fixture) act(only git.State, names ...string) Act {
 	act := Act{Project: f.Root, Agent: "claude", Session: "s", Text: "the act"}
 	for _, name := range names {
-		act.Targets = append(act.Targets, Target{f.Path(name), only})
+		act.Targets = append(act.Targets, Target{Path: f.Path(name), Only: only})
 	}
 	return act
 }

@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"io"
@@ -56,11 +57,10 @@ func (s Session) EndTurn(ctx context.Context) (Report, error) {
 	if len(finder.Lost) == 0 {
 		return Report{}, nil
 	}
-	record := Act{Project: s.Project, Agent: s.Agent, Session: s.ID, Text: finder.Act}.record(snapshot.OfLosses)
-	taken, err := store.Take(ctx, reportTime, record, finder.sources)
-	if finder.Snapshot = taken.ID; err != nil {
-		// The person is still told, and gets back what the last act took.
-		finder.Snapshot = finder.newest
+	// If this fails, the person is still told, and gets back what the last act took.
+	taken, err := store.Take(ctx, reportTime, s.act(finder.Act).record(snapshot.OfLosses), finder.sources)
+	if err == nil {
+		finder.Snapshot = taken.ID
 	}
 	return finder.Report, nil
 }
@@ -73,7 +73,6 @@ type lossFinder struct {
 	start      Start
 	began      time.Time
 
-	newest  string
 	sources []snapshot.Source
 	seen    map[string]bool
 	// present has the project's files by size. It is nil until it is needed.
@@ -100,9 +99,7 @@ func (f *lossFinder) add(ctx context.Context, id string) {
 	if len(lost) == 0 {
 		return
 	}
-	if f.newest == "" {
-		f.newest = taken.ID
-	}
+	f.Snapshot = cmp.Or(f.Snapshot, taken.ID)
 	if f.Act == "" && taken.Kind == snapshot.BeforeAct {
 		f.Act = taken.Act
 	}
@@ -137,7 +134,8 @@ func (f *lossFinder) wasMoved(ctx context.Context, change Change) bool {
 		f.present = map[int64][]snapshot.File{}
 		brief, cancel := context.WithTimeout(ctx, reportTime/4)
 		defer cancel()
-		unsaved, _ := Survey(brief, f.Project, f.StateDir, []Target{{f.Root(), git.Unsaved}}) // In doubt, the person is told.
+		all := []Target{{Path: f.Root(), Only: git.Unsaved}}
+		unsaved, _ := Survey(brief, f.Project, f.StateDir, all) // In doubt, the person is told.
 		for _, source := range unsaved.sources {
 			if source.Role == snapshot.Unsaved {
 				f.present[source.Size] = append(f.present[source.Size], source.File)

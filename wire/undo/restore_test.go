@@ -64,6 +64,17 @@ func TestStagedContentComesBackBesideItsFile(t *testing.T) {
 	same(t, []string{f.Read("a"), f.Read("a.staged-" + id)}, []string{"edited", "staged"})
 }
 
+func TestAnIntentToAddIsNoStagedContent(t *testing.T) {
+	t.Parallel()
+	f := newFixture(gittest.New(t, "a", "1"))
+	f.Write("new", "mine")
+	f.Git("add", "--intent-to-add", "new")
+	kept := f.keep(f.act(git.Modified|git.Staged, "."))
+	f.Git("reset", "--hard")
+	plan := f.plan(kept.ID)
+	same(t, plan.Names(plan.Changes), []string{"new"})
+}
+
 func TestUnsavedFilesComeBackWithoutTheRepository(t *testing.T) {
 	t.Parallel()
 	f := newFixture(gittest.New(t, "src/committed", "1"))

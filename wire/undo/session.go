@@ -48,6 +48,10 @@ type logLine struct {
 	time        time.Time
 }
 
+func (s Session) act(text string) Act {
+	return Act{Project: s.Project, Agent: s.Agent, Session: s.ID, Text: text}
+}
+
 func (s Session) dir() string { return filepath.Join(home.SnapshotsDir(s.StateDir), "sessions") }
 
 func (s Session) path(suffix string) string {
@@ -149,13 +153,13 @@ func (s Session) takeTurn(ctx context.Context, prompt string) (id string, _ erro
 		return "", err
 	}
 	deadline := time.Now().Add(store.Limits.Time)
-	act := Act{Project: s.Project, Agent: s.Agent, Session: s.ID, Targets: []Target{{s.Root(), git.Unsaved &^ git.Ignored}}}
+	act := s.act(prompt)
+	act.Targets = []Target{{Path: s.Root(), Only: git.Unsaved &^ git.Ignored}}
 	kept, _, err := look(ctx, deadline, s.StateDir, act)
 	if err != nil {
 		return "", err
 	}
 	record := act.record(snapshot.BeforeTurn)
-	record.Act = prompt
 	id, err = take(ctx, store, time.Until(deadline), record, smallest(kept.sources, store.Limits.Bytes))
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		// A few large files on a slow disk must not cost the small ones their snapshot.

@@ -110,13 +110,55 @@ func TestTheListHighlightsLossesAndNotScraps(t *testing.T) {
 		f.keep(f.act(0, name))
 		f.Remove(name)
 	}
+	same(t, f.highlights(), []bool{false, false, true, false})
+}
+
+func (f fixture) highlights() (matters []bool) {
 	store, err := snapshot.Open(f.stateDir)
 	f.ok(err)
 	snapshots, _, err := store.List()
 	f.ok(err)
-	highlighter, matters := Highlighter{}, []bool{}
+	var highlighter Highlighter
 	for i, taken := range snapshots {
-		matters = append(matters, highlighter.Matters(f.plan(taken.ID), snapshots[i+1:]))
+		matters = append(matters, highlighter.Matters(f.T.Context(), f.plan(taken.ID), snapshots[i+1:]))
 	}
-	same(t, matters, []bool{false, false, true, false})
+	return matters
+}
+
+func TestATurnsDiscardOfItsOwnEditIsHighlightedOnlyForAWhile(t *testing.T) {
+	t.Parallel()
+	f := newFixture(gittest.New(t, "mine", "1", "the agent's", "1"))
+	f.writeOld("mine", "2")
+	f.beginTurn()
+	for _, name := range []string{"mine", "the agent's"} {
+		f.Write(name, "3")
+		f.ok(os.Chtimes(f.Path(name), time.Time{}, time.Now().Add(time.Second)))
+		f.keep(f.act(git.Modified, name))
+		f.Git("checkout", name)
+	}
+	same(t, f.highlights(), []bool{true, true, false})
+	for turn := range recentTurns {
+		f.Write("later", strings.Repeat("x", turn+1))
+		f.beginTurn()
+	}
+	same(t, f.highlights()[recentTurns:], []bool{false, true, false})
+}
+
+func TestAFileThatIsEmptiedOrMadeAnewIsLost(t *testing.T) {
+	t.Parallel()
+	f := newFixture(gittest.Plain(t))
+	f.writeOld("dev.db", "my data", "emptied", "my notes", "edited", "my draft")
+	f.beginTurn()
+	act := f.act(0, "dev.db", "emptied", "edited")
+	act.Targets[0].Deletes = true
+	f.keep(act)
+	f.Write("dev.db", "a new schema", "emptied", "", "edited", "my draft, and more")
+	same(t, f.highlights(), []bool{true, false})
+
+	report, lost := f.endTurn()
+	same(t, lost, []string{"replaced dev.db", "replaced emptied"})
+	spared, _ := f.plan(report.Snapshot).SpareChanged("")
+	same(t, len(spared), 2)
+	f.undo(report.Snapshot)
+	same(t, []string{f.Read("dev.db"), f.Read("emptied")}, []string{"my data", "my notes"})
 }

@@ -29,6 +29,8 @@ type Target struct {
 	// or Unsaved if it is not known which files it touches. With Nested it deletes untracked repositories too.
 	// Zero means all that is there, as for rm.
 	Only git.State
+	// Deletes says that the act removes all that is at the path, and does not write over it.
+	Deletes bool
 }
 
 // whole reports whether all at the path goes.
@@ -210,7 +212,7 @@ func staged(repository *git.Repository, path string, file git.File) snapshot.Sou
 
 // enter surveys a repository that lies within a target.
 func (s *survey) enter(c checkout, target Target, root string) error {
-	repository, inner := git.At(root), Target{root, target.Only}
+	repository, inner := git.At(root), Target{Path: root, Only: target.Only}
 	if target.Only&git.Nested != 0 && !c.hasSubmodule(root) {
 		inner.Only = 0
 	}
@@ -274,6 +276,7 @@ func (s *survey) add(target Target, source snapshot.Source) {
 		return
 	}
 	s.addFolder(target, filepath.Dir(source.Path))
+	source.Deleted = target.Deletes && target.whole()
 	s.sources = append(s.sources, source)
 	// A file and its staged content count as one.
 	if !s.added[source.Path] {

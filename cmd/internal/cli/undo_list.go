@@ -39,7 +39,7 @@ func (r *undoRun) list(ctx context.Context) error {
 			r.damaged = append(r.damaged, taken.ID)
 		case err != nil:
 			return err
-		case highlighter.Matters(plan, r.snapshots[i+1:]):
+		case highlighter.Matters(ctx, plan, r.snapshots[i+1:]):
 			plans, matters[taken.ID] = append(plans, plan), true
 		case everything || i < newestListed:
 			plans = append(plans, plan)
@@ -90,7 +90,7 @@ func (r *undoRun) printTable(plans []*undo.Plan, matters map[string]bool) error 
 	if more := len(r.snapshots) - len(plans); more > 0 {
 		fmt.Printf("--all lists %d more.\n", more)
 	}
-	fmt.Println("To put files back, run: proceed-mcp undo <id> [PATH...] [--dry-run]")
+	fmt.Println("To put files back, run: proceed-mcp undo <id>|last [PATH...] [--dry-run]")
 	return nil
 }
 
@@ -106,31 +106,41 @@ func describeAct(taken snapshot.Snapshot, width int) string {
 	if taken.Kind == snapshot.BeforeTurn {
 		return card.Line(strings.TrimSuffix("turn: "+taken.Act, ": "), width)
 	}
-	return card.Line(taken.Act, width)
+	// Agents often begin a line with `cd /a/long/path &&`, which would fill the column.
+	act := taken.Act
+	if move, rest, found := strings.Cut(act, " && "); found && strings.HasPrefix(move, "cd ") {
+		act = "… " + rest
+	}
+	return card.Line(act, width)
 }
 
-// describeDifferences gives the counts, and names the files that matter most: "2 missing, 5 changed: notes/a.md, …".
+// describeDifferences names the files that matter most, and counts the rest: "2 missing: a.md, b.md; 5 changed".
 func (r *undoRun) describeDifferences(plan *undo.Plan) string {
-	var counts, names []string
-	for _, difference := range []undo.Difference{undo.Missing, undo.Discarded, undo.Changed} {
-		before := len(names)
+	const mostNames, namesWidth = 30, 45
+	var parts []string
+	for _, ref := range plan.Refs {
+		parts = append(parts, card.Line(ref.String(), namesWidth))
+	}
+	if len(parts) > 1 {
+		parts = []string{fmt.Sprintf("%s and %d more", parts[0], len(parts)-1)}
+	}
+	for _, difference := range []undo.Difference{undo.Missing, undo.Replaced, undo.Discarded, undo.Changed} {
+		var names []string
 		for _, change := range plan.Changes {
 			if change.Difference == difference {
 				names = append(names, undo.Display(r.folder, change.Path))
 			}
 		}
-		if len(names) > before {
-			counts = append(counts, fmt.Sprint(len(names)-before, " ", difference))
+		if len(names) == 0 {
+			continue
 		}
+		part := fmt.Sprint(len(names), " ", difference)
+		if len(parts) == 0 {
+			part += ": " + card.Line(strings.Join(names[:min(len(names), mostNames)], ", "), namesWidth)
+		}
+		parts = append(parts, part)
 	}
-	var parts []string
-	for _, ref := range plan.Refs {
-		parts = append(parts, ref.String())
-	}
-	if len(names) > 0 {
-		parts = append(parts, strings.Join(counts, ", ")+": "+strings.Join(names[:min(len(names), 30)], ", "))
-	}
-	return card.Line(cmp.Or(strings.Join(parts, "; "), "nothing"), 60)
+	return cmp.Or(strings.Join(parts, "; "), "nothing")
 }
 
 type listedSnapshot struct {
