@@ -45,3 +45,30 @@ func TestDoctorFindsEntriesOfARemovedOwner(t *testing.T) {
 		want(doctor.OK, "is connected")
 	}
 }
+
+func TestDoctorFindsTheHooksOfAnEarlierRelease(t *testing.T) {
+	t.Parallel()
+	for client, file := range map[string]string{
+		"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json",
+		"copilot": ".copilot/hooks/proceed.json", "pi": ".pi/agent/extensions/proceed.js",
+	} {
+		r := rigtest.New(t)
+		r.Init()
+		want := func(outdated bool) {
+			t.Helper()
+			check := clientCheck(r, client)
+			if strings.Contains(check.Message, "not those of this release; run proceed-mcp connect") != outdated {
+				t.Errorf("%+v", check)
+			}
+		}
+		r.Succeed("connect", client, "--hook", "--follow", "--write")
+		want(false)
+		text, err := os.ReadFile(filepath.Join(r.Home, file))
+		r.Check(err)
+		earlier := strings.NewReplacer(`"block"`, "null", " || exit 2", "", "otification", "ote", "takes_message", "x")
+		e2etest.PutInHome(r, file, earlier.Replace(string(text)))
+		want(true)
+		r.Succeed("connect", client, "--hook", "--write")
+		want(false)
+	}
+}

@@ -88,14 +88,17 @@ func (s Setup) files(c Client) (files []File) {
 		files = append(files, editedFile(path, c.Format, edits...))
 		files[i].Optional = i > 0
 	}
-	switch {
-	case !s.Hook || slices.Contains(c.ServerFiles, c.HookFile):
-		return files
-	case c.Plugin != "":
-		return append(files, s.setPlugin(c))
-	default:
-		return append(files, editedFile(c.HookFile, settings.JSON, s.setHooks(c)))
+	if s.Hook && !slices.Contains(c.ServerFiles, c.HookFile) {
+		files = append(files, s.hookFile(c))
 	}
+	return files
+}
+
+func (s Setup) hookFile(c Client) File {
+	if c.Plugin != "" {
+		return s.setPlugin(c)
+	}
+	return editedFile(c.HookFile, settings.JSON, s.setHooks(c))
 }
 
 func (s Setup) notes(c Client, status Status) []string {

@@ -35,13 +35,15 @@ type Status struct {
 	Mentioned bool
 
 	// program is the one that starts the five tools, and servers are the names of all others.
-	program    string
-	servers    []string
-	staleHooks bool
+	program string
+	servers []string
+	// hook is how connect's first hook starts this program. It is nil if all were made by hand.
+	hook                      *launch
+	staleHooks, outdatedHooks bool
 }
 
 // Sound reports whether the client is connected, and running connect again would repair nothing.
-func (s Status) Sound() bool { return s.Connected && len(s.Missing) == 0 }
+func (s Status) Sound() bool { return s.Connected && len(s.Missing) == 0 && !s.outdatedHooks }
 
 // Command is the line that connects the client again with these flags, to the same state folder and owner.
 func (s Status) Command(flags ...string) string {
@@ -61,10 +63,32 @@ func (s Setup) Survey(clients []Client) (statuses []Status) {
 		status := s.status(c)
 		if status.Hooked {
 			status.Obstacles = s.obstacles(c, true)
+			status.checkRelease(c)
 		}
 		statuses = append(statuses, status)
 	}
 	return statuses
+}
+
+// checkRelease finds out whether connect would now write other hooks, with the same paths and options.
+// Those of an earlier release may lack events, or let a call run when the program is missing.
+func (s *Status) checkRelease(c Client) {
+	if s.hook == nil {
+		return
+	}
+	again := Setup{
+		Program: s.hook.program, StateDir: s.hook.stateDir, Owner: s.hook.owner, Guard: s.Guard, Follow: s.Follow,
+	}
+	change, _ := again.hookFile(c).Merge() // A file that cannot be read is reported as such.
+	if !change.Needed {
+		return
+	}
+	command := s.Command("--hook", "--write")
+	if !s.Guard {
+		command = s.Command("--hook", "--no-guard", "--write")
+	}
+	s.outdatedHooks = true
+	s.Obstacles = append(s.Obstacles, Obstacle{Caution, "its hooks are not those of this release; run " + command})
 }
 
 func (s Setup) status(c Client) Status {
@@ -96,13 +120,21 @@ func (s Setup) InstalledHooks(c Client) (hooked, guard bool) {
 }
 
 func (s Setup) addHooks(status *Status, c Client) {
-	if c.Plugin != "" {
-		s.addPlugin(status, c)
-	} else if c.HookFile != "" {
+	add := func(started *launch, command []string, guard, follow bool) {
+		status.Hooked, status.Guard, status.Follow = true, status.Guard || guard, status.Follow || follow
+		status.hook = cmp.Or(status.hook, started)
+		status.staleHooks = status.staleHooks || started != nil && s.isStale(started)
+		status.add(started, command)
+	}
+	switch {
+	case c.Plugin != "":
+		saved, _ := os.ReadFile(c.HookFile)
+		if started, options := readPlugin(saved); started != nil {
+			add(started, nil, options.Guard, options.Follow)
+		}
+	case c.HookFile != "":
 		for _, placed := range s.placedHandlers(status.read(c.HookFile, settings.JSON), c) {
-			status.Hooked, status.Guard, status.Follow = true, status.Guard || placed.has("--guard"), status.Follow || placed.has("--follow")
-			status.staleHooks = status.staleHooks || placed.launch != nil && s.isStale(placed.launch)
-			status.add(placed.launch, wordsOf(placed.handler))
+			add(placed.launch, wordsOf(placed.handler), placed.has("--guard"), placed.has("--follow"))
 		}
 	}
 }
@@ -124,15 +156,6 @@ func (s Setup) addServer(status *Status, c Client, server Server) {
 		addOnce(&status.Ungated, server.name)
 	default:
 		addOnce(&status.Ungatable, server.name)
-	}
-}
-
-func (s Setup) addPlugin(status *Status, c Client) {
-	saved, _ := os.ReadFile(c.HookFile)
-	if started, options := readPlugin(saved); started != nil {
-		status.Hooked, status.Guard, status.Follow = true, options.Guard, options.Follow
-		status.staleHooks = s.isStale(started)
-		status.add(started, nil)
 	}
 }
 
