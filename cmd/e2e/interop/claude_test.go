@@ -144,6 +144,7 @@ func TestInteropClaudeCode(t *testing.T) {
 		d.see("auto mode on")
 	})
 	d.answersDenials(shell)
+	d.staysAtTheDesk(shell, "quiet-in-auto", func() { d.pressFor("1", dialog) }, dialog)
 	d.saysWhenItDies(shell, false)
 
 	d.step("starts with --follow", func() {

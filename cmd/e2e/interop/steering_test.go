@@ -165,16 +165,20 @@ func (d *desk) goOn(trouble telegramtest.Message, shell shellCall, task string) 
 	d.wantFile(task, true)
 }
 
-// asksBesideTheCard is for an agent whose own prompt can show beside a card.
-func (d *desk) asksBesideTheCard(shell shellCall, approveAtDesk func(), dialog string) {
+func (d *desk) staysAtTheDesk(shell shellCall, branch string, approveAtDesk func(), dialog string) {
 	d.step("a risky act at the desk is answered there, and sends nothing", func() {
-		d.prompt(shell(forcePush("quiet")))
+		d.prompt(shell(forcePush(branch)))
 		d.see(dialog)
 		approveAtDesk()
 		d.finishTurn()
-		d.wantPushed("quiet", true)
-		d.wantSent("heads/quiet", 0)
+		d.wantPushed(branch, true)
+		d.wantSent("heads/"+branch, 0)
 	})
+}
+
+// asksBesideTheCard is for an agent whose own prompt can show beside a card.
+func (d *desk) asksBesideTheCard(shell shellCall, approveAtDesk func(), dialog string) {
+	d.staysAtTheDesk(shell, "quiet", approveAtDesk, dialog)
 	d.step("that prompt follows the person who leaves, for 12 hours", func() {
 		d.prompt(shell(forcePush("left")))
 		d.see(dialog)

@@ -1,6 +1,8 @@
 // The permission that a tool asks for, where it is not the tool's name.
 const permissions = { write: "edit", multiedit: "edit", patch: "edit", apply_patch: "edit" }
 
+const longestEventLag = 500
+
 // Some providers number their calls anew in each session.
 const callKey = (session, callID) => `${session} ${callID}`
 
@@ -9,6 +11,7 @@ export const Proceed = async ({ client, directory }) => {
   const calls = new Map() // Tool calls that have begun. A prompt names its call but leaves out the input.
   const reported = new Map() // The message with which each session's last turn ended.
   const words = new Map() // What the model last said in each session's turn.
+  const announcedCalls = new Map() // The ids of the calls of each session's turn whose events have come.
   const errors = new Map() // A session can be idle before its last message has its error.
   const stopped = new Set() // Sessions that the chat has stopped.
   let servers = []
@@ -31,6 +34,17 @@ export const Proceed = async ({ client, directory }) => {
   // OpenCode names an MCP tool after its server, with other characters than these replaced.
   const serverOf = (tool) => servers.find((name) => tool.startsWith(name.replace(/[^\w-]/g, "_") + "_"))
   const describe = (call) => ({ tool_name: call.tool, tool_input: call.args ?? {}, mcp_server: serverOf(call.tool), last_assistant_message: words.get(call.session) })
+
+  // A tool can start before the events that lead up to it have come, the model's words among them.
+  const catchUp = async (session, callID) => {
+    const latest = Date.now() + longestEventLag
+    while (!announcedCalls.get(session)?.has(callID) && Date.now() < latest) await new Promise((resolve) => setTimeout(resolve, 5))
+  }
+
+  const notePart = ({ type, sessionID, callID, state, text, time }) => {
+    if (type === "text" && time && text) words.set(sessionID, text)
+    if (type === "tool" && state?.status !== "pending") announcedCalls.set(sessionID, (announcedCalls.get(sessionID) ?? new Set()).add(callID))
+  }
 
   const lastMessage = async (id) => {
     const { info, parts = [] } = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data?.at(-1) ?? {}
@@ -90,6 +104,7 @@ export const Proceed = async ({ client, directory }) => {
     for (const child of hooks((waitsFor) => waitsFor.session === id)) child.kill()
     calls.forEach((call, key) => call.session === id && calls.delete(key))
     words.delete(id)
+    announcedCalls.delete(id)
     const announced = errors.get(id)
     errors.delete(id)
     if ((await rootOf(id)) !== id) return
@@ -112,7 +127,7 @@ export const Proceed = async ({ client, directory }) => {
       running.delete(child) // It ends by itself. A turn that ended first would kill it, and cancel its card.
       return child?.stdin.end("answered")
     }
-    if (type === "message.part.updated" && properties.part.type === "text" && properties.part.time) words.set(properties.part.sessionID, properties.part.text)
+    if (type === "message.part.updated") notePart(properties.part)
     if (type === "session.error") errors.set(properties.sessionID, properties.error)
     if (type === "session.status" && properties.status.type === "busy") errors.delete(properties.sessionID)
     if (type === "question.asked") return tell(type, await rootOf(properties.sessionID), { cause: properties.questions?.[0]?.question })
@@ -133,6 +148,7 @@ export const Proceed = async ({ client, directory }) => {
       calls.set(callKey(sessionID, callID), call)
       if (!options.guard) return
       await reports // The turn's start is on record before its first call.
+      await catchUp(sessionID, callID)
       const event = eventOf("tool.execute.before", await rootOf(sessionID), { ...describe(call), takes_message: true })
       const answer = await guard(event, { session: sessionID })
       if (answer.stop) stop(event.session_id)
