@@ -22,7 +22,7 @@ type bench struct {
 
 func (b *bench) with(run func(*bench)) {
 	var cancel context.CancelFunc
-	b.ctx, cancel = context.WithTimeout(b.ctx, 20*time.Minute)
+	b.ctx, cancel = context.WithTimeout(b.ctx, time.Hour)
 	defer cancel()
 	defer b.closeRigs()
 	run(b)

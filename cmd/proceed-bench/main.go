@@ -38,7 +38,7 @@ func measures() []measure {
 		{"start", (*bench).start}, {"round-trip", (*bench).roundTrip}, {"throughput", (*bench).throughput},
 		{"gate", (*bench).gate}, {"hook", (*bench).hook}, {"guard", (*bench).guard}, {"quiet", (*bench).quiet}, {"commands", (*bench).commands},
 		{"pending", (*bench).pending}, {"history", (*bench).history}, {"idle", (*bench).idle}, {"taps", (*bench).taps},
-		{"snapshot", (*bench).snapshot},
+		{"snapshot", (*bench).snapshot}, {"large", (*bench).large},
 	}
 }
 

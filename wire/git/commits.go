@@ -103,3 +103,11 @@ func (r *Repository) Listed(ctx context.Context, untracked bool, pathspecs []str
 	out, err := r.output(ctx, slices.Concat(args, []string{"--"}, pathspecs)...)
 	return records(out, "\x00"), err
 }
+
+// CommitsSince lists the commits of tip that an earlier commit has not, newest first. Without one it lists all.
+func (r *Repository) CommitsSince(ctx context.Context, earlier, tip string) ([]Commit, error) {
+	if earlier == "" {
+		return r.commits(ctx, "--end-of-options", tip)
+	}
+	return r.commits(ctx, "--end-of-options", tip, "^"+earlier)
+}

@@ -7,10 +7,11 @@ package git
 
 import (
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"proceed-mcp/state/textfile"
 )
 
 // Repository is one checkout. Its paths are absolute.
@@ -82,17 +83,8 @@ func relativeTo(folder, path string) string {
 	return filepath.Join(folder, path)
 }
 
-// readLine reads one of git's files of one line, or nothing. Opening a named pipe would block.
+// readLine reads one of git's files of one line, or nothing.
 func readLine(path string) string {
 	const longest = 8 << 10
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	line, _ := io.ReadAll(io.LimitReader(file, longest)) // What was read is all there is to go by.
-	return strings.TrimRight(string(line), "\r\n")
+	return strings.TrimRight(textfile.ReadStart(path, longest), "\r\n")
 }

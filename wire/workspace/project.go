@@ -2,11 +2,11 @@ package workspace
 
 import (
 	"cmp"
-	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
+
+	"proceed-mcp/state/textfile"
 )
 
 // repository is the git checkout that holds a folder.
@@ -120,14 +120,14 @@ func (d *disk) HasBranch(folder, name string) bool {
 	if loose := d.entry(common + "/" + ref); loose.exists && !loose.folder {
 		return true
 	}
-	packed := readStart(common+"/packed-refs", int64(maxPackedBytes-d.packedBytes))
+	packed := textfile.ReadStart(common+"/packed-refs", int64(maxPackedBytes-d.packedBytes))
 	d.packedBytes += len(packed)
 	return strings.Contains(packed, " "+ref+"\n")
 }
 
 // readPath reads a file of git's that holds one path.
 func (d *disk) readPath(folder, file, prefix string) string {
-	target := filepath.ToSlash(strings.TrimSpace(strings.TrimPrefix(readStart(folder+"/"+file, maxPathBytes), prefix)))
+	target := filepath.ToSlash(strings.TrimSpace(strings.TrimPrefix(textfile.ReadStart(folder+"/"+file, maxPathBytes), prefix)))
 	if target == "" {
 		return ""
 	}
@@ -135,18 +135,4 @@ func (d *disk) readPath(folder, file, prefix string) string {
 		target = folder + "/" + target
 	}
 	return d.resolve(target, true)
-}
-
-// readStart returns the start of a regular file, or nothing. Opening a named pipe would block.
-func readStart(name string, limit int64) string {
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, limit)) // What was read is all there is to go by.
-	return string(start)
 }

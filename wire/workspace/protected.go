@@ -59,7 +59,7 @@ func (d *disk) protectionOf(name string) protection {
 	switch {
 	case inState, isSecret(name):
 		return asSecret
-	case isGitMessage(name):
+	case isGitMessage(name), match.Listed(".example .sample .template", path.Ext(name)):
 		return unprotected
 	case isControlName(base), hasPart(controlParts, name):
 		return fromAnyUse

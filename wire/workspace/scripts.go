@@ -5,8 +5,7 @@ import (
 	"io/fs"
 	"os"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"proceed-mcp/state/textfile"
 )
 
 // ReadText implements judge.Disk.
@@ -20,7 +19,7 @@ func (d *disk) ReadText(file string, limit int) (string, error) {
 		return "", err
 	}
 	defer opened.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(opened, unicode.BOMOverride(transform.Nop)), int64(limit)))
+	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(opened), int64(limit)))
 	return string(text), err
 }
 

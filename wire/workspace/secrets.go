@@ -10,6 +10,7 @@ import (
 
 	"proceed-mcp/state/policy/judge"
 	"proceed-mcp/state/secretfile"
+	"proceed-mcp/state/textfile"
 )
 
 // The limits of a search for secrets. What lies past one counts as a secret that any search would print.
@@ -55,7 +56,7 @@ func hasPasswordLine(text string) bool {
 }
 
 func readSecret(top, name string) judge.Secret {
-	text := readStart(name, maxSecretBytes)
+	text := textfile.ReadStart(name, maxSecretBytes)
 	return judge.Secret{
 		Name: path.Base(name), Text: text, Unread: len(text) == maxSecretBytes,
 		Hidden: strings.Contains(name[len(top):], "/."),
@@ -84,12 +85,7 @@ func (d *disk) listInParallel(folders []string) (all listing) {
 }
 
 func (d *disk) list(folder string, found *listing) {
-	opened, err := os.Open(folder)
-	if err != nil {
-		return // A search cannot read what this cannot.
-	}
-	defer opened.Close()
-	entries, _ := opened.ReadDir(-1)
+	entries, _ := os.ReadDir(folder) // A search cannot read what this cannot.
 	_, inState := below(d.realState, folder)
 	// Only below a folder such as .aws can a file be secret by more than its name.
 	hidden := strings.Contains(folder, "/.")

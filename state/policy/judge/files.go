@@ -142,7 +142,8 @@ func decidesNothing(place policy.Place) bool {
 
 // countChange lets a card name the one protected file among many.
 func (j *Judge) countChange(place policy.Place) {
-	if j.changedFiles[place.Path] || place.Path == "" {
+	// A path on another machine would be named as if it were here.
+	if j.changedFiles[place.Path] || place.Path == "" || j.host != "" {
 		return
 	}
 	j.changedFiles[place.Path] = true

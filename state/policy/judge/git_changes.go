@@ -13,7 +13,7 @@ import (
 // gitChanges finds what a subcommand would lose or overwrite.
 func (r *programRun) gitChanges(subcommand string, parsed arguments, words []shell.Word) {
 	first := parsed.operand(0)
-	dryRun := parsed.hasExactly("-n --dry-run") && !parsed.has("--no-dry-run")
+	dryRun := parsed.hasExactly("-n --dry-run --help") && !parsed.has("--no-dry-run")
 	r.followBranches(subcommand, parsed)
 	switch subcommand {
 	case "push":

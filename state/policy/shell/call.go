@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"proceed-mcp/state/policy/match"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -129,7 +131,7 @@ func (w *Walker) redirections(redirects []*syntax.Redirect, s *state) (written [
 			duplicates := redirect.Op == syntax.DplIn || redirect.Op == syntax.DplOut
 			switch {
 			case redirect.Op == syntax.DplOut && (file.Text == "1" || file.Text == "2" || file.Text == "-"):
-			case duplicates && (redirect.Op == syntax.DplIn || isDigits(strings.TrimSuffix(file.Text, "-"))):
+			case duplicates && (redirect.Op == syntax.DplIn || match.IsNumber(strings.TrimSuffix(file.Text, "-"))):
 				w.judge.GiveUp()
 			case redirect.Op == syntax.RdrIn:
 				s.input = w.judge.Read(w.currentCommand(*s), file)

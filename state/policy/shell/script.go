@@ -157,7 +157,7 @@ func branch(s state, test []Word) outcome {
 	case len(test) == 3 && match.Listed("= == !=", test[1].Text) && !strings.ContainsAny(test[2].Text, "*?[("):
 		holds = (test[0].Text == test[2].Text) == (test[1].Text != "!=")
 	case len(test) == 3 && match.Listed("-eq -ne -lt -le -gt -ge", test[1].Text) &&
-		isDigits(test[0].Text) && isDigits(test[2].Text):
+		match.IsNumber(test[0].Text) && match.IsNumber(test[2].Text):
 		left, _ := strconv.Atoi(test[0].Text)
 		right, _ := strconv.Atoi(test[2].Text)
 		holds = match.Listed([]string{"-ne -lt -le", "-eq -le -ge", "-ne -gt -ge"}[cmp.Compare(left, right)+1], test[1].Text)
@@ -206,7 +206,7 @@ func (w *Walker) forgetAssigned(node syntax.Node, s state) state {
 	_, isLoop := node.(*syntax.WhileClause)
 	for _, v := range s.variables {
 		sets := func(after string) bool { return strings.Contains(text, v.Name+after) }
-		if isDigits(v.Value.Text) && sets("") || isLoop && sets("=") {
+		if match.IsNumber(v.Value.Text) && sets("") || isLoop && sets("=") {
 			v.Value = Word{Unknown: true}
 			s = s.with(v)
 		}

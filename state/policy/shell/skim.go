@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"proceed-mcp/state/policy/match"
 )
 
 // skim looks through text that cannot be parsed, by cutting it at anything that might end a command.
@@ -28,7 +30,7 @@ func (w *Walker) skim(text string, s state) {
 		case ' ', '\t', '\r', '<':
 			k.endWord()
 		case '>':
-			if isDigits(string(k.word)) {
+			if match.IsNumber(string(k.word)) {
 				k.word = k.word[:0]
 			}
 			k.endWord()

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"proceed-mcp/state/policy"
+	"proceed-mcp/state/policy/match"
 )
 
 func (w *Walker) statements(list []*syntax.Stmt, s state) outcome {
@@ -296,7 +297,7 @@ func (w *Walker) test(clause *syntax.TestClause, s state) {
 				w.judge.GiveUp()
 			}
 		case *syntax.BinaryTest:
-			plain := func(side syntax.Node) bool { return w.text(side) == "$?" || isDigits(w.text(side)) }
+			plain := func(side syntax.Node) bool { return w.text(side) == "$?" || match.IsNumber(w.text(side)) }
 			if slices.Contains([]string{"-eq", "-ne", "-lt", "-le", "-gt", "-ge"}, node.Op.String()) && (!plain(node.X) || !plain(node.Y)) {
 				w.judge.GiveUp()
 			}
@@ -305,5 +306,3 @@ func (w *Walker) test(clause *syntax.TestClause, s state) {
 	})
 	w.judge.Run(c)
 }
-
-func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
