@@ -46,7 +46,8 @@ type Assessment struct {
 	RulesUnreadable bool
 }
 
-// StopsGuard reports whether the guard steps in: for a risky or sensitive act, an ask or deny rule, or rules that it could not read.
+// StopsGuard reports whether the guard steps in: for a risky or sensitive act, an ask or deny rule, or rules
+// that it could not read.
 func (a *Assessment) StopsGuard() bool {
 	return a.Verdict != Allow && (a.Risk != "" || a.Sensitive != "" || a.Rule != "" || a.RulesUnreadable)
 }

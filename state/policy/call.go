@@ -39,7 +39,8 @@ type Call struct {
 	Check   Check  `json:"check,omitzero"`
 	// Fingerprints are digests that name this very call, so that two checks of it make one card.
 	Fingerprints []string `json:"fingerprints,omitzero"`
-	// Processes has the agent's id for a hook, and those of its ancestors for a gate. It is empty if they are not known.
+	// Processes has the agent's id for a hook, and those of its ancestors for a gate.
+	// It is empty if they are not known.
 	Processes []int `json:"processes,omitzero"`
 	// RulesUnreadable says that the caller could not read its rules. No grant or allow rule then answers.
 	RulesUnreadable bool `json:"unsure,omitzero"`
@@ -98,7 +99,8 @@ type Act struct {
 	// Reads marks a command that seems only to read, even if it is ExactOnly.
 	Reads bool `json:"reads,omitzero"`
 	Risk  Risk `json:"risk,omitzero"`
-	// Sensitive are the act's sensitive parts. Each needs a grant of its own, and with OnlySensitive the act needs no other.
+	// Sensitive are the act's sensitive parts. Each needs a grant of its own, and with OnlySensitive the
+	// act needs no other.
 	Sensitive     []Sensitive `json:"sensitive,omitzero"`
 	OnlySensitive bool        `json:"only_sensitive,omitzero"`
 
@@ -127,7 +129,8 @@ type File struct {
 	Named string `json:"named,omitzero"`
 	// Tree says that all below the path changes too.
 	Tree bool `json:"tree,omitzero"`
-	// Within is set if a part of the path is unknown. It is the folder that the known start names, spelled like Named, or else ".".
+	// Within is set if a part of the path is unknown.
+	// It is the folder that the known start names, spelled like Named, or else ".".
 	Within string `json:"within,omitzero"`
 	// Nested says that the path is in another repository within the project, such as a submodule.
 	Nested bool `json:"nested,omitzero"`
@@ -200,7 +203,8 @@ func (c *Call) Validate() error {
 	switch {
 	case c.Check < 0 || c.Check > Gate:
 		return errors.New("the call names an unknown check")
-	case c.Exact != Scope{} && !c.Exact.valid(), slices.ContainsFunc(c.Pipelines, func(s Scope) bool { return !s.valid() }):
+	case c.Exact != Scope{} && !c.Exact.valid(),
+		slices.ContainsFunc(c.Pipelines, func(s Scope) bool { return !s.valid() }):
 		return errors.New("the call has a malformed scope")
 	}
 	for i := range c.Acts {

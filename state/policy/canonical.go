@@ -11,9 +11,9 @@ func Canonical(value jsontext.Value) string {
 	if len(value) == 0 || value.Kind() == 'n' {
 		return "{}"
 	}
-	spelled := slices.Clone(value)
-	if spelled.Format(jsontext.ReorderRawObjects(true), jsontext.PreserveRawStrings(false)) != nil {
+	formatted := slices.Clone(value)
+	if formatted.Format(jsontext.ReorderRawObjects(true), jsontext.PreserveRawStrings(false)) != nil {
 		return string(value)
 	}
-	return string(spelled)
+	return string(formatted)
 }

@@ -79,7 +79,8 @@ type Facts struct {
 
 	// PushedTo is the remote branch that a push overwrites or deletes, such as "origin/topic".
 	PushedTo string `json:"pushed_to,omitzero"`
-	// ScriptRuns is the command that matters most in what the call runs. It is on ScriptLine of Script, or in inline code.
+	// ScriptRuns is the command that matters most in what the call runs.
+	// It is on ScriptLine of Script, or in inline code.
 	Script     string `json:"script,omitzero"`
 	ScriptLine int    `json:"script_line,omitzero"`
 	ScriptRuns string `json:"script_runs,omitzero"`
@@ -92,7 +93,9 @@ type Facts struct {
 
 // Texts lists the facts that quote something, such as a file's name or a commit's subject.
 func (f *Facts) Texts() []*string {
-	return []*string{&f.Example, &f.NoSnapshot, &f.Author, &f.Subject, &f.PushedTo, &f.Script, &f.ScriptRuns, &f.Protected}
+	return []*string{
+		&f.Example, &f.NoSnapshot, &f.Author, &f.Subject, &f.PushedTo, &f.Script, &f.ScriptRuns, &f.Protected,
+	}
 }
 
 // MarkUnkept makes the acts that would destroy something risky, for a call of which no snapshot could be taken.

@@ -137,7 +137,8 @@ func Clip(text string, limit int) string {
 	}
 	count, end := 0, 0
 	for i := range text {
-		if count++; count == limit {
+		count++
+		if count == limit {
 			end = i
 		} else if count > limit {
 			if space := strings.LastIndexAny(text[:end], " \t\n"); space > 0 {

@@ -150,7 +150,8 @@ func (r *Repository) Conversions(ctx context.Context, paths []string) (map[strin
 	err = run(ctx, cmd)
 	for fields := records(out.String(), "\x00"); len(fields) >= 3; fields = fields[3:] {
 		switch path, name, value := fields[0], fields[1], fields[2]; {
-		case name == "filter" && (value != "unset" || slices.Contains(config.subsections("filter", "smudge", "process"), value)):
+		case name == "filter" &&
+			(value != "unset" || slices.Contains(config.subsections("filter", "smudge", "process"), value)):
 			conversions[path] = ByFilter
 		case name == "eol" && value != "lf", name == "ident", name == "working-tree-encoding":
 			conversions[path] = max(conversions[path], ByGit)

@@ -61,7 +61,9 @@ func (r *Repository) Stashes(ctx context.Context) ([]Commit, error) {
 }
 
 func (r *Repository) commits(ctx context.Context, selection ...string) (commits []Commit, _ error) {
-	args := []string{"rev-list", fmt.Sprint("--max-count=", MaxCommits), "--encoding=UTF-8", "--format=%H%x00%an%x00%ae%x00%s"}
+	args := []string{
+		"rev-list", fmt.Sprint("--max-count=", MaxCommits), "--encoding=UTF-8", "--format=%H%x00%an%x00%ae%x00%s",
+	}
 	out, err := r.output(ctx, append(append(args, selection...), "--")...)
 	if err != nil {
 		return nil, err
@@ -77,7 +79,8 @@ func (r *Repository) commits(ctx context.Context, selection ...string) (commits 
 
 // Added lists the files that one revision has and another, earlier one has not.
 func (r *Repository) Added(ctx context.Context, from, to string) ([]string, error) {
-	out, err := r.output(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=A", "--end-of-options", from, to, "--")
+	out, err := r.output(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames",
+		"--diff-filter=A", "--end-of-options", from, to, "--")
 	return records(out, "\x00"), err
 }
 
@@ -89,7 +92,9 @@ func (r *Repository) Branches(ctx context.Context) ([]string, error) {
 
 // Touched lists the files that some commits change. The selection is revisions, and options such as --no-walk.
 func (r *Repository) Touched(ctx context.Context, selection, pathspecs []string) ([]string, error) {
-	args := []string{"log", "--no-show-signature", "--no-follow", "--format=", "-z", "--name-only", "--no-renames", "--root", "-m"}
+	args := []string{
+		"log", "--no-show-signature", "--no-follow", "--format=", "-z", "--name-only", "--no-renames", "--root", "-m",
+	}
 	out, err := r.output(ctx, slices.Concat(args, selection, []string{"--"}, pathspecs)...)
 	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 || c == '\n' }), err
 }

@@ -69,7 +69,9 @@ type Push struct {
 // Remote is "" if they name none. With push.default=matching, Branch is "" even where the words name the branch.
 func (c Config) Push(remote, branch string) Push {
 	upstreamRemote := c.last("branch." + branch + ".remote")
-	push := Push{Remote: cmp.Or(remote, c.last("branch."+branch+".pushremote"), c.last("remote.pushdefault"), upstreamRemote)}
+	push := Push{
+		Remote: cmp.Or(remote, c.last("branch."+branch+".pushremote"), c.last("remote.pushdefault"), upstreamRemote),
+	}
 	if remotes := c.Remotes(); push.Remote == "" && len(remotes) == 1 {
 		push.Remote = remotes[0]
 	}
@@ -77,7 +79,8 @@ func (c Config) Push(remote, branch string) Push {
 
 	refspecs := c["remote."+push.Remote+".push"]
 	mirrors := c.isOn("remote." + push.Remote + ".mirror")
-	push.Forced = mirrors || slices.ContainsFunc(refspecs, func(refspec string) bool { return strings.HasPrefix(refspec, "+") })
+	push.Forced = mirrors ||
+		slices.ContainsFunc(refspecs, func(refspec string) bool { return strings.HasPrefix(refspec, "+") })
 	switch mode := c.last("push.default"); {
 	case mirrors, len(refspecs) > 0, mode == "matching":
 	case mode == "upstream" || mode == "tracking":

@@ -50,7 +50,8 @@ type File struct {
 	Sparse bool
 }
 
-// Files lists what is at or below some paths, or in the whole checkout. The paths are from the root, and are no patterns.
+// Files lists what is at or below some paths, or in the whole checkout.
+// The paths are from the root, and are no patterns.
 func (r *Repository) Files(ctx context.Context, paths ...string) ([]File, error) {
 	// Git may write the index meanwhile. The earlier time trusts fewer entries.
 	var indexWritten time.Time
@@ -124,7 +125,8 @@ func (r *Repository) stateOf(ctx context.Context, file *File, entry indexEntry, 
 		file.Info, state = nil, Missing
 	case entry.inConflict:
 		return Modified
-	case !entry.describes(file.Info, indexWritten) && !Holds(ctx, filepath.Join(r.Root, file.Path), file.Info, entry.id):
+	case !entry.describes(file.Info, indexWritten) &&
+		!Holds(ctx, filepath.Join(r.Root, file.Path), file.Info, entry.id):
 		state = Modified
 	}
 	if file.Index != file.Head && !entry.inConflict {

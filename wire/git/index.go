@@ -43,7 +43,8 @@ func (e indexEntry) describes(info fs.FileInfo, indexWritten time.Time) bool {
 //
 // Git does not promise the indented lines. Without them every file is read and compared, which is only slower.
 func (r *Repository) index(ctx context.Context, paths []string) (entries []indexEntry, _ error) {
-	out, err := r.output(ctx, withPaths(paths, "ls-files", "-z", "-t", "--stage", "--debug", "--others", "--exclude-standard")...)
+	out, err := r.output(ctx,
+		withPaths(paths, "ls-files", "-z", "-t", "--stage", "--debug", "--others", "--exclude-standard")...)
 	if err != nil {
 		return nil, err
 	}

@@ -169,11 +169,13 @@ func (d *disk) resolve(name string, follow bool) string {
 			missing++
 		case e.target != "" && (follow || rest != ""):
 			// The links under /proc lead elsewhere for each process.
-			if links++; links > maxLinks || strings.HasPrefix(string(resolved), "/proc/") {
+			links++
+			if links > maxLinks || strings.HasPrefix(string(resolved), "/proc/") {
 				return ""
 			}
 			targetRoot, targetRest := splitRoot(e.target)
-			if resolved, rest = resolved[:parent], targetRest+"/"+rest; targetRoot != "" {
+			resolved, rest = resolved[:parent], targetRest+"/"+rest
+			if targetRoot != "" {
 				root, resolved = targetRoot, []byte(targetRoot)
 			}
 		}
@@ -244,8 +246,10 @@ func (d *disk) locate(folder, name string, follow bool) policy.Place {
 	_, holdsState := below(resolved, d.realState)
 	place.HoldsProtected = holdsState && place.Relative != "." || holdsProtected(resolved)
 	if named != resolved {
-		if place.Named = named; place.Inside || strings.HasPrefix(named, d.folder) {
-			// The links that lead to the agent's folder are followed, so that the name can be made relative to the project.
+		place.Named = named
+		if place.Inside || strings.HasPrefix(named, d.folder) {
+			// The links that lead to the agent's folder are followed, so that the name can be made
+			// relative to the project.
 			if rest, ok := below(d.folder, named); ok {
 				named = path.Join(d.resolve(d.folder, true), rest)
 			}
@@ -270,7 +274,8 @@ func withDrive(name string) string {
 
 // List implements shell.Disk.
 func (d *disk) List(folder string) (names []string, ok bool) {
-	if d.listed++; d.listed > maxListed {
+	d.listed++
+	if d.listed > maxListed {
 		return nil, false
 	}
 	if !d.entry(folder).folder {

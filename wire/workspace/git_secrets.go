@@ -33,7 +33,8 @@ func (d *disk) GitSecrets(folder string, view judge.GitView) (secrets []judge.Se
 			paths = append(paths, within)
 		} else if !strings.HasPrefix(spec, ":") {
 			paths = append(paths, path.Join(here, spec))
-		} else if !strings.HasPrefix(spec, ":!") && !strings.HasPrefix(spec, ":^") && !strings.HasPrefix(spec, ":(exclude)") {
+		} else if !strings.HasPrefix(spec, ":!") && !strings.HasPrefix(spec, ":^") &&
+			!strings.HasPrefix(spec, ":(exclude)") {
 			paths = append(paths, ".")
 		}
 	}
@@ -71,7 +72,9 @@ func onlySecrets(names []string, err error) ([]string, error) {
 // shownByGit lists the secret files whose content a view holds.
 func shownByGit(ctx context.Context, repository *git.Repository, view judge.GitView, paths []string) ([]string, error) {
 	// "HEAD:a.go" names its file, and so is checked like any path.
-	revisions := slices.DeleteFunc(slices.Clone(view.Revisions), func(name string) bool { return strings.Contains(name, ":") })
+	revisions := slices.DeleteFunc(slices.Clone(view.Revisions), func(name string) bool {
+		return strings.Contains(name, ":")
+	})
 	switch {
 	case len(revisions) == 0 && len(view.Revisions) > 0 && view.Shows != judge.GitFiles:
 		return nil, nil
@@ -115,7 +118,8 @@ func (d *disk) RemoteHasPassword(folder string) bool {
 	for key, values := range config {
 		// The key of a rewrite holds the address that git prints.
 		rewritten, isRewrite := strings.CutPrefix(key, "url.")
-		if isRewrite && hasPassword(rewritten) || strings.HasPrefix(key, "remote.") && slices.ContainsFunc(values, hasPassword) {
+		if isRewrite && hasPassword(rewritten) ||
+			strings.HasPrefix(key, "remote.") && slices.ContainsFunc(values, hasPassword) {
 			return true
 		}
 	}
@@ -127,5 +131,6 @@ func hasPassword(address string) bool {
 	const shortestToken = 20
 	_, rest, isURL := strings.Cut(address, "://")
 	login, _, hasLogin := strings.Cut(rest, "@")
-	return isURL && hasLogin && (strings.Contains(login, ":") || len(login) >= shortestToken && !strings.Contains(login, "/"))
+	return isURL && hasLogin &&
+		(strings.Contains(login, ":") || len(login) >= shortestToken && !strings.Contains(login, "/"))
 }

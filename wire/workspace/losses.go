@@ -230,7 +230,8 @@ func droppedBy(ctx context.Context, loss policy.Loss, leaving []string) ([]git.C
 	}
 	if loss.Ref == "refs/stash" || strings.HasPrefix(loss.Ref, "stash@") {
 		stashes, err := repository.Stashes(ctx)
-		if number, numberErr := strconv.Atoi(strings.Trim(strings.TrimPrefix(loss.Ref, "stash@"), "{}")); numberErr == nil {
+		if number, numberErr := strconv.Atoi(strings.Trim(strings.TrimPrefix(loss.Ref, "stash@"),
+			"{}")); numberErr == nil {
 			stashes = stashes[min(max(number, 0), len(stashes)):min(max(number, 0)+1, len(stashes))]
 		}
 		return stashes, err

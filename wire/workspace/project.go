@@ -46,7 +46,8 @@ func (d *disk) tooWideForProject(folder string) bool {
 // inProject returns a path relative to the worktree that holds it.
 func (d *disk) inProject(name string) (relative string, inside bool) {
 	for _, root := range d.roots {
-		if relative, inside = below(root, name); inside {
+		relative, inside = below(root, name)
+		if inside {
 			break
 		}
 	}
@@ -127,7 +128,8 @@ func (d *disk) HasBranch(folder, name string) bool {
 
 // readPath reads a file of git's that holds one path.
 func (d *disk) readPath(folder, file, prefix string) string {
-	target := filepath.ToSlash(strings.TrimSpace(strings.TrimPrefix(textfile.ReadStart(folder+"/"+file, maxPathBytes), prefix)))
+	target := filepath.ToSlash(strings.TrimSpace(strings.TrimPrefix(textfile.ReadStart(folder+"/"+file, maxPathBytes),
+		prefix)))
 	if target == "" {
 		return ""
 	}

@@ -16,15 +16,19 @@ var (
 	agentPaths = agents.Paths()
 	// isControlName is for files in any folder that decide what runs.
 	isControlName = match.Set(slices.Concat(agentPaths.ControlNames, []string{
-		".gitconfig", ".gitlab-ci.yml", ".travis.yml", ".drone.yml", ".woodpecker.yml", "jenkinsfile", "azure-pipelines.yml", "bitbucket-pipelines.yml",
-		".gitlab-ci.yaml", "cloudbuild.y*ml", "appveyor.yml", ".pre-commit-config.yaml", "lefthook.y*ml", ".lefthook.y*ml",
-		".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".zshrc", ".zshenv", ".zprofile", ".zlogin", ".zlogout",
+		".gitconfig", ".gitlab-ci.yml", ".travis.yml", ".drone.yml", ".woodpecker.yml",
+		"jenkinsfile", "azure-pipelines.yml", "bitbucket-pipelines.yml",
+		".gitlab-ci.yaml", "cloudbuild.y*ml", "appveyor.yml", ".pre-commit-config.yaml",
+		"lefthook.y*ml", ".lefthook.y*ml",
+		".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile",
+		".zshrc", ".zshenv", ".zprofile", ".zlogin", ".zlogout",
 		".cshrc", ".kshrc", "*profile.ps1",
 	}))
 	// controlParts are parts of a path that decide what runs.
 	controlParts = slices.Concat(agentPaths.ControlParts, []string{
 		"/.git/", "/.husky/", "/.githooks/", "/.config/git/", "/.gitlab/ci/",
-		"/.github/workflows/", "/.github/actions/", "/.gitea/workflows/", "/.forgejo/workflows/", "/.circleci/", "/.buildkite/", "/.woodpecker/",
+		"/.github/workflows/", "/.github/actions/", "/.gitea/workflows/", "/.forgejo/workflows/",
+		"/.circleci/", "/.buildkite/", "/.woodpecker/",
 		"/.config/fish/", "/.config/systemd/", "/.config/autostart/", "/library/launchagents/",
 		"/.proceed-mcp/", "/.config/proceed-mcp/", "/.local/share/proceed-mcp-setup/",
 	})

@@ -50,5 +50,7 @@ func (d *disk) DropsOthers(folder string, to judge.Push, newTip string) bool {
 	}
 	dropped, err := repository.Dropped(ctx, to.Remote, to.Branch, newTip)
 	return err != nil || len(dropped) >= git.MaxCommits ||
-		slices.ContainsFunc(dropped, func(commit git.Commit) bool { return !strings.EqualFold(commit.Email, config.Email()) })
+		slices.ContainsFunc(dropped, func(commit git.Commit) bool {
+			return !strings.EqualFold(commit.Email, config.Email())
+		})
 }

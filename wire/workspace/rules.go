@@ -24,10 +24,10 @@ func LoadRules(stateDir string) (*rules.Set, error) { return NewRulesReader(stat
 type RulesReader struct {
 	path string
 
-	mu      sync.Mutex
-	saved   []byte
-	rules   *rules.Set
-	mistake error
+	mu    sync.Mutex
+	saved []byte
+	rules *rules.Set
+	err   error
 }
 
 // NewRulesReader names the rules in a state folder.
@@ -41,18 +41,18 @@ func (r *RulesReader) Current() (*rules.Set, error) {
 	defer r.mu.Unlock()
 	switch saved, err := readThroughSave(r.path); {
 	case errors.Is(err, fs.ErrNotExist) && !isLink(r.path):
-		r.saved, r.rules, r.mistake = nil, nil, nil
+		r.saved, r.rules, r.err = nil, nil, nil
 	case err != nil:
-		r.saved, r.mistake = nil, fmt.Errorf("cannot read the rules: %w", err)
+		r.saved, r.err = nil, fmt.Errorf("cannot read the rules: %w", err)
 	case r.saved == nil || !bytes.Equal(saved, r.saved):
-		r.saved, r.mistake = saved, nil
+		r.saved, r.err = saved, nil
 		if parsed, err := rules.Parse(saved); err != nil {
-			r.mistake = fmt.Errorf("%s, %w", r.path, err)
+			r.err = fmt.Errorf("%s, %w", r.path, err)
 		} else {
 			r.rules = parsed
 		}
 	}
-	return r.rules, r.mistake
+	return r.rules, r.err
 }
 
 // readThroughSave looks twice for a missing file in a folder that has just changed,

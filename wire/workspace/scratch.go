@@ -30,7 +30,8 @@ func (d *disk) tempRoots() []string {
 	return d.temp
 }
 
-// macTempRoot returns the account's temporary folder on macOS, if a path is in it. A sandbox may point TMPDIR elsewhere.
+// macTempRoot returns the account's temporary folder on macOS, if a path is in it.
+// A sandbox may point TMPDIR elsewhere.
 func macTempRoot(name string) []string {
 	for folder := name; strings.Contains(folder, "/var/folders/"); folder = path.Dir(folder) {
 		if isRoot, _ := path.Match("/var/folders/*/*/T", strings.TrimPrefix(folder, "/private")); isRoot {
@@ -82,7 +83,8 @@ func (d *disk) Repositories(top string) []string {
 		return found
 	}
 	for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
-		if d.searched++; d.searched > maxSearched {
+		d.searched++
+		if d.searched > maxSearched {
 			found = []string{top}
 			break
 		}

@@ -41,7 +41,8 @@ type Screened struct {
 	query policy.Query
 }
 
-// Screen holds calls against the rules. Where one event may mean several, it keeps the one that they are strictest about.
+// Screen holds calls against the rules. Where one event may mean several, it keeps the one that they
+// are strictest about.
 func (s Screening) Screen(calls ...*policy.Call) *Screened {
 	var strictest *Screened
 	owner := ""
@@ -83,10 +84,11 @@ func linksIn(set *rules.Set, call *policy.Call) (links []policy.Link) {
 		if target == "" || target == whole || !utf8.ValidString(target) {
 			continue
 		}
-		inProject := whole != name || slices.ContainsFunc(append([]string{call.Project}, call.Aliases...), func(project string) bool {
-			relative, inside := below(project, whole)
-			return inside && relative != "."
-		})
+		inProject := whole != name ||
+			slices.ContainsFunc(append([]string{call.Project}, call.Aliases...), func(project string) bool {
+				relative, inside := below(project, whole)
+				return inside && relative != "."
+			})
 		links = append(links, policy.Link{Name: name, Target: target, InProject: inProject})
 	}
 	return links

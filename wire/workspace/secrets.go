@@ -52,7 +52,8 @@ func (d *disk) Secrets(top string) []judge.Secret {
 const gitConfig = "/.git/config"
 
 func hasPasswordLine(text string) bool {
-	return slices.ContainsFunc(strings.Fields(text), hasPassword) || strings.Contains(strings.ToLower(text), "authorization")
+	return slices.ContainsFunc(strings.Fields(text), hasPassword) ||
+		strings.Contains(strings.ToLower(text), "authorization")
 }
 
 func readSecret(top, name string) judge.Secret {

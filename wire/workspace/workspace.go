@@ -16,7 +16,8 @@ import (
 	"proceed-mcp/state/policy/shell"
 )
 
-// Workspace is the folder that an agent works in. It is safe for concurrent use, and looks at the disk anew for each call.
+// Workspace is the folder that an agent works in.
+// It is safe for concurrent use, and looks at the disk anew for each call.
 // Within this package, paths have forward slashes.
 type Workspace struct {
 	// start is the agent's folder, which gives the project. Folder is where its calls run.
@@ -29,7 +30,9 @@ type Workspace struct {
 // Open names an agent's folder. Without an absolute one there is no project.
 func Open(folder, stateDir string) *Workspace {
 	home, _ := os.UserHomeDir() // Without one, ~ is an unknown place.
-	return &Workspace{start: absolute(folder), folder: absolute(folder), stateDir: absolute(stateDir), home: absolute(home)}
+	return &Workspace{
+		start: absolute(folder), folder: absolute(folder), stateDir: absolute(stateDir), home: absolute(home),
+	}
 }
 
 func absolute(name string) string {
@@ -75,7 +78,9 @@ func (w *Workspace) Command(line string) *policy.Call {
 
 // PowerShell describes a line for PowerShell or cmd.exe. It is open-ended, but may be risky or match a rule.
 func (w *Workspace) PowerShell(line string) *policy.Call {
-	return w.judge("the PowerShell command", line, []string{line}, func(j *judge.Judge) { j.PowerShell(w.folder, line) })
+	return w.judge("the PowerShell command", line, []string{line}, func(j *judge.Judge) {
+		j.PowerShell(w.folder, line)
+	})
 }
 
 // Edit describes a tool that changes a part of some files.
@@ -90,18 +95,23 @@ func (w *Workspace) Change(paths []string, losses map[string]policy.LossKind) *p
 
 // Read describes a tool that reads files or lists folders.
 func (w *Workspace) Read(paths ...string) *policy.Call {
-	return w.files("this reading of", paths, paths, func(j *judge.Judge, c shell.Command, file shell.Word) { j.Read(c, file) })
+	return w.files("this reading of", paths, paths, func(j *judge.Judge, c shell.Command, file shell.Word) {
+		j.Read(c, file)
+	})
 }
 
 // Search describes a tool that prints the lines that match a pattern. Includes are globs that narrow it to some files.
 func (w *Workspace) Search(pattern string, includes []string, paths ...string) *policy.Call {
-	return w.files("this search of", paths, append([]string{pattern}, paths...), func(j *judge.Judge, c shell.Command, file shell.Word) {
-		j.Read(c, file)
-		j.Search(c, file, pattern, includes)
-	})
+	return w.files("this search of", paths,
+		append([]string{pattern}, paths...), func(j *judge.Judge, c shell.Command, file shell.Word) {
+			j.Read(c, file)
+			j.Search(c, file, pattern, includes)
+		})
 }
 
-func (w *Workspace) files(what string, paths, key []string, visit func(*judge.Judge, shell.Command, shell.Word)) *policy.Call {
+func (w *Workspace) files(
+	what string, paths, key []string, visit func(*judge.Judge, shell.Command, shell.Word),
+) *policy.Call {
 	return w.judge(what, strings.Join(paths, " "), key, func(j *judge.Judge) {
 		if len(paths) == 0 {
 			j.GiveUp()
@@ -152,7 +162,8 @@ func (w *Workspace) Opaque(tool string, input jsontext.Value) *policy.Call {
 	return w.judge("this use of", tool, []string{tool, policy.Canonical(input)}, func(j *judge.Judge) { j.GiveUp() })
 }
 
-// judge builds a call. Its exact scope reads "exactly <what> <text>", and key tells it from any other call of that kind.
+// judge builds a call. Its exact scope reads "exactly <what> <text>", and key tells it from any
+// other call of that kind.
 func (w *Workspace) judge(what, text string, key []string, visit func(*judge.Judge)) *policy.Call {
 	d := w.disk()
 	call := d.call()

@@ -35,7 +35,8 @@ func (s *scanner) call(line int, name string, receiver value, arguments []value)
 	kind := s.effectOf(name)
 	// Path("x").unlink() acts on its receiver.
 	first := receiver
-	if len(arguments) > 0 && arguments[0].key == "" || len(arguments) > 0 && match.Listed("path args", arguments[0].key) {
+	if len(arguments) > 0 && arguments[0].key == "" ||
+		len(arguments) > 0 && match.Listed("path args", arguments[0].key) {
 		first = arguments[0]
 	}
 	switch {
@@ -133,7 +134,8 @@ func (s *scanner) result(kind effect, receiver value, arguments []value) value {
 	case givesTemporary:
 		text = temporary
 	default:
-		if text = unknown; len(arguments) == 1 && arguments[0].text == "HOME" {
+		text = unknown
+		if len(arguments) == 1 && arguments[0].text == "HOME" {
 			text = home
 		}
 	}
@@ -176,8 +178,8 @@ func isEmpty(arguments []value) bool {
 	return len(arguments) == 0 || arguments[0].items != nil && len(arguments[0].items) == 0
 }
 
-// namesDelete reports whether a call of any function is an HTTP DELETE: call("DELETE", "/x"), fetch(x, {method: "DELETE"})
-// or client.delete("https://x"). A server's own route, as in app.delete("/x"), has no host.
+// namesDelete reports whether a call of any function is an HTTP DELETE: call("DELETE", "/x"), fetch(x, {method:
+// "DELETE"}) or client.delete("https://x"). A server's own route, as in app.delete("/x"), has no host.
 func namesDelete(name string, arguments []value) bool {
 	method, found := option(arguments, "method")
 	if found && !match.Any("*route expect *.toEqual", name) {
@@ -232,7 +234,7 @@ func forShell(text string) string {
 
 // words makes one shell word of each value.
 func words(values []value) string {
-	spelled := make([]string, len(values))
+	quoted := make([]string, len(values))
 	for i, v := range values {
 		text := cmp.Or(v.text, unknown)
 		if text == "~" || strings.HasPrefix(text, "~/") {
@@ -244,7 +246,7 @@ func words(values []value) string {
 			}
 			text = `"` + forShell(text) + `"`
 		}
-		spelled[i] = text
+		quoted[i] = text
 	}
-	return strings.Join(spelled, " ")
+	return strings.Join(quoted, " ")
 }

@@ -1,5 +1,5 @@
-// Package code looks through Python, JavaScript, Ruby, PHP and Perl for calls that delete or replace files, send DELETE,
-// or run shell or SQL text. It restates each as a shell command or as SQL, which the judge already knows:
+// Package code looks through Python, JavaScript, Ruby, PHP and Perl for calls that delete or replace files, send
+// DELETE, or run shell or SQL text. It restates each as a shell command or as SQL, which the judge already knows:
 // shutil.rmtree(Path.home() / "x") becomes rm -rf -- "${HOME}/x". Start at Scan; languages.go has the tables.
 //
 // It is a scanner, not a parser. It knows comments, strings, brackets and assignments, and takes every call
@@ -142,7 +142,8 @@ func (s *scanner) expression(inBrackets bool) value {
 			continue
 		case match.Listed("def function sub", text):
 			// The name that follows is defined, not called.
-			if s.take(); s.next.kind == word {
+			s.take()
+			if s.next.kind == word {
 				s.take()
 			}
 			continue
@@ -248,7 +249,8 @@ func (s *scanner) term() value {
 			receiver, line = v, member.line
 			v = s.named(v.name+"."+member.text, receiver)
 			// In Ruby, "User.delete_all" is a call.
-			if s.bareCalls && s.effectOf(v.name) == emptiesTable && s.next.text != "(" && !strings.Contains(v.name, "where") {
+			if s.bareCalls && s.effectOf(v.name) == emptiesTable && s.next.text != "(" &&
+				!strings.Contains(v.name, "where") {
 				v = s.call(line, v.name, receiver, nil)
 			}
 		case s.startsArguments(v.name):

@@ -144,8 +144,10 @@ var ruby = Language{
 var php = Language{
 	names: "php artisan wp .php", framework: "artisan",
 	comments: [][2]string{{"//", "\n"}, {"#", "\n"}, {"/*", "*/"}},
-	quotes:   []quote{{start: `"`, end: `"`, code: "$"}, {start: `'`, end: `'`}, {start: "`", end: "`", code: "$", runs: true}},
-	heredoc:  "<<<", sigils: true,
+	quotes: []quote{
+		{start: `"`, end: `"`, code: "$"}, {start: `'`, end: `'`}, {start: "`", end: "`", code: "$", runs: true},
+	},
+	heredoc: "<<<", sigils: true,
 	calls: []callKind{
 		{deletesTree, "deleteDirectory cleanDirectory rrmdir"},
 		{deletesFile, "unlink"},
@@ -183,8 +185,9 @@ var commonCalls = []callKind{
 	{runsSQL, "execute executescript executemany exec exec_driver_sql exec_query query raw run sql prepare unsafe " +
 		"executeRaw executeRawUnsafe queryRaw queryRawUnsafe"},
 	{sendsDelete, "requests.delete httpx.delete axios.delete got.delete ky.delete Http.delete HTTParty.delete Faraday.delete"},
-	{dropsTables, "drop_all drop_database drop_collection drop_table dropDatabase dropSchema dropTable dropTableIfExists " +
-		"delete_collection deleteCollection flushall flushdb flushAll flushDb"},
+	{dropsTables,
+		"drop_all drop_database drop_collection drop_table dropDatabase dropSchema dropTable dropTableIfExists " +
+			"delete_collection deleteCollection flushall flushdb flushAll flushDb"},
 	{emptiesTable, "deleteMany delete_many delete_all destroy_all truncate objects.all.delete query.delete " +
 		"DB.table.delete knex.del knex.delete"},
 	{findsFiles, "glob rglob iglob globSync"},

@@ -62,7 +62,8 @@ func (l *lexer) read() token {
 	if l.rest == "" {
 		return t
 	}
-	if t.quote, t.text = l.readString(); t.quote != nil {
+	t.quote, t.text = l.readString()
+	if t.quote != nil {
 		t.kind = literal
 		return t
 	}

@@ -26,18 +26,21 @@ func (r *programRun) builtin() {
 		}
 		r.limitIf(policy.OutsideProject, len(r.args) == 0 && r.base == "cd")
 	case "true", "false", ":", "exit", "break", "continue", "wait":
-		r.idle = !slices.ContainsFunc(r.args, func(w shell.Word) bool { return match.IsOption(w.Text) || w.Unknown }) || match.Listed("true false :", r.base)
+		mayBeOption := func(w shell.Word) bool { return match.IsOption(w.Text) || w.Unknown }
+		r.idle = match.Listed("true false :", r.base) || !slices.ContainsFunc(r.args, mayBeOption)
 		r.limitIf(policy.OpenEnded, !r.idle)
 	case "set":
 		r.idle = len(r.args) > 0 && !slices.ContainsFunc(r.args, func(w shell.Word) bool {
-			flags := len(w.Text) > 1 && (w.Text[0] == '-' || w.Text[0] == '+') && strings.Trim(w.Text[1:], "euxvo") == ""
+			flags := len(w.Text) > 1 && (w.Text[0] == '-' || w.Text[0] == '+') &&
+				strings.Trim(w.Text[1:], "euxvo") == ""
 			return !flags && !match.Listed(harmlessShellOptions, w.Text)
 		})
 		if !r.idle {
 			r.GiveUp()
 		}
 	case "source", ".":
-		if r.name = "source"; len(r.args) > 0 {
+		r.name = "source"
+		if len(r.args) > 0 {
 			r.scriptWithArguments(r.args)
 		}
 	case "eval", "trap", "alias":

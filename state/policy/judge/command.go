@@ -46,7 +46,8 @@ type programRun struct {
 func (j *Judge) Run(c shell.Command) shell.Stream { return j.run(c).output }
 
 func (j *Judge) run(c shell.Command) *programRun {
-	r := &programRun{Judge: j, Command: c, act: policy.Act{Text: c.Text}, output: shell.Stream{Fetched: c.Input.Fetched, Protected: c.Input.Protected}}
+	r := &programRun{Judge: j, Command: c, act: policy.Act{Text: c.Text}}
+	r.output = shell.Stream{Fetched: c.Input.Fetched, Protected: c.Input.Protected}
 	r.outer, j.running, r.firstAct = j.running, r, j.ActCount()
 	j.depth++
 	defer func() { j.depth, j.running = j.depth-1, r.outer }()
@@ -76,27 +77,13 @@ func (j *Judge) run(c shell.Command) *programRun {
 	if !r.idle {
 		r.checkVariables()
 		r.checkFolders()
-	} else if slices.ContainsFunc(r.Variables, func(v shell.Variable) bool { return changesWhatRuns(v.Name) && !isSwitch(v) }) {
+	} else if slices.ContainsFunc(r.Variables, redirectsProgram) {
 		r.limit(policy.UnknownEffect)
 	}
 	r.checkReach(mark)
 	j.acted = j.acted || !r.idle && (!r.reads || r.act.Limits&(policy.UnsafeOption|policy.UnknownEffect) != 0)
 	r.output.Fetched = r.output.Fetched || j.fetches > fetches
-	r.act.OnlySensitive = r.doesOnlySensitive()
-	switch {
-	case r.scope != nil && !r.act.Limits.ExactOnly() && r.act.Limits&policy.NamedVariable == 0:
-		r.act.Scope = r.scope
-	case r.scope != nil:
-		r.limit(policy.OpenEnded)
-	case r.reads:
-		j.cover(&r.act, &policy.Reading)
-		r.act.Reads = true
-		r.output.Local = !r.act.Limits.ExactOnly() && !r.output.Fetched
-	case !r.idle:
-		// A name that the card cannot show whole would grant more than it says.
-		r.limitIf(policy.OpenEnded, len(r.name) > policy.MaxQuoted || strings.ContainsAny(r.name, "`\n"))
-		j.cover(&r.act, policy.CommandScope(r.name))
-	}
+	r.chooseScope()
 	j.add(r.act)
 	// Move the command's own act in front of the acts that it caused.
 	if last := j.ActCount() - 1; last > mark && last < maxActs {
@@ -105,6 +92,25 @@ func (j *Judge) run(c shell.Command) *programRun {
 		j.call.Acts[mark] = act
 	}
 	return r
+}
+
+// chooseScope gives the judged command the grant that would cover it.
+func (r *programRun) chooseScope() {
+	r.act.OnlySensitive = r.doesOnlySensitive()
+	switch {
+	case r.scope != nil && !r.act.Limits.ExactOnly() && r.act.Limits&policy.NamedVariable == 0:
+		r.act.Scope = r.scope
+	case r.scope != nil:
+		r.limit(policy.OpenEnded)
+	case r.reads:
+		r.cover(&r.act, &policy.Reading)
+		r.act.Reads = true
+		r.output.Local = !r.act.Limits.ExactOnly() && !r.output.Fetched
+	case !r.idle:
+		// A name that the card cannot show whole would grant more than it says.
+		r.limitIf(policy.OpenEnded, len(r.name) > policy.MaxQuoted || strings.ContainsAny(r.name, "`\n"))
+		r.cover(&r.act, policy.CommandScope(r.name))
+	}
 }
 
 // identify finds the program in the files. It reports whether the name means the usual program.
@@ -118,7 +124,7 @@ func (r *programRun) identify() (usual bool) {
 		r.limit(policy.UnknownEffect)
 		r.checkDownloaded(first)
 	case folder == "", match.Listed(systemFolders, folder):
-		r.name, r.act.Words[0] = spell(file), file
+		r.name, r.act.Words[0] = quoteWord(file), file
 		return file == r.base
 	default:
 		// A virtual environment's python is a link that leaves the project, so the last link is not followed.
@@ -130,7 +136,7 @@ func (r *programRun) identify() (usual bool) {
 		if !strings.Contains(r.name, "/") {
 			r.name = "./" + r.name
 		}
-		r.name = spell(r.name)
+		r.name = quoteWord(r.name)
 	}
 	return false
 }
@@ -238,16 +244,16 @@ func (r *programRun) script(file shell.Word, follow bool) string {
 	place := r.locate(r.Folders, file, follow)
 	// A script that the line has just written is inline code.
 	r.limitIf(policy.NamesElsewhere, r.changedFiles[place.Path] && r.lineNamesElsewhere())
+	likeliest := r.disk.Locate(r.Folders[0], file.Text, follow)
 	for _, folder := range r.Folders[1:] {
-		if other := r.disk.Locate(folder, file.Text, follow); other.Exists && other.Path != r.disk.Locate(r.Folders[0], file.Text, follow).Path {
-			r.limit(policy.OutsideProject)
-		}
+		other := r.disk.Locate(folder, file.Text, follow)
+		r.limitIf(policy.OutsideProject, other.Exists && other.Path != likeliest.Path)
 	}
 	if !place.Inside || !place.OrdinaryToRead() {
 		r.limit(r.limitsOf(file, place))
 		return file.Text
 	}
-	return r.disk.Locate(r.Folders[0], file.Text, follow).Relative
+	return likeliest.Relative
 }
 
 // enclose judges something that the command does, and moves its risk and its need for a grant onto the command.

@@ -36,7 +36,9 @@ func hostOf(text string) string {
 func (r *programRun) hostIn(word shell.Word) string {
 	login, _, short := strings.Cut(word.Text, ":")
 	// Where git only reads, "pkg@1.2:x" is a file in a tag.
-	if user, host, _ := strings.Cut(login, "@"); short && host != "" && match.MadeOf(login, "@.-_") && (user == "git" || r.program.Kind == programs.Git && !r.reads) {
+	user, host, _ := strings.Cut(login, "@")
+	isForGit := user == "git" || r.program.Kind == programs.Git && !r.reads
+	if short && host != "" && match.MadeOf(login, "@.-_") && isForGit {
 		return hostOf("ssh://" + host)
 	}
 	return hostOf(word.Text)
@@ -44,7 +46,8 @@ func (r *programRun) hostIn(word shell.Word) string {
 
 // knownHost drops a port that is a variable, and returns unknownHost if the name itself holds one.
 func knownHost(host string) string {
-	if host, _, _ = strings.Cut(host, ":$"); host == "" || strings.ContainsAny(host, "$`") {
+	host, _, _ = strings.Cut(host, ":$")
+	if host == "" || strings.ContainsAny(host, "$`") {
 		return policy.UnknownHost
 	}
 	return host
@@ -81,7 +84,8 @@ func (r *programRun) request(parsed arguments, saves bool) {
 	var hosts []string
 	// These options may read or write a file, and a header may ask for another method.
 	extras := strings.ToLower(joined(parsed.values("-H --header -w --write-out")))
-	plain := r.program.Plain != "" && parsed.only(r.program.Plain) && (method == "" || match.Listed("GET HEAD", method)) &&
+	plain := r.program.Plain != "" && parsed.only(r.program.Plain) &&
+		(method == "" || match.Listed("GET HEAD", method)) &&
 		!r.Input.Given && !match.Any("*@* *%output* *method*", extras)
 	body := joined(parsed.values("-d --data --data-raw --data-binary --json --post-data")) + r.Input.Text
 	deletes := method == "DELETE" || mutationDeletes(body)
@@ -150,7 +154,9 @@ func (r *programRun) fetcher() {
 				r.add(policy.Act{Text: r.Text, Host: knownHost(host)})
 			}
 		}
-		if name, _, _ := strings.Cut(path.Base(operand.Text), "?"); parsed.has("--remote-name") || parsed.has("-O") != (r.base == "wget") {
+		// With -O, curl saves under the address's own name, and wget no longer does.
+		if parsed.has("--remote-name") || parsed.has("-O") != (r.base == "wget") {
+			name, _, _ := strings.Cut(path.Base(operand.Text), "?")
 			saved = append(saved, shell.Word{Text: name})
 		}
 	}
@@ -161,7 +167,8 @@ func (r *programRun) fetcher() {
 	r.changes(saved, false)
 	r.request(parsed, slices.ContainsFunc(saved, func(w shell.Word) bool { return !isDevice(w) }))
 	// A token in a header is everyday use, so only the body counts.
-	if r.Input.Protected || slices.ContainsFunc(parsed.values("-d --data --data-binary --data-raw --json -F --form"), func(w shell.Word) bool { return w.Protected }) {
+	body := parsed.values("-d --data --data-binary --data-raw --json -F --form")
+	if r.Input.Protected || slices.ContainsFunc(body, func(w shell.Word) bool { return w.Protected }) {
 		r.markRisky(policy.SendsProtected)
 	}
 	for _, o := range parsed.options {

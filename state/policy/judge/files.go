@@ -137,7 +137,8 @@ func decidesNothing(place policy.Place) bool {
 		return place.Scratch
 	}
 	top, _, _ := strings.Cut(inGit, "/")
-	return strings.HasSuffix(inGit, ".lock") || !match.Any(gitOwnNames, top) && !strings.ContainsAny(top, policy.UnknownMarks)
+	return strings.HasSuffix(inGit, ".lock") ||
+		!match.Any(gitOwnNames, top) && !strings.ContainsAny(top, policy.UnknownMarks)
 }
 
 // countChange lets a card name the one protected file among many.

@@ -17,7 +17,9 @@ func (r *programRun) findFiles() {
 		r.limitIf(policy.OutsideProject, args[0].Text == "-L")
 		args = args[1:]
 	}
-	count := slices.IndexFunc(args, func(w shell.Word) bool { return match.IsOption(w.Text) || match.Listed("! (", w.Text) })
+	count := slices.IndexFunc(args, func(w shell.Word) bool {
+		return match.IsOption(w.Text) || match.Listed("! (", w.Text)
+	})
 	if count < 0 {
 		count = len(args)
 	}
@@ -33,13 +35,17 @@ func (r *programRun) findFiles() {
 	for _, start := range starts {
 		r.checkPath(start)
 	}
-	// found gives one word for the results in each folder: a file in it if a test narrows the search, or else the whole folder.
+	// found gives one word for the results in each folder: a file in it if a test narrows the search, or
+	// else the whole folder.
 	name, certainName := foundFile, ""
-	hasAlternatives := slices.ContainsFunc(args, func(w shell.Word) bool { return w.Unknown || match.Listed("-o -or , (", w.Text) })
+	hasAlternatives := slices.ContainsFunc(args, func(w shell.Word) bool {
+		return w.Unknown || match.Listed("-o -or , (", w.Text)
+	})
 	found := func() []shell.Word {
 		words := slices.Clone(starts[:min(len(starts), maxDepth)])
 		for i := range words {
-			if words[i].FoundBelow = true; filtered {
+			words[i].FoundBelow = true
+			if filtered {
 				words[i].Text += "/" + name
 				words[i].FoundName = certainName
 			}
@@ -51,10 +57,12 @@ func (r *programRun) findFiles() {
 		case match.Listed(findTests, word) && i+1 < len(args):
 			i++
 			// These tests, and negated ones, still match nearly every file.
-			if match.Listed("-type -maxdepth -mindepth -printf", word) || match.Listed("! -not", args[max(i-2, 0)].Text) || args[i].Text == "*" {
+			if match.Listed("-type -maxdepth -mindepth -printf", word) ||
+				match.Listed("! -not", args[max(i-2, 0)].Text) || args[i].Text == "*" {
 				continue
 			}
-			if filtered = true; match.Listed("-name -iname", word) {
+			filtered = true
+			if match.Listed("-name -iname", word) {
 				name = args[i].Text
 				if !hasAlternatives && !strings.ContainsAny(name, `[\`) {
 					certainName = name
@@ -89,12 +97,13 @@ func (r *programRun) findFiles() {
 
 // fdRuns judges the command that fd runs on what it finds.
 func (r *programRun) fdRuns() {
-	at := slices.IndexFunc(r.args, func(w shell.Word) bool { return match.Listed("-x -X --exec --exec-batch", w.Text) })
+	at := indexOfWord(r.args, "-x -X --exec --exec-batch")
 	if at < 0 || at+1 == len(r.args) {
 		return
 	}
 	words := slices.Clone(r.args[at+1:])
-	if operands := parse(r.program.Syntax, r.args[:at]).operands; len(operands) > 1 && programs.Lookup(programs.BaseName(words[0].Text)).Effect == programs.Removes {
+	operands := parse(r.program.Syntax, r.args[:at]).operands
+	if len(operands) > 1 && programs.Lookup(programs.BaseName(words[0].Text)).Effect == programs.Removes {
 		for _, folder := range operands[1:] {
 			folder.Text, folder.FoundBelow = folder.Text+"/{}", true
 			words = append(words, folder)

@@ -30,7 +30,7 @@ func (r *programRun) git() {
 	subcommand, words := rest[0].Text, rest[1:]
 	s := gitSyntax(subcommand)
 	parsed := parse(s, words)
-	r.name += " " + spell(subcommand)
+	r.name += " " + quoteWord(subcommand)
 	r.reads = gitOnlyReads(subcommand, parsed, words)
 	r.onlyRecords = subcommand == "add" || subcommand == "commit"
 	r.checkGitArguments(s, parsed, rest)
@@ -52,11 +52,12 @@ func (r *programRun) git() {
 	case !match.Listed(gitGrantable, subcommand):
 		r.limit(policy.OpenEnded)
 	case match.Listed("stash worktree submodule bisect lfs", subcommand) && parsed.operand(0) != "":
-		r.name += " " + spell(parsed.operand(0))
+		r.name += " " + quoteWord(parsed.operand(0))
 	}
 	if !r.reads {
 		r.gitChanges(subcommand, parsed, words)
-		r.checkedOut = r.checkedOut || !match.Listed("add commit branch tag fetch push init mv rm ls-remote", subcommand)
+		r.checkedOut = r.checkedOut ||
+			!match.Listed("add commit branch tag fetch push init mv rm ls-remote", subcommand)
 	}
 }
 
@@ -123,7 +124,8 @@ func gitOnlyReads(subcommand string, parsed arguments, words []shell.Word) bool 
 	switch first := parsed.operand(0); subcommand {
 	case "branch", "tag":
 		// An operand is a name to create, unless an option makes it a filter.
-		return parsed.only(gitListingOptions+" "+gitFilterOptions) && (first == "" || parsed.hasExactly(gitFilterOptions))
+		return parsed.only(gitListingOptions+" "+gitFilterOptions) &&
+			(first == "" || parsed.hasExactly(gitFilterOptions))
 	case "stash":
 		// After an option, "list" is a file to stash.
 		return match.Listed("list show", first) && words[0].Text == first

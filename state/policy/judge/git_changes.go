@@ -72,7 +72,7 @@ func (r *programRun) gitChanges(subcommand string, parsed arguments, words []she
 			r.markRisky(policy.DiscardsWork)
 			r.keeps(r.inCheckout(policy.Unsaved, "")...)
 		}
-		if at := slices.IndexFunc(words, func(w shell.Word) bool { return match.Listed("foreach run", w.Text) }); at >= 0 {
+		if at := indexOfWord(words, "foreach run"); at >= 0 {
 			_, code, _ := leading(programs.Syntax{}, nil, words[at+1:])
 			r.acted = true // The command runs in other checkouts.
 			r.encloseScript(joined(code), r.Folders)
@@ -101,7 +101,8 @@ func (r *programRun) gitChanges(subcommand string, parsed arguments, words []she
 func (r *programRun) reachesSecrets(pathspecs []shell.Word) bool {
 	return len(pathspecs) == 0 || slices.ContainsFunc(pathspecs, func(w shell.Word) bool {
 		place := r.locate(r.Folders, w, true)
-		return strings.ContainsAny(w.Text, "*?[:") || place.Folder && place.Inside && len(r.disk.Secrets(place.Path)) > 0
+		return strings.ContainsAny(w.Text, "*?[:") ||
+			place.Folder && place.Inside && len(r.disk.Secrets(place.Path)) > 0
 	})
 }
 
@@ -114,8 +115,10 @@ func (r *programRun) gitConfig(parsed arguments) {
 	}
 	switch {
 	case match.Listed("get list", verb), parsed.hasExactly("-l --list --get --get-all --get-regexp --get-urlmatch"):
-	case len(operands) < 2 && !match.Listed("unset edit", verb) && !parsed.has("-e --edit --unset --unset-all --remove-section"):
-	case parsed.has("--global --system") || len(operands) == 0 || !match.Any(gitPlainSettings, strings.ToLower(operands[0].Text)):
+	case len(operands) < 2 && !match.Listed("unset edit", verb) &&
+		!parsed.has("-e --edit --unset --unset-all --remove-section"):
+	case parsed.has("--global --system") || len(operands) == 0 ||
+		!match.Any(gitPlainSettings, strings.ToLower(operands[0].Text)):
 		r.markRisky(policy.EditsProtected)
 	}
 }

@@ -19,7 +19,7 @@ func (r *programRun) discards(losses ...policy.Loss) {
 	r.limit(policy.OpenEnded)
 	// Options such as --git-dir, and variables such as GIT_DIR, make git act on something else.
 	redirected := r.act.Limits&(policy.UnsafeOption|policy.UnknownWord) != 0 ||
-		slices.ContainsFunc(r.Variables, func(v shell.Variable) bool { return changesWhatRuns(v.Name) && !isSwitch(v) })
+		slices.ContainsFunc(r.Variables, redirectsProgram)
 	known := !redirected && !r.acted && !r.call.Opaque && len(r.Folders) == 1 && r.Folders[0] != ""
 	if known && !r.disk.WouldLose(losses) {
 		return
@@ -61,7 +61,9 @@ func (r *programRun) inPathspec(spec shell.Word, states policy.FileStates, revis
 		if place.Path == "" {
 			return r.inCheckout(states, revision)
 		}
-		losses = append(losses, policy.Loss{Kind: policy.Discards, Path: place.Path, Only: states, FromRevision: revision})
+		losses = append(losses, policy.Loss{
+			Kind: policy.Discards, Path: place.Path, Only: states, FromRevision: revision,
+		})
 	}
 	return losses
 }
@@ -69,7 +71,8 @@ func (r *programRun) inPathspec(spec shell.Word, states policy.FileStates, revis
 func (r *programRun) gitReset(parsed arguments) {
 	revision := parsed.operand(0)
 	// With paths, reset only unstages.
-	movesHead := len(parsed.operands) == 1 && revision != "HEAD" && !r.locate(r.Folders, parsed.operands[0], false).Exists
+	movesHead := len(parsed.operands) == 1 && revision != "HEAD" &&
+		!r.locate(r.Folders, parsed.operands[0], false).Exists
 	var losses []policy.Loss
 	if movesHead || parsed.has("--hard") && revision != "" && revision != "HEAD" {
 		losses = append(losses, policy.Loss{Path: r.Folders[0], Ref: "HEAD", NewTip: revision})
@@ -98,7 +101,8 @@ func (r *programRun) gitClean(parsed arguments) {
 		states |= policy.Repositories
 	}
 	// A pattern with "!" makes an ignored file an untracked one, and with -X a pattern adds to what goes.
-	if patterns := joined(parsed.values("-e --exclude")); strings.Contains(patterns, "!") || patterns != "" && parsed.has("-X") {
+	if patterns := joined(parsed.values("-e --exclude")); strings.Contains(patterns, "!") ||
+		patterns != "" && parsed.has("-X") {
 		states |= policy.Untracked | policy.Ignored
 	}
 	specs := parsed.operands
@@ -165,9 +169,11 @@ func (r *programRun) gitRestores(subcommand string, parsed arguments, words []sh
 }
 
 // restored returns the revision that files are taken from, or "" for the index, and the paths that are restored.
-func (r *programRun) restored(subcommand string, parsed arguments, words []shell.Word) (revision string, paths []shell.Word) {
+func (r *programRun) restored(
+	subcommand string, parsed arguments, words []shell.Word,
+) (revision string, paths []shell.Word) {
 	operands := parsed.operands
-	dashes := slices.IndexFunc(words, func(w shell.Word) bool { return w.Text == "--" })
+	dashes := indexOfWord(words, "--")
 	switch {
 	case subcommand == "restore":
 		return joined(parsed.values("-s --source")), operands
@@ -180,7 +186,8 @@ func (r *programRun) restored(subcommand string, parsed arguments, words []shell
 	}
 	// Without "--", the first operand is a branch unless it looks like a path.
 	first := operands[0]
-	isPath := r.isWholeFolder(first) || r.locate(r.Folders, first, false).Exists || strings.ContainsAny(first.Text, "*?[")
+	isPath := r.isWholeFolder(first) || r.locate(r.Folders, first, false).Exists ||
+		strings.ContainsAny(first.Text, "*?[")
 	if isPath && !r.isBranch(first) {
 		return "", operands
 	}
@@ -252,7 +259,8 @@ func (r *programRun) gitRemovesWorktree(parsed arguments) {
 			r.keeps(whole)
 		}
 		// Git also takes the last part of a worktree's path for its name.
-		if forced && !worktree.Temporary && (!place.Folder || r.acted || r.disk.WouldLose([]policy.Loss{{Path: place.Path, Only: policy.Unsaved}})) {
+		unsaved := []policy.Loss{{Path: place.Path, Only: policy.Unsaved}}
+		if forced && !worktree.Temporary && (!place.Folder || r.acted || r.disk.WouldLose(unsaved)) {
 			r.markRisky(policy.DiscardsWork)
 		}
 	}

@@ -33,8 +33,9 @@ const (
 
 const (
 	// gitSummaries replace a patch with names and numbers, unless one of gitPatches asks for both.
-	gitSummaries = "--stat --shortstat --numstat --name-only --name-status --summary --raw -s --no-patch --quiet --dirstat"
-	gitPatches   = "-p -u -U -c -L --patch --unified --cc --dd --patch-with-stat --patch-with-raw --word-diff " +
+	gitSummaries = "--stat --shortstat --numstat --name-only --name-status --summary --raw -s --no-patch --quiet " +
+		"--dirstat"
+	gitPatches = "-p -u -U -c -L --patch --unified --cc --dd --patch-with-stat --patch-with-raw --word-diff " +
 		"--color-words --diff-merges --remerge-diff --binary --check"
 )
 
@@ -84,7 +85,7 @@ func (r *programRun) checkGitOutput(subcommand string, parsed arguments, words [
 // selectView tells revisions from paths as git does: by "--", or else by what is on the disk.
 func (r *programRun) selectView(view *GitView, subcommand string, parsed arguments, words []shell.Word) {
 	firstPath := len(parsed.operands)
-	if dashes := slices.IndexFunc(words, func(w shell.Word) bool { return w.Text == "--" }); dashes >= 0 {
+	if dashes := indexOfWord(words, "--"); dashes >= 0 {
 		firstPath -= len(words) - dashes - 1
 	}
 	for i, operand := range parsed.operands {
@@ -96,7 +97,8 @@ func (r *programRun) selectView(view *GitView, subcommand string, parsed argumen
 		}
 	}
 	for _, word := range words {
-		if count, isCount := strings.CutPrefix(word.Text, "-"); isCount && match.IsNumber(count) && view.Shows >= GitCommits {
+		if count, isCount := strings.CutPrefix(word.Text, "-"); isCount && match.IsNumber(count) &&
+			view.Shows >= GitCommits {
 			view.MaxCommits, _ = strconv.Atoi(count) // Too large a number is all.
 		}
 	}

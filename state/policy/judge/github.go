@@ -6,12 +6,11 @@ import (
 
 	"proceed-mcp/state/policy"
 	"proceed-mcp/state/policy/match"
-	"proceed-mcp/state/policy/shell"
 )
 
 // github judges the filters and the raw API requests of gh and glab.
 func (r *programRun) github(parsed arguments) {
-	r.limitIf(policy.SecretFile, slices.ContainsFunc(parsed.values("-q --jq"), func(w shell.Word) bool { return !jqOnlyPrints(w.Text) }))
+	r.limitIf(policy.SecretFile, !allWords(parsed.values("-q --jq"), jqOnlyPrints))
 	if parsed.operand(0) == "co" || match.Listed("checkout co", parsed.operand(1)) {
 		r.branches.switched, r.branches.current = true, ""
 	}
@@ -26,21 +25,25 @@ func (r *programRun) github(parsed arguments) {
 		r.act.Limits &^= policy.RemoteSystem
 	}
 	switch {
-	case (methods == "" || methods == "GET") && parsed.only("-X --method -q --jq --paginate --slurp") && len(parsed.operands) == 2 && endpoint != "graphql":
+	case (methods == "" || methods == "GET") && parsed.only("-X --method -q --jq --paginate --slurp") &&
+		len(parsed.operands) == 2 && endpoint != "graphql":
 		r.name += " --method GET"
 		return
-	case methods == "PUT" && strings.HasSuffix(endpoint, "/merge"), endpoint == "graphql" && strings.Contains(joined(r.args), "mergePullRequest"):
+	case methods == "PUT" && strings.HasSuffix(endpoint, "/merge"),
+		endpoint == "graphql" && strings.Contains(joined(r.args), "mergePullRequest"):
 		r.markSensitive(policy.Merges, r.base+" api")
 	case endpoint == "graphql" && mutationDeletes(joined(r.args)):
 		r.markSensitive(policy.DeletesRemotely, r.base+" api")
-	case methods == "PATCH" && strings.Contains(endpoint, "/git/refs/") && strings.Contains(joined(r.args), "force=true"):
+	case methods == "PATCH" && strings.Contains(endpoint, "/git/refs/") &&
+		strings.Contains(joined(r.args), "force=true"):
 		r.markRisky(policy.ForcePush)
 	case methods == "PATCH" && match.Any("*private=false* *visibility=public*", joined(r.args)):
 		r.markRisky(policy.Publishes)
 	case methods != "DELETE":
 	case strings.Contains(endpoint, "/git/refs/"):
 		r.markRisky(policy.ForcePush)
-	case match.Any("repos/* orgs/* projects/*", endpoint) && strings.Count(endpoint, "/") <= 2, strings.Contains(endpoint, "/releases/"):
+	case match.Any("repos/* orgs/* projects/*", endpoint) && strings.Count(endpoint, "/") <= 2,
+		strings.Contains(endpoint, "/releases/"):
 		r.markRisky(policy.Destroys)
 	default:
 		r.markSensitive(policy.DeletesRemotely, r.base+" api")
@@ -56,8 +59,9 @@ func onlyReadsAPI(parsed arguments, methods, endpoint string) bool {
 	case !parsed.only("-X --method -q --jq -H --header -i --include --paginate --slurp " + fieldOptions):
 		return false
 	case endpoint == "graphql":
-		return strings.Contains(fields, "query=") && !strings.ContainsAny(fields, "@`") && !strings.Contains(fields, "mutation") &&
-			!slices.ContainsFunc(parsed.values(fieldOptions), func(w shell.Word) bool { return w.Unknown })
+		return strings.Contains(fields, "query=") && !strings.ContainsAny(fields, "@`") &&
+			!strings.Contains(fields, "mutation") &&
+			!slices.ContainsFunc(parsed.values(fieldOptions), isUnknown)
 	}
 	return methods == "GET" || methods == "" && !parsed.has(fieldOptions)
 }

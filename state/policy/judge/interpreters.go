@@ -30,9 +30,13 @@ func (r *programRun) shell() {
 	}
 	parsed := arguments{options: options}
 	plain := !p.ExactOnly && !plus && parsed.only("-c -l -e -u -x -v -n -o --login --noprofile --norc") &&
-		!slices.ContainsFunc(parsed.values("-o"), func(w shell.Word) bool { return !match.Listed(harmlessShellOptions, w.Text) })
+		!slices.ContainsFunc(parsed.values("-o"), func(w shell.Word) bool {
+			return !match.Listed(harmlessShellOptions, w.Text)
+		})
 	r.limitIf(policy.UnsafeOption, !plain)
-	inline := slices.ContainsFunc(options, func(o option) bool { return match.Listed("-c -command --command", strings.ToLower(o.name)) })
+	inline := slices.ContainsFunc(options, func(o option) bool {
+		return match.Listed("-c -command --command", strings.ToLower(o.name))
+	})
 	switch {
 	case len(rest) == 0 || rest[0].Text == "-" || parsed.has("-s"):
 		r.limit(policy.OpenEnded)
@@ -59,7 +63,7 @@ func withArguments(words []shell.Word) string {
 	code := words[0].Text
 	for i, word := range words[1:min(len(words), 3)] {
 		if !word.Unknown && !word.FoundBelow || strings.Contains(word.Text, "/") && match.MadeOf(word.Text, "/._-{}*") {
-			code = strings.ReplaceAll(code, `"$`+strconv.Itoa(i)+`"`, spell(word.Text))
+			code = strings.ReplaceAll(code, `"$`+strconv.Itoa(i)+`"`, quoteWord(word.Text))
 		}
 	}
 	return code
@@ -85,13 +89,16 @@ func (r *programRun) windowsShell() bool {
 			text = fromUTF16(joined(rest[:min(1, len(rest))]))
 		case is("-command") && rest[0].Text != "-", match.Any("/c /k //c //k", option):
 			text = windowsLine(rest)
-		case r.program.File == "cmd", match.IsOption(option), i > 0 && match.Any("-ex* -ep -w* -in* -o*", strings.ToLower(r.args[i-1].Text)):
+		case r.program.File == "cmd", match.IsOption(option),
+			i > 0 && match.Any("-ex* -ep -w* -in* -o*", strings.ToLower(r.args[i-1].Text)):
 			continue
 		default:
 			text = windowsLine(r.args[i:])
 		}
 		r.limit(policy.InlineCode | policy.UnknownEffect)
-		r.checkDownloaded(shell.Word{Fetched: slices.ContainsFunc(r.args, func(w shell.Word) bool { return w.Fetched })})
+		r.checkDownloaded(shell.Word{
+			Fetched: slices.ContainsFunc(r.args, func(w shell.Word) bool { return w.Fetched }),
+		})
 		if r.spend(len(text)) {
 			r.enclose(func() { walk(shell.Command{Text: text, Folders: r.Folders}) })
 		}
@@ -148,7 +155,7 @@ func (r *programRun) scriptWithArguments(words []shell.Word) {
 		r.runsInput(r.program.Kind != programs.Interpreter)
 		return
 	}
-	r.name += " " + spell(r.script(words[0], true))
+	r.name += " " + quoteWord(r.script(words[0], true))
 	r.runsFile(r.base, words)
 	r.become(programs.BaseName(words[0].Text))
 	r.args = words[1:]
@@ -164,7 +171,9 @@ func (r *programRun) interpreter() {
 	p := r.program
 	args := r.args
 	// What follows "-m module" belongs to the module.
-	module := slices.IndexFunc(args, func(w shell.Word) bool { return p.Module != "" && strings.HasPrefix(w.Text, p.Module) })
+	module := slices.IndexFunc(args, func(w shell.Word) bool {
+		return p.Module != "" && strings.HasPrefix(w.Text, p.Module)
+	})
 	if module >= 0 {
 		if _, rest, _ := leading(p.Syntax, nil, args[:module]); len(rest) == 0 {
 			args = args[:module]
@@ -181,7 +190,7 @@ func (r *programRun) interpreter() {
 	}
 	name := r.name
 	if !parsed.only(p.Plain) {
-		r.name += spellAll(own)
+		r.name += quoteWords(own)
 	}
 	switch {
 	case parsed.has(p.Code):
@@ -197,7 +206,8 @@ func (r *programRun) interpreter() {
 		r.runsText(r.base, "", strings.Join(texts(code), "\n"), nil)
 	case module >= 0:
 		words := slices.Clone(r.args[module:])
-		if words[0].Text = strings.TrimPrefix(words[0].Text, p.Module); words[0].Text == "" {
+		words[0].Text = strings.TrimPrefix(words[0].Text, p.Module)
+		if words[0].Text == "" {
 			words = words[1:]
 		}
 		c := r.inner(words)

@@ -158,9 +158,13 @@ func (j *Judge) add(act policy.Act) {
 	if len(j.call.Acts) >= maxActs {
 		// Such a call is only ever granted whole, so an act keeps just what the rules and the guard need.
 		j.GiveUp()
-		act = policy.Act{Words: act.Words, File: act.File, Host: act.Host, Risk: act.Risk, Sensitive: act.Sensitive, Text: act.Text, HasUnknownWords: act.HasUnknownWords}
+		act = policy.Act{
+			Words: act.Words, File: act.File, Host: act.Host, Risk: act.Risk, Sensitive: act.Sensitive,
+			Text: act.Text, HasUnknownWords: act.HasUnknownWords,
+		}
 		if last := &j.call.Acts[len(j.call.Acts)-1]; act.Sensitive == nil && (act.Risk == "" || act.Risk == last.Risk) {
-			if act.Text = ""; act.File == nil && act.Host == "" && slices.Equal(act.Words, last.Words) {
+			act.Text = ""
+			if act.File == nil && act.Host == "" && slices.Equal(act.Words, last.Words) {
 				return
 			}
 		}
@@ -201,7 +205,8 @@ func (j *Judge) spend(bytes int) bool {
 	if j.Exhausted() {
 		return false
 	}
-	if j.judged += bytes; j.judged > maxJudgedBytes || j.depth > maxDepth {
+	j.judged += bytes
+	if j.judged > maxJudgedBytes || j.depth > maxDepth {
 		j.exhaust()
 	}
 	return !j.Exhausted()

@@ -11,7 +11,8 @@ import (
 	"proceed-mcp/state/policy/shell"
 )
 
-// kills judges the ending of processes by name. A pattern that holds a file or a port picks few, as in "pkill -f ./server.js".
+// kills judges the ending of processes by name.
+// A pattern that holds a file or a port picks few, as in "pkill -f ./server.js".
 func (r *programRun) kills(parsed arguments) {
 	name := joined(parsed.operands)
 	switch {

@@ -24,7 +24,8 @@ type losses struct {
 
 func newLosses() losses {
 	return losses{
-		seen: map[policy.Loss]bool{}, arrivals: map[string][]string{}, links: map[string]string{}, shredded: map[string]bool{},
+		seen: map[policy.Loss]bool{}, arrivals: map[string][]string{}, links: map[string]string{},
+		shredded: map[string]bool{},
 	}
 }
 
@@ -44,7 +45,8 @@ func (j *Judge) lose(act *policy.Act, kind policy.LossKind, folders []string, fi
 		return
 	}
 	for _, folder := range folders {
-		place := j.throughNewLinks(j.locate([]string{folder}, file, follow), follow || strings.HasSuffix(file.Text, "/"))
+		place := j.throughNewLinks(j.locate([]string{folder}, file, follow), follow ||
+			strings.HasSuffix(file.Text, "/"))
 		if place.Path == "" || file.FoundBelow || strings.Contains(file.Text, foundFile) {
 			j.loseUnknown(act, kind, folder, file)
 		} else {
@@ -111,7 +113,8 @@ func (j *Judge) loseUnknown(act *policy.Act, kind policy.LossKind, folder string
 	case start.Scratch && file.FoundBelow:
 		j.losePlace(act, kind, start)
 		return
-	case start.Scratch, start.TempRoot, !start.Exists, kind != policy.Deletes && (!start.Inside || j.call.Project == ""):
+	case start.Scratch, start.TempRoot, !start.Exists,
+		kind != policy.Deletes && (!start.Inside || j.call.Project == ""):
 		return
 	}
 	j.note(act, loss)

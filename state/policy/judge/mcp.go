@@ -18,7 +18,9 @@ import (
 
 // Tool judges a call of an MCP tool from a folder. A grant lasts only while definition stays the same.
 func (j *Judge) Tool(folder, server, name string, input jsontext.Value, definition string) {
-	r := &programRun{Judge: j, Command: shell.Command{Folders: []string{folder}}, act: policy.Act{Tool: &policy.Tool{Server: server, Name: name}}}
+	r := &programRun{Judge: j, Command: shell.Command{Folders: []string{folder}}, act: policy.Act{
+		Tool: &policy.Tool{Server: server, Name: name},
+	}}
 	r.program = programs.Lookup("")
 	verbs := tokens(splitCamelCase(name))
 	err := eachValue(input, func(top, key, value string) {
@@ -61,7 +63,8 @@ func (r *programRun) toolArgument(key, value string, verbs []string) {
 	case match.Listed("sql query statement", key) && isSQL(value):
 		r.markRisky(sqlRisk(value))
 	case match.Listed("command cmd script", key):
-		// The tool may be a shell. Only the risk and the acts are kept, so that a grant for the tool still covers other commands.
+		// The tool may be a shell. Only the risk and the acts are kept, so that a grant for the tool still
+		// covers other commands.
 		inner := &programRun{Judge: r.Judge, Command: r.Command}
 		opaque := r.call.Opaque
 		inner.encloseScript(value, r.Folders)
@@ -131,7 +134,8 @@ func eachValue(input jsontext.Value, visit func(top, key, value string)) error {
 		case token.Kind() == '}' || token.Kind() == ']':
 			keys = keys[:last]
 		case container == '{' && count%2 == 1:
-			if keys[last] = token.String(); last == 1 {
+			keys[last] = token.String()
+			if last == 1 {
 				top = keys[last]
 			}
 		case last > 0:

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"proceed-mcp/state/policy"
 	"proceed-mcp/state/policy/match"
 	"proceed-mcp/state/policy/programs"
 	"proceed-mcp/state/policy/shell"
@@ -26,7 +25,8 @@ func parse(s programs.Syntax, words []shell.Word) (parsed arguments) {
 	parsed.operands = make([]shell.Word, 0, len(words))
 	for len(words) > 0 {
 		var ended bool
-		if parsed.options, words, ended = leading(s, parsed.options, words); ended {
+		parsed.options, words, ended = leading(s, parsed.options, words)
+		if ended {
 			parsed.operands = append(parsed.operands, words...)
 			break
 		}
@@ -41,7 +41,8 @@ func parse(s programs.Syntax, words []shell.Word) (parsed arguments) {
 func leading(s programs.Syntax, options []option, words []shell.Word) (_ []option, rest []shell.Word, ended bool) {
 	for len(words) > 0 && match.IsOption(words[0].Text) {
 		word := words[0]
-		if words = words[1:]; word.Text == "--" {
+		words = words[1:]
+		if word.Text == "--" {
 			return options, words, true
 		}
 		var name, value string
@@ -50,7 +51,8 @@ func leading(s programs.Syntax, options []option, words []shell.Word) (_ []optio
 			name, value, attached = strings.Cut(word.Text, "=")
 		} else {
 			for value = word.Text[1:]; ; options = append(options, option{name: name}) {
-				if name, value = "-"+value[:1], value[1:]; value == "" || s.TakesValue(name) || !match.MadeOf(value[:1], "") {
+				name, value = "-"+value[:1], value[1:]
+				if value == "" || s.TakesValue(name) || !match.MadeOf(value[:1], "") {
 					break
 				}
 			}
@@ -122,34 +124,7 @@ func (a arguments) operand(i int) string {
 	return a.operands[i].Text
 }
 
-func texts(words []shell.Word) []string {
-	all := make([]string, len(words))
-	for i, word := range words {
-		all[i] = word.Text
-	}
-	return all
-}
-
-func joined(words []shell.Word) string { return strings.Join(texts(words), " ") }
-
 // onlyWhole reports whether each option that matches list is in whole: an option of its own, and no abbreviation.
 func (a arguments) onlyWhole(list, whole string) bool {
 	return !slices.ContainsFunc(a.options, func(o option) bool { return o.is(list) && !match.Listed(whole, o.name) })
-}
-
-// spell quotes a word that has spaces, so that one such word and two separate words give different names.
-func spell(word string) string {
-	if word == "" || strings.ContainsAny(word, " \t'") {
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return word
-}
-
-func spellAll(words []shell.Word) (text string) {
-	for _, word := range words {
-		if text += " " + spell(word.Text); len(text) > policy.MaxQuoted {
-			break
-		}
-	}
-	return text
 }

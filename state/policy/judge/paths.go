@@ -65,10 +65,12 @@ func (r *programRun) checkWord(word shell.Word) {
 		return
 	}
 	if strings.ContainsAny(word.Text, " \t\n") {
-		// A sentence such as "/users is slow" is no path outside the project. Other prose is checked as a name in the folder, and so passes.
+		// A sentence such as "/users is slow" is no path outside the project.
+		// Other prose is checked as a name in the folder, and so passes.
 		const maxPath = 4096
 		start := strings.Fields(policy.Clip(word.Text, maxHeadline))
-		if len(word.Text) < maxPath && (len(start) < 3 || strings.LastIndex(start[0], "/") != 0 || r.locate(r.Folders, word, true).Exists) {
+		isSentence := len(start) >= 3 && strings.LastIndex(start[0], "/") == 0
+		if len(word.Text) < maxPath && (!isSentence || r.locate(r.Folders, word, true).Exists) {
 			r.checkPath(word)
 		}
 		return
@@ -79,7 +81,9 @@ func (r *programRun) checkWord(word shell.Word) {
 	}
 	r.checkPath(word)
 	if separators := "=:,@"; strings.ContainsAny(word.Text, separators) {
-		for piece := range strings.FieldsFuncSeq(word.Text, func(c rune) bool { return strings.ContainsRune(separators, c) }) {
+		for piece := range strings.FieldsFuncSeq(word.Text, func(c rune) bool {
+			return strings.ContainsRune(separators, c)
+		}) {
 			// "//" follows a URL's scheme, or starts a Bazel label.
 			if !strings.HasPrefix(piece, "//") || strings.HasPrefix(piece, "///") {
 				r.checkPath(shell.Word{Text: piece})
@@ -110,7 +114,8 @@ func (r *programRun) checkOptions(s programs.Syntax, parsed arguments, words []s
 		}
 		// In -ofile and -xofile, any letter may be the one that takes the rest as its value.
 		const maxBundle = 5
-		for i := 2; match.IsOption(word.Text) && i < min(len(word.Text), maxBundle) && match.IsLetter(rune(word.Text[i-1])); i++ {
+		for i := 2; match.IsOption(word.Text) && i < min(len(word.Text), maxBundle) &&
+			match.IsLetter(rune(word.Text[i-1])); i++ {
 			if match.Listed(s.Text, "-"+word.Text[i-1:i]) {
 				break
 			}

@@ -30,7 +30,8 @@ type branches struct {
 	// switched says that another branch may be checked out: current, if that is known.
 	switched bool
 	current  string
-	// fetched are the names that a fetch or a pull has asked for. A lease on a branch that is then fetched protects nothing.
+	// fetched are the names that a fetch or a pull has asked for.
+	// A lease on a branch that is then fetched protects nothing.
 	fetched []string
 }
 
@@ -50,7 +51,8 @@ func (r *programRun) followBranches(subcommand string, parsed arguments) {
 	case !match.Listed("checkout switch", subcommand):
 	case len(created) > 0:
 		// If the branch is there already, the command fails and the line may go on.
-		if b.switched, b.current = true, created[0].Text; r.disk.HasBranch(folder, b.current) && !parsed.has("-B -C") {
+		b.switched, b.current = true, created[0].Text
+		if r.disk.HasBranch(folder, b.current) && !parsed.has("-B -C") {
 			b.current = ""
 		}
 	case len(parsed.operands) == 1 && r.disk.HasBranch(folder, first):

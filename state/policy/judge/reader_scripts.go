@@ -17,7 +17,8 @@ func sedOnlyPrints(script string) bool {
 		case command == '/':
 			script, ok = skipDelimited(rest, '/', true)
 		case (command == 's' || command == 'y') && rest != "" && strings.IndexByte("/|#,:@!%_~", rest[0]) >= 0:
-			if script, ok = skipDelimited(rest[1:], rest[0], command == 's'); ok {
+			script, ok = skipDelimited(rest[1:], rest[0], command == 's')
+			if ok {
 				script, ok = skipDelimited(script, rest[0], false)
 			}
 			script = strings.TrimLeft(script, "gpiImM0123456789 \t")
@@ -49,7 +50,8 @@ func skipDelimited(text string, delimiter byte, expression bool) (rest string, o
 		case c == '\\' && depth == 0:
 			i++
 		case c == '[' && expression && (depth == 0 || i+1 < len(text) && strings.IndexByte(":.=", text[i+1]) >= 0):
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				opened = i
 			}
 		case c == ']' && depth > 0 && i > opened+1 && text[opened:i] != "[^":
@@ -65,15 +67,20 @@ func awkOnlyPrints(script string) bool {
 		return false
 	}
 	// Before the first print, ">" compares and "|" is in a pattern. After it, they may redirect.
-	if _, printed, _ := strings.Cut(script, "print"); strings.ContainsAny(strings.NewReplacer(">=", "", "||", "").Replace(printed), ">|") {
+	if _, printed, _ := strings.Cut(script,
+		"print"); strings.ContainsAny(strings.NewReplacer(">=", "", "||", "").Replace(printed), ">|") {
 		return false
 	}
-	return !slices.ContainsFunc([]string{"system", "getline", "ENVIRON", "ARGV", "SYMTAB"}, func(name string) bool { return strings.Contains(script, name) })
+	return !slices.ContainsFunc([]string{"system", "getline", "ENVIRON", "ARGV", "SYMTAB"}, func(name string) bool {
+		return strings.Contains(script, name)
+	})
 }
 
 // jqOnlyPrints reports whether a jq filter reads neither the environment nor other files.
 func jqOnlyPrints(script string) bool {
-	return !slices.ContainsFunc(strings.FieldsFunc(script, func(c rune) bool { return !match.IsLetter(c) && c != '.' && c != '_' }), func(name string) bool {
+	return !slices.ContainsFunc(strings.FieldsFunc(script, func(c rune) bool {
+		return !match.IsLetter(c) && c != '.' && c != '_'
+	}), func(name string) bool {
 		return match.Any("env env.* ENV ENV.* import include", name)
 	})
 }

@@ -51,13 +51,14 @@ func (r *programRun) reader() {
 	}
 	var patterns []shell.Word
 	if p.Pattern != "" {
-		if patterns = parsed.values(p.Pattern); !parsed.has(p.Pattern) && len(operands) > 0 {
+		patterns = parsed.values(p.Pattern)
+		if !parsed.has(p.Pattern) && len(operands) > 0 {
 			patterns, operands = operands[:1], operands[1:]
 			// If an option was misread, this is a file after all.
 			certain := p.Searches != "" && parsed.only(searchSwitches+" -E")
-			if place := r.locate(r.Folders, patterns[0], true); !certain && place.Exists && !place.Ordinary() && (!place.Folder || len(operands) == 0 || p.Searches == "") {
-				r.limit(place.Limits())
-			}
+			place := r.locate(r.Folders, patterns[0], true)
+			mayBeRead := place.Exists && (!place.Folder || len(operands) == 0 || p.Searches == "")
+			r.limitIf(place.Limits(), !certain && mayBeRead && !place.Ordinary())
 		}
 	}
 	r.checkOptions(p.Syntax, parsed, r.args)
@@ -66,9 +67,8 @@ func (r *programRun) reader() {
 		// Some of its options take two words, so any operand may be the script.
 		scripts = parsed.operands
 	}
-	if parsed.has(p.Unsafe) || p.Plain != "" && !parsed.only(p.Plain) || slices.ContainsFunc(scripts, func(w shell.Word) bool { return !r.harmless(w.Text) }) {
-		r.limit(policy.UnsafeOption)
-	}
+	hasUnsafeOption := parsed.has(p.Unsafe) || p.Plain != "" && !parsed.only(p.Plain)
+	r.limitIf(policy.UnsafeOption, hasUnsafeOption || !allWords(scripts, r.harmless))
 	changed := parsed.values(p.Output)
 	if p.Inputs > 0 && len(operands) > p.Inputs {
 		changed = append(changed, operands[p.Inputs:]...)
@@ -78,7 +78,8 @@ func (r *programRun) reader() {
 		// A suffix for the backup can hold a path.
 		holdsPath := func(w shell.Word) bool { return strings.ContainsAny(w.Text, "/*") }
 		isSuffix := func(w shell.Word) bool { return strings.HasPrefix(w.Text, "-i") && holdsPath(w) }
-		r.limitIf(policy.UnsafeOption, slices.ContainsFunc(r.args, isSuffix) || slices.ContainsFunc(parsed.values(p.InPlace), holdsPath))
+		r.limitIf(policy.UnsafeOption, slices.ContainsFunc(r.args, isSuffix) ||
+			slices.ContainsFunc(parsed.values(p.InPlace), holdsPath))
 		r.name += " -i"
 	} else if len(changed) > 0 {
 		r.limit(policy.OpenEnded)
@@ -98,7 +99,8 @@ func (r *programRun) reader() {
 // print judges echo and printf, whose arguments are only text.
 func (r *programRun) print() {
 	words := r.args
-	for len(words) > 1 && (match.IsOption(words[0].Text) || r.base == "printf" && strings.HasPrefix(words[0].Text, "%")) {
+	for len(words) > 1 &&
+		(match.IsOption(words[0].Text) || r.base == "printf" && strings.HasPrefix(words[0].Text, "%")) {
 		words = words[1:]
 	}
 	r.output.Text = strings.ReplaceAll(joined(words), `\n`, "\n")
@@ -109,8 +111,10 @@ func (r *programRun) print() {
 			format = r.args[1]
 		}
 		directives := strings.Split(format.Text, "%")[1:]
-		if format.Unknown || strings.HasPrefix(format.Text, "-v") ||
-			slices.ContainsFunc(directives, func(d string) bool { return strings.HasPrefix(strings.TrimLeft(d, "0123456789.*-+ #'hjlLtz"), "n") }) {
+		assigns := func(directive string) bool {
+			return strings.HasPrefix(strings.TrimLeft(directive, "0123456789.*-+ #'hjlLtz"), "n")
+		}
+		if format.Unknown || strings.HasPrefix(format.Text, "-v") || slices.ContainsFunc(directives, assigns) {
 			r.GiveUp()
 		}
 	}

@@ -16,8 +16,8 @@ const (
 	// plainSSHSettings say only how to connect.
 	plainSSHSettings = "batchmode=* connecttimeout=* stricthostkeychecking=* serveralive*=* loglevel=* identitiesonly=*"
 	// remoteSecrets are what a server keeps secret, beside the files that a project does.
-	remoteSecrets = "*shadow *shadow- */environ */cmdline */mem *secret* *credential* *password* */private/* */private " +
-		"*_history */.ssh */ssh_host_* /dev/* *wp-config.php */proceed-mcp/* */.proceed-mcp/*"
+	remoteSecrets = "*shadow *shadow- */environ */cmdline */mem *secret* *credential* *password* */private/* " +
+		"*/private *_history */.ssh */ssh_host_* /dev/* *wp-config.php */proceed-mcp/* */.proceed-mcp/*"
 )
 
 // unknownFolder is the folders of a command that runs on another machine.
@@ -117,7 +117,8 @@ func (j *Judge) changesHost(act *policy.Act, file shell.Word) {
 
 // hostAndPath splits scp's "host:path". A drive, as in "C:/work", is no host.
 func hostAndPath(word string) (host, file string, remote bool) {
-	if host = hostOf(word); host != "" {
+	host = hostOf(word)
+	if host != "" {
 		return host, "", true
 	}
 	host, file, found := strings.Cut(word, ":")

@@ -179,6 +179,7 @@ func TestNoDisguiseHidesARisk(t *testing.T) {
 }
 
 func TestEverydayWorkIsNotRisky(t *testing.T) {
+	wantNoRisk(workspacetest.New(t), "echo {} > .claude/settings.json.example \n git push --force --help")
 	f := workspacetest.New(t)
 	for _, line := range workspacetest.Lines(`
 		git commit -m 'Stop git push --force; rm -rf /; DROP TABLE x'

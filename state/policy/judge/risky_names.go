@@ -26,7 +26,8 @@ func riskByName(p *programs.Program, names []string, parsed arguments) policy.Ri
 			words = slices.DeleteFunc(words, func(word string) bool { return word == "test" })
 		}
 		// "test:deploy" and "deploy-status" deploy nothing, but "build:deploy" does.
-		if p.IsReadOnlyVerb(name) || match.Listed(inspectingWords, words[0]) && !p.Cloud || len(words) > 1 && !p.Cloud && match.Listed(inspectingWords, words[len(words)-1]) {
+		inspects := match.Listed(inspectingWords, words[0]) || match.Listed(inspectingWords, words[len(words)-1])
+		if p.IsReadOnlyVerb(name) || inspects && !p.Cloud {
 			if p.Kind == programs.Tasks {
 				continue
 			}
@@ -36,21 +37,23 @@ func riskByName(p *programs.Program, names []string, parsed arguments) policy.Ri
 			return slices.ContainsFunc(words, func(w string) bool { return match.Listed(list, w) })
 		}
 		aboutData = aboutData || about("db database tables")
-		ofInfrastructure, ofImages, ofMigrations, local := about("tf terraform tofu k8s infra"), about("docker image images"), about("flyway liquibase"), about("local m2")
 		for _, word := range words {
 			aboutData = aboutData || match.Listed("ecto schema migrate migration", word)
 			switch {
-			case word == "deploy", word == "apply" && ofInfrastructure:
+			case word == "deploy", word == "apply" && about("tf terraform tofu k8s infra"):
 				return policy.Deploys
-			case match.Listed("clean drop", word) && ofMigrations:
+			case match.Listed("clean drop", word) && about("flyway liquibase"):
 				return policy.DropsData
-			case match.Listed("publish unpublish", word) && !local, word == "push" && ofImages, word == "release" && p.Releases && (len(words) == 1 || words[0] == word):
+			case match.Listed("publish unpublish", word) && !about("local m2"), word == "push" &&
+				about("docker image images"), word == "release" && p.Releases && (len(words) == 1 || words[0] == word):
 				return policy.Publishes
 			case match.Listed("destroy teardown undeploy", word):
 				return policy.Destroys
-			case aboutData && match.Listed("drop reset wipe purge fresh refresh truncate nuke recreate", word), match.Listed("dropdb resetdb", word):
+			case aboutData && match.Listed("drop reset wipe purge fresh refresh truncate nuke recreate", word),
+				match.Listed("dropdb resetdb", word):
 				return policy.DropsData
-			case p.Cloud && match.Listed(destroyingVerbs, word), match.Any("remove-az* remove-ec2* remove-s3* remove-rds*", name):
+			case p.Cloud && match.Listed(destroyingVerbs, word),
+				match.Any("remove-az* remove-ec2* remove-s3* remove-rds*", name):
 				return policy.Destroys
 			}
 		}
@@ -64,7 +67,8 @@ func riskByName(p *programs.Program, names []string, parsed arguments) policy.Ri
 // taskWords splits the name of a task. In Gradle's ":app:deployProd" only the last part is the task,
 // and "compileDeployKotlin" compiles.
 func taskWords(name string) []string {
-	if name = path.Base(name); strings.HasPrefix(name, ":") {
+	name = path.Base(name)
+	if strings.HasPrefix(name, ":") {
 		name = name[strings.LastIndex(name, ":")+1:]
 	}
 	words := tokens(splitCamelCase(name))
@@ -76,7 +80,9 @@ func taskWords(name string) []string {
 
 // tokens splits a name such as "db:drop" or some SQL into lower-case words.
 func tokens(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(c rune) bool { return !match.IsLetter(c) && !match.IsDigit(c) })
+	return strings.FieldsFunc(strings.ToLower(text), func(c rune) bool {
+		return !match.IsLetter(c) && !match.IsDigit(c)
+	})
 }
 
 func splitCamelCase(name string) string {

@@ -51,7 +51,8 @@ func (f *scriptFiles) Read(file string) (string, error) {
 		text, err = f.ReadText(source.Path, maxFileBytes+1)
 	}
 	text += strings.Join(content.pieces, "\n")
-	if f.spent += len(text); len(text) > maxFileBytes {
+	f.spent += len(text)
+	if len(text) > maxFileBytes {
 		text, err = text[:maxFileBytes], errTooLarge
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.ToValidUTF8(text, "?")), err
@@ -69,7 +70,8 @@ func (j *Judge) wrote(folders []string, file shell.Word, content shell.Stream) {
 		result.from = place.Path
 	case !file.Appended && len(content.Files) > 0:
 		source := j.locate(folders, content.Files[0], true).Path
-		if result, known = j.files.written[source]; !known {
+		result, known = j.files.written[source]
+		if !known {
 			result.from = source
 		}
 		result.pieces = slices.Clip(result.pieces)

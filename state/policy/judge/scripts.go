@@ -94,7 +94,8 @@ func (r *programRun) runsText(interpreter, file, text string, args []shell.Word)
 		r.readScript(func(j *Judge) { j.visit(file, 1, (*shell.Walker).PowerShell, c) })
 	case match.Listed("cmd .bat .cmd", interpreter):
 		r.readScript(func(j *Judge) { j.visit(file, 1, (*shell.Walker).Cmd, c) })
-	case match.Listed("source . .sh .bash .zsh .command", interpreter), programs.Lookup(interpreter).Kind == programs.Shell:
+	case match.Listed("source . .sh .bash .zsh .command", interpreter),
+		programs.Lookup(interpreter).Kind == programs.Shell:
 		r.readScript(func(j *Judge) { j.visit(file, 1, (*shell.Walker).File, c) })
 	}
 }
@@ -102,20 +103,20 @@ func (r *programRun) runsText(interpreter, file, text string, args []shell.Word)
 // runsProjectsCode reports whether a file is as the project has committed it, and the line names no other place.
 func (r *programRun) runsProjectsCode(file string, args []shell.Word) bool {
 	_, written := r.files.written[file]
-	if written || !r.disk.Locate("", file, true).Inside || r.lineNamesElsewhere() || slices.ContainsFunc(args, isUnknown) {
+	if written || !r.disk.Locate("", file, true).Inside || r.lineNamesElsewhere() ||
+		slices.ContainsFunc(args, isUnknown) {
 		return false
 	}
 	return !r.disk.WouldLose([]policy.Loss{{Path: file, Only: policy.Unsaved}})
 }
-
-func isUnknown(word shell.Word) bool { return word.Unknown }
 
 // scan judges the calls in some code.
 func (j *Judge) scan(language *code.Language, file string, c shell.Command) {
 	findings := language.Scan(c.Text, file)
 	j.unread = j.unread || findings.Incomplete
 	for _, call := range findings.Calls {
-		if c.Text = call.Shell; call.SQL == "" {
+		c.Text = call.Shell
+		if call.SQL == "" {
 			j.visit(file, call.Line, (*shell.Walker).File, c)
 		} else {
 			j.runsSQL(file, call.Line, call.SQL)
@@ -212,7 +213,8 @@ func (r *programRun) readScript(read func(*Judge)) {
 			r.inherit(act.Risk)
 		}
 		r.addSensitive(act.Sensitive...)
-		// A rule that denies a command also denies the task that runs it. It never asks about what a script only may do.
+		// A rule that denies a command also denies the task that runs it.
+		// It never asks about what a script only may do.
 		if len(act.Words) > 0 && r.files.kept < maxRuleActs {
 			r.files.kept++
 			words := slices.DeleteFunc(act.Words, func(word string) bool { return strings.ContainsAny(word, "$`") })

@@ -17,13 +17,17 @@ import (
 func (r *programRun) search(parsed arguments, patterns, folders []shell.Word) {
 	if len(patterns) > 0 && len(folders) <= maxDepth && parsed.hasExactly("-l --files-with-matches") {
 		for _, found := range folders {
-			if found.FoundBelow = r.locate(r.Folders, found, true).Folder; found.FoundBelow {
+			found.FoundBelow = r.locate(r.Folders, found, true).Folder
+			if found.FoundBelow {
 				found.Text += "/" + foundFile
 			}
-			r.output.Listing = append(r.output.Listing, shell.Word{Text: found.Text, Unknown: found.Unknown, FoundBelow: found.FoundBelow})
+			r.output.Listing = append(r.output.Listing, shell.Word{
+				Text: found.Text, Unknown: found.Unknown, FoundBelow: found.FoundBelow,
+			})
 		}
 	}
-	if r.act.Limits&policy.SecretFile != 0 || len(patterns) > 0 && parsed.hasExactly("-l -q --files-with-matches --files") {
+	if r.act.Limits&policy.SecretFile != 0 ||
+		len(patterns) > 0 && parsed.hasExactly("-l -q --files-with-matches --files") {
 		return
 	}
 	if len(patterns) > 0 && r.lacksOption(parsed) {
@@ -44,7 +48,8 @@ func (r *programRun) search(parsed arguments, patterns, folders []shell.Word) {
 	for _, folder := range folders {
 		// What is outside the project is never granted by name, so it need not be read.
 		place := r.locate(r.Folders, folder, true)
-		r.limitIf(policy.SecretFile, (place.Inside || place.OrdinaryToRead()) && r.printsSecret(place, texts(patterns), includes, skipsHidden))
+		r.limitIf(policy.SecretFile, (place.Inside || place.OrdinaryToRead()) &&
+			r.printsSecret(place, texts(patterns), includes, skipsHidden))
 	}
 }
 
@@ -55,7 +60,8 @@ func (j *Judge) Search(c shell.Command, folder shell.Word, pattern string, inclu
 	}
 }
 
-// printsSecret reports whether a search below a place may print from a secret file. Without patterns, it prints any line.
+// printsSecret reports whether a search below a place may print from a secret file.
+// Without patterns, it prints any line.
 func (j *Judge) printsSecret(place policy.Place, patterns, includes []string, skipsHidden bool) bool {
 	if !place.Folder {
 		return false
@@ -73,7 +79,8 @@ func (j *Judge) anyPrinted(secrets []Secret, patterns []string) bool {
 	searched := 0
 	return slices.ContainsFunc(secrets, func(secret Secret) bool {
 		searched += len(secret.Text) * len(patterns)
-		if secret.Unread || len(patterns) == 0 || searched > maxSearchedBytes || !j.spend(len(secret.Text)*len(patterns)/16) {
+		if secret.Unread || len(patterns) == 0 || searched > maxSearchedBytes ||
+			!j.spend(len(secret.Text)*len(patterns)/16) {
 			return true
 		}
 		return slices.ContainsFunc(patterns, func(pattern string) bool { return mayMatch(pattern, secret.Text) })
@@ -83,7 +90,8 @@ func (j *Judge) anyPrinted(secrets []Secret, patterns []string) bool {
 // mayInclude reports whether a search's glob may take in a file of this name, in any folder.
 func mayInclude(glob, name string) bool {
 	// Searches differ in negations, brackets and lists of globs.
-	if strings.ContainsAny(glob, "![ ") || strings.Contains(glob, ",") && !strings.Contains(glob, "{") || strings.Count(glob, "{") > 1 {
+	if strings.ContainsAny(glob, "![ ") || strings.Contains(glob, ",") && !strings.Contains(glob, "{") ||
+		strings.Count(glob, "{") > 1 {
 		return true
 	}
 	last := strings.ToLower(path.Base(glob))
@@ -91,7 +99,8 @@ func mayInclude(glob, name string) bool {
 }
 
 // searchSwitches take no value in grep or rg.
-const searchSwitches = "-r -n -i -v -w -x -c -o -l -q -h -H -I -F -P -s -a -u -U --recursive --line-number --ignore-case --hidden --no-ignore --no-heading"
+const searchSwitches = "-r -n -i -v -w -x -c -o -l -q -h -H -I -F -P -s -a -u -U --recursive --line-number " +
+	"--ignore-case --hidden --no-ignore --no-heading"
 
 // lacksOption reports whether a search has an option that may take a value without its file saying so.
 func (r *programRun) lacksOption(parsed arguments) bool {
@@ -104,7 +113,8 @@ func (r *programRun) lacksOption(parsed arguments) bool {
 // mayMatch tries a pattern as plain text, and as a basic and an extended regular expression.
 func mayMatch(pattern, text string) bool {
 	const maxPattern = 1000
-	if len(pattern) > maxPattern || strings.Contains(pattern, "\n") || strings.Contains(strings.ToLower(text), strings.ToLower(pattern)) {
+	if len(pattern) > maxPattern || strings.Contains(pattern, "\n") ||
+		strings.Contains(strings.ToLower(text), strings.ToLower(pattern)) {
 		return true
 	}
 	extended := strings.NewReplacer(`\\`, `\\`, `\<`, `\b`, `\>`, `\b`).Replace(pattern)
@@ -121,5 +131,6 @@ func mayMatch(pattern, text string) bool {
 		understood = understood || err == nil
 	}
 	// Go lacks the look-arounds and back-references of other dialects.
-	return !understood || strings.Contains(pattern, "(?") || strings.Contains(pattern, `\1`) || strings.Contains(pattern, `\K`)
+	return !understood || strings.Contains(pattern, "(?") || strings.Contains(pattern, `\1`) ||
+		strings.Contains(pattern, `\K`)
 }

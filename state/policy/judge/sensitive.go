@@ -15,7 +15,8 @@ const (
 	// workflowPaths are the protected files that a CI service runs, in lower case.
 	workflowPaths = "*/.github/workflows/* */.github/actions/* */.gitea/workflows/* */.forgejo/workflows/* " +
 		"*/.gitlab/ci/* */.circleci/* */.buildkite/* */.woodpecker/* */.gitlab-ci.y*ml */.travis.yml */.drone.yml " +
-		"*/.woodpecker.yml */jenkinsfile */azure-pipelines.yml */bitbucket-pipelines.yml */cloudbuild.y*ml */appveyor.yml"
+		"*/.woodpecker.yml */jenkinsfile */azure-pipelines.yml */bitbucket-pipelines.yml */cloudbuild.y*ml " +
+		"*/appveyor.yml"
 	envNames = ".env .env.* *.env"
 	// deletingWords in the name of an MCP tool, or of a GraphQL mutation, make it sensitive.
 	deletingWords = "delete destroy drop purge wipe truncate terminate erase remove"
@@ -66,7 +67,8 @@ func (j *Judge) sensitiveWrite(act *policy.Act) {
 	kind := policy.WritesWorkflow
 	if !match.Any(workflowPaths, name) {
 		folder := j.disk.Locate(act.File.Path, "..", true)
-		if kind = policy.WritesEnv; !match.Any(envNames, path.Base(name)) || folder.Protected {
+		kind = policy.WritesEnv
+		if !match.Any(envNames, path.Base(name)) || folder.Protected {
 			return
 		}
 	}

@@ -29,9 +29,10 @@ func (r *programRun) database() {
 func (r *programRun) losesDatabaseFile() {
 	parsed := parse(r.program.Syntax, r.args)
 	const losingWords = "update delete drop alter replace truncate read restore"
-	mayLose := len(r.Input.Files) > 0 || slices.ContainsFunc(tokens(joined(r.args)+" "+r.Input.Text), func(word string) bool {
-		return match.Listed(losingWords, word)
-	})
+	mayLose := len(r.Input.Files) > 0 ||
+		slices.ContainsFunc(tokens(joined(r.args)+" "+r.Input.Text), func(word string) bool {
+			return match.Listed(losingWords, word)
+		})
 	if !mayLose || parsed.has("-readonly") {
 		return
 	}
@@ -68,7 +69,8 @@ func (r *programRun) sqlFiles() (files []shell.Word) {
 		name := strings.TrimSuffix(word.Text[strings.LastIndexAny(word.Text, "= @<")+1:], ";")
 		switch before := r.args[max(i-1, 0)].Text; {
 		case match.Listed("-o --output", before):
-		case match.Listed("-f --file", before) && i > 0, match.Any("*.sql *.cql *.js", word.Text) && r.locate(r.Folders, word, true).Exists:
+		case match.Listed("-f --file", before) && i > 0,
+			match.Any("*.sql *.cql *.js", word.Text) && r.locate(r.Folders, word, true).Exists:
 			files = append(files, word)
 		case match.Any("*.sql *.cql", strings.ToLower(name)):
 			files = append(files, shell.Word{Text: name, Unknown: word.Unknown})
@@ -81,7 +83,9 @@ func (r *programRun) sqlFiles() (files []shell.Word) {
 func isSQL(text string) bool {
 	text = strings.TrimSpace(text)
 	words := tokens(policy.Clip(text, maxHeadline))
-	return len(words) > 0 && match.Listed("drop truncate delete alter begin with select insert update create set use start pragma", words[0]) ||
+	return len(words) > 0 &&
+		match.Listed("drop truncate delete alter begin with select insert update create set use start pragma",
+			words[0]) ||
 		strings.HasPrefix(text, "--") || strings.HasPrefix(text, "/*")
 }
 
@@ -104,7 +108,8 @@ func callsUnfiltered(text, methods string) bool {
 	for method := range strings.FieldsSeq(methods) {
 		for _, rest, found := strings.Cut(text, method); found; _, rest, found = strings.Cut(rest, method) {
 			filter, opened := strings.CutPrefix(strings.TrimLeft(rest, space), "{")
-			if filter = strings.TrimLeft(filter, space); opened && strings.HasPrefix(filter, "}") || strings.HasPrefix(filter, ")") {
+			filter = strings.TrimLeft(filter, space)
+			if opened && strings.HasPrefix(filter, "}") || strings.HasPrefix(filter, ")") {
 				return true
 			}
 		}
@@ -141,7 +146,8 @@ func dropsTables(text string) bool {
 			}
 			switch {
 			case word == "drop" && match.Listed("table database schema column keyspace collection owned", next),
-				word == "drop" && i > 2 && words[0] == "alter" && words[1] == "table" && next != "" && !match.Listed(droppedWithoutData, next),
+				word == "drop" && i > 2 && words[0] == "alter" && words[1] == "table" &&
+					next != "" && !match.Listed(droppedWithoutData, next),
 				word == "replace" && next == "table" && words[0] == "create",
 				word == "truncate" && next != "" && (i == 0 || next == "table"),
 				word == "delete" && next == "from" && !narrowed,
@@ -163,7 +169,8 @@ func updatesEveryRow(outermost string) bool {
 		}
 		// In an upsert or a merge, SET follows UPDATE at once, with no table between them.
 		update, set := slices.Index(words, "update"), slices.Index(words, "set")
-		if update >= 0 && set > update+1 && !hasCondition(words) && !slices.Contains(words, "join") && !slices.Contains(words, "limit") {
+		if update >= 0 && set > update+1 && !hasCondition(words) && !slices.Contains(words, "join") &&
+			!slices.Contains(words, "limit") {
 			return true
 		}
 	}
@@ -185,7 +192,8 @@ func outermostSQL(text string) string {
 				quoted = 0
 			}
 		case c == '\'' || c == '"' || c == '`':
-			if quoted = c; c != '\'' && depth == 0 {
+			quoted = c
+			if c != '\'' && depth == 0 {
 				kept.WriteString(" name ")
 			}
 		case strings.HasPrefix(text[i:], "--"), (c == '\\' || c == '.') && (i == 0 || text[i-1] == '\n'):

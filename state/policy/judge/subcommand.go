@@ -20,7 +20,9 @@ func (r *programRun) subcommand(parsed arguments) (named []shell.Word) {
 	case programs.Tasks:
 		for _, operand := range operands {
 			if name, value, assigns := strings.Cut(operand.Text, "="); assigns {
-				r.checkVariable(shell.Variable{Name: name, Value: shell.Word{Text: value, Unknown: operand.Unknown}, Exported: true})
+				r.checkVariable(shell.Variable{
+					Name: name, Value: shell.Word{Text: value, Unknown: operand.Unknown}, Exported: true,
+				})
 			} else if !match.IsNumber(operand.Text) {
 				named = append(named, operand)
 			}
@@ -47,13 +49,15 @@ func (r *programRun) subcommand(parsed arguments) (named []shell.Word) {
 	// An option that the program's file lacks may have taken a word as its value.
 	first, _, _ := leading(p.Syntax, nil, r.args)
 	for _, o := range first {
-		if o.value.Text == "" && !match.Listed(quietOptions, o.name) && count < len(operands) && mayBeSubcommand(operands[count].Text) {
+		if o.value.Text == "" && !match.Listed(quietOptions, o.name) && count < len(operands) &&
+			mayBeSubcommand(operands[count].Text) {
 			count++
 		}
 	}
 	for ; count < len(operands); count++ {
 		last := operands[count-1].Text
-		if !match.Listed(p.Groups, last) && (count >= p.Depth || p.IsReadOnlyVerb(last)) && (count < 2 || !match.Listed(p.NamedGroups, operands[count-2].Text)) {
+		inGroup := match.Listed(p.Groups, last) || count >= 2 && match.Listed(p.NamedGroups, operands[count-2].Text)
+		if !inGroup && (count >= p.Depth || p.IsReadOnlyVerb(last)) {
 			break
 		}
 	}
@@ -62,16 +66,20 @@ func (r *programRun) subcommand(parsed arguments) (named []shell.Word) {
 
 // mayBeSubcommand reports whether an operand could be a subcommand, rather than a file, a number or prose.
 func mayBeSubcommand(text string) bool {
-	return text != "" && match.IsLetter(rune(text[0])) && match.MadeOf(text, "-_:.") && !match.Listed(fileExtensions, path.Ext(text))
+	return text != "" && match.IsLetter(rune(text[0])) && match.MadeOf(text, "-_:.") &&
+		!match.Listed(fileExtensions, path.Ext(text))
 }
 
-// withFollowingVerb adds a verb such as "delete" that follows a subcommand, so that "x db list" does not grant "x db delete".
+// withFollowingVerb adds a verb such as "delete" that follows a subcommand, so that "x db list" does not
+// grant "x db delete".
 func withFollowingVerb(named, rest []shell.Word) []shell.Word {
 	if len(named) > 0 && match.Any(programs.ReadOnlyVerbs, named[len(named)-1].Text) {
 		return named
 	}
 	// Tasks such as "db:create db:drop" come in a row.
-	for len(named) > 0 && len(named) < maxDepth && len(rest) > 0 && strings.Contains(named[len(named)-1].Text, ":") && strings.Contains(rest[0].Text, ":") && mayBeSubcommand(rest[0].Text) {
+	afterTask := len(named) > 0 && strings.Contains(named[len(named)-1].Text, ":")
+	isTask := func(word shell.Word) bool { return strings.Contains(word.Text, ":") && mayBeSubcommand(word.Text) }
+	for afterTask && len(named) < maxDepth && len(rest) > 0 && isTask(rest[0]) {
 		named, rest = append(slices.Clip(named), rest[0]), rest[1:]
 	}
 	for i, word := range rest[:min(2, len(rest))] {

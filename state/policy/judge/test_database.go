@@ -40,7 +40,8 @@ func (r *programRun) testDatabase() (said string) {
 	return said
 }
 
-// isDatabaseClient reports whether the command goes to the database that it is given, whatever the app's environment is.
+// isDatabaseClient reports whether the command goes to the database that it is given, whatever the
+// app's environment is.
 func (r *programRun) isDatabaseClient() bool {
 	return r.program.Kind == programs.Database || r.program.File == "dropdb"
 }
@@ -65,7 +66,8 @@ func (r *programRun) databaseNames() (names []string) {
 			}
 		case match.Any("-e --env --environment --env-file -d --db* --database *_ENV --settings", option):
 			names = append(names, databaseName(value))
-		case match.IsOption(word.Text), match.IsOption(option) && (attached || !match.Listed("--if-exists --force --", option)):
+		case match.IsOption(word.Text),
+			match.IsOption(option) && (attached || !match.Listed("--if-exists --force --", option)):
 		case r.isDatabaseClient():
 			if !match.Listed(fileExtensions, path.Ext(value)) {
 				names = append(names, databaseName(value))

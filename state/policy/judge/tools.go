@@ -28,21 +28,20 @@ func (r *programRun) tool() {
 		r.checkNames(names, parsed)
 		return
 	}
-	if r.name += spellAll(named); len(named) == 0 && p.Kind == programs.Subcommands {
+	r.name += quoteWords(named)
+	if len(named) == 0 && p.Kind == programs.Subcommands {
 		// "npm" alone would read as all of npm.
-		r.name += spellAll(r.args)
+		r.name += quoteWords(r.args)
 	}
 	r.checkArguments(p.Syntax, r.args)
-	r.limitIf(policy.OpenEnded, slices.ContainsFunc(named, func(w shell.Word) bool { return match.Any(deletingVerbs, w.Text) }))
+	r.limitIf(policy.OpenEnded, indexOfWord(named, deletingVerbs) >= 0)
 	r.limitIf(policy.GlobalOption, parsed.has(p.Global) || parsed.hasExactly("--global"))
-	r.limitIf(policy.UnsafeOption, parsed.has(p.Unsafe) || r.holdsCode() || slices.ContainsFunc(r.args, func(w shell.Word) bool {
-		name, _, _ := strings.Cut(w.Text, "=")
-		return match.IsOption(name) && (changesProgram(option{name: name}) || strings.HasPrefix(name, "-Dexec."))
-	}))
+	r.limitIf(policy.UnsafeOption, parsed.has(p.Unsafe) || r.holdsCode() ||
+		slices.ContainsFunc(r.args, isRunningOption))
 	r.checkOutputs(parsed)
 	r.checkNames(append(names, texts(named)...), parsed)
 	// Many tools have a subcommand that takes SQL.
-	if slices.ContainsFunc(parsed.operands, func(w shell.Word) bool { return match.Listed(sqlVerbs, w.Text) }) {
+	if indexOfWord(parsed.operands, sqlVerbs) >= 0 {
 		r.checkSQL()
 	}
 	if p.Kind == programs.Unlisted || p.MayRunOthers {
@@ -70,7 +69,8 @@ func (r *programRun) checkSpecialCases(parsed arguments) {
 	case "proceed-mcp":
 		r.ourCommand(parsed)
 	case "pkill", "killall", "taskkill", "systemctl", "launchctl", "schtasks", "service", "kill":
-		if strings.Contains(joined(r.args), "proceed") && !match.Any("status show cat list* print is-*", parsed.operand(0)) {
+		if strings.Contains(joined(r.args), "proceed") &&
+			!match.Any("status show cat list* print is-*", parsed.operand(0)) {
 			r.markRisky(policy.Administers)
 		}
 		if r.base == "kill" && len(r.args) > 1 && r.args[len(r.args)-1].Text == "-1" {
@@ -92,7 +92,8 @@ func (r *programRun) checkSpecialCases(parsed arguments) {
 			r.markRisky(riskByName(r.program, texts(parsed.values("--bin")), parsed))
 		}
 	case "deno", "bun":
-		if r.base == "bun" && (parsed.has("-e --eval") || parsed.operand(0) == "run" || strings.Contains(parsed.operand(0), ".")) {
+		if r.base == "bun" &&
+			(parsed.has("-e --eval") || parsed.operand(0) == "run" || strings.Contains(parsed.operand(0), ".")) {
 			r.evaluates(r.args)
 		}
 		if hostOf(parsed.operand(0)) != "" || parsed.operand(0) == "run" && hostOf(parsed.operand(1)) != "" {
@@ -133,10 +134,17 @@ func changesProgram(o option) bool {
 	return match.Any(runningOptions, strings.TrimLeft(strings.ToLower(o.name), "-"))
 }
 
+// isRunningOption is changesProgram for a word as it was typed.
+func isRunningOption(word shell.Word) bool {
+	name, _, _ := strings.Cut(word.Text, "=")
+	return match.IsOption(name) && (changesProgram(option{name: name}) || strings.HasPrefix(name, "-Dexec."))
+}
+
 // holdsCode reports whether -e or -c is followed by what looks like code.
 func (r *programRun) holdsCode() bool {
 	for i, word := range r.args[:max(len(r.args)-1, 0)] {
-		if match.Listed("-e -c", word.Text) && !match.Listed(r.program.Text, word.Text) && strings.ContainsAny(r.args[i+1].Text, " \n(;") {
+		if match.Listed("-e -c", word.Text) && !match.Listed(r.program.Text, word.Text) &&
+			strings.ContainsAny(r.args[i+1].Text, " \n(;") {
 			return true
 		}
 	}
@@ -157,10 +165,12 @@ func (r *programRun) findCommand() {
 		if !found.GrantedByName() && found.Kind != programs.Interpreter && !match.Listed(found.Names, base) {
 			continue // "ex1" is more likely a name than a version of ex.
 		}
-		if !found.Known() || found.Kind == programs.Reader || found.Kind == programs.Builtin || match.Listed(commonWords, word.Text) {
+		if !found.Known() || found.Kind == programs.Reader || found.Kind == programs.Builtin ||
+			match.Listed(commonWords, word.Text) {
 			continue
 		}
-		if r.program.File == "docker" && match.Listed("rm kill", word.Text) && !slices.Contains(texts(r.args[:i]), "run") {
+		if r.program.File == "docker" && match.Listed("rm kill", word.Text) &&
+			!slices.Contains(texts(r.args[:i]), "run") {
 			return // These are its own subcommands.
 		}
 		// A name at the very end is more likely an argument, as in "install terraform", but not in "yarn release-it".

@@ -34,7 +34,8 @@ const (
 func staysInProject(act *policy.Act) bool {
 	// Such an act stands for a variable from the environment, or for one that changes what runs.
 	standsForVariable := act.Limits&policy.UnknownEffect != 0 && len(act.Words) == 0
-	return act.Limits&leavesProject == 0 && act.Risk == "" && len(act.Sensitive) == 0 && act.Tool == nil && !contactsOthers(*act) && !standsForVariable
+	isOrdinary := act.Risk == "" && len(act.Sensitive) == 0 && act.Tool == nil
+	return isOrdinary && act.Limits&leavesProject == 0 && !contactsOthers(*act) && !standsForVariable
 }
 
 func contactsOthers(act policy.Act) bool { return act.Host != "" && !isLoopback(act.Host) }
@@ -57,10 +58,12 @@ func (r *programRun) checkReach(first int) {
 	r.limitIf(policy.RemoteSystem, slices.ContainsFunc(r.call.Acts[first:], contactsOthers))
 	if r.program.Kind == programs.Fetcher {
 		// An address may be any word, as in "nc db 5432", and a proxy option leads anywhere.
-		r.limitIf(policy.RemoteSystem, !slices.ContainsFunc(r.args, namesLoopback) || r.act.Limits&policy.UnsafeOption != 0)
+		r.limitIf(policy.RemoteSystem, !slices.ContainsFunc(r.args, namesLoopback) ||
+			r.act.Limits&policy.UnsafeOption != 0)
 	}
 	// "git $(echo push) -f" may be any command.
-	r.limitIf(policy.NamesElsewhere, r.act.Limits&(policy.UnknownWord|policy.UnknownEffect) != 0 && strings.ContainsAny(r.name, "$`"))
+	r.limitIf(policy.NamesElsewhere, r.act.Limits&(policy.UnknownWord|policy.UnknownEffect) != 0 &&
+		strings.ContainsAny(r.name, "$`"))
 	if r.idle || r.act.Limits&unread == 0 || r.act.Limits&leavesProject != 0 {
 		return
 	}
@@ -74,7 +77,8 @@ func (r *programRun) checkReach(first int) {
 // unknownLimits are those of a word whose value is not known yet. It may hold anything that the line names,
 // as in "cat $(echo ~/notes)", and it starts in an unknown folder in "$(go env GOPATH)/pkg".
 func (j *Judge) unknownLimits(word shell.Word) policy.Limit {
-	inUnknownFolder := strings.IndexAny(word.Text, "$`~") == 0 && strings.Contains(word.Text[strings.LastIndexAny(word.Text, ")`")+1:], "/")
+	inUnknownFolder := strings.IndexAny(word.Text, "$`~") == 0 &&
+		strings.Contains(word.Text[strings.LastIndexAny(word.Text, ")`")+1:], "/")
 	if inUnknownFolder && !word.Temporary || j.lineNamesElsewhere() {
 		return policy.UnknownWord | policy.NamesElsewhere
 	}

@@ -13,7 +13,8 @@ import (
 func isSwitch(v shell.Variable) bool {
 	value := strings.ToLower(v.Value.Text)
 	switch {
-	case match.Listed("PAGER GIT_PAGER", v.Name) && v.Value.Text == "cat", v.Name == "GIT_EDITOR" && v.Value.Text == "true":
+	case match.Listed("PAGER GIT_PAGER", v.Name) && v.Value.Text == "cat",
+		v.Name == "GIT_EDITOR" && v.Value.Text == "true":
 		return true
 	case v.Value.Unknown, changesWhatRuns(v.Name):
 		return false
@@ -22,8 +23,12 @@ func isSwitch(v shell.Variable) bool {
 	case strings.HasSuffix(v.Name, "_ENV") || strings.HasSuffix(v.Name, "_ENVIRONMENT"):
 		return match.Listed("test testing dev development local ci", value)
 	}
-	return match.Any(harmlessVariables, v.Name) && match.MadeOf(value, "./-_:,*=@") && !strings.Contains(value, "..") && !strings.HasPrefix(value, "/")
+	return match.Any(harmlessVariables, v.Name) && match.MadeOf(value, "./-_:,*=@") &&
+		!strings.Contains(value, "..") && !strings.HasPrefix(value, "/")
 }
+
+// redirectsProgram reports whether a variable may make a program run or act on something else, as GIT_DIR does.
+func redirectsProgram(v shell.Variable) bool { return changesWhatRuns(v.Name) && !isSwitch(v) }
 
 func changesWhatRuns(name string) bool {
 	name = strings.ToUpper(name)
@@ -46,14 +51,15 @@ func (r *programRun) checkVariable(v shell.Variable) {
 	default:
 		r.limit(policy.NamedVariable)
 		r.checkWord(v.Value)
-		r.name = v.Name + "=" + spell(v.Value.Text) + " " + r.name
+		r.name = v.Name + "=" + quoteWord(v.Value.Text) + " " + r.name
 	}
 }
 
 // Assign judges an assignment that lasts for the rest of a line.
-// It reports whether later commands must be judged with it. One that changes what runs becomes an act of its own instead.
+// It reports whether later commands must be judged with it.
+// One that changes what runs becomes an act of its own instead.
 func (j *Judge) Assign(text string, v shell.Variable) (carried bool) {
-	if !changesWhatRuns(v.Name) || isSwitch(v) {
+	if !redirectsProgram(v) {
 		return true
 	}
 	if match.Listed(parserVariables, strings.ToUpper(v.Name)) {

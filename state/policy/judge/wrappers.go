@@ -36,7 +36,7 @@ func (r *programRun) wrapper() {
 	}
 	own := r.Words[:len(r.Words)-len(rest)]
 	if !r.act.Limits.ExactOnly() && len(rest) > 0 && parsed.only(p.Plain+" "+p.Text+" "+p.Folder) &&
-		!slices.ContainsFunc(own, func(w shell.Word) bool { return w.Unknown }) {
+		!slices.ContainsFunc(own, isUnknown) {
 		r.idle, r.act.Words = true, r.act.Words[:len(own)]
 		r.output = r.run(r.inner(rest)).output
 		return
@@ -67,7 +67,7 @@ func (r *programRun) wrapper() {
 // parallel judges GNU parallel, whose command is shell code, and whose items follow ":::" or come from its input.
 func (r *programRun) parallel(words []shell.Word) {
 	items := r.inputFiles(true)
-	if at := slices.IndexFunc(words, func(w shell.Word) bool { return w.Text == ":::" }); at >= 0 {
+	if at := indexOfWord(words, ":::"); at >= 0 {
 		words, items = words[:at], words[at+1:]
 	}
 	if len(words) == 0 {
@@ -127,18 +127,18 @@ func substitute(command []shell.Word, mark string, items []shell.Word) (words []
 
 // inputFiles stands for the files that the command's input names.
 func (r *programRun) inputFiles(toRemove bool) []shell.Word {
-	Listing, local := slices.Clone(r.Input.Listing), r.Input.Local && r.Input.Text == ""
+	listing, local := slices.Clone(r.Input.Listing), r.Input.Local && r.Input.Text == ""
 	switch {
-	case len(Listing) > 0 && toRemove && local:
-		return Listing
-	case len(Listing) > 0 && !toRemove:
+	case len(listing) > 0 && toRemove && local:
+		return listing
+	case len(listing) > 0 && !toRemove:
 		// Unlike a removal, a change to all that is in a folder does not reach the folder.
-		for i, word := range Listing {
+		for i, word := range listing {
 			if r.locate(r.Folders, word, true).Folder {
-				Listing[i].Text += "/" + foundFile
+				listing[i].Text += "/" + foundFile
 			}
 		}
-		return Listing
+		return listing
 	case local:
 		return []shell.Word{{Text: foundFile}}
 	}
@@ -154,7 +154,8 @@ func (r *programRun) runner(from int, s programs.Syntax, skip int) {
 	}
 	parsed := arguments{options: options}
 	// Dashes come before the program, but after the task in "mise run deploy -- --prod".
-	if end := slices.IndexFunc(rest, func(w shell.Word) bool { return w.Text == "--" }); end >= 0 && match.Listed("mise rtx aws-vault", r.base) && r.Words[from-1].Text != "run" {
+	end := indexOfWord(rest, "--")
+	if end >= 0 && match.Listed("mise rtx aws-vault", r.base) && r.Words[from-1].Text != "run" {
 		rest = rest[end+1:]
 	}
 	own := r.Words[1 : len(r.Words)-len(rest)]
@@ -185,7 +186,8 @@ func (r *programRun) runner(from int, s programs.Syntax, skip int) {
 	r.limitIf(policy.OpenEnded, inner.idle)
 	name := inner.name
 	if packaged {
-		name = spell(rest[0].Text) + strings.TrimPrefix(name, c.Words[0].Text)
+		name = quoteWord(rest[0].Text) + strings.TrimPrefix(name, c.Words[0].Text)
 	}
-	r.name += spellAll(slices.DeleteFunc(slices.Clone(own), func(w shell.Word) bool { return match.Listed("-q --quiet -y --yes -T -i -t -it", w.Text) })) + " " + name
+	changesNothing := func(w shell.Word) bool { return match.Listed("-q --quiet -y --yes -T -i -t -it", w.Text) }
+	r.name += quoteWords(slices.DeleteFunc(slices.Clone(own), changesNothing)) + " " + name
 }

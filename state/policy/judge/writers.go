@@ -117,7 +117,8 @@ func (r *programRun) removal(file shell.Word, tree bool) policy.Act {
 // emptiesOutside reports whether a word stands for all that is in a folder outside the project, as "/tmp/*" does.
 func (r *programRun) emptiesOutside(file shell.Word) bool {
 	folder, name := path.Split(strings.TrimSuffix(cmp.Or(file.Pattern, file.Text), "/"))
-	isAll := (file.Pattern != "" || file.FoundBelow) && strings.Trim(name, "*?.{}") == "" && strings.Trim(name, ".") != ""
+	isAll := (file.Pattern != "" || file.FoundBelow) && strings.Trim(name, "*?.{}") == "" &&
+		strings.Trim(name, ".") != ""
 	if !isAll || file.Unknown {
 		return false
 	}
@@ -146,7 +147,8 @@ func (r *programRun) treeRisk(tree shell.Word, follow bool) policy.Risk {
 	switch {
 	case place.Path == "":
 		return policy.DeletesUnknown
-	case place.Relative == ".", place.Inside && path.Base(place.Path) == ".git", strings.HasPrefix(r.call.Project, place.Path+"/"):
+	case place.Relative == ".", place.Inside && path.Base(place.Path) == ".git",
+		strings.HasPrefix(r.call.Project, place.Path+"/"):
 		return policy.DeletesProject
 	case place.HoldsProtected && place.Inside:
 		return policy.EditsProtected
@@ -173,7 +175,9 @@ func (r *programRun) transfer(parsed arguments, operands []shell.Word) {
 	if remote && !strings.HasPrefix(path.Clean(there)+"/", "/tmp/") && !parsed.hasExactly("-n --dry-run") {
 		r.markSensitive(policy.ChangesHost, host)
 	}
-	if r.base == "rsync" && slices.ContainsFunc(parsed.options, func(o option) bool { return strings.HasPrefix(o.name, "--del") }) &&
+	if r.base == "rsync" && slices.ContainsFunc(parsed.options, func(o option) bool {
+		return strings.HasPrefix(o.name, "--del")
+	}) &&
 		!parsed.hasExactly("-n --dry-run") {
 		if remote {
 			r.markRisky(policy.DeletesOutside)
@@ -183,7 +187,8 @@ func (r *programRun) transfer(parsed arguments, operands []shell.Word) {
 	for _, source := range operands {
 		from := r.locate(r.Folders, source, false)
 		// A folder or a link may bring along protected files, or paths that lead elsewhere.
-		r.limitIf(policy.OpenEnded, from.Folder || from.Link || !from.Exists && r.changed && parsed.has("-r -R -a --recursive --archive"))
+		r.limitIf(policy.OpenEnded, from.Folder || from.Link ||
+			!from.Exists && r.changed && parsed.has("-r -R -a --recursive --archive"))
 		if r.downloads[path.Base(source.Text)] {
 			r.downloads[path.Base(destination.Text)] = true
 		}

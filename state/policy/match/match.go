@@ -49,7 +49,8 @@ func Wildcard(pattern, text string) bool {
 	text, ok := strings.CutPrefix(text, first)
 	for ok {
 		var piece string
-		if piece, pattern, starred = strings.Cut(pattern, "*"); !starred {
+		piece, pattern, starred = strings.Cut(pattern, "*")
+		if !starred {
 			return strings.HasSuffix(text, piece)
 		}
 		_, text, ok = strings.Cut(text, piece)
@@ -63,7 +64,9 @@ func IsDigit(c rune) bool { return '0' <= c && c <= '9' }
 
 // MadeOf reports whether text has only letters, digits and the given marks.
 func MadeOf(text, marks string) bool {
-	return !strings.ContainsFunc(text, func(c rune) bool { return !IsLetter(c) && !IsDigit(c) && !strings.ContainsRune(marks, c) })
+	return !strings.ContainsFunc(text, func(c rune) bool {
+		return !IsLetter(c) && !IsDigit(c) && !strings.ContainsRune(marks, c)
+	})
 }
 
 func IsNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

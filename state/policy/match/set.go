@@ -23,7 +23,9 @@ func Set(patterns []string) func(text string) bool {
 			return false
 		}
 		filed := build()
-		for _, candidates := range [...][]string{filed.byLast[text[len(text)-1]], filed.byFirst[text[0]], filed.byFirst['*']} {
+		for _, candidates := range [...][]string{
+			filed.byLast[text[len(text)-1]], filed.byFirst[text[0]], filed.byFirst['*'],
+		} {
 			for _, pattern := range candidates {
 				if Wildcard(pattern, text) {
 					return true

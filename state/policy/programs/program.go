@@ -79,7 +79,8 @@ type Program struct {
 	// ExactOnly says that a grant covers any use only exactly, and Unsafe lists options that make it so.
 	ExactOnly bool   `toml:"exact_only"`
 	Unsafe    string `toml:"unsafe_options"`
-	// Remote marks a program that works on other systems or on the whole machine, and Global lists options that make it.
+	// Remote marks a program that works on other systems or on the whole machine, and Global lists
+	// options that make it.
 	Remote bool   `toml:"remote"`
 	Global string `toml:"global_options"`
 	// DryRun lists options beside --dry-run and --help with which the program only says what it would do.
@@ -104,7 +105,8 @@ type Program struct {
 	Searches string `toml:"search_options"`
 
 	Effect Effect `toml:"effect"`
-	// Keeping lists options with which writing a file destroys nothing worth a snapshot: it appends, sets a mode or builds.
+	// Keeping lists options with which writing a file destroys nothing worth a snapshot: it appends,
+	// sets a mode or builds.
 	Keeping string `toml:"keeping_options"`
 	// Recursive lists a writer's options that make it act on whole folders.
 	Recursive string `toml:"recursive_options"`
@@ -143,7 +145,8 @@ type Program struct {
 	// Cloud marks a program in which a verb such as "delete" destroys infrastructure.
 	Cloud bool `toml:"cloud"`
 
-	// SecretOptions lists options whose value a card masks. One that ends in * takes only a joined value: -p* for mysql.
+	// SecretOptions lists options whose value a card masks.
+	// One that ends in * takes only a joined value: -p* for mysql.
 	// A name such as --password or --token needs no entry.
 	SecretOptions string `toml:"secret_options"`
 	// LoginOptions lists options whose value is user:password.
@@ -164,7 +167,8 @@ type Program struct {
 	Runs []Use `toml:"runs"`
 	// Exact are those that a grant covers only exactly.
 	Exact []Use `toml:"exact"`
-	// RemoteUses are those that work on other systems or on the whole machine, so that trust in a project leaves them out.
+	// RemoteUses are those that work on other systems or on the whole machine, so that trust in a
+	// project leaves them out.
 	// Trusted are the uses of a Remote program that it covers all the same.
 	RemoteUses []Use `toml:"beyond_project"`
 	Trusted    []Use `toml:"trusted"`
@@ -174,7 +178,8 @@ type Program struct {
 	Inspects []Use `toml:"inspects"`
 	// Evaluates are those that code follows, or a file of it, in the language that the program's file is named for.
 	Evaluates []Use `toml:"evaluates"`
-	// Overwrites are those that replace files. With NamesTarget their operands get a snapshot, and else all in their folder.
+	// Overwrites are those that replace files. With NamesTarget their operands get a snapshot, and else
+	// all in their folder.
 	Overwrites []Use `toml:"overwrites"`
 	// Uploads are those whose further operands are files to send.
 	Uploads []Use `toml:"uploads"`

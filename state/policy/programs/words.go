@@ -11,9 +11,9 @@ const (
 	// MaxWrapperWords is how far into a command another one is looked for.
 	MaxWrapperWords = 32
 	// ReadOnlyVerbs are followed only by what is looked at: "kubectl get deploy" deploys nothing.
-	ReadOnlyVerbs = "get get-* list list-* ls show describe describe-* view search help info log logs status diff explain " +
-		"top history test tests spec check lint validate verify build compile install add uninstall why dry plan " +
-		"preview docs fmt kustomize"
+	ReadOnlyVerbs = "get get-* list list-* ls show describe describe-* view search help info log logs status diff " +
+		"explain top history test tests spec check lint validate verify build compile install add uninstall why dry " +
+		"plan preview docs fmt kustomize"
 	cloudReadOnlyVerbs = "get get-* list list-* ls show describe describe-* read help"
 )
 
@@ -97,5 +97,7 @@ func (u *Use) IsEvery() bool { return u.Words == "" && u.With == "" && !u.Bare &
 
 // HasUses reports whether the file lists a use that the judge must look for.
 func (p *Program) HasUses() bool {
-	return slices.ContainsFunc(slices.Concat(p.Runs, p.Exact, p.RemoteUses, p.Trusted, p.Uploads, p.Risky, p.Sensitive, p.Evaluates, p.Overwrites), func(use Use) bool { return !use.InCode })
+	all := slices.Concat(p.Runs, p.Exact, p.RemoteUses, p.Trusted, p.Uploads, p.Risky, p.Sensitive, p.Evaluates,
+		p.Overwrites)
+	return slices.ContainsFunc(all, func(use Use) bool { return !use.InCode })
 }

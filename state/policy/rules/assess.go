@@ -22,7 +22,8 @@ func (rs *Set) Assess(q policy.Query) policy.Assessment {
 	}
 	highlight(&a, acts)
 	applicable := rs.applicable(q, call)
-	if restrict(&a, applicable, call); a.Rule != "" || q.Call == nil || call.RulesUnreadable {
+	restrict(&a, applicable, call)
+	if a.Rule != "" || q.Call == nil || call.RulesUnreadable {
 		return a
 	}
 	if call.Plan {
@@ -103,7 +104,9 @@ func addApprovers(a *policy.Assessment, names []string) {
 	case slices.ContainsFunc(names, isGroup) || slices.ContainsFunc(a.Approvers, isGroup):
 		a.AlsoAmong = append(a.AlsoAmong, names)
 	default:
-		a.Approvers = slices.DeleteFunc(a.Approvers, func(person string) bool { return !slices.Contains(names, person) })
+		a.Approvers = slices.DeleteFunc(a.Approvers, func(person string) bool {
+			return !slices.Contains(names, person)
+		})
 	}
 }
 
@@ -235,6 +238,8 @@ const (
 )
 
 func weightOf(a *policy.Act) weight {
+	setsVariable := len(a.Words) == 0 && a.File == nil && a.HasUnknownWords
+	changesShell := len(a.Words) > 0 && match.Listed("cd pushd source .", a.Words[0])
 	switch {
 	case a.Risk != "":
 		return risky
@@ -242,7 +247,7 @@ func weightOf(a *policy.Act) weight {
 		return sensitive
 	case a.Limits&policy.HasLoss != 0 && len(a.Words) > 0:
 		return losesContent
-	case a.ExactOnly && (len(a.Words) == 0 && a.File == nil && a.HasUnknownWords || len(a.Words) > 0 && match.Listed("cd pushd source .", a.Words[0])):
+	case a.ExactOnly && (setsVariable || changesShell):
 		return setsUp
 	case a.ExactOnly && a.Reads:
 		return readsFurther

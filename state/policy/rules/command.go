@@ -48,7 +48,9 @@ func (r *rule) coversCommand(act *policy.Act, home string) bool {
 	}
 	// "make test" does not allow "make test clean".
 	if p := programs.Lookup(programs.BaseName(words[0])); p.Kind == programs.Tasks && len(r.command) > 1 &&
-		p.NextOperand(rest, func(word string) bool { return !match.IsNumber(word) && !strings.Contains(word, "=") }) >= 0 {
+		p.NextOperand(rest, func(word string) bool {
+			return !match.IsNumber(word) && !strings.Contains(word, "=")
+		}) >= 0 {
 		return false
 	}
 	return !act.ExceedsName || r.risky && (act.Risk != "" || len(act.Sensitive) > 0) ||
@@ -67,12 +69,14 @@ type programStart struct {
 	args    []string
 }
 
-// programStarts finds each act's program, under any path. After a program that may be a wrapper, any early word may be one too.
+// programStarts finds each act's program, under any path.
+// After a program that may be a wrapper, any early word may be one too.
 func programStarts(call *policy.Call) (found []programStart) {
 	for i := range call.Acts {
 		act := &call.Acts[i]
 		for at, word := range act.Words[:min(len(act.Words), programs.MaxWrapperWords)] {
-			if at == 1 && !programs.Lookup(found[len(found)-1].program).MayWrap() && !match.Listed("source .", act.Words[0]) || at > 0 && match.Any(programs.ReadOnlyVerbs, word) {
+			if at == 1 && !programs.Lookup(found[len(found)-1].program).MayWrap() &&
+				!match.Listed("source .", act.Words[0]) || at > 0 && match.Any(programs.ReadOnlyVerbs, word) {
 				break
 			}
 			found = append(found, programStart{act, programs.BaseName(word), act.Words[at+1:]})
@@ -101,7 +105,8 @@ func (r *rule) catchesCommand(starts []programStart, home string) (caught *polic
 			found = min(maybe, r.catchesArguments(&policy.Act{}, p, s.args, home))
 		}
 		if found > best {
-			if caught, best = s.act, found; best == yes {
+			caught, best = s.act, found
+			if best == yes {
 				break
 			}
 		}
@@ -112,7 +117,8 @@ func (r *rule) catchesCommand(starts []programStart, home string) (caught *polic
 // isVersionOf reports whether a program is a known one with a version, as pip3 is of pip.
 func isVersionOf(name, program string) bool {
 	return programs.WithoutVersion(program) == name && programs.Lookup(program).Known() ||
-		strings.HasPrefix(program, name+".") && programs.Lookup(program).Known() && match.IsNumber(program[len(name)+1:])
+		strings.HasPrefix(program, name+".") && programs.Lookup(program).Known() &&
+			match.IsNumber(program[len(name)+1:])
 }
 
 func isUnknown(act *policy.Act, word string) bool {
@@ -150,7 +156,8 @@ func (r *rule) catchesArguments(act *policy.Act, p *programs.Program, args []str
 		}
 		i := find(wanted)
 		if i < 0 {
-			if i, result = find(func(word string) bool { return isUnknown(act, word) }), maybe; i < 0 {
+			i, result = find(func(word string) bool { return isUnknown(act, word) }), maybe
+			if i < 0 {
 				return no
 			}
 		}

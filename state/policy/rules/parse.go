@@ -22,12 +22,13 @@ import (
 
 const (
 	maxRulesBytes = 1 << 20
-	ruleKeys      = "command with edit fetch tool arguments project owner action then reason risky approvers approvals channel"
-	rulesExample  = `{"rules": [{"command": "git push", "then": "ask"}]}`
-	maxReason     = 500
+	ruleKeys      = "command with edit fetch tool arguments project owner action then reason risky approvers " +
+		"approvals channel"
+	rulesExample = `{"rules": [{"command": "git push", "then": "ask"}]}`
+	maxReason    = 500
 )
 
-// Parse reads a rules file. Its error names the line of the mistake.
+// Parse reads a rules file. Its error names the line of the fault.
 // It walks the syntax tree, which has the offsets, and spares the guard the cost of reflection.
 func Parse(saved []byte) (*Set, error) {
 	if len(saved) > maxRulesBytes {
@@ -35,7 +36,8 @@ func Parse(saved []byte) (*Set, error) {
 	}
 	text, err := textfile.Decode(saved)
 	if err != nil {
-		return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(saved[:max(bytes.IndexRune(saved, unicode.ReplacementChar), 0)], []byte("\n")), err)
+		readable := saved[:max(bytes.IndexRune(saved, unicode.ReplacementChar), 0)]
+		return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(readable, []byte("\n")), err)
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
 		// An editor that is saving leaves the file empty for a moment, and that must not lift the rules.
@@ -44,32 +46,34 @@ func Parse(saved []byte) (*Set, error) {
 	root, err := hujson.Parse(append(text, '\n'))
 	if err != nil {
 		problem := strings.TrimPrefix(err.Error(), "hujson: ")
-		if place, _, found := strings.Cut(problem, "invalid "); found && (strings.Contains(problem, "invalid literal") || strings.Contains(problem, "at start of value")) {
-			return nil, fmt.Errorf(`%sthis is not a JSON value; put text in straight double quotes, and write \ as \\`, place)
+		if place, _, found := strings.Cut(problem, "invalid "); found &&
+			(strings.Contains(problem, "invalid literal") || strings.Contains(problem, "at start of value")) {
+			return nil, fmt.Errorf(`%sthis is not a JSON value; put text in straight double quotes, and write \ as \\`,
+				place)
 		}
 		return nil, fmt.Errorf("%s; correct the JSON there", problem)
 	}
 	p := &rulesParser{text: text, line: 1}
 	rules := p.file(&root)
-	if p.mistake != nil {
-		return nil, p.mistake
+	if p.err != nil {
+		return nil, p.err
 	}
 	rules.saved, rules.version = saved, sync.OnceValue(func() string { return policy.Digest(string(saved)) })
 	return rules, nil
 }
 
-// rulesParser keeps the first mistake, so that its steps need not return one.
+// rulesParser keeps the first error, so that its steps need not return one.
 type rulesParser struct {
-	text    []byte
-	mistake error
+	text []byte
+	err  error
 	// line is the line at offset. Both move forward with the rules.
 	offset, line int
 }
 
 func (p *rulesParser) fail(at *hujson.Value, format string, args ...any) {
-	if p.mistake == nil {
+	if p.err == nil {
 		line := 1 + bytes.Count(p.text[:at.StartOffset], []byte("\n"))
-		p.mistake = fmt.Errorf("line %d: %s", line, fmt.Sprintf(format, args...))
+		p.err = fmt.Errorf("line %d: %s", line, fmt.Sprintf(format, args...))
 	}
 }
 
@@ -123,7 +127,8 @@ func (p *rulesParser) word(value *hujson.Value, what string) string {
 	if strings.Contains(text, `\`) {
 		text = literal.String()
 	}
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		p.fail(value, "%s is empty; fill it in, or leave it out", what)
 	}
 	// Pasted text may bring along what cannot be seen, and the rule would then never match.
@@ -159,7 +164,8 @@ func (p *rulesParser) rule(r *rule, value *hujson.Value) {
 			p.fail(&member.Name, "unknown key %q; a rule can have %s", key, strings.ReplaceAll(ruleKeys, " ", ", "))
 		}
 		if match.Listed("command edit fetch tool", key) {
-			if subjects++; subjects > 1 {
+			subjects++
+			if subjects > 1 {
 				p.fail(&member.Name, `a rule has only one of "command", "edit", "fetch" and "tool"; make two rules`)
 			}
 		}
@@ -191,18 +197,23 @@ func (p *rulesParser) field(r *rule, key string, value *hujson.Value) {
 	case "command":
 		r.command = p.command(value)
 	case "with":
-		if r.with = p.words(value, what); slices.ContainsFunc(r.with, func(word string) bool { return match.IsOption(word) && strings.Contains(word, " ") }) {
+		r.with = p.words(value, what)
+		if slices.ContainsFunc(r.with, func(word string) bool {
+			return match.IsOption(word) && strings.Contains(word, " ")
+		}) {
 			p.fail(value, `each entry of "with" is one word; write "--name=value" for an option with its value`)
 		}
 	case "edit":
 		r.edit = p.glob(value, what)
 	case "project":
-		if r.project = p.glob(value, what); !isRooted(r.project) && !strings.HasPrefix(r.project, "**") {
+		r.project = p.glob(value, what)
+		if !isRooted(r.project) && !strings.HasPrefix(r.project, "**") {
 			p.fail(value, `"project" is a whole path, such as "~/code/shop" or "**/shop"`)
 		}
 	case "fetch":
 		p.refuseForeignForm(value, p.word(value, what))
-		if r.fetch = strings.ToLower(p.word(value, what)); !match.MadeOf(r.fetch, ".-_:*[]") {
+		r.fetch = strings.ToLower(p.word(value, what))
+		if !match.MadeOf(r.fetch, ".-_:*[]") {
 			p.fail(value, `"fetch" is a host without a scheme or a path, such as "*.python.org"`)
 		}
 	case "tool":
@@ -223,15 +234,19 @@ func (p *rulesParser) field(r *rule, key string, value *hujson.Value) {
 		r.action = p.word(value, what)
 		p.refuseForeignForm(value, r.action)
 	case "reason":
-		if r.reason = p.word(value, what); policy.Clip(r.reason, maxReason) != r.reason {
+		r.reason = p.word(value, what)
+		if policy.Clip(r.reason, maxReason) != r.reason {
 			p.fail(value, `"reason" has more than %d characters; shorten it`, maxReason)
 		}
 	case "then":
-		if r.then = policy.Verdict(slices.Index([]string{policy.Ask: "ask", policy.Allow: "allow", policy.Deny: "deny"}, p.word(value, what))); r.then < 0 {
+		verdicts := []string{policy.Ask: "ask", policy.Allow: "allow", policy.Deny: "deny"}
+		r.then = policy.Verdict(slices.Index(verdicts, p.word(value, what)))
+		if r.then < 0 {
 			p.fail(value, `"then" must be "allow", "ask" or "deny"`)
 		}
 	case "risky":
-		if r.risky = string(literal) == "true"; !r.risky && string(literal) != "false" {
+		r.risky = string(literal) == "true"
+		if !r.risky && string(literal) != "false" {
 			p.fail(value, `"risky" must be true or false, without quotes`)
 		}
 	case "approvers":
@@ -245,7 +260,8 @@ func (p *rulesParser) field(r *rule, key string, value *hujson.Value) {
 		}
 	case "approvals":
 		var err error
-		if r.approvals, err = strconv.Atoi(string(literal)); err != nil || r.approvals < 1 {
+		r.approvals, err = strconv.Atoi(string(literal))
+		if err != nil || r.approvals < 1 {
 			p.fail(value, `"approvals" must be a whole number from 1 up, without quotes`)
 		}
 	}
@@ -259,8 +275,10 @@ func (p *rulesParser) command(value *hujson.Value) []string {
 	if strings.ContainsAny(text, "\r\n") {
 		p.fail(value, `"command" has a line break; make one rule for each command`)
 	}
-	if strings.ContainsAny(text, "|;&<>`'\"") || strings.Contains(text, "$(") || len(words) > 0 && strings.Contains(words[0], "=") {
-		p.fail(value, `"command" is the plain words that start one command, without quotes, variables, pipes or redirections`)
+	if strings.ContainsAny(text, "|;&<>`'\"") || strings.Contains(text, "$(") ||
+		len(words) > 0 && strings.Contains(words[0], "=") {
+		p.fail(value,
+			`"command" is the plain words that start one command, without quotes, variables, pipes or redirections`)
 	}
 	// A rule matches further words anyway, so "git push *" means "git push".
 	if last := len(words) - 1; last > 0 && words[last] == "*" {
@@ -287,7 +305,8 @@ func namesTasks(words []string) bool {
 		return true
 	}
 	isSubcommand := len(p.Spellings(last)) > 1 || match.Listed(p.Groups, last) || match.Listed(commonSubcommands, last)
-	return match.Listed(p.Groups, words[len(words)-2]) && !p.Remote || !isSubcommand && (!p.Remote || p.File == "heroku")
+	return match.Listed(p.Groups, words[len(words)-2]) && !p.Remote ||
+		!isSubcommand && (!p.Remote || p.File == "heroku")
 }
 
 const commonSubcommands = "install add publish push build get"
@@ -312,7 +331,8 @@ func (p *rulesParser) refuseForeignForm(value *hujson.Value, text string) {
 	case "webfetch", "url":
 		key, inner = "fetch", strings.TrimPrefix(inner, "domain:")
 	case "read":
-		p.fail(value, "this is an agent's own form of a rule, and rules do not match reading; keep it in the agent's settings")
+		p.fail(value,
+			"this is an agent's own form of a rule, and rules do not match reading; keep it in the agent's settings")
 		return
 	default:
 		return

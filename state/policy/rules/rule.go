@@ -73,7 +73,8 @@ func (r *rule) matchesPath(pattern, name, home string) bool {
 		pattern, name, home = strings.ToLower(pattern), strings.ToLower(name), strings.ToLower(home)
 	}
 	if rest, ok := strings.CutPrefix(pattern, "~"); ok && home != "" {
-		if name, ok = strings.CutPrefix(name, home); !ok {
+		name, ok = strings.CutPrefix(name, home)
+		if !ok {
 			return false
 		}
 		pattern, name = "~"+rest, "~"+name
@@ -86,10 +87,12 @@ func (r *rule) inProject(call *policy.Call) bool {
 	if r.project == "" || slices.ContainsFunc(slices.Concat(r.spellings(call.Project, call), call.Aliases), matches) {
 		return true
 	}
-	// A deny or ask rule also applies to an agent that acts on the project from a submodule, from a folder above it or from outside.
+	// A deny or ask rule also applies to an agent that acts on the project from a submodule, from a folder above
+	// it or from outside.
 	within := func(name string) bool { return name != "" && r.matchesPath(r.project+"/**", name, call.Home) }
 	return r.then != policy.Allow && (within(call.Project) || slices.ContainsFunc(call.Acts, func(act policy.Act) bool {
-		return within(act.Folder) || act.File != nil && (act.File.Relative == "" || act.File.Nested) && within(act.File.Path)
+		return within(act.Folder) ||
+			act.File != nil && (act.File.Relative == "" || act.File.Nested) && within(act.File.Path)
 	}))
 }
 
@@ -101,7 +104,9 @@ func (r *rule) catches(call *policy.Call, starts []programStart) (*policy.Act, c
 	act, found := r.catchesAct(call, starts)
 	// The part of a call that went unchecked may be what the rule is about, and must not need fewer people for it.
 	namesPeople := r.approvals > 1 || r.approvers != nil || r.channel != ""
-	if found == no && namesPeople && r.tool == "" && slices.ContainsFunc(call.Acts, func(a policy.Act) bool { return a.Risk == policy.Unchecked }) {
+	if found == no && namesPeople && r.tool == "" && slices.ContainsFunc(call.Acts, func(a policy.Act) bool {
+		return a.Risk == policy.Unchecked
+	}) {
 		return nil, maybe
 	}
 	return act, found
@@ -118,7 +123,8 @@ func (r *rule) catchesAct(call *policy.Call, starts []programStart) (caught *pol
 		act := &call.Acts[i]
 		edits := r.edit != "" && act.File != nil
 		switch {
-		case edits && r.catchesFile(act.File, call), r.fetch != "" && r.matchesHost(act.Host), r.tool != "" && act.Tool != nil && r.matchesTool(act):
+		case edits && r.catchesFile(act.File, call), r.fetch != "" && r.matchesHost(act.Host),
+			r.tool != "" && act.Tool != nil && r.matchesTool(act):
 			return act, yes
 		case edits && r.mayCatchFile(act.File, call), r.fetch != "" && act.Host == policy.UnknownHost:
 			caught, found = act, maybe
@@ -247,7 +253,9 @@ func (r *rule) matchesTool(act *policy.Act) bool {
 				continue
 			}
 			for _, value := range argument.Values {
-				if slices.ContainsFunc(wanted.Values, func(pattern string) bool { return r.matchesWord(pattern, value) }) {
+				if slices.ContainsFunc(wanted.Values, func(pattern string) bool {
+					return r.matchesWord(pattern, value)
+				}) {
 					matching++
 				} else {
 					others++
@@ -264,5 +272,6 @@ func (r *rule) matchesTool(act *policy.Act) bool {
 
 // matchesWord keeps an allow rule's "logs/*" from matching "logs/../secret".
 func (r *rule) matchesWord(pattern, word string) bool {
-	return pattern == word || r.matches(pattern, word) && (r.then != policy.Allow || !strings.Contains("/"+word+"/", "/../"))
+	return pattern == word ||
+		r.matches(pattern, word) && (r.then != policy.Allow || !strings.Contains("/"+word+"/", "/../"))
 }

@@ -88,7 +88,8 @@ func (rs *Set) UsesOwner() bool {
 	return rs != nil && slices.ContainsFunc(rs.rules, func(r rule) bool { return r.owner != "" })
 }
 
-// Paths lists the part of each rule's paths that has no wildcard: "/etc" for "/etc/**". With files it has the edit rules'.
+// Paths lists the part of each rule's paths that has no wildcard: "/etc" for "/etc/**".
+// With files it has the edit rules'.
 func (rs *Set) Paths(files bool) (paths []string) {
 	for i := range rs.Len() {
 		patterns := []string{rs.rules[i].project}
@@ -112,7 +113,9 @@ func (rs *Set) Paths(files bool) (paths []string) {
 func (rs *Set) Ownerless(owners []string) (names []string) {
 	for i := range rs.Len() {
 		r := &rs.rules[i]
-		if r.owner != "" && r.owner != "*" && !slices.ContainsFunc(owners, func(owner string) bool { return r.matches(r.owner, owner) }) {
+		if r.owner != "" && r.owner != "*" && !slices.ContainsFunc(owners, func(owner string) bool {
+			return r.matches(r.owner, owner)
+		}) {
 			names = append(names, r.name())
 		}
 	}
@@ -136,7 +139,8 @@ func (rs *Set) applicable(q policy.Query, call *policy.Call) (rules []*rule) {
 	}
 	for i := range rs.rules {
 		r := &rs.rules[i]
-		if (r.owner == "" || r.matches(r.owner, q.Owner)) && (r.action == "" || r.matches(r.action, strings.TrimSpace(q.Action))) && r.inProject(call) {
+		if (r.owner == "" || r.matches(r.owner, q.Owner)) &&
+			(r.action == "" || r.matches(r.action, strings.TrimSpace(q.Action))) && r.inProject(call) {
 			rules = append(rules, r)
 		}
 	}

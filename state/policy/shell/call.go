@@ -29,7 +29,8 @@ func (w *Walker) call(call *syntax.CallExpr, s state) outcome {
 	seen := s
 	for _, assignment := range call.Assigns {
 		v := w.assignment(assignment, seen)
-		if v.Exported = true; len(c.Variables) >= 2*w.maxVariables() {
+		v.Exported = true
+		if len(c.Variables) >= 2*w.maxVariables() {
 			w.judge.GiveUp()
 			continue
 		}
@@ -49,7 +50,8 @@ func (w *Walker) call(call *syntax.CallExpr, s state) outcome {
 		result.succeeded.unreachable, result.failed.unreachable = len(words) < 3, len(words) < 3
 	}
 	// In sh, the assignments before these outlast the command.
-	if len(call.Assigns) > 0 && slices.Contains([]string{"cd", "pushd", "popd", ":", ".", "set", "break", "continue"}, program) {
+	if len(call.Assigns) > 0 &&
+		slices.Contains([]string{"cd", "pushd", "popd", ":", ".", "set", "break", "continue"}, program) {
 		w.judge.GiveUp()
 	}
 	result.output = w.judge.Run(c)
@@ -95,7 +97,8 @@ func (w *Walker) declare(clause *syntax.DeclClause, s state) state {
 		if assignment.Naked {
 			w.judge.AddUnknown(w.current)
 		}
-		if v.Exported = true; v.Name != "" {
+		v.Exported = true
+		if v.Name != "" {
 			s = w.assign(s, v)
 		}
 	}
@@ -173,7 +176,8 @@ func (w *Walker) document(redirect *syntax.Redirect, s state) Word {
 	// Bash may end the body sooner than the parser does: at "EOF)", or at a line joined from two.
 	ambiguous := !quoted && strings.Contains(typed, "\\\n") || strings.ContainsAny(w.text(redirect.Word), "$`")
 	for line := range strings.Lines(body.Text) {
-		if rest, found := strings.CutPrefix(strings.TrimLeft(line, "\t"), delimiter); found && strings.ContainsAny(rest, ")`") {
+		if rest, found := strings.CutPrefix(strings.TrimLeft(line, "\t"), delimiter); found &&
+			strings.ContainsAny(rest, ")`") {
 			ambiguous = true
 			w.skim(strings.ReplaceAll(body.Text, `"`, " "), s)
 			break

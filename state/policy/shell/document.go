@@ -17,7 +17,8 @@ func OnlyFeeds(line, program string) bool {
 		return false
 	}
 	last := file.Stmts[0]
-	if both, ok := last.Cmd.(*syntax.BinaryCmd); ok && both.Op == syntax.AndStmt && len(both.X.Redirs) == 0 && isPlainCall(both.X, "cd", 2) {
+	if both, ok := last.Cmd.(*syntax.BinaryCmd); ok && both.Op == syntax.AndStmt &&
+		len(both.X.Redirs) == 0 && isPlainCall(both.X, "cd", 2) {
 		last = both.Y
 	}
 	if !isPlainCall(last, program, 1) || len(last.Redirs) != 1 {
@@ -27,7 +28,8 @@ func OnlyFeeds(line, program string) bool {
 	return document.Op == syntax.Hdoc && document.Hdoc != nil && document.Hdoc.Lit() != ""
 }
 
-// isPlainCall reports whether a statement is so many unquoted words that expand nothing, of which the first is the program.
+// isPlainCall reports whether a statement is so many unquoted words that expand nothing, of which the
+// first is the program.
 func isPlainCall(statement *syntax.Stmt, program string, words int) bool {
 	call, ok := statement.Cmd.(*syntax.CallExpr)
 	return ok && len(call.Assigns) == 0 && len(call.Args) == words && call.Args[0].Lit() == program &&

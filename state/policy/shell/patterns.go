@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"proceed-mcp/state/policy/match"
+
 	"github.com/bmatcuk/doublestar/v4"
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -29,13 +31,15 @@ func (w *Walker) braces(word *syntax.Word) (alternatives [][]syntax.WordPart, fo
 	}
 	// Bash expands braces before it reads "$", and has its own ways with a brace that is escaped or left over.
 	_, braced, _ := strings.Cut(typed, "{")
-	if len(typed) > maxPatternBytes || !w.afford(len(typed)) || strings.ContainsAny(typed, "`\\") || strings.Contains(braced, "$") {
+	if len(typed) > maxPatternBytes || !w.afford(len(typed)) || strings.ContainsAny(typed, "`\\") ||
+		strings.Contains(braced, "$") {
 		w.judge.GiveUp()
 		return whole, false
 	}
 	split := &syntax.Word{Parts: slices.Clone(word.Parts)}
 	syntax.SplitBraces(split)
-	if alternatives = product(split.Parts); alternatives == nil || !w.afford(len(alternatives)*len(typed)) {
+	alternatives = product(split.Parts)
+	if alternatives == nil || !w.afford(len(alternatives)*len(typed)) {
 		w.judge.GiveUp()
 		return whole, false
 	}
@@ -81,7 +85,9 @@ func join(start, ending []syntax.WordPart) []syntax.WordPart {
 	if len(start) > 0 && len(ending) > 0 {
 		left, leftOK := start[len(start)-1].(*syntax.Lit)
 		if right, rightOK := ending[0].(*syntax.Lit); leftOK && rightOK {
-			return slices.Concat(start[:len(start)-1], []syntax.WordPart{&syntax.Lit{Value: left.Value + right.Value}}, ending[1:])
+			return slices.Concat(start[:len(start)-1], []syntax.WordPart{
+				&syntax.Lit{Value: left.Value + right.Value},
+			}, ending[1:])
 		}
 	}
 	return slices.Concat(start, ending)
@@ -91,7 +97,8 @@ func choices(braces *syntax.BraceExp) (all [][]syntax.WordPart) {
 	if !braces.Sequence {
 		for _, element := range braces.Elems {
 			some := product(element.Parts)
-			if all = append(all, some...); some == nil || len(all) > maxAlternatives {
+			all = append(all, some...)
+			if some == nil || len(all) > maxAlternatives {
 				return nil
 			}
 		}
@@ -99,7 +106,9 @@ func choices(braces *syntax.BraceExp) (all [][]syntax.WordPart) {
 	}
 	from, errFrom := strconv.ParseUint(braces.Elems[0].Lit(), 10, 16)
 	to, errTo := strconv.ParseUint(braces.Elems[1].Lit(), 10, 16)
-	padded := slices.ContainsFunc(braces.Elems, func(end *syntax.Word) bool { return len(end.Lit()) > 1 && end.Lit()[0] == '0' })
+	padded := slices.ContainsFunc(braces.Elems, func(end *syntax.Word) bool {
+		return len(end.Lit()) > 1 && end.Lit()[0] == '0'
+	})
 	if len(braces.Elems) != 2 || errFrom != nil || errTo != nil || padded || to < from || to-from >= maxAlternatives {
 		return nil
 	}
@@ -116,8 +125,8 @@ func (w *Walker) glob(f *field, s state) (words []Word) {
 	unknown := word
 	unknown.Unknown = true
 	// In zsh ** goes through folders, and the matcher lacks [:alpha:] and its like.
-	if len(pattern) > maxPatternBytes || strings.Contains(pattern, "**/") || strings.Contains(pattern, "[[") ||
-		strings.Contains(pattern, "[:") || strings.Contains(pattern, "[=") || strings.Contains(pattern, "[.") || !doublestar.ValidatePattern(pattern) {
+	isUnsupported := strings.Contains(pattern, "**/") || match.Any("*[[* *[:* *[=* *[.*", pattern)
+	if len(pattern) > maxPatternBytes || isUnsupported || !doublestar.ValidatePattern(pattern) {
 		w.unknowns++
 		return []Word{unknown}
 	}
@@ -130,8 +139,8 @@ func (w *Walker) glob(f *field, s state) (words []Word) {
 		if len(matches) == 0 {
 			matches = []string{word.Text}
 		}
-		for _, match := range matches {
-			words = append(words, Word{Text: match, Pattern: word.Pattern})
+		for _, name := range matches {
+			words = append(words, Word{Text: name, Pattern: word.Pattern})
 		}
 	}
 	return words
@@ -164,7 +173,8 @@ func (w *Walker) matches(folder string, segments []string) (paths []string, know
 				}
 			}
 		}
-		if paths = longer; !w.afford(len(paths) * len(segment)) {
+		paths = longer
+		if !w.afford(len(paths) * len(segment)) {
 			return nil, false
 		}
 	}

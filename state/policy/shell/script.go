@@ -43,7 +43,9 @@ type function struct {
 var anyArguments = Word{Text: "$@", Unknown: true}
 
 func newScript(file string, arguments []Word) *script {
-	return &script{file: file, arguments: arguments, functions: map[string]*function{}, arrays: map[string][]Word{}, line: 1}
+	return &script{
+		file: file, arguments: arguments, functions: map[string]*function{}, arrays: map[string][]Word{}, line: 1,
+	}
 }
 
 // File visits a script. The Words of the command are the script's path and its arguments.
@@ -160,7 +162,8 @@ func branch(s state, test []Word) outcome {
 		match.IsNumber(test[0].Text) && match.IsNumber(test[2].Text):
 		left, _ := strconv.Atoi(test[0].Text)
 		right, _ := strconv.Atoi(test[2].Text)
-		holds = match.Listed([]string{"-ne -lt -le", "-eq -le -ge", "-ne -gt -ge"}[cmp.Compare(left, right)+1], test[1].Text)
+		holds = match.Listed([]string{"-ne -lt -le", "-eq -le -ge", "-ne -gt -ge"}[cmp.Compare(left, right)+1],
+			test[1].Text)
 	default:
 		return result
 	}

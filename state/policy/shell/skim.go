@@ -17,14 +17,16 @@ func (w *Walker) skim(text string, s state) {
 		if end < 0 {
 			end = len(text)
 		}
-		if k.word = append(k.word, text[:end]...); end == len(text) {
+		k.word = append(k.word, text[:end]...)
+		if end == len(text) {
 			break
 		}
 		c, rest := text[end], text[end+1:]
 		switch c {
 		case '"', '\'':
 			// A quote that is never closed is not searched for twice, since none of its kind follows.
-			if quoted, after, closed := strings.Cut(rest, text[end:end+1]); closed && (c == '\'' || !strings.Contains(quoted, "$(")) {
+			if quoted, after, closed := strings.Cut(rest, text[end:end+1]); closed &&
+				(c == '\'' || !strings.Contains(quoted, "$(")) {
 				k.word, rest = append(k.word, quoted...), after
 			}
 		case ' ', '\t', '\r', '<':
@@ -69,7 +71,8 @@ func (k *skimmer) endWord() {
 	case k.redirected:
 		k.redirected = false
 		k.judge.Write(Command{Text: "> " + text, Folders: k.folders}, word, k.input)
-	case len(k.command) > 0 || !strings.Contains(text, "=") && !slices.Contains([]string{"if", "then", "else", "elif", "while", "until", "do", "!"}, text):
+	case len(k.command) > 0 || !strings.Contains(text, "=") &&
+		!slices.Contains([]string{"if", "then", "else", "elif", "while", "until", "do", "!"}, text):
 		k.command = append(k.command, word)
 	}
 }
@@ -88,7 +91,8 @@ func (k *skimmer) endCommand(piped bool) {
 		k.state = k.changeFolder(k.state, k.command).succeeded
 	}
 	output := k.judge.Run(Command{Text: strings.Join(texts, " "), Words: k.command, Folders: k.folders, Input: k.input})
-	if k.command, k.input = nil, (Stream{}); piped {
+	k.command, k.input = nil, (Stream{})
+	if piped {
 		k.input = output
 		k.input.Given = true
 	}

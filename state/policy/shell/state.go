@@ -58,7 +58,8 @@ func (s state) or(other state) state {
 		mine, inMine := s.variable(v.Name)
 		theirs, inTheirs := other.variable(v.Name)
 		if mine != theirs {
-			v.Value = Word{Unknown: true, Fetched: mine.Value.Fetched || theirs.Value.Fetched, Temporary: v.Value.Temporary && inMine != inTheirs}
+			v.Value = Word{Unknown: true, Fetched: mine.Value.Fetched ||
+				theirs.Value.Fetched, Temporary: v.Value.Temporary && inMine != inTheirs}
 			v.Exported = mine.Exported || theirs.Exported
 			v.maybeUnset = !inMine || !inTheirs || mine.maybeUnset || theirs.maybeUnset
 			merged = merged.with(v)
@@ -97,7 +98,9 @@ func (s state) variable(name string) (variable, bool) {
 }
 
 func (s state) with(v variable) state {
-	s.variables = append(slices.DeleteFunc(slices.Clone(s.variables), func(old variable) bool { return old.Name == v.Name }), v)
+	s.variables = append(slices.DeleteFunc(slices.Clone(s.variables), func(old variable) bool {
+		return old.Name == v.Name
+	}), v)
 	return s
 }
 
@@ -158,7 +161,8 @@ func (w *Walker) changeFolder(s state, words []Word) outcome {
 		moved.folders = []string{w.home}
 	case program == "cd" && len(args) == 1 && args[0].Text == "-":
 		moved.folders = s.previous
-	case program != "popd" && len(args) == 1 && !args[0].Unknown && !strings.HasPrefix(args[0].Text, "-") && !strings.HasPrefix(args[0].Text, "+"):
+	case program != "popd" && len(args) == 1 && !args[0].Unknown && !strings.HasPrefix(args[0].Text, "-") &&
+		!strings.HasPrefix(args[0].Text, "+"):
 		moved.folders = []string{}
 		for _, from := range s.folders {
 			to, exists := w.destinations(from, args[0].Text)

@@ -16,7 +16,8 @@ func (w *Walker) statements(list []*syntax.Stmt, s state) outcome {
 	for _, statement := range list {
 		fetched := result.output.Fetched
 		result = w.statement(statement, result.after())
-		if result.output.Fetched = result.output.Fetched || fetched; len(list) > 1 {
+		result.output.Fetched = result.output.Fetched || fetched
+		if len(list) > 1 {
 			result.output.Local = false
 		}
 	}
@@ -61,14 +62,16 @@ func (w *Walker) pipelineOfLine(statement *syntax.Stmt, s state) outcome {
 	if len(s.variables) == 0 && w.unknowns == unknowns && !slices.Contains(s.folders, "") {
 		w.judge.EndPipeline(firstAct, func() policy.Scope {
 			text := w.typed(statement)
-			scope := policy.ExactScope("the command", text, slices.Concat([]string{"pipeline", text}, s.folders, w.documents)...)
+			scope := policy.ExactScope("the command", text,
+				slices.Concat([]string{"pipeline", text}, s.folders, w.documents)...)
 			return scope.In(w.disk.Locate(s.folders[0], ".", true))
 		})
 	}
 	return result
 }
 
-// typed is a statement without the ";" after it. A here-document's body may lie beyond other commands, and is left out too.
+// typed is a statement without the ";" after it.
+// A here-document's body may lie beyond other commands, and is left out too.
 func (w *Walker) typed(statement *syntax.Stmt) string {
 	last := statement
 	if binary, ok := last.Cmd.(*syntax.BinaryCmd); ok {
@@ -224,7 +227,8 @@ func (w *Walker) conditional(clause *syntax.IfClause, s state) outcome {
 	for ; clause != nil; clause = clause.Else {
 		condition := w.statements(clause.Cond, s)
 		after = after.or(w.statements(clause.Then, condition.succeeded).after())
-		if s = condition.failed; len(clause.Cond) == 0 {
+		s = condition.failed
+		if len(clause.Cond) == 0 {
 			s.unreachable = true
 		}
 	}
@@ -298,7 +302,8 @@ func (w *Walker) test(clause *syntax.TestClause, s state) {
 			}
 		case *syntax.BinaryTest:
 			plain := func(side syntax.Node) bool { return w.text(side) == "$?" || match.IsNumber(w.text(side)) }
-			if slices.Contains([]string{"-eq", "-ne", "-lt", "-le", "-gt", "-ge"}, node.Op.String()) && (!plain(node.X) || !plain(node.Y)) {
+			if slices.Contains([]string{"-eq", "-ne", "-lt", "-le", "-gt", "-ge"}, node.Op.String()) &&
+				(!plain(node.X) || !plain(node.Y)) {
 				w.judge.GiveUp()
 			}
 		}

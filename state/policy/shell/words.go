@@ -45,7 +45,8 @@ func (f *field) literal(text string) {
 func (f *field) word() Word {
 	text := string(f.text)
 	return Word{
-		Text: text, Unknown: f.unknown, Quoted: f.unknown && !f.splits && !f.globs, Fetched: f.fetched, Protected: f.protected,
+		Text: text, Unknown: f.unknown, Quoted: f.unknown && !f.splits && !f.globs, Fetched: f.fetched,
+		Protected: f.protected,
 		Temporary: f.temporary && !strings.Contains(text, ".."),
 	}
 }
@@ -150,14 +151,16 @@ func (f *field) unescape(text string, q quoting) {
 		f.literal(text[:i])
 		c, rest := text[i], text[i+1:]
 		switch {
-		case c == '\\' && rest != "" && (q <= unsplit || strings.IndexByte("$`\\", rest[0]) >= 0 || q == inQuotes && rest[0] == '"'):
+		case c == '\\' && rest != "" &&
+			(q <= unsplit || strings.IndexByte("$`\\", rest[0]) >= 0 || q == inQuotes && rest[0] == '"'):
 			f.literal(rest[:1])
 			rest = rest[1:]
 		case c == '\\' || q != unquoted:
 			f.literal(text[i : i+1])
 		default:
 			f.text, f.pattern = append(f.text, c), append(f.pattern, c)
-			f.globs = f.globs || c != '[' && (c != ']' || slices.Contains(f.text[max(len(f.text)-maxPatternBytes, 0):], '['))
+			f.globs = f.globs ||
+				c != '[' && (c != ']' || slices.Contains(f.text[max(len(f.text)-maxPatternBytes, 0):], '['))
 		}
 		text = rest
 	}

@@ -33,7 +33,8 @@ type recipe struct {
 }
 
 func (r *reader) just(call Call) {
-	all, first, rest := split(call.Arguments, "-f --justfile -d --working-directory --shell --color --dotenv-path -E", 1)
+	all, first, rest := split(call.Arguments,
+		"-f --justfile -d --working-directory --shell --color --dotenv-path -E", 1)
 	if all.has("-n --dry-run -l --list -s --show --summary --evaluate --dump --fmt --variables -h --help -V --version") {
 		return
 	}
@@ -110,7 +111,8 @@ func (j *justfile) run(name string, words []string) (rest []string) {
 			argument, tokens = j.evaluate(tokens, values)
 			call = append(call, argument)
 		}
-		if j.runAll(call); len(tokens) == 0 {
+		j.runAll(call)
+		if len(tokens) == 0 {
 			break
 		}
 	}
@@ -158,7 +160,8 @@ func (j *justfile) addBody(found *recipe, values map[string]string) {
 		whole := joinLines(body)
 		program, code, _ := strings.Cut(whole.Code, "\n")
 		if strings.HasPrefix(program, "#!") && !strings.Contains(program, "sh") {
-			whole.Code = strings.Replace(program[2:], " -S ", " ", 1) + " <<'END_OF_RECIPE'\n" + code + "END_OF_RECIPE\n"
+			whole.Code = strings.Replace(program[2:], " -S ", " ", 1) + " <<'END_OF_RECIPE'\n" +
+				code + "END_OF_RECIPE\n"
 		}
 		body = []Line{whole}
 	}
@@ -264,7 +267,9 @@ func (j *justfile) parse(file, text string) {
 			if current.body == nil {
 				indent = line[:len(line)-len(code)]
 			}
-			current.body = append(current.body, Line{Code: strings.TrimPrefix(line, indent), File: file, Number: number})
+			current.body = append(current.body, Line{
+				Code: strings.TrimPrefix(line, indent), File: file, Number: number,
+			})
 			continue
 		}
 		tokens := slices.DeleteFunc(justTokens(line), func(token string) bool { return match.Listed(`@ ? \`, token) })

@@ -45,7 +45,8 @@ func (r *reader) make(call Call) {
 		variables: map[string]variable{}, targets: map[string]*target{}, done: map[string]bool{},
 	}
 	builtIn := []string{
-		"MAKE=make", "RM=rm -f", "CC=cc", "CXX=c++", "AR=ar", "HOME=${HOME}", "CURDIR=" + m.folder, "PWD=" + call.Folder,
+		"MAKE=make", "RM=rm -f", "CC=cc", "CXX=c++", "AR=ar", "HOME=${HOME}", "CURDIR=" + m.folder,
+		"PWD=" + call.Folder,
 	}
 	for _, assignment := range append(builtIn, call.Environment...) {
 		name, value, _ := strings.Cut(assignment, "=")
@@ -146,7 +147,8 @@ func (m *makefile) rule(name string) (found target, stem string) {
 			continue
 		}
 		// A rule such as "%: %.c" needs a source file.
-		if prerequisites := strings.Join(t.prerequisites, " "); pattern != "%" || !strings.Contains(prerequisites, "%") {
+		if prerequisites := strings.Join(t.prerequisites, " "); pattern != "%" ||
+			!strings.Contains(prerequisites, "%") {
 			found.recipe, stem = t.recipe, matched
 			found.prerequisites = append(slices.Clip(found.prerequisites), strings.ReplaceAll(prerequisites, "%", stem))
 		}
@@ -289,7 +291,8 @@ func (m *makefile) assign(line string) bool {
 func (m *makefile) restore(name string) func() {
 	old, existed := m.variables[name]
 	return func() {
-		if m.variables[name] = old; !existed {
+		m.variables[name] = old
+		if !existed {
 			delete(m.variables, name)
 		}
 	}
@@ -319,7 +322,8 @@ func (m *makefile) condition(open *conditions, line string) bool {
 		return false
 	}
 	block := &(*open)[len(*open)-1]
-	if block.skipped = block.settled; block.skipped || keyword == "" {
+	block.skipped = block.settled
+	if block.skipped || keyword == "" {
 		return true
 	}
 	holds, known := m.test(keyword, test)

@@ -154,7 +154,8 @@ func (m *makefile) eachWord(list string, change func(string) string) string {
 	}
 	var changed []string
 	for word := range strings.FieldsSeq(list) {
-		if word = change(word); !m.step(word) {
+		word = change(word)
+		if !m.step(word) {
 			break
 		} else if word != "" {
 			changed = append(changed, word)

@@ -98,7 +98,8 @@ func parseRequest(call Call) (all options, wanted request) {
 		name = next()
 	case "workspaces", "recursive":
 		everywhere = true
-		if name = next(); name == "foreach" {
+		name = next()
+		if name == "foreach" {
 			name = next()
 		}
 	}
@@ -203,7 +204,8 @@ func parseManifest(file, text string) manifest {
 		plain, _ := hujson.Standardize([]byte(text)) // With an error it gives the text back.
 		text = string(plain)
 	}
-	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true),
+		jsontext.AllowInvalidUTF8(true))
 	number, counted := 1, 0
 	// Yarn lists its workspaces one level further down, under "packages".
 	var member func(name string)

@@ -197,8 +197,8 @@ func (p *powerShell) checkLength(code string) {
 }
 
 // aliases are the POSIX names that PowerShell gives to its own commands.
-const aliases = "rm=Remove-Item cp=Copy-Item mv=Move-Item ls=Get-ChildItem cat=Get-Content kill=Stop-Process ps=Get-Process " +
-	"curl=Invoke-WebRequest wget=Invoke-WebRequest"
+const aliases = "rm=Remove-Item cp=Copy-Item mv=Move-Item ls=Get-ChildItem cat=Get-Content kill=Stop-Process " +
+	"ps=Get-Process curl=Invoke-WebRequest wget=Invoke-WebRequest"
 
 // ownParameters tell that such a name means PowerShell's command.
 const ownParameters = "-path -literalpath -destination -recurse -force -filter -include -name -whatif " +
@@ -215,7 +215,9 @@ func cmdlet(words []string, inPipeline bool) []string {
 	}
 	hasParameter := slices.ContainsFunc(words, func(word string) bool { return among(ownParameters, word) })
 	_, meant, isAlias := strings.Cut(" "+aliases, " "+name+"=")
-	operands := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return strings.HasPrefix(word, "-") })
+	operands := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool {
+		return strings.HasPrefix(word, "-")
+	})
 	switch {
 	case isAlias && (hasParameter || inPipeline && among("rm kill ls ps", name)):
 		words[0], _, _ = strings.Cut(meant, " ")

@@ -92,7 +92,9 @@ func (s *scanner) add(from int, posix string) {
 	if from > s.counted {
 		s.line, s.counted = s.line+strings.Count(s.text[s.counted:from], "\n"), from
 	}
-	s.statements = append(s.statements, Statement{Typed: strings.TrimSpace(s.text[from:s.at]), POSIX: posix, Line: s.line + 1})
+	s.statements = append(s.statements, Statement{
+		Typed: strings.TrimSpace(s.text[from:s.at]), POSIX: posix, Line: s.line + 1,
+	})
 }
 
 // redirection reads ">", "2>>" or "*>&1", if one is next.
