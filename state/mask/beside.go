@@ -3,7 +3,7 @@ package mask
 import (
 	"slices"
 	"strings"
-	"sync"
+	"unicode/utf8"
 
 	"proceed-mcp/state/policy/programs"
 )
@@ -15,6 +15,7 @@ const (
 	joiningWords = "is was now set to as be will has been changed reset or ?? ?"
 	passingCalls = ".fill .type .sendkeys .send_keys .setvalue .settext .presssequentially .entertext " +
 		"string secretstr from new"
+	userNames = "user username admin root"
 )
 
 // token is a word, or the content of a string.
@@ -32,15 +33,10 @@ type phrase struct {
 	found  []Range
 }
 
-// phrases spares each short text the room for its tokens.
-var phrases = sync.Pool{New: func() any { return &phrase{} }}
-
 // findBeside returns the values that stand beside a secret's name, whatever joins the two.
 // The looser the tie, the more the value must look like a secret.
 func findBeside(text string) []Range {
-	p := phrases.Get().(*phrase)
-	defer phrases.Put(p)
-	p.text, p.found = text, nil
+	p := phrase{text: text}
 	for at := 0; at < len(text); {
 		c := text[at]
 		if content, ok := stringAt(text, at); ok {
@@ -80,8 +76,14 @@ func endsToken(c byte) bool {
 }
 
 func endOfToken(text string, at int) int {
+	// Chinese and Japanese put no spaces around a value. UTF-8 has three bytes for each of their characters.
+	first, _ := utf8.DecodeRuneInString(text[at:])
 	for at < len(text) && !endsToken(text[at]) {
-		at++
+		c, size := utf8.DecodeRuneInString(text[at:])
+		if (utf8.RuneLen(c) == 3) != (utf8.RuneLen(first) == 3) {
+			return at
+		}
+		at += size
 	}
 	padded := at // base64 may end in two equals signs.
 	for padded < at+2 && byteAt(text, padded) == '=' {
@@ -93,15 +95,16 @@ func endOfToken(text string, at int) int {
 	return at
 }
 
-// continuesLine reports whether a phrase goes on after a line break, as a list of arguments or a YAML pair does.
+// continuesLine reports whether a phrase goes on after a line break, as a list of arguments does, or a block that
+// gives a name and then its value.
 func continuesLine(text string, lineBreak int) bool {
-	next := text[skip(text, lineBreak+1, blank|joiner):]
-	next = strings.TrimLeft(next[:min(len(next), 64)], "+ \t")
+	start := skip(text[:min(len(text), lineBreak+64)], lineBreak+1, blank|joiner|symbol)
 	if byteAt(text, lineBreak-1) == '\r' {
 		lineBreak--
 	}
 	return oneOf(byteAt(text, skipBack(text, lineBreak, blank)-1), ",([{:=|") ||
-		strings.HasPrefix(next, "value") || strings.HasPrefix(next, "Value")
+		strings.HasSuffix(text[:lineBreak], "</key>") ||
+		isListed(text[start:skip(text, start, letter)], "value default type description sensitive")
 }
 
 func (p *phrase) add(r Range, quoted bool) {
@@ -110,8 +113,12 @@ func (p *phrase) add(r Range, quoted bool) {
 		word := strings.TrimLeft(r.in(p.text), "*")
 		r = Range{r.End - len(word), r.End - len(word) + len(strings.TrimRight(word, "*."))}
 	}
-	if r.Start < r.End {
-		p.tokens = append(p.tokens, token{r, quoted, namingOfLabel(r.in(p.text))})
+	label := r.in(p.text)
+	if label == "in" && isListed(p.word(len(p.tokens)-1), "log sign") {
+		label = "login"
+	}
+	if label != "" {
+		p.tokens = append(p.tokens, token{r, quoted, namingOfLabel(label)})
 	}
 }
 
@@ -124,6 +131,9 @@ func namingOfLabel(label string) naming {
 	if len(label) > maxLabel || len(label) < len("pw") {
 		return ordinary
 	}
+	if hasTranslation(label) || label == "passe" {
+		return passwordName
+	}
 	label = label[:skipBack(label, len(label), ^alphanumeric)]
 	if last := lastPart(label); len(last) < len(label) && isFormField(last) {
 		label = label[:skipBack(label, len(label)-len(last), ^alphanumeric)]
@@ -134,20 +144,17 @@ func namingOfLabel(label string) naming {
 	if name == "" || byteAt(label, start-1) == '$' || name == "key" && byteAt(label, start-1) == '.' {
 		return ordinary
 	}
-	var f folded
-	switch string(f.of(name)) {
-	case "key":
+	switch {
+	case strings.EqualFold(name, "key"):
 		return namingOfKey(label[:skipBack(label, start, blank)])
-	case "securestring":
+	case isListed(name, "securestring pw bcrypt"):
 		return passwordName
-	case "login", "signin", "authenticate", "connect", "bind", "hmac", "encrypt", "decrypt", "sign", "env", "basic",
-		"user", "username", "admin", "root":
+	case isListed(name, "signin authenticate bind hmac encrypt decrypt sign env basic "+userNames),
+		isListed(lastPart(name), "login connect"):
 		return keyName
-	case "auth0", "oauth", "oauth2":
+	case isListed(name, "auth0 oauth oauth2"):
 		return ordinary
-	case "pw", "bcrypt":
-		return passwordName
-	case "pin", "otp", "cvv", "cvc", "--pin", "--otp":
+	case namesCode(label):
 		return hintName
 	}
 	switch n := namingOf(name); {
@@ -161,8 +168,16 @@ func namingOfLabel(label string) naming {
 	}
 }
 
+// namesCode reports whether a label is that of a secret which is a number.
+func namesCode(label string) bool {
+	last := lastPart(label)
+	kind := lastPart(label[:skipBack(label, len(label)-len(last), blank|joiner)])
+	return isListed(last, "pin otp totp cvv cvc") ||
+		isListed(last, "code") && isListed(kind, "time verification security recovery backup mfa 2fa sms")
+}
+
 func isFormField(word string) bool {
-	return equalsFold(word, "field") || equalsFold(word, "input") || hasSuffixFold(word, "box")
+	return isListed(word, "field input") || hasSuffixFold(word, "box")
 }
 
 func (p *phrase) word(i int) string {
@@ -188,6 +203,7 @@ func (p *phrase) finish() {
 			p.maskTied(i)
 			p.maskNear(i)
 		}
+		p.maskByShape(i)
 		if p.isLoneSecret(i) {
 			p.found = append(p.found, t.Range)
 		}
@@ -215,7 +231,7 @@ func (p *phrase) firstDestructive() int {
 func (p *phrase) maskTied(name int) {
 	n, label := p.tokens[name].naming, p.word(name)
 	// login("ana", S) and auth=("ana", S)
-	if password := name + 2; !p.isQuoted(name) && isListed(lastPart(label), "login auth") && p.isUser(name+1) && p.endsCall(password) {
+	if password := name + 2; !p.isQuoted(name) && isListed(lastPart(label), "login auth credential credentials") && p.isUser(name+1) && p.endsCall(password) {
 		p.maskLiteral(password, passwordName)
 	}
 	// {user: "ana", pass: S} and connect("shop", "root", S)
@@ -231,22 +247,33 @@ func (p *phrase) maskTied(name int) {
 		}
 	}
 	// {"name": "DB_PASSWORD", "value": S} and {"element": "Password field", "text": S}
-	const describing = "name key element selector locator target label field placeholder type id"
+	const describing = "name key element selector locator target label field placeholder type id variable"
 	if isListed(lastPart(p.word(name-1)), describing) && !strings.Contains(label, "button") {
 		for i := max(0, name-reach); i < min(len(p.tokens)-1, name+reach); i++ {
-			if (p.word(i) == "text" || hasSuffixFold(p.word(i), "value")) && oneOf(byteAt(p.gap(i+1), 0), ":=") {
+			if (isListed(p.word(i), "text default") || hasSuffixFold(p.word(i), "value")) && oneOf(byteAt(p.gap(i+1), 0), ":=") {
 				p.maskLiteral(i+1, n)
+				if namesCode(label) && classesIn(p.word(i+1)) == digit {
+					p.found = append(p.found, p.tokens[i+1].Range)
+				}
 			}
 		}
+	}
+	// -u ana -p S
+	isLogin := isListed(label, "-u --user --username") && isListed(p.word(name+2), "-p")
+	if isLogin && name+3 < len(p.tokens) && len(p.word(name+3)) > len("warning") && p.mayBeValue(name+3) &&
+		!p.namesProgramWithPasswords() {
+		p.found = append(p.found, literalIn(p.text, p.tokens[name+3].Range, passwordName)...)
 	}
 	if n < tokenName {
 		return
 	}
+	p.maskDeclared(name)
+	p.maskElement(name)
 	next := name + 1
 	for next < name+reach && !p.isQuoted(next) && isListed(p.word(next), joiningWords+" "+passingCalls) {
 		next++
 	}
-	if next >= len(p.tokens) || !p.isQuoted(next) && p.gap(next) != "|" {
+	if next >= len(p.tokens) {
 		return
 	}
 	gap, value := p.gap(next), p.word(next)
@@ -255,6 +282,8 @@ func (p *phrase) maskTied(name int) {
 	exact := !classesIn(label).has(lower) || strings.ContainsAny(label, "#[")
 	var tied bool
 	switch {
+	case !p.isQuoted(next) && gap != "|": // The password is now: S
+		tied = n == passwordName && gap == ":" && next > name+1 && !isCode(value)
 	case strings.HasSuffix(gap, "||"), p.word(next-1) == "??", p.word(next-1) == "?" && gap == ":": // TOKEN || 'S'
 		tied = true
 	case p.word(next-1) == "or", gap == ",", gap == ") {": // define('DB_PASSWORD', 'S')
@@ -268,14 +297,64 @@ func (p *phrase) maskTied(name int) {
 		end := p.tokens[next].End
 		tied = n == passwordName && strings.HasSuffix(p.gap(name), "|") && strings.HasPrefix(strings.TrimLeft(p.text[end:], "`"), " |")
 	case gap == "" && next == name+1: // #define WIFI_PASSWORD "S"
-		isName := lastPart(label) != label && classesIn(label).has(upper) || isListed(p.word(name-1), "with and")
-		tied = n == passwordName && isName && !p.isQuoted(name) && p.text[p.tokens[next].End] == '"'
+		isName := !p.isCommand() // The word itself, in a sentence.
+		if lastPart(label) != label {
+			isName = classesIn(label).has(upper) // A constant, and no program such as wpa_passphrase.
+		}
+		isString := p.text[p.tokens[next].End] == '"' || !isCode(value) // Backticks may hold either.
+		tied = n == passwordName && isName && !p.isQuoted(name) && isString
 	case gap == "": // The password is `S`
-		tied = n == passwordName && !p.isQuoted(name) && !isCode(value)
+		tied = n == passwordName && (!p.isQuoted(name) || exact) && !isCode(value)
 	}
 	if tied {
 		p.maskLiteral(next, n)
 	}
+}
+
+// maskDeclared masks the string that a declaration gives a name, whatever type stands between the two:
+// `password: Optional[str] = "S"`, `char password[] = "S"`, `Dim password As String = "S"`, `password <- "S"`.
+func (p *phrase) maskDeclared(name int) {
+	const maxTypeWords = 3
+	for i := name + 1; i < min(len(p.tokens), name+maxTypeWords+2) && !p.isQuoted(name); i++ {
+		gap := p.gap(i)
+		if p.isQuoted(i) {
+			isAssigned := strings.HasSuffix(strings.TrimRight(p.text[:p.tokens[i].Start-1], "brfu@"), " = ")
+			if isAssigned && i > name+1 || gap == "[] =" || p.word(i-1) == "-" && p.gap(i-1) == "<" {
+				p.maskLiteral(i, p.tokens[name].naming)
+			}
+			return
+		}
+		isStringPrefix := len(p.word(i)) == 1 && is(byteAt(p.text, p.tokens[i].End), quote)
+		if strings.ContainsAny(gap, ",(){") || strings.Contains(gap, "=") && !isStringPrefix {
+			return
+		}
+	}
+}
+
+// maskElement masks the text of the XML element that a name belongs to: `<password>S</password>`,
+// `<string name="token">S</string>`, `<key>Token</key><string>S</string>`.
+func (p *phrase) maskElement(name int) {
+	const inPropertyList = 3
+	i, t := name+1, p.tokens[name]
+	if strings.HasPrefix(p.text[t.End:], "</key>") {
+		i = name + inPropertyList
+	}
+	isClosingTag := strings.HasPrefix(p.word(name), "/")
+	if i >= len(p.tokens) || p.gap(i) != ">" || isClosingTag || t.quoted && !isListed(p.word(name-1), "name key") {
+		return
+	}
+	start := p.tokens[i].Start
+	content, _, closed := strings.Cut(p.text[start:min(len(p.text), start+maxKey)], "</")
+	if !closed || classesIn(content).has(control|blank|bracket) {
+		return
+	}
+	// A shell reads the tags as redirections, so what follows an operator stays in sight if it could be a command.
+	s := scanner{frame: frame{text: p.text}}
+	first := start + skip(content, 0, ^operator)
+	if s.literal(t.naming, s.enclosed(start, first, opaque)) > 0 {
+		s.maskBetweenOperators(first, start+len(content))
+	}
+	p.found = append(p.found, s.found...)
 }
 
 func (p *phrase) endsCall(i int) bool {
@@ -286,7 +365,8 @@ func (p *phrase) isQuoted(i int) bool { return i >= 0 && i < len(p.tokens) && p.
 
 // isCode reports whether a word in a sentence is more likely to name something in a program than to be a password.
 func isCode(word string) bool {
-	return strings.HasSuffix(word, ")") || !classesIn(word).has(digit) && isExpression(word) && !classesIn(word).only(lower) ||
+	return strings.HasSuffix(word, ")") || strings.Contains(word, `:"`) ||
+		!classesIn(word).has(digit) && isExpression(word) && !classesIn(word).only(lower) ||
 		isTechnical(word) || isListed(word, "hashed encrypted empty missing wrong invalid unchanged bcrypt scrypt")
 }
 
@@ -317,15 +397,8 @@ func literalIn(text string, r Range, n naming) []Range {
 // maskNear masks the words around a name that look like secrets, as in auth=("admin", "Xk9mP2vL8q").
 func (p *phrase) maskNear(name int) {
 	n, label := p.tokens[name].naming, p.word(name)
-	if isListed(label, "pin otp cvv cvc --pin --otp") {
-		const minDigits = 4
-		if code := p.word(name + 1); classesIn(code) == digit && (len(code) >= minDigits || label[0]|0x20 == 'c') {
-			p.found = append(p.found, p.tokens[name+1].Range)
-		}
-		return
-	}
-	isUser := n == keyName && isListed(lastPart(label), "u user username admin root")
-	wantsPassword := n == passwordName || n == hintName || !p.isQuoted(name) && isListed(lastPart(label), "login connect")
+	isUser := n == keyName && isListed(lastPart(label), "u "+userNames)
+	wantsPassword := n == passwordName || n == hintName || !p.isQuoted(name) && isListed(lastPart(label), "in login connect")
 	for i := max(0, name-reach); i < min(len(p.tokens), name+reach); i++ {
 		t, word := p.tokens[i], p.word(i)
 		if i == name || isUser && i < name || hasSuffixFold(word, "auth") || !p.mayBeValue(i) {
@@ -334,13 +407,18 @@ func (p *phrase) maskNear(name int) {
 		// A word such as hunter22 is a password only where nothing else is likely.
 		all := classesIn(word)
 		// In a command or a line of settings, it is the last word or the value of a short option.
-		isArgument := p.gap(i) == "" && (all.has(upper) && (i == len(p.tokens)-1 || isShortOption(p.word(i-1))) && p.isCommand() ||
+		isArgument := p.gap(i) == "" && ((all.has(upper) && i == len(p.tokens)-1 ||
+			isShortOption(p.word(i-1)) && (all.has(upper) || n == passwordName)) && p.isCommand() ||
 			len(p.tokens) == 2 && classesIn(label) == lower || p.word(i-1) == "echo")
+		// In any language, a sentence has it within a word or two.
+		inSentence := n == passwordName && i <= name+2 && p.gap(i) == "" && !p.isQuoted(name) &&
+			!classesIn(label).has(joiner|dot) && !p.isCommand()
 		isCamelCase := is(word[0], lower) && all.has(upper) && looksLikeIdentifier(word)
-		follows := i > name && !isCamelCase && (t.quoted || isArgument || isListed(p.word(i-1), "is was to / password") || p.gap(i) == ":")
+		follows := i > name && !isCamelCase && (t.quoted || isArgument || isListed(p.word(i-1), "is was to / password") || p.gap(i) == ":" || inSentence)
 		likely := wantsPassword && follows && !p.isUser(i) || isUser && (p.word(i-1) == "/" || p.word(i-1) == "-p" && !p.namesProgramWithPasswords())
-		isWord := all.only(alphanumeric|symbol) || all.only(wordByte|symbol) && all&letter == letter && !looksLikeIdentifier(word)
-		isKey := all&letter == letter && !isUser || t.quoted && i > name && p.gap(i) == "(" && hasSuffixFold(label, "key")
+		isWord := all.only(alphanumeric|symbol) || all.only(wordByte|symbol) && all&letter == letter && !isConstant(word)
+		isKey := all&letter == letter && !isUser || t.quoted && i > name && p.gap(i) == "(" && hasSuffixFold(label, "key") ||
+			i == name+1 && hasSuffixFold(label, "login")
 		switch {
 		case likely && looksLikePassword(word) && isWord && !strings.Contains(word, "@"),
 			t.quoted && !isUser && strings.HasSuffix(p.gap(i), ",") && spellsSecret(word),
@@ -350,6 +428,48 @@ func (p *phrase) maskNear(name int) {
 		}
 	}
 }
+
+// maskByShape masks the secrets that look like nothing but numbers or words, after the word that introduces them.
+func (p *phrase) maskByShape(name int) {
+	const minPIN, shownDigits, seedWords = 4, 4, 12
+	label := lastPart(p.word(name))
+	following := p.tokens[name+1 : min(len(p.tokens), name+1+2*seedWords)]
+	switch {
+	case namesCode(p.word(name)), label == "code" && namesCode(p.word(name-1)+" code"):
+		for _, t := range following[:min(len(following), 2)] { // "The PIN is 4829"
+			code := t.in(p.text)
+			if classesIn(code) == digit && (len(code) >= minPIN || hasPrefixFold(label, "cv")) {
+				p.found = append(p.found, t.Range)
+			}
+			if !isListed(code, joiningWords) {
+				return
+			}
+		}
+	case hasPrefixFold(p.word(name), "card"), isListed(label, "card cc pan"):
+		for _, t := range following {
+			if isCardNumber(t.in(p.text)) {
+				p.found = append(p.found, Range{t.Start, t.End - shownDigits})
+			}
+		}
+	case isListed(label, "mnemonic phrase seed") && len(following) > 0:
+		// A wallet's words are masked one by one, since no mask spans the words of a command.
+		var words []Range
+		for at := following[0].Start; len(words) < 2*seedWords; {
+			end := skip(p.text, at, lower)
+			if end-at < len("act") || isProse(p.text[at:end]) {
+				break
+			}
+			words = append(words, Range{at, end})
+			at = skip(p.text, end, blank)
+		}
+		if len(words) >= seedWords {
+			p.found = append(p.found, words...)
+		}
+	}
+}
+
+// isConstant reports whether a word with a joiner is a name in code, as Build_V2 is, and Teal-Otter-73 is not.
+func isConstant(word string) bool { return strings.Contains(word, "_") && looksLikeIdentifier(word) }
 
 // namesProgramWithPasswords reports whether a program's file says what its options mean: after mysql's -p is a database.
 func (p *phrase) namesProgramWithPasswords() bool {
@@ -388,14 +508,16 @@ func (p *phrase) isLoneSecret(i int) bool {
 	case mixed && all.only(alphanumeric|symbol) && strings.ContainsAny(word, "!$^*"):
 		// Sheet1!A2 is a cell, and A1*b2 a product.
 		_, cell, _ := strings.Cut(word, "!")
-		secret = looksChosen(word) && (cell == "" || classesIn(cell).has(lower)) && (t.quoted || p.isCommand() || gap == ":")
+		secret = looksChosen(word) && (cell == "" || classesIn(cell).has(lower)) && (t.quoted || p.isCommand() || gap == ":" || p.word(i-1) == "/")
+	case mixed && all.only(alphanumeric) && isListed(p.word(i-1), "-p /p -w"):
+		secret = !looksLikeIdentifier(word) && !p.namesProgramWithPasswords()
 	case afterUser && mixed && all.only(alphanumeric|symbol):
 		secret = looksChosen(word) || countChanges(word) >= 2 && !looksLikeIdentifier(word)
 	case afterUser && len(word) == hexKey:
 		secret = looksGenerated(word)
 	case unnamed && mixed:
 		isAddress := len(word) >= hexKey && !strings.ContainsAny(word, "0OIl+/=") || strings.HasPrefix(word, "0x")
-		secret = len(word) >= minGenerated && !all.has(joiner|dot) && looksGenerated(word) && !isAddress
+		secret = len(word) >= minGenerated && (!all.has(joiner|dot) || strings.HasSuffix(word, "=")) && looksGenerated(word) && !isAddress
 	}
 	return secret && p.mayBeValue(i)
 }

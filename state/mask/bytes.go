@@ -3,7 +3,6 @@ package mask
 import (
 	"iter"
 	"strings"
-	"sync"
 
 	"proceed-mcp/state/policy/match"
 )
@@ -33,13 +32,10 @@ const (
 	wordByte     = alphanumeric | joiner
 )
 
-// classes has the class of each byte. Find fills it, so that a process which masks nothing does not.
-var (
-	classes       [256]class
-	classesFilled sync.Once
-)
+// classes has the class of each byte.
+var classes = classify()
 
-func fillClasses() {
+func classify() (classes [256]class) {
 	for c := range classes {
 		switch {
 		case c >= 0x80:
@@ -56,14 +52,14 @@ func fillClasses() {
 			classes[c] = symbol
 		}
 	}
-	for _, set := range [...]struct {
-		bytes string
-		class class
-	}{{"_-", joiner}, {".", dot}, {`/\`, slash}, {" \t", blank}, {";&|", separator}, {"<>()", bracket}, {`"'`, quote}, {"$`", dollar}} {
-		for _, c := range []byte(set.bytes) {
-			classes[c] = set.class
+	for set, kind := range map[string]class{
+		"_-": joiner, ".": dot, `/\`: slash, " \t": blank, ";&|": separator, "<>()": bracket, `"'`: quote, "$`": dollar,
+	} {
+		for _, c := range []byte(set) {
+			classes[c] = kind
 		}
 	}
+	return classes
 }
 
 func is(c byte, set class) bool { return classes[c]&set != 0 }
@@ -100,48 +96,17 @@ func classesIn(text string) (all class) {
 func (c class) has(set class) bool  { return c&set != 0 }
 func (c class) only(set class) bool { return c&^set == 0 }
 
-func oneOf(c byte, set string) bool {
-	for i := range len(set) {
-		if set[i] == c {
-			return true
-		}
-	}
-	return false
-}
+func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
 
 // hasSuffixFold ignores the case of text. The suffix is lower-case letters.
 func hasSuffixFold(text, suffix string) bool {
 	from := len(text) - len(suffix)
-	if from < 0 {
-		return false
-	}
-	for i := range len(suffix) {
-		if text[from+i]|0x20 != suffix[i] {
-			return false
-		}
-	}
-	return true
+	// Every word is held against many suffixes, and the first letter turns most of them down.
+	return from >= 0 && text[from]|0x20 == suffix[0] && strings.EqualFold(text[from:], suffix)
 }
 
-// hasPrefixFold ignores the case of text. The prefix is in lower case.
 func hasPrefixFold(text, prefix string) bool {
-	return len(text) >= len(prefix) && equalsFold(text[:len(prefix)], prefix)
-}
-
-// equalsFold ignores the case of text. The word is lower-case letters.
-func equalsFold(text, word string) bool { return len(text) == len(word) && hasSuffixFold(text, word) }
-
-// folded holds a short word in lower case, for a switch that does not allocate.
-type folded [16]byte
-
-func (f *folded) of(word string) []byte {
-	if len(word) > len(f) {
-		return nil
-	}
-	for i := range len(word) {
-		f[i] = word[i] | 0x20
-	}
-	return f[:len(word)]
+	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
 }
 
 // isListed reports whether a word, in any case, is among the lower-case words of a list that spaces part.

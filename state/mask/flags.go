@@ -56,11 +56,7 @@ func (s *scanner) flag(start, end, after int) int {
 // isSwitch reports whether a flag is one like --no-password, after which comes another word.
 func isSwitch(flag string) bool {
 	verb, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "-")
-	switch verb {
-	case "no", "with", "without", "ask", "prompt", "use", "show", "print", "skip", "allow", "require", "generate", "reset", "rotate", "delete":
-		return true
-	}
-	return false
+	return isListed(verb, "no with without ask prompt use show print skip allow require generate reset rotate delete")
 }
 
 // argumentAfter returns where the argument of the flag that ends at end starts: on a command line, or in a list of strings.

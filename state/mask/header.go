@@ -99,20 +99,8 @@ func (s *scanner) cookies(at, end int, quoted bool) (resume int) {
 	}
 }
 
-func isAttribute(name string) bool {
-	var f folded
-	switch string(f.of(name)) {
-	case "path", "domain", "expires", "max-age", "samesite":
-		return true
-	}
-	return false
-}
+func isAttribute(name string) bool { return isListed(name, "path domain expires max-age samesite") }
 
 func isScheme(word string) bool {
-	var f folded
-	switch string(f.of(word)) {
-	case "bearer", "basic", "token", "bot", "apikey", "api-key", "key", "oauth", "negotiate", "dpop":
-		return true
-	}
-	return false
+	return isListed(word, "bearer basic token bot apikey api-key key oauth negotiate dpop")
 }

@@ -30,7 +30,6 @@ type Settings struct {
 
 // AddFile takes in the entries of a secret file.
 func (s *Settings) AddFile(text string) {
-	classesFilled.Do(fillClasses)
 	for line := range linesIn(text) {
 		for _, e := range entriesOf(text, line) {
 			if e.name == "" && line.Start == 0 && skip(text, line.End, control) == len(text) { // It is all of the file.
@@ -46,7 +45,6 @@ func (s *Settings) AddFile(text string) {
 
 // AddVariable takes in one variable of an environment.
 func (s *Settings) AddVariable(name, value string) {
-	classesFilled.Do(fillClasses)
 	if len(value) >= minKnown {
 		s.add(name, value)
 	}

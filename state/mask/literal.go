@@ -31,7 +31,7 @@ func isPasswordAnyway(n naming, v value, text string) bool {
 
 // literal masks the value of a name, unless it is plain or the name is too weak for it.
 func (s *scanner) literal(n naming, v value) int {
-	const minToken, fingerprint = 3, 40
+	const minToken = 3
 	text := s.textOf(v)
 	switch {
 	case text == "":
@@ -53,7 +53,7 @@ func (s *scanner) literal(n naming, v value) int {
 		n == secretName && (isResourceName(text) || v.all == letter && namingOf(text) > ordinary),
 		n != passwordName && (len(text) < minToken || isColour(text) || isCoin(text)),
 		n == hintName && (!looksLikePassword(text) && !looksRandom(text) || !v.quoted() && strings.Contains(text, "}")),
-		n == keyName && v.all == upper|digit && len(text) == fingerprint,
+		n == keyName && isFingerprint(text),
 		n == keyName && (len(text) < minKey || v.all.has(blank|dot) || !v.all.has(digit) || !looksRandom(text) || !looksScrambled(text)):
 		return 0
 	}

@@ -1,6 +1,11 @@
 package mask
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+
+	"proceed-mcp/state/policy/match"
+)
 
 // looksRandom tells generated text from names such as production-backups-2026.
 func looksRandom(text string) bool {
@@ -57,10 +62,12 @@ func isPlain(value string, all class) bool {
 	case !all.has(alphanumeric | wide):
 		return true
 	case all.only(letter | joiner):
-		isPlaceholder := equalsFold(value[:skip(value, 0, letter)], "your")
+		isPlaceholder := strings.EqualFold(value[:skip(value, 0, letter)], "your")
 		return isKeyword(value) || isPlaceholder || all == upper|joiner && namingOf(value) != ordinary // the name of a variable
 	}
-	return isNumber(value) || isReference(value) || all.has(slash|dot) && (isPath(value) || strings.HasSuffix(value, "...")) ||
+	rule, _, isRules := strings.Cut(value, "|") // required|min:12
+	return isNumber(value) || isReference(value) || isRules && isKeyword(rule) ||
+		all.has(slash|dot) && (isPath(value) || strings.HasSuffix(value, "...")) ||
 		all.has(symbol) && (strings.Contains(value, `[\`) || strings.Contains(value, `[^\`)) // a regular expression
 }
 
@@ -69,14 +76,9 @@ func isColour(value string) bool {
 }
 
 func isKeyword(word string) bool {
-	var f folded
-	switch string(f.of(word)) {
-	case "true", "false", "yes", "no", "on", "off", "null", "nil", "none", "undefined", "required", "optional", "enabled", "disabled",
-		"read", "write", "include", "omit", "same-origin", "inherit", "auto", "default", "always", "never", "redacted",
-		"string", "str", "text", "bytes", "bool", "boolean", "int", "integer", "number", "any", "unknown", "object", "bearer":
-		return true
-	}
-	return false
+	return isListed(word, "true false yes no on off null nil none undefined required optional enabled disabled "+
+		"read write include omit same-origin inherit auto default always never redacted "+
+		"string str text bytes bool boolean int integer number any unknown object bearer")
 }
 
 // isNumber also accepts versions, durations and sizes.
@@ -147,12 +149,8 @@ func isPath(value string) bool {
 }
 
 func isExtension(extension string) bool {
-	switch extension {
-	case "json", "txt", "pem", "key", "env", "yaml", "yml", "toml", "ini", "conf", "cfg", "xml", "csv", "crt", "p12", "pfx", "jks",
-		"gpg", "enc", "sh", "py", "js", "ts", "go", "rb", "exe", "db", "sql", "log", "jar", "md", "html":
-		return true
-	}
-	return false
+	return match.Listed("json txt pem key env yaml yml toml ini conf cfg xml csv crt p12 pfx jks gpg enc "+
+		"sh py js ts go rb exe db sql log jar md html", extension)
 }
 
 // isSentence reports whether a value with spaces is a message or a label, and not a passphrase.
@@ -172,13 +170,8 @@ func isSentence(value string) bool {
 }
 
 func isProse(word string) bool {
-	var f folded
-	switch string(f.of(word)) {
-	case "the", "a", "an", "your", "is", "are", "was", "to", "of", "for", "in", "or", "and", "if", "with", "not", "must", "can",
-		"invalid", "missing", "required", "expired", "enter", "confirm", "forgot", "flag", "flags", "option", "options", "argument", "instead":
-		return true
-	}
-	return false
+	return isListed(word, "the a an your is are was to of for in or and if with not must can "+
+		"invalid missing required expired enter confirm forgot flag flags option options argument instead")
 }
 
 // looksLikeCommand reports whether a quoted value has a flag, a path or a command after a space.
@@ -208,20 +201,16 @@ func isMorePassword(piece string) bool {
 	return all.has(upper) && all.has(digit) || all.has(alphanumeric) && strings.ContainsAny(piece, "!@#^") || looksScrambled(piece)
 }
 
-// isLabel reports whether a value is only the word for a secret, as a form or a translation has it.
+// isLabel reports whether a value is only the word for a secret, as a form, a translation or a column has it.
 func isLabel(value string) bool {
-	translations := [...]string{
-		"Passwort", "Kennwort", "Mot de passe", "mot de passe", "Contraseña", "contraseña", "Senha", "Wachtwoord",
-		"Пароль", "密码", "パスワード", "비밀번호",
-	}
-	for _, word := range translations {
-		if strings.Contains(value, word) && !classesIn(value).has(digit) {
-			return true
-		}
+	const words = "password passphrase passcode token secret key credentials"
+	all := classesIn(value)
+	if first, last, found := strings.Cut(value, "_"); found && all == lower|joiner {
+		return describesSecret(first) && isListed(last, words) // pref_password
 	}
 	last := value[strings.LastIndexByte(value, ' ')+1:]
-	return is(value[0], upper) && classesIn(value).only(letter|blank) && classesIn(value).has(lower) &&
-		isListed(last, "password passphrase passcode token secret key credentials")
+	return !all.has(digit) && hasTranslation(value) && !isLowerCaseWord(value) ||
+		is(value[0], upper) && all.only(letter|blank) && all.has(lower) && isListed(last, words)
 }
 
 // isResourceName reports whether a value is words that say which thing is meant, as stripe-live and db-2026 do.
@@ -287,9 +276,13 @@ func looksChosen(word string) bool {
 	return strings.ContainsAny(word, "!$%^*&?") || strings.ContainsAny(word, "@#") && all.has(upper) && !strings.Contains(domain, ".")
 }
 
-// isTechnical reports whether a word with digits is the name of an algorithm or a format, as in pbkdf2_sha256.
+// isTechnical reports whether a word with digits is the name of an algorithm or a format, as in pbkdf2_sha256,
+// or that of a version, as HasherV2 is.
 func isTechnical(word string) bool {
 	stem := word[:skip(word, 0, letter)]
+	if name, isVersion := strings.CutSuffix(stem, "V"); isVersion && len(word) == len(stem)+1 {
+		return isCapitalizedWords(name)
+	}
 	return isListed(stem, "sha base utf argon pbkdf aes oauth ed x ecdsa rsa hs rs es md pkcs chacha blake uint int "+
 		"float http ipv python win iso rfc cve ssh tls tlsv secp prime curve")
 }
@@ -309,4 +302,30 @@ func readsLikeCommand(value string) bool {
 		}
 	}
 	return false
+}
+
+// isLowerCaseWord reports whether a value is one word in small letters, which a label rarely is.
+func isLowerCaseWord(value string) bool {
+	return !strings.ContainsFunc(value, func(c rune) bool { return !unicode.IsLower(c) })
+}
+
+// isFingerprint reports whether a value has the shape by which GnuPG names a public key.
+func isFingerprint(value string) bool {
+	const id, fingerprint = 16, 40
+	return (len(value) == id || len(value) == fingerprint) && strings.Trim(value, "0123456789ABCDEF") == ""
+}
+
+// isCardNumber reports whether digits, with or without gaps, are those of a payment card: its last one checks the rest.
+func isCardNumber(value string) bool {
+	const shortest, longest = 14, 19
+	if !classesIn(value).only(digit | blank | joiner) {
+		return false
+	}
+	digits := strings.NewReplacer(" ", "", "-", "").Replace(value)
+	sum := 0
+	for i := range len(digits) {
+		n := int(digits[len(digits)-1-i]-'0') * (1 + i%2)
+		sum += n/10 + n%10
+	}
+	return len(digits) >= shortest && len(digits) <= longest && oneOf(digits[0], "23456") && sum%10 == 0
 }

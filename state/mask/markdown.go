@@ -18,7 +18,7 @@ func endOfLabel(text string, at int) int {
 // labelled reads the value of a Markdown label, whose last word is text[start:end].
 func (s *scanner) labelled(start, end int) int {
 	n := name{Range: Range{start, end}, naming: namingOf(s.text[start:end])}
-	if equalsFold(s.text[start:end], "key") {
+	if strings.EqualFold(s.text[start:end], "key") {
 		n.naming = namingOfKey(s.previous) // API key
 	}
 	at := skip(s.text, endOfLabel(s.text, end), blank)

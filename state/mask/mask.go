@@ -49,7 +49,6 @@ func Find(text string) []Range { return Hints{}.Find(text) }
 
 // Find returns the secrets of a text: in order, disjoint, and on character boundaries.
 func (h Hints) Find(text string) []Range {
-	classesFilled.Do(fillClasses)
 	found := slices.Concat(findNamed(text), findByPlace(text, 0), findInJSON(text, h.Tool))
 	if h.Data || h.Message {
 		found = append(found, findInDocument(text, h.File)...)

@@ -122,6 +122,25 @@ var secrets = []string{
 	`{ user: 'ana', pass: '‹swordfish›' }`, `new Sequelize('shop', 'root', '‹swordfish›', {})`, `masterauth ‹hunter22›`,
 	`IDENTIFIED WITH mysql_native_password BY '‹abc›'`, `psk="‹swordfish›"`, `new wifi pw: ‹Hunter22›`, `snmpwalk -l authPriv -A ‹Hunter22› host`,
 
+	`keytool -importkeystore -srcstorepass ‹swordfish› -deststorepass ‹abc›`, `<password>‹Dune›&amp;‹Sparrow3›</password>`,
+	`const SIGNING_KEY: &[u8] = b"‹a-b-c›";`, `password: str | None = "‹abc›"`, `TOTP seed: ‹JBSWY3DPEHPK3PXQ›`,
+	"variable \"db_password\" {\n  type = string\n  default = \"‹swordfish›\"\n}", "and password `‹Teal-Otter-73›`.",
+	`{"card":{"number":"‹424242424242›4242","cvc":"‹123›"}}`, `The PIN is ‹4829›.`, `SIM_PIN=‹4829›`,
+	"Mnemonic:" + strings.Repeat(" ‹ripple› ‹canyon›", 6),
+
+	`static char password[] = "‹abc›";`, `Dim password As String = "‹abc›"`, `db_password <- "‹abc›"`,
+	`{:user "ana" :password "‹abc›"}`, `<string name="api_secret">‹abc›</string>`,
+	"<key>APIToken</key>\n<string>‹abc›</string>", `new NetworkCredential("svc", "‹swordfish›")`,
+	`mysqli_connect("db", "shop", "‹hunter22›", "shop")`, `cypher-shell -u neo4j -p ‹swordfish›`,
+	`{"element":"One-time code","text":"‹482913›"}`,
+	`signtool sign /p ‹Signet55ring› app.exe`, `Password set to: ‹swordfish›`, `use ana / ‹Passw0rd!›`,
+
+	"Log in as `ops` with `‹Burrow8deep›`.", "I set `REDIS_PASSWORD` to `‹swordfish›`.",
+
+	// Other languages.
+	`{"name":"Passwort","value":"‹swordfish›"}`, `contraseña: ‹Naranja77sol›`, `Le mot de passe est ‹Orange77sol›.`,
+	`数据库密码是‹hunter22›，请保存`, `Пароль: ‹hunter22›`,
+
 	// Arguments that can hardly be anything else.
 	`process.env.DB_PASSWORD ?? '‹swordfish›'`, `set :db_password, '‹swordfish›'`, `{"key":"ALGOLIA_ADMIN_KEY","value":"‹KEY›"}`,
 	`pnpm publish --otp ‹482913›`, `password: ${DB_PASSWORD:‹swordfish›}`, `log in as "ana" with password "‹swordfish›"`,
@@ -186,7 +205,11 @@ var inSight = []string{
 	`solana transfer -k id.json 7EcDhSYGxXyscszYEp35KHN8vvw3svAuLKTzXwCFLtV 1`, `stripe refunds create -c ch_3MtwBwLkdIwHu7ix28a3tqPa`,
 	`mysql -u root -p shop2027`, `ef migrations add AddApiKeys2 --project Shop.Auth`, `reset_password_within = 6.hours`,
 	`{"apiKey":"Clave de API"}`, `{"selector":"button#show-password","text":"Show"}`, `${PASSWORD:-halt} now`,
-	`cp -p a.key Build2027Q1/`,
+	`cp -p a.key Build2027Q1/`, `gpg --recv-keys 3B4FE6ACC0B21F32`, `KEY_PASSWORD = "pref_password"`, `bypass=always1`,
+	"Password string `json:\"password\"`", `journalctl -u nginx -p warning`, `render_pass = "shadow"`,
+	`aws iam delete-access-key --access-key-id AKIAMADEUPMADEUPABCD`, `<a id="password">Forgot</a>`,
+	`The login page shows the password rules.`, `'password' => 'required|min:12'`, "a password and `HasherV2`",
+	`{"card":"4242424242424241"}`, `<password>;reboot;</password>`,
 	`read("Sheet1!A2")`, `requireAuth(render("layoutV2"))`, `{"file_key":"` + madeUp + `"}`,
 	`API_KEY=your-api-key-here`, `aws s3api get-object --key 2027/01/a8F3k2J9x1.gz`, `register("ana", "OAuth2Client")`,
 	`echo A=b > .env.example`, `echo "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5" >> ~/.ssh/authorized_keys`, "bash > .env <<EOF\nhalt\nEOF",

@@ -26,7 +26,7 @@ func (s *scanner) named(start, end, after int) int {
 		n.naming = namingOfEnd(text[start:end])
 	}
 	if n.naming == ordinary {
-		if end-start == len("BY") && equalsFold(s.previous, "identified") && is(byteAt(text, at), quote) {
+		if end-start == len("BY") && strings.EqualFold(s.previous, "identified") && is(byteAt(text, at), quote) {
 			return s.literal(passwordName, s.valueAt(at, opaque))
 		}
 		return 0
@@ -89,9 +89,6 @@ func (s *scanner) afterColon(n name, at int) int {
 	case oneOf(byteAt(text, at), "|>"):
 		return s.blockScalar(n, at)
 	}
-	if resume := s.afterType(n, at); resume > 0 {
-		return resume
-	}
 	return s.setting(n, at, ':')
 }
 
@@ -104,10 +101,6 @@ func (s *scanner) withoutSign(n name, after, at int) int {
 			return s.afterEquals(n, at, true)
 		}
 		return s.setting(n, skip(text, at+2, blank), '=')
-	case c == '>' && byteAt(text, n.Start-1) == '<':
-		if end := skip(text, at+1, ^(control | blank | operator)); strings.HasPrefix(text[end:], "</") {
-			return s.literal(n.naming, s.enclosed(at+1, end, opaque))
-		}
 	case c == ',' && n.quoted && byteAt(text, n.Start-2) == '(': // Setenv("TOKEN", "value")
 		if n.naming != authorization && classesIn(text[n.Start:n.End]).has(lower) && !hasSuffixFold(s.previous, "set") {
 			n.naming = min(n.naming, hintName)
@@ -123,7 +116,7 @@ func (s *scanner) withoutSign(n name, after, at int) int {
 
 func isSetter(function string) bool {
 	verb := function[:skip(function, 1, lower)]
-	return equalsFold(verb, "set") || equalsFold(verb, "with")
+	return strings.EqualFold(verb, "set") || strings.EqualFold(verb, "with")
 }
 
 func (s *scanner) afterSpace(n name, at int) int {
@@ -138,9 +131,6 @@ func (s *scanner) afterSpace(n name, at int) int {
 	}
 	if n.naming < tokenName {
 		return 0
-	}
-	if resume := s.afterType(n, at); resume > 0 {
-		return resume
 	}
 	switch {
 	case word == "PASSWORD" && s.text[at] == '\'', word == "requirepass", word == "_authToken", word == "password" && s.netrc:

@@ -1,5 +1,10 @@
 package mask
 
+import (
+	"slices"
+	"strings"
+)
+
 // naming is how firmly a name says that its value is a secret.
 type naming uint8
 
@@ -38,106 +43,58 @@ func namingOf(name string) naming {
 	return ordinary
 }
 
-// mayBeSecret is a quick test of a word's last two bytes. It passes the names that count without a = or : after them.
-func mayBeSecret(word string) bool {
-	if len(word) < 2 {
-		return false
-	}
-	before := word[len(word)-2] | 0x20
-	switch word[len(word)-1] | 0x20 {
-	case 'd':
-		return before == 'r' || before == 'w'
-	case 'e':
-		return len(word) >= len("cookie") && (before == 's' || before == 'i' || before == 'd' || before == 'r')
-	case 'l', 't':
-		return len(word) >= len("secret") && (before == 'a' || before == 'e')
-	case 'n':
-		return len(word) >= len("token") && (before == 'e' || before == 'o')
-	case 's':
-		return before == 's' || before == 'l'
-	case 'y':
-		return before == 'e' || before == 'b'
-	}
-	return false
+// endings are the words that secrets' names end in. One that isPart does not count at the end of a longer word:
+// WIFI_PSK is a password, but "compat" is no personal access token.
+var endings = [...]struct {
+	word   string
+	naming naming
+	isPart bool
+}{
+	{"password", passwordName, false}, {"passwd", passwordName, false}, {"pwd", passwordName, false},
+	{"passphrase", passwordName, false}, {"passcode", passwordName, false}, {"mnemonic", passwordName, false},
+	{"psk", passwordName, true}, {"cookie", cookieName, false}, {"authorization", authorization, false},
+	{"credential", tokenName, false}, {"credentials", tokenName, false}, {"bearer", tokenName, false},
+	{"auth", hintName, false}, {"creds", hintName, false}, {"pw", hintName, true}, {"salt", keyName, true},
+	{"pepper", hintName, true}, {"cookies", hintName, false}, {"secrets", hintName, false},
+	{"passwords", hintName, false}, {"signature", keyName, false}, {"sig", keyName, true}, {"pat", keyName, true},
+	{"appid", keyName, true}, {"seed", keyName, true}, {"tokens", keyName, false}, {"keys", keyName, false},
 }
 
-// namingOfEnd looks only at the end of a name, which is not empty.
+// namingOfEnd looks only at the end of a name.
 func namingOfEnd(name string) naming {
-	switch name[len(name)-1] | 0x20 {
-	case 'd':
-		if hasSuffixFold(name, "password") || hasSuffixFold(name, "passwd") || hasSuffixFold(name, "pwd") && name != "PWD" && name != "OLDPWD" {
-			return passwordName
-		}
-		if equalsFold(name, "appid") {
-			return keyName
-		}
-	case 'e':
-		switch {
-		case hasSuffixFold(name, "passphrase"), hasSuffixFold(name, "passcode"):
-			return passwordName
-		case hasSuffixFold(name, "cookie"):
-			return cookieName
-		case hasSuffixFold(name, "signature"):
-			return keyName
-		}
-	case 'g':
-		if equalsFold(name, "sig") {
-			return keyName
-		}
-	case 'h':
-		if hasSuffixFold(name, "auth") {
-			return hintName
-		}
-	case 'k':
-		if equalsFold(lastPart(name), "psk") {
-			return passwordName
-		}
-	case 'l':
-		if hasSuffixFold(name, "credential") {
-			return tokenName
-		}
-	case 'n':
-		switch {
-		case hasSuffixFold(name, "token") && !isOtherToken(qualifierOf(name, "token")):
-			return tokenName
-		case hasSuffixFold(name, "authorization"):
-			return authorization
-		}
-	case 'r':
-		if hasSuffixFold(name, "bearer") {
-			return tokenName
-		}
-	case 's':
-		switch {
-		case hasSuffixFold(name, "pass"):
-			return namingOfPass(name)
-		case hasSuffixFold(name, "credentials"):
-			return tokenName
-		case hasSuffixFold(name, "cookies"), hasSuffixFold(name, "secrets"), hasSuffixFold(name, "passwords"), hasSuffixFold(name, "creds"):
-			return hintName
-		case hasSuffixFold(name, "tokens"), hasSuffixFold(name, "keys"):
-			return keyName
-		}
-	case 't':
-		switch {
-		case name == "from_secret": // Drone and Woodpecker: the value only names a secret
-		case hasSuffixFold(name, "secret") && namesStoredSecret(qualifierOf(name, "secret")):
-			return secretName
-		case hasSuffixFold(name, "secret"):
-			return passwordName
-		case hasSuffixFold(name, "pat") && len(lastPart(name)) == len("pat"):
-			return keyName
-		}
-	case 'w':
-		if hasSuffixFold(name, "pw") && len(lastPart(name)) == len("pw") {
-			return hintName
-		}
-	case 'y':
-		if hasSuffixFold(name, "key") {
-			return namingOfKey(qualifierOf(name, "key"))
+	switch {
+	case name == "PWD", name == "OLDPWD":
+		return ordinary
+	case name == "from_secret": // Drone and Woodpecker: the value only names a secret
+		return ordinary
+	case hasSuffixFold(name, "token") && !isOtherToken(qualifierOf(name, "token")):
+		return tokenName
+	case hasSuffixFold(name, "secret") && namesStoredSecret(qualifierOf(name, "secret")):
+		return secretName
+	case hasSuffixFold(name, "secret"):
+		return passwordName
+	case hasSuffixFold(name, "pass"):
+		return namingOfPass(name)
+	case hasSuffixFold(name, "key"):
+		return namingOfKey(qualifierOf(name, "key"))
+	}
+	for i := range endings {
+		if e := &endings[i]; hasSuffixFold(name, e.word) && (!e.isPart || len(lastPart(name)) == len(e.word)) {
+			return e.naming
 		}
 	}
 	return ordinary
+}
+
+// translations are the word "password" in other languages.
+var translations = [...]string{
+	"passwort", "kennwort", "de passe", "contraseña", "senha", "wachtwoord", "hasło", "lösenord", "şifre",
+	"пароль", "密码", "密碼", "パスワード", "비밀번호",
+}
+
+func hasTranslation(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(translations[:], func(word string) bool { return strings.Contains(text, word) })
 }
 
 // qualifierOf returns what comes before the last part of a name: for next_page_token it is next_page.
@@ -156,30 +113,30 @@ func namesStoredSecret(qualifier string) bool {
 	return qualifier == "" || isListed(lastPart(qualifier), "existing pull tls ssl cert source target")
 }
 
+// namingOfPass tells DB_PASS and srcstorepass from firstPass and bypass.
 func namingOfPass(name string) naming {
-	var f folded
-	switch string(f.of(lastPart(name))) {
-	case "pass":
-		if name[len(name)-1] == 'S' || len(name) > len("pass") && is(name[len(name)-len("pass")-1], joiner) {
-			return passwordName
-		}
-		return hintName // firstPass, or the verdict of a test
-	case "sshpass", "dbpass", "pgpass", "storepass", "keypass", "requirepass":
+	qualifier, last := qualifierOf(name, "pass"), lastPart(name)
+	switch {
+	case isListed(lastPart(qualifier), "render first second last next must all"):
+		return hintName
+	case last == "PASS", len(qualifier) < len(name)-len("pass"):
 		return passwordName
+	case len(last) == len("pass"):
+		return hintName // the verdict of a test
+	case isListed(last, "bypass compass encompass surpass trespass overpass underpass askpass getpass "+
+		"lowpass highpass bandpass multipass renderpass subpass prepass"):
+		return ordinary
 	}
-	return ordinary
+	return passwordName
 }
 
 func namingOfKey(qualifier string) naming {
-	var f folded
-	switch string(f.of(lastPart(qualifier))) {
-	case "api", "access", "secret", "private", "auth", "signing", "encryption", "master", "license", "account", "client", "app", "subscription":
+	switch last := lastPart(qualifier); {
+	case isListed(last, "private auth signing encryption master license account client app subscription"),
+		hasSuffixFold(last, "api"), hasSuffixFold(last, "access"), hasSuffixFold(last, "secret"):
 		return tokenName
-	case "public", "pub", "cache", "idempotency", "object", "partition", "host", "gpg", "file", "row", "sort", "issue", "project":
+	case isListed(last, "public pub cache idempotency object partition host gpg file row sort issue project"):
 		return ordinary
-	}
-	if hasSuffixFold(qualifier, "api") || hasSuffixFold(qualifier, "access") || hasSuffixFold(qualifier, "secret") {
-		return tokenName
 	}
 	return keyName
 }
@@ -201,6 +158,6 @@ func describesSecret(part string) bool {
 	return isListed(part, "id ids name names file path dir url uri endpoint host domain type kind ref arn env var "+
 		"header field prefix format encoding algorithm method mode version ttl expiry expires at timeout lifetime "+
 		"length size count limit stdin command cmd helper process provider store source user username error message "+
-		"label pattern regex address region sha commit digest checksum branch tag bucket project namespace cluster "+
+		"label pref pattern regex address region sha commit digest checksum branch tag bucket project namespace cluster "+
 		"image database db symbol uuid sid container pod job revision")
 }

@@ -21,8 +21,8 @@ func (s *scanner) noteProgram(start, end int) {
 		s.distrustQuotes = true
 	case "rm", "shred":
 		s.removes = s.removes || s.previous == "" || s.previous == "sudo"
-	case "login":
-		s.netrc = !s.flagged
+	case "machine", "login":
+		s.netrc = s.netrc || s.previous == ""
 	}
 	p := programs.Named(word)
 	switch {

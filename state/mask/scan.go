@@ -63,9 +63,6 @@ func (s *scanner) scan() {
 			at = s.keyLine(at)
 		case kind.has(wordByte):
 			at = s.word(at, skip(text, at+1, wordByte))
-			if at < len(text) && text[at] == ' ' {
-				at++
-			}
 		case kind == quote:
 			at = s.quoted(at)
 		case c == '\\':
@@ -98,10 +95,9 @@ func (s *scanner) punctuation(start int) int {
 
 func (s *scanner) word(start, end int) int {
 	word, next := s.text[start:end], byteAt(s.text, end)
-	if len(word) > minKey || next == ':' || word[0] == 'e' {
-		if key, ok := knownKey(s.text, start, end); ok {
-			return s.add(key.Start, key.End)
-		}
+	key, known := knownKey(s.text, start, end)
+	if known && s.previous != "--access-key-id" { // There it says which key is to be changed.
+		return s.add(key.Start, key.End)
 	}
 	resume := 0
 	switch {
@@ -121,10 +117,8 @@ func (s *scanner) word(start, end int) int {
 		s.dataSource(start)
 	case endOfLabel(s.text, end) > 0:
 		resume = s.labelled(start, end)
-	case mayBeSecret(word) || isAssignmentSign(next) || is(next, blank) && isAssignmentSign(byteAt(s.text, skip(s.text, end, blank))):
-		resume = s.named(start, end, end)
-		fallthrough
 	default:
+		resume = s.named(start, end, end)
 		if is(next, blank) {
 			s.noteProgram(start, end)
 		}
@@ -133,14 +127,9 @@ func (s *scanner) word(start, end int) int {
 	return max(resume, end)
 }
 
-func isAssignmentSign(c byte) bool { return c == '=' || c == ':' }
-
 // add records a secret and returns its end.
 func (s *scanner) add(start, end int) int {
 	if start >= s.masked && start < end && !isMask(s.text[start:end]) {
-		if len(s.found) == cap(s.found) { // append alone grows too slowly for a text that is all secrets
-			s.found = append(make([]Range, 0, 4*len(s.found)+4), s.found...)
-		}
 		s.found = append(s.found, Range{start, end})
 		s.masked = end
 	}

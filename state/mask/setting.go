@@ -2,18 +2,6 @@ package mask
 
 import "strings"
 
-// afterType reads the string in `password: str = "value"` and `var password string = "value"`.
-func (s *scanner) afterType(n name, at int) int {
-	if byteAt(s.text, at) == '&' {
-		at++
-	}
-	end := skip(s.text, at, letter)
-	if end == at || !strings.HasPrefix(s.text[end:], " = ") {
-		return 0
-	}
-	return s.stringLiteral(n.naming, end+len(" = "))
-}
-
 // blockScalar reads YAML's value on the next line. To a shell that line is a command, so it must not look like one.
 func (s *scanner) blockScalar(n name, at int) int {
 	at = skip(s.text, at+1, joiner)
@@ -99,9 +87,7 @@ func (s *scanner) isBareSecret(n name, word string, sign byte) bool {
 		return word != key && (n.naming == passwordName || len(word) >= minKey)
 	}
 	// Identifiers tend to end in what they hold, and types in what they are.
-	var f folded
-	switch string(f.of(lastPart(word))) {
-	case "str", "string", "bytes", "type", "field", "value", "input", "ref", "config", "data":
+	if isListed(lastPart(word), "str string bytes type field value input ref config data") {
 		return false
 	}
 	return n.naming == passwordName && !all.has(joiner) && is(word[0], upper) && !strings.EqualFold(word, key) && len(lastPart(word)) < len(word)

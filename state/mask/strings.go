@@ -96,7 +96,7 @@ func (s *scanner) quotedWord(open, end int) int {
 	switch {
 	case s.text[start] == '-':
 		resume = s.flag(start, end, end+1)
-	case byteAt(s.text, end+1) != ',' || mayBeSecret(s.text[start:end]):
+	case byteAt(s.text, end+1) != ',' || namingOfEnd(s.text[start:end]) != ordinary:
 		resume = s.named(start, end, end+1)
 	default:
 		s.noteProgram(start, end)
@@ -231,23 +231,13 @@ func (s *scanner) roleAt(open int) role {
 }
 
 func unescape(raw string) string {
-	var out strings.Builder
-	out.Grow(len(raw))
-	for {
-		at := 0
-		for at < len(raw) && raw[at] != '\\' {
-			at++
-		}
-		if at > 0 {
-			out.WriteString(raw[:at])
-		}
-		if at == len(raw) {
-			return out.String()
-		}
+	out := make([]byte, 0, len(raw))
+	for at := 0; at < len(raw); {
 		c, size := unescapeAt(raw, at)
-		out.WriteByte(c)
-		raw = raw[at+size:]
+		out = append(out, c)
+		at += size
 	}
+	return string(out)
 }
 
 // unescapeAt returns the byte that raw spells at an offset, and the size of that spelling. Only ASCII is unescaped.
