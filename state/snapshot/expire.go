@@ -20,7 +20,8 @@ const (
 // It has work once an hour, or when the store is full. If ctx ends, the next call goes on.
 func (s *Store) Expire(ctx context.Context) error {
 	header := s.readIndexHeader()
-	if since := s.now().Sub(header.expired); since >= 0 && since < expiryInterval && header.size <= s.Limits.StoreBytes {
+	since := s.now().Sub(header.expired)
+	if since >= 0 && since < expiryInterval && header.size <= s.Limits.StoreBytes {
 		return nil
 	}
 	return s.drop(ctx, s.Limits.Time, func(string) bool { return false })
@@ -129,7 +130,8 @@ func (s *Store) choose(all *inventory, n needs, full bool, chosen func(id string
 			ids = append(ids, snapshot.ID)
 			size -= int64(len(all.packs[snapshot.ID].record) + trailerSize)
 			for _, hash := range n.lists[snapshot.List] {
-				if n.users[hash]--; n.users[hash] == 0 {
+				n.users[hash]--
+				if n.users[hash] == 0 {
 					size -= sizes[hash]
 				}
 			}

@@ -29,7 +29,8 @@ const (
 	rowSize     = sha256.Size + 8
 	trailerSize = 4 + 4 + 8 + len(packMagic)
 
-	// A pack's name is its id and one of these. A snapshot is dropped by renaming it, since others may need its content.
+	// A pack's name is its id and one of these. A snapshot is dropped by renaming it,
+	// since others may need its content.
 	snapshotSuffix = ".snapshot"
 	contentSuffix  = ".content"
 	// draftName is the pack that the holder of the lock writes.

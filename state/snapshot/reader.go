@@ -141,7 +141,8 @@ func (r *Reader) find(ctx context.Context, hash Hash, use func(ReadFunc) error) 
 			return err
 		}
 		for _, id := range slices.Backward(ids) {
-			if found, err := r.findIn(ctx, id, hash, use); found || !errors.Is(err, ErrDamaged) && !errors.Is(err, fs.ErrNotExist) {
+			found, err := r.findIn(ctx, id, hash, use)
+			if found || !errors.Is(err, ErrDamaged) && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 		}

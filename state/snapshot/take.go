@@ -49,7 +49,8 @@ func (s *Store) CheckSize(sources []Source) error {
 	}
 	if size > s.Limits.Bytes {
 		const mib = 1 << 20
-		return fmt.Errorf("the files have %d MiB, and a snapshot holds %d MiB at most", (size+mib-1)/mib, s.Limits.Bytes/mib)
+		return fmt.Errorf("the files have %d MiB, and a snapshot holds %d MiB at most", (size+mib-1)/mib,
+			s.Limits.Bytes/mib)
 	}
 	return nil
 }
@@ -113,9 +114,9 @@ var errRepeated = errors.New("the snapshot is there already")
 
 // repeats reports whether one act has come twice, as it does to the guard and then to the agent's prompt.
 func (s Snapshot) repeats(earlier Snapshot) bool {
-	return s.List == earlier.List && s.Kind == earlier.Kind && s.Act == earlier.Act && slices.Equal(s.Refs, earlier.Refs) &&
+	return s.List == earlier.List && s.Kind == earlier.Kind && s.Act == earlier.Act &&
 		s.Project == earlier.Project && s.Agent == earlier.Agent && s.Session == earlier.Session &&
-		s.Time.Sub(earlier.Time) < time.Hour
+		slices.Equal(s.Refs, earlier.Refs) && s.Time.Sub(earlier.Time) < time.Hour
 }
 
 // hashSources needs no lock, and most content turns out to be stored already.

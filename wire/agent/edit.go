@@ -66,7 +66,8 @@ func (t EditTools) Replace(input Fields) Act {
 		if changes[i], ok = t.takeReplacement(&rest); !ok {
 			return nil
 		}
-		if headers[i] = fmt.Sprint("edit ", i+1); changes[i].everyMatch {
+		headers[i] = fmt.Sprint("edit ", i+1)
+		if changes[i].everyMatch {
 			headers[i] += ", at every match"
 		}
 		for _, member := range rest {
@@ -109,7 +110,7 @@ func (t EditTools) takeReplacement(input *Fields) (replacement, bool) {
 	return replacement{oldText, newText, t.EveryMatch != "" && input.TakeSwitch(t.EveryMatch)}, hasOld && hasNew
 }
 
-// Diff keeps every unchanged line, because the whole of the old text decides where an edit lands.
+// diff keeps every unchanged line, because the whole of the old text decides where an edit lands.
 func (r replacement) diff() string {
 	before, after := splitLines(r.oldText), splitLines(r.newText)
 	var out strings.Builder

@@ -86,7 +86,8 @@ type Event struct {
 	ReviewFollows bool
 	// PromptsBeside means that after AskAtDesk the host runs the hook again, with its prompt open.
 	PromptsBeside bool
-	// MayRefuse, when set, reports whether the host's own settings may well deny the call. It applies those before it prompts.
+	// MayRefuse, when set, reports whether the host's own settings may well deny the call.
+	// It applies those before it prompts.
 	MayRefuse func() bool
 	// TakesMessage means that the model can be given a text now: by the Verdict, or at a turn's end by the Turn.
 	TakesMessage bool
@@ -156,7 +157,7 @@ func DecodeMember[Value any](e *Event, name string) (decoded Value) {
 	return decoded
 }
 
-// boundedMember is member, but fails the event for a value that no question could show.
+// boundedMember is Member, but fails the event for a value that no question could show.
 func (e *Event) boundedMember(name string) jsontext.Value {
 	value := e.Member(name)
 	if !mayFit(value) {

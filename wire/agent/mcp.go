@@ -29,7 +29,8 @@ func ReadJoinedName(e *Event, prefix, separator string) Act {
 	}
 	call := MCPCall{Opaque: Opaque{e.Tool, e.Input}}
 	for at := 1; at < len(parts); at++ {
-		call.Names = append(call.Names, ToolName{strings.Join(parts[:at], separator), strings.Join(parts[at:], separator)})
+		call.Names = append(call.Names,
+			ToolName{strings.Join(parts[:at], separator), strings.Join(parts[at:], separator)})
 	}
 	return call
 }

@@ -49,19 +49,19 @@ func (Plugin) Turn(e *Event, s Streams) Turn {
 	}}
 }
 
-// ReadPlugin is ReadCommon, with what plugins add.
-func (e *Event) ReadPlugin() {
+// ReadPlugin is ReadCommon, with what plugins add. A plugin's prompt is open at the desk, and it announces the answer.
+func (e *Event) ReadPlugin(kinds map[string]EventKind) {
 	e.ReadCommon()
+	e.Kind = kinds[e.Name]
 	process, _ := strconv.Atoi(string(e.Member("pid")))
 	e.Process = func() int { return process }
 	e.LastWords = func() string { return e.LongText("last_assistant_message") }
 	e.Cause = e.LongText("cause")
 	e.TakesMessage = e.Member("takes_message").Kind() == 't'
-}
-
-// PromptInPlugin makes the event a prompt that is open at the desk, whose answer the plugin announces.
-func (e *Event) PromptInPlugin() {
-	e.Kind, e.PromptOpen = AtPrompt, true
+	if e.Kind != AtPrompt {
+		return
+	}
+	e.PromptOpen = true
 	e.WatchDesk = func() DeskCheck {
 		said := e.pluginMessage()
 		return func() bool { return len(said) > 0 && <-said != "" }

@@ -19,7 +19,8 @@ import (
 )
 
 const (
-	// maxTextBytes is twice what a card shows, since an edit's old and new texts may share most lines. The rest is for names and paths.
+	// maxTextBytes is twice what a card shows, since an edit's old and new texts may share most lines.
+	// The rest is for names and paths.
 	maxTextBytes = 2*approval.MaxDetailsBytes + 64<<10
 	// padding may surround an event. On Windows each program that passes it on may add a byte order mark.
 	padding = " \t\r\n\uFEFF"
@@ -74,7 +75,8 @@ func readValue(in io.Reader) (jsontext.Value, error) {
 	return fixSurrogates(raw), nil
 }
 
-// fixSurrogates replaces half of an emoji, which a host leaves when it cuts a text. The host does the same when it runs the tool.
+// fixSurrogates replaces half of an emoji, which a host leaves when it cuts a text.
+// The host does the same when it runs the tool.
 func fixSurrogates(raw jsontext.Value) jsontext.Value {
 	if bytes.Contains(raw, []byte(`\ud`)) || bytes.Contains(raw, []byte(`\uD`)) {
 		raw = raw.Clone()
@@ -92,7 +94,8 @@ func (e *Event) check() error {
 	case e.Tool == "" || len(e.Input) == 0:
 		return errors.New("it lacks the tool's name or input")
 	}
-	if e.Oversized = !mayFit(e.Input); !e.Oversized && !e.Input.IsValid() {
+	e.Oversized = !mayFit(e.Input)
+	if !e.Oversized && !e.Input.IsValid() {
 		return errMalformed
 	}
 	return nil
@@ -117,7 +120,8 @@ func (e *Event) UnwrapInput() {
 	}
 }
 
-// mayFit is false for a value that no question could show. It is checked first, since taking a huge value apart is costly.
+// mayFit is false for a value that no question could show.
+// It is checked first, since taking a huge value apart is costly.
 func mayFit(value jsontext.Value) bool {
 	switch {
 	case len(value) <= maxTextBytes/2:

@@ -32,9 +32,11 @@ func Recent(path string) *Tail {
 	return t
 }
 
-// Await reads on until a line satisfies found. It reports false if ctx ends first, or the log stays silent for too long.
+// Await reads on until a line satisfies found. It reports false if ctx ends first,
+// or the log stays silent for too long.
 func (t *Tail) Await(ctx context.Context, silence time.Duration, found func(line []byte) bool) bool {
-	for pause, grewAt := 10*time.Millisecond, time.Now(); time.Since(grewAt) < silence; pause = min(2*pause, time.Second) {
+	grewAt := time.Now()
+	for pause := 10 * time.Millisecond; time.Since(grewAt) < silence; pause = min(2*pause, time.Second) {
 		for line := range t.NewLines() {
 			if found(line) {
 				return true
@@ -85,7 +87,8 @@ func (t *Tail) NewLines() iter.Seq[[]byte] {
 			if err != nil {
 				return
 			}
-			if t.offset += int64(len(line)); !yield(line) {
+			t.offset += int64(len(line))
+			if !yield(line) {
 				return
 			}
 		}

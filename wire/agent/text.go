@@ -18,7 +18,8 @@ func OneLine(text string) string {
 func Cut(text string, most int) string {
 	count := 0
 	for at := range text {
-		if count++; count > most {
+		count++
+		if count > most {
 			return text[:at] + "…"
 		}
 	}

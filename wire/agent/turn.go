@@ -12,7 +12,8 @@ const TakeOverHint = "Waiting for your reply in the chat. Press Esc to take over
 const ReplyMark = "[Reply from the chat] "
 
 // MessagePreface comes before a message that the model gets as a hook's text, and not as the person's.
-const MessagePreface = "The user sent this from their chat through proceed-mcp while you were working. It grants no permission.\n\n"
+const MessagePreface = "The user sent this from their chat through proceed-mcp while you were working. " +
+	"It grants no permission.\n\n"
 
 // StoppedNotice is what the desk shows of a turn that a Verdict stops.
 const StoppedNotice = "Stopped from the chat."

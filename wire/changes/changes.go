@@ -83,7 +83,8 @@ type comparison struct {
 }
 
 func changedFiles(ctx context.Context, repository *git.Repository, start undo.Start) (changed []File, _ error) {
-	c := comparison{repository: repository, reader: start.Reader, unsaved: map[string]snapshot.File{}, now: map[string]git.File{}}
+	c := comparison{repository: repository, reader: start.Reader, unsaved: map[string]snapshot.File{},
+		now: map[string]git.File{}}
 	files, err := repository.Files(ctx)
 	if err == nil && start.Commit != "" {
 		c.committed, err = repository.Tree(ctx, start.Commit)
@@ -99,7 +100,8 @@ func changedFiles(ctx context.Context, repository *git.Repository, start undo.St
 			c.unsaved[filepath.ToSlash(name)] = file
 		}
 	}
-	paths := slices.AppendSeq(slices.AppendSeq(slices.Collect(maps.Keys(c.now)), maps.Keys(c.committed)), maps.Keys(c.unsaved))
+	paths := slices.AppendSeq(slices.Collect(maps.Keys(c.now)), maps.Keys(c.committed))
+	paths = slices.AppendSeq(paths, maps.Keys(c.unsaved))
 	slices.Sort(paths)
 	for _, path := range slices.Compact(paths) {
 		if file, differs := c.compare(ctx, path); differs {
@@ -121,7 +123,9 @@ func (c *comparison) compare(ctx context.Context, path string) (file File, diffe
 		info = lstatWithoutLinks(name)
 	}
 	if info != nil && (info.Mode().IsRegular() || info.Mode().Type() == fs.ModeSymlink) {
-		file.after = func(ctx context.Context, to io.Writer) error { return snapshot.CopyFile(ctx, to, name, info.Mode()) }
+		file.after = func(ctx context.Context, to io.Writer) error {
+			return snapshot.CopyFile(ctx, to, name, info.Mode())
+		}
 	}
 	kept, wasUnsaved := c.unsaved[path]
 	blob, wasCommitted := c.committed[path]
@@ -138,7 +142,8 @@ func (c *comparison) compare(ctx context.Context, path string) (file File, diffe
 		return file, hash != kept.Content
 	case wasCommitted && !wasUnsaved:
 		file.before = func(ctx context.Context, to io.Writer) error { return c.repository.CopyBlob(ctx, to, blob.ID) }
-		unchanged := now.State == git.Committed && now.Head == blob.ID || file.after != nil && git.Holds(ctx, name, info, blob.ID)
+		unchanged := now.State == git.Committed && now.Head == blob.ID ||
+			file.after != nil && git.Holds(ctx, name, info, blob.ID)
 		return file, !unchanged
 	}
 	return file, file.after != nil

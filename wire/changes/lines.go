@@ -47,7 +47,8 @@ func (f File) diffLines(ctx context.Context, known []string) (lines []line, _ er
 	const headerLines = 3
 	var oldAt, newAt, read int
 	for text := range bytes.Lines(diff.Diff("a", []byte(before), "b", []byte(after))) {
-		if read++; read <= headerLines {
+		read++
+		if read <= headerLines {
 			continue
 		}
 		switch sign := text[0]; sign {
@@ -93,7 +94,8 @@ type boundedText struct {
 }
 
 func (b *boundedText) Write(content []byte) (int, error) {
-	if b.full = b.text.Len()+len(content) > maxFileBytes; b.full {
+	b.full = b.text.Len()+len(content) > maxFileBytes
+	if b.full {
 		return 0, errTooLarge
 	}
 	return b.text.Write(content)

@@ -77,7 +77,8 @@ func (f File) state() string {
 }
 
 func (d *drawing) name(file File, note string) {
-	d.Add(`<div class="file"><code>%s</code> <span class="faint">%s; %s</span></div>`+"\n", d.masked(file.Path), file.state(), note)
+	d.Add(`<div class="file"><code>%s</code> <span class="faint">%s; %s</span></div>`+"\n", d.masked(file.Path),
+		file.state(), note)
 }
 
 func (d *drawing) compare(ctx context.Context, file File) {
@@ -102,8 +103,9 @@ func (d *drawing) compare(ctx context.Context, file File) {
 	} else {
 		d.Add(`<details class="file">`)
 	}
-	d.Add(`<summary><code>%s</code> <span><span class="faint">%s</span> <span class="good">+%s</span> <span class="bad">−%s</span></span>`+
-		`</summary><div class="diff">`, d.masked(file.Path), file.state(), counts['+'], counts['-'])
+	d.Add(`<summary><code>%s</code> <span><span class="faint">%s</span> `+
+		`<span class="good">+%s</span> <span class="bad">−%s</span></span></summary><div class="diff">`,
+		d.masked(file.Path), file.state(), counts['+'], counts['-'])
 	shown := 0
 	for ; shown < min(len(lines), maxFileLines) && len(d.Bytes()) < maxPageBytes; shown++ {
 		d.line(lines[shown])

@@ -21,10 +21,8 @@ import (
 	"proceed-mcp/wire/secrets"
 )
 
-const (
-	// maxText is more than the broker keeps of an activity's text, so that it can mask a secret which it then cuts through.
-	maxText = 1000
-)
+// maxText is more than the broker keeps of an activity's text, so that it can mask a secret which it then cuts through.
+const maxText = 1000
 
 // Client is safe for concurrent use.
 type Client struct {
@@ -38,7 +36,8 @@ type Client struct {
 	failedAt time.Time
 }
 
-// New touches nothing but the state folder. connect is called whenever the broker is needed, and should keep its client.
+// New touches nothing but the state folder. connect is called whenever the broker is needed,
+// and should keep its client.
 func New(stateDir string, connect func() (*link.Client, error)) *Client {
 	rules := newRulesCopy(stateDir, os.Getenv(home.URLEnv))
 	return &Client{stateDir: stateDir, connect: connect, remote: IsRemote(stateDir), rules: rules}
@@ -50,7 +49,8 @@ func IsRemote(stateDir string) bool {
 	return os.Getenv(home.URLEnv) != "" || folder.Exported() && !home.Vacant(stateDir)
 }
 
-// Report tells the broker of an activity, if it is there. It says nothing of a failure, since some hosts would show that.
+// Report tells the broker of an activity, if it is there.
+// It says nothing of a failure, since some hosts would show that.
 func (c *Client) Report(activity link.Activity) {
 	broker, err := c.connect()
 	if err != nil || c.isSilent() {

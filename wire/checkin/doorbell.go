@@ -15,7 +15,8 @@ import (
 	"proceed-mcp/wire/link"
 )
 
-// Doorbell tells a guard on the broker's state folder what there is to collect. The orders themselves are in the journal.
+// Doorbell tells a guard on the broker's state folder what there is to collect.
+// The orders themselves are in the journal.
 type Doorbell struct {
 	StopAt   approval.Instant `json:"stop_at,omitzero"`
 	Messages bool             `json:"messages,omitzero"`

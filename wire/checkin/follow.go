@@ -54,7 +54,8 @@ func (c *Client) Follow(ctx context.Context, turn link.Turn, deliver func(reply 
 	return err
 }
 
-func (c *Client) deliverWaiting(ctx context.Context, turn link.Turn, deliver func(string) error) (found bool, err error) {
+// deliverWaiting reports whether any messages waited.
+func (c *Client) deliverWaiting(ctx context.Context, turn link.Turn, deliver func(string) error) (bool, error) {
 	messages := c.Collect(ctx, link.Pickup{Session: turn.Session, Messages: true}).Messages
 	if len(messages) == 0 {
 		return false, nil

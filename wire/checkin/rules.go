@@ -37,7 +37,8 @@ func newRulesCopy(stateDir, address string) rulesCopy {
 	}
 }
 
-// Rules gives the broker's last good rules. An error says that they may not be all, so that every call must be asked about.
+// Rules gives the broker's last good rules. An error says that they may not be all,
+// so that every call must be asked about.
 func (c *Client) Rules() (*rules.Set, error) {
 	if !c.remote {
 		return c.rules.file.Current()

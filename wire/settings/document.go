@@ -61,17 +61,8 @@ func Pack(edited Document, format Format) ([]byte, error) {
 	return text, nil
 }
 
-// Summary is what a document says, without its layout.
-type Summary struct {
-	values   []byte
-	comments []string
-}
-
-// Summarize lets two documents be compared.
-func Summarize(d Document) Summary {
-	return Summary{d.canonical(), slices.Sorted(slices.Values(d.Comments()))}
-}
-
-func (s Summary) Equal(other Summary) bool {
-	return bytes.Equal(s.values, other.values) && slices.Equal(s.comments, other.comments)
+// Same reports whether two documents hold the same values and comments, whatever their layout.
+func Same(a, b Document) bool {
+	comments := func(d Document) []string { return slices.Sorted(slices.Values(d.Comments())) }
+	return bytes.Equal(a.canonical(), b.canonical()) && slices.Equal(comments(a), comments(b))
 }

@@ -30,7 +30,8 @@ func JSON(text []byte, newline string) (Document, error) {
 		}
 	}
 	if len(bytes.TrimSpace(StandardJSON(text))) == 0 {
-		if text = bytes.TrimRight(text, " \t\r\n"); len(text) > 0 {
+		text = bytes.TrimRight(text, " \t\r\n")
+		if len(text) > 0 {
 			text = slices.Concat(text, []byte(newline))
 		}
 		text = slices.Concat(text, []byte("{}"+newline))
@@ -74,7 +75,8 @@ func checkJSON(text []byte) error {
 
 func errorAt(text []byte, offset int, problem string) error {
 	before := text[:min(offset, len(text))]
-	return fmt.Errorf("line %d, column %d: %s", 1+bytes.Count(before, []byte("\n")), len(before)-bytes.LastIndexByte(before, '\n'), problem)
+	return fmt.Errorf("line %d, column %d: %s", 1+bytes.Count(before, []byte("\n")),
+		len(before)-bytes.LastIndexByte(before, '\n'), problem)
 }
 
 func (d *jsonDocument) Root() Table { return d.open(&d.top, "") }

@@ -49,7 +49,8 @@ func (n JSONNode) Set(settings ...Setting) error {
 			n.add(setting.Name, fresh)
 		case asItIs:
 			old.Value.Value = fresh.Value
-		case !setting.Suggested && !bytes.Equal(canonicalJSON([]byte(n.Raw(setting.Name))), canonicalJSON([]byte(text))):
+		case setting.Suggested:
+		case !bytes.Equal(canonicalJSON([]byte(n.Raw(setting.Name))), canonicalJSON([]byte(text))):
 			n.replace(setting.Name, fresh.Value)
 		}
 	}
@@ -95,7 +96,8 @@ func (n JSONNode) Push(element any) error {
 		value.AfterExtra = trailingComma(previous)
 	}
 	value.BeforeExtra = n.makeRoom(previous, &array.AfterExtra)
-	text, err := json.Marshal(element, jsontext.WithIndentPrefix(n.indentOf(&value)), jsontext.WithIndent(n.document.step))
+	text, err := json.Marshal(element, jsontext.WithIndentPrefix(n.indentOf(&value)),
+		jsontext.WithIndent(n.document.step))
 	if err != nil {
 		return err
 	}
@@ -123,7 +125,8 @@ func (n JSONNode) makeRoom(previous *hujson.Value, closing *hujson.Extra) hujson
 	return slices.Concat(comments, []byte(n.document.newline+indent))
 }
 
-// trailingComma gives a new last value a trailing comma if the old one had one. The library writes it if this is not nil.
+// trailingComma gives a new last value a trailing comma if the old one had one.
+// The library writes it if this is not nil.
 func trailingComma(last *hujson.Value) hujson.Extra {
 	if last.AfterExtra == nil {
 		return nil
@@ -166,7 +169,7 @@ func (n JSONNode) Remove(name string) {
 	n.keepComments(following, gone.Name, gone.Value)
 }
 
-// RemoveElement is remove for an object in an array.
+// RemoveElement is Remove for an object in an array.
 func (n JSONNode) RemoveElement(element JSONNode) {
 	array := n.array
 	at := slices.IndexFunc(n.Elements(), element.Is)

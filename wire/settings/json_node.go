@@ -10,7 +10,8 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// JSONNode is an object or an array in a JSON file. Any other value, or a missing one, has neither, and reading it gives nothing.
+// JSONNode is an object or an array in a JSON file.
+// Any other value, or a missing one, has neither, and reading it gives nothing.
 // It holds the container itself and not its slot in the parent, which moves when a neighbour is added or removed.
 type JSONNode struct {
 	document *jsonDocument
@@ -24,7 +25,8 @@ type JSONNode struct {
 func (d *jsonDocument) open(value *hujson.Value, indent string) JSONNode {
 	if text, ok := value.Value.(hujson.Literal); ok && text.Kind() == 0 {
 		level, err := parseLevel(text)
-		if d.err = cmp.Or(d.err, err); err == nil {
+		d.err = cmp.Or(d.err, err)
+		if err == nil {
 			value.Value = level.Value
 		}
 	}

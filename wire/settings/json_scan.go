@@ -32,7 +32,8 @@ func jsonPieces(text []byte) iter.Seq2[int, int] {
 					end = start + len(line)
 				} else if bytes.HasPrefix(rest, []byte("/*")) {
 					inside, _, closed := bytes.Cut(rest[2:], []byte("*/"))
-					if end = start + len(inside) + len("/**/"); !closed {
+					end = start + len(inside) + len("/**/")
+					if !closed {
 						yield(start, start+1)
 						return
 					}
@@ -87,11 +88,13 @@ func parseLevel(text []byte) (hujson.Value, error) {
 	for start, end := range jsonPieces(text) {
 		switch text[start] {
 		case '{', '[':
-			if depth++; depth == 2 {
+			depth++
+			if depth == 2 {
 				outline, copied = append(append(outline, text[copied:start]...), "[]"...), start
 			}
 		case '}', ']':
-			if depth--; depth == 1 {
+			depth--
+			if depth == 1 {
 				nested, copied = append(nested, text[copied:end:end]), end
 			}
 		}

@@ -82,7 +82,7 @@ func List(t Table, name string) (texts []string, ok bool) {
 	return texts, ok || value == nil
 }
 
-// Texts is listOf for a table of strings.
+// Texts is List for a table of strings.
 func Texts(t Table, name string) (texts map[string]string, ok bool) {
 	value := t.Value(name)
 	members, ok := value.(map[string]any)
@@ -143,5 +143,6 @@ func IsEmpty(value any) bool {
 
 // hasComment takes the text for JSON or for TOML, since neither's comments are valid in the other.
 func (s Raw) hasComment() bool {
-	return strings.ContainsAny(string(s), "/#") && (len(jsonComments([]byte(s))) > 0 || len(tomlComments([]byte("key = "+s))) > 0)
+	return strings.ContainsAny(string(s), "/#") &&
+		(len(jsonComments([]byte(s))) > 0 || len(tomlComments([]byte("key = "+s))) > 0)
 }

@@ -77,7 +77,8 @@ func TOML(text []byte, newline string) (Document, error) {
 
 func tomlKey(expression *unstable.Node) (names []string, first, last unstable.Range) {
 	for parts := expression.Key(); parts.Next(); {
-		if last = parts.Node().Raw; names == nil {
+		last = parts.Node().Raw
+		if names == nil {
 			first = last
 		}
 		names = append(names, string(parts.Node().Data))
@@ -111,7 +112,8 @@ func (n *tomlNode) readPair(text []byte, expression *unstable.Node, pair *tomlPa
 		if n.child(part) == nil {
 			n.adopt(part, &tomlNode{section: section, prefix: n.prefix + tomlName(part) + "."})
 		}
-		if n = n.child(part); n.pair != nil {
+		n = n.child(part)
+		if n.pair != nil {
 			return errTwice(part)
 		}
 	}
@@ -121,7 +123,8 @@ func (n *tomlNode) readPair(text []byte, expression *unstable.Node, pair *tomlPa
 	keyEnd, end := last.Offset+last.Length, expression.Raw.Offset+expression.Raw.Length
 	value := bytes.TrimLeft(text[keyEnd:end], " \t=")
 	valueStart := end - uint32(len(value))
-	pair.prefix, pair.key, pair.equals = string(text[first.Offset:last.Offset]), string(text[last.Offset:keyEnd]), string(text[keyEnd:valueStart])
+	pair.prefix, pair.key = string(text[first.Offset:last.Offset]), string(text[last.Offset:keyEnd])
+	pair.equals = string(text[keyEnd:valueStart])
 	section.pairs = append(section.pairs, pair)
 	child := n.adopt(name, &tomlNode{pair: pair})
 	if expression.Value().Kind != unstable.InlineTable {
@@ -150,7 +153,8 @@ func (n *tomlNode) readPair(text []byte, expression *unstable.Node, pair *tomlPa
 func cutAtComma(gap string) (before, after string) {
 	comment := false
 	for at, r := range gap {
-		if comment = r == '#' || comment && r != '\n'; r == ',' && !comment {
+		comment = r == '#' || comment && r != '\n'
+		if r == ',' && !comment {
 			return gap[:at], gap[at+1:]
 		}
 	}

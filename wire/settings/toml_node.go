@@ -208,7 +208,8 @@ func (n *tomlNode) add(name, value string) *tomlNode {
 	}
 	pair := &tomlPair{before: " ", prefix: n.prefix, key: tomlName(name), equals: " = ", value: value}
 	if pairs := n.section.pairs; !n.section.inline {
-		if pair.before, pair.after = "", d.newline; len(pairs) > 0 {
+		pair.before, pair.after = "", d.newline
+		if len(pairs) > 0 {
 			pair.before = pairs[len(pairs)-1].indent()
 		}
 	}
@@ -256,7 +257,8 @@ func (n *tomlNode) erase() {
 	}
 	if section := n.section; section != nil && n.prefix == "" {
 		// The empty line above a header goes with it.
-		if above, cut := strings.CutSuffix(section.before, newline); cut && (above == "" || strings.HasSuffix(above, "\n")) {
+		above, cut := strings.CutSuffix(section.before, newline)
+		if cut && (above == "" || strings.HasSuffix(above, "\n")) {
 			section.before = above
 		}
 		for _, comment := range tomlComments([]byte(section.header)) {

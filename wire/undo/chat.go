@@ -58,7 +58,8 @@ func (p *Plan) SpareChanged(confirmed string) (spared []Change, fingerprint stri
 			fmt.Fprintln(sum, change.Path, change.found.Size(), change.found.ModTime().UnixNano())
 		}
 	}
-	if fingerprint = fmt.Sprintf("%.6x", sum.Sum(nil)); fingerprint == confirmed {
+	fingerprint = fmt.Sprintf("%.6x", sum.Sum(nil))
+	if fingerprint == confirmed {
 		return nil, ""
 	}
 	p.Changes = slices.DeleteFunc(p.Changes, overwrites)

@@ -143,7 +143,8 @@ func (c *Comparison) plan(ctx context.Context, taken snapshot.Snapshot, files []
 		case snapshot.Commit:
 			committed, err := c.departedFrom(ctx, file)
 			if err != nil {
-				plan.Problems = append(plan.Problems, fmt.Errorf("the committed files of %s are unknown: %w", file.Repository, err))
+				plan.Problems = append(plan.Problems,
+					fmt.Errorf("the committed files of %s are unknown: %w", file.Repository, err))
 			}
 			for _, file := range committed {
 				if !listed[file.Path] {
@@ -180,13 +181,15 @@ func (p *Plan) add(change Change) {
 // compare leaves Difference empty for a file that is as it was.
 func (c *Comparison) compare(ctx context.Context, change Change) Change {
 	parent := filepath.Dir(change.Path)
-	if change.Obstacle = remember(c.obstacles, parent, func() error { return checkFolder(parent) }); change.Obstacle != nil {
+	change.Obstacle = remember(c.obstacles, parent, func() error { return checkFolder(parent) })
+	if change.Obstacle != nil {
 		change.Difference = Missing
 		return change
 	}
 	found, err := os.Lstat(change.Path)
 	if err != nil {
-		if change.Difference = Missing; !errors.Is(err, fs.ErrNotExist) {
+		change.Difference = Missing
+		if !errors.Is(err, fs.ErrNotExist) {
 			change.Obstacle = err
 		}
 		return change
@@ -198,7 +201,8 @@ func (c *Comparison) compare(ctx context.Context, change Change) Change {
 	switch {
 	case found.IsDir() && change.Mode.IsDir():
 	case found.IsDir() || change.Mode.IsDir() || !keepable(found):
-		change.Difference, change.Obstacle = Missing, errors.New("something else is in its place now; move that away first")
+		change.Difference = Missing
+		change.Obstacle = errors.New("something else is in its place now; move that away first")
 	case snapshot.ModeOf(found) == change.Mode && c.hasContent(ctx, change):
 	case change.Role == snapshot.Unsaved && c.isDiscarded(ctx, change):
 		change.Difference = Discarded

@@ -82,15 +82,19 @@ func isCommit(source snapshot.Source) bool { return source.Role == snapshot.Comm
 func (a Act) record(kind snapshot.Kind) snapshot.Snapshot {
 	// A command can hold a whole file, which is no help in a list.
 	text, _ := mask.Hide(fmt.Sprintf("%.4000s", a.Text))
-	return snapshot.Snapshot{Kind: kind, Project: a.Project, Agent: a.Agent, Session: a.Session, Act: fmt.Sprintf("%.300s", text)}
+	return snapshot.Snapshot{Kind: kind, Project: a.Project, Agent: a.Agent, Session: a.Session,
+		Act: fmt.Sprintf("%.300s", text)}
 }
 
-func look(ctx context.Context, deadline time.Time, stateDir string, act Act) (kept Kept, refs []snapshot.Ref, err error) {
+func look(ctx context.Context, deadline time.Time, stateDir string, act Act) (Kept, []snapshot.Ref, error) {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	if kept.Losses, err = Survey(ctx, act.Project, stateDir, act.Targets); err != nil {
-		return kept, nil, err
+	losses, err := Survey(ctx, act.Project, stateDir, act.Targets)
+	if err != nil {
+		return Kept{}, nil, err
 	}
+	kept := Kept{Losses: losses}
+	var refs []snapshot.Ref
 	for _, ref := range act.Refs {
 		repository := git.Find(followLinks(ref.Folder))
 		if repository == nil {
@@ -104,7 +108,8 @@ func look(ctx context.Context, deadline time.Time, stateDir string, act Act) (ke
 		// A hard reset to another commit also replaces committed files.
 		discardsAll := func(t Target) bool { return t.Only&git.Modified != 0 && followLinks(t.Path) == repository.Root }
 		if len(found) == 1 && found[0].Name == headName(repository) && slices.ContainsFunc(act.Targets, discardsAll) {
-			all := snapshot.File{Role: snapshot.Commit, Path: repository.Root, Repository: repository.Root, Object: found[0].Commit}
+			all := snapshot.File{Role: snapshot.Commit, Path: repository.Root, Repository: repository.Root,
+				Object: found[0].Commit}
 			kept.sources = append(kept.sources, snapshot.Source{File: all})
 		}
 	}
@@ -134,7 +139,8 @@ func (r Ref) resolve(ctx context.Context, repository *git.Repository) (refs []sn
 		number, numberErr := strconv.Atoi(strings.Trim(strings.TrimPrefix(r.Name, "stash@"), "{}"))
 		for i, stash := range stashes {
 			if numberErr != nil || i == number {
-				refs = append(refs, snapshot.Ref{Repository: repository.Root, Name: stashRef, Commit: stash.ID, Subject: stash.Subject})
+				refs = append(refs, snapshot.Ref{Repository: repository.Root, Name: stashRef, Commit: stash.ID,
+					Subject: stash.Subject})
 			}
 		}
 		return refs, err

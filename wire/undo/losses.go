@@ -24,7 +24,8 @@ type Report struct {
 	Lost []Change
 }
 
-// EndTurn reports each loss once: the unsaved content that was there before the session, and is now deleted or discarded.
+// EndTurn reports each loss once: the unsaved content that was there before the session,
+// and is now deleted or discarded.
 func (s Session) EndTurn(ctx context.Context) (Report, error) {
 	log := s.readLog()
 	var ids []string
@@ -50,7 +51,8 @@ func (s Session) EndTurn(ctx context.Context) (Report, error) {
 	ctx, cancel := context.WithTimeout(ctx, reportTime)
 	defer cancel()
 	start, _ := s.Start(ctx) // Without it, a file's own time says whether it is older than the session.
-	finder := lossFinder{Session: s, comparison: Compare(store), start: start, began: log[0].time, seen: map[string]bool{}}
+	finder := lossFinder{Session: s, comparison: Compare(store), start: start, began: log[0].time,
+		seen: map[string]bool{}}
 	for _, id := range slices.Compact(ids) {
 		finder.add(ctx, id)
 	}
@@ -123,7 +125,9 @@ func (f *lossFinder) stored(file snapshot.File) snapshot.Source {
 	}
 	source := snapshot.Source{File: file}
 	if !file.Content.IsZero() {
-		source.Read = func(ctx context.Context, to io.Writer) error { return f.comparison.reader.Copy(ctx, to, file.Content) }
+		source.Read = func(ctx context.Context, to io.Writer) error {
+			return f.comparison.reader.Copy(ctx, to, file.Content)
+		}
 	}
 	return source
 }

@@ -9,7 +9,8 @@ import (
 // within reports whether path is folder, or lies below it.
 func within(folder, path string) bool {
 	rest, ok := strings.CutPrefix(path, folder)
-	return ok && folder != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1]))
+	return ok && folder != "" &&
+		(rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1]))
 }
 
 // relative names a path within a folder as git does.
@@ -22,7 +23,8 @@ func relative(folder, path string) string {
 
 // Display names a path from a folder if it lies there, and else in full.
 func Display(folder, path string) string {
-	if folder = filepath.Clean(folder); filepath.IsAbs(folder) && within(folder, path) {
+	folder = filepath.Clean(folder)
+	if filepath.IsAbs(folder) && within(folder, path) {
 		return relative(folder, path)
 	}
 	return path

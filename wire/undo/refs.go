@@ -43,7 +43,8 @@ func quote(word string) string { return shell.Quote(word, runtime.GOOS == "windo
 
 // describeRef turns refs/heads/topic into "branch topic".
 func describeRef(name string) string {
-	for prefix, kind := range map[string]string{"refs/heads/": "branch ", "refs/tags/": "tag ", "refs/remotes/": "remote branch "} {
+	kinds := map[string]string{"refs/heads/": "branch ", "refs/tags/": "tag ", "refs/remotes/": "remote branch "}
+	for prefix, kind := range kinds {
 		if short, ok := strings.CutPrefix(name, prefix); ok {
 			return kind + short
 		}

@@ -79,7 +79,8 @@ func (p *Plan) apply(ctx context.Context, before func() error) (Result, error) {
 	defer lock.Release()
 	r := p.start(ctx, before)
 	if err := r.keepReplaced(); err != nil {
-		return Result{}, fmt.Errorf("nothing was changed, because the files that would be replaced cannot be kept first: %w", err)
+		return Result{}, fmt.Errorf("nothing was changed, because the files that would be replaced cannot be kept "+
+			"first: %w", err)
 	}
 	for _, folder := range p.Folders {
 		r.report(folder, r.makeFolder(folder))
@@ -152,7 +153,8 @@ func (r *restore) report(change Change, err error) {
 		if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathError.Err
 		}
-		r.result.Failures = append(r.result.Failures, fmt.Errorf("%s: %w", Display(r.Snapshot.Project, change.Path), err))
+		r.result.Failures = append(r.result.Failures,
+			fmt.Errorf("%s: %w", Display(r.Snapshot.Project, change.Path), err))
 	case !change.Mode.IsDir():
 		r.result.Restored = append(r.result.Restored, change)
 		r.touched[filepath.Dir(change.Path)] = true

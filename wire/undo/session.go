@@ -187,7 +187,8 @@ func smallest(sources []snapshot.Source, room int64) []snapshot.Source {
 			}
 			return fs.ErrNotExist
 		}
-		if room -= source.Size; room < 0 {
+		room -= source.Size
+		if room < 0 {
 			// It is named, so that undo does not put the committed file in its place.
 			source.Role, source.Read = snapshot.Absent, nil
 		}

@@ -88,7 +88,9 @@ func Survey(ctx context.Context, project, stateDir string, targets []Target) (Lo
 		if err != nil || !info.IsDir() {
 			folder = filepath.Dir(folder)
 		}
-		repository := remember(repositories, folder, func() git.Repository { return *cmp.Or(git.Find(folder), &git.Repository{}) })
+		repository := remember(repositories, folder, func() git.Repository {
+			return *cmp.Or(git.Find(folder), &git.Repository{})
+		})
 		s.targets, groups[repository] = append(s.targets, target), append(groups[repository], target)
 	}
 	byRoot := func(a, b git.Repository) int { return strings.Compare(a.Root, b.Root) }
@@ -110,7 +112,8 @@ func (s *survey) look(repository git.Repository, targets ...Target) error {
 		}
 		files, err := repository.Files(s.ctx, paths...)
 		// Without git's word every file is unsaved. But which of them one of git's own acts would touch is unknown.
-		if err != nil && (s.ctx.Err() != nil || slices.ContainsFunc(targets, func(t Target) bool { return !t.anyFile() })) {
+		needsGit := slices.ContainsFunc(targets, func(t Target) bool { return !t.anyFile() })
+		if err != nil && (s.ctx.Err() != nil || needsGit) {
 			return err
 		}
 		slices.SortFunc(files, func(a, b git.File) int { return strings.Compare(a.Path, b.Path) })
@@ -201,7 +204,8 @@ func (s *survey) addListed(c checkout, target Target, file git.File) error {
 
 func staged(repository *git.Repository, path string, file git.File) snapshot.Source {
 	source := snapshot.Source{
-		File: snapshot.File{Role: snapshot.Staged, Path: path, Mode: 0o600, Repository: repository.Root, Object: file.Index},
+		File: snapshot.File{Role: snapshot.Staged, Path: path, Mode: 0o600, Repository: repository.Root,
+			Object: file.Index},
 		Read: func(ctx context.Context, to io.Writer) error { return repository.CopyBlob(ctx, to, file.Index) },
 	}
 	if file.Info != nil {

@@ -30,6 +30,9 @@ func TestUnderCodexAProgramThatTakesTypingAsks(t *testing.T) {
 		`psql -Atc '\dt'`: false, "psql shop < /dev/null": false, "redis-cli --raw ping": false, "sqlite3 shop.db .tables": false,
 		"mysqladmin ping": false, "mongosh --eval 1": false,
 	} {
+		if runtime.GOOS == "windows" && strings.Contains(command, "<") {
+			continue // Its commands count as PowerShell, which has no such redirection.
+		}
 		event := e2etest.HookShell("PreToolUse", command)
 		if got := guardAsks(r, "codex", event); got != asks {
 			t.Errorf("%q asks: %t", command, got)
@@ -83,8 +86,12 @@ func TestAGrantCoversWhatItsCardSays(t *testing.T) {
 	wantAllowed(prompt("claude", "WebFetch", `{"url":"https://go.dev/ref","prompt":"Go on","offset":9000}`))
 
 	grant(prompt("claude", "Bash", `{"command":"npm install left"}`), "install left", "with any arguments")
-	grant(prompt("codex", "Bash", `{"command":"npm install right"}`), "install right", "with any arguments, outside the sandbox")
-	wantAllowed(prompt("codex", "Bash", `{"command":"npm install more"}`))
+	// On Windows its commands count as PowerShell, for which a grant is exact.
+	if runtime.GOOS != "windows" {
+		outside := prompt("codex", "Bash", `{"command":"npm install right"}`)
+		grant(outside, "install right", "with any arguments, outside the sandbox")
+		wantAllowed(prompt("codex", "Bash", `{"command":"npm install more"}`))
+	}
 
 	grant(prompt("claude", "Read", `{"file_path":"a.txt"}`), "Read a.txt", "reading")
 	sending := prompt("claude", "Artifact", `{"file_path":"a.txt"}`)

@@ -37,12 +37,16 @@ func homeOf(t *testing.T, r *rigtest.Rig) gittest.Folder {
 // newDesk has a repository in which the person has changed app.go, and written notes that git does not have.
 func newDesk(t *testing.T, r *rigtest.Rig) *desk {
 	d := &desk{Rig: r, t: t, project: homeOf(t, r).In("shop").Init("app.go", "committed")}
-	files := []string{"app.go", "my changes", "notes/ideas.md", "my ideas"}
+	d.writeOld("app.go", "my changes", "notes/ideas.md", "my ideas")
+	return d
+}
+
+// writeOld saves files as the person did before the session.
+func (d *desk) writeOld(files ...string) {
 	d.project.Write(files...)
 	for file := range slices.Chunk(files, 2) {
-		r.Check(os.Chtimes(d.project.Path(file[0]), time.Time{}, time.Now().Add(-time.Hour)))
+		d.Check(os.Chtimes(d.project.Path(file[0]), time.Time{}, time.Now().Add(-time.Hour)))
 	}
-	return d
 }
 
 // hook starts Claude Code's hook for an event with some further members.

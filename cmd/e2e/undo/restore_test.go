@@ -85,6 +85,36 @@ func TestOnlyAnApprovedActsCardOffersRestore(t *testing.T) {
 	d.wantFiles("my changes", "my ideas")
 }
 
+// It needs neither git nor a POSIX shell, so it runs on any Windows.
+func TestFilesOutsideARepositoryComeBack(t *testing.T) {
+	t.Parallel()
+	r := rigtest.Paired(t)
+	d := &desk{Rig: r, t: t, project: homeOf(t, r).In("shop")}
+	d.writeOld("app.go", "my changes", "notes/ideas.md", "my ideas", "old notes/é.md", "my plans", "dev.db", "my data")
+	original := d.project.Picture()
+	call := func(tool, input string) {
+		e2etest.WantVerdict(t, d.Wait(d.hook("PreToolUse", `,"tool_name":"`+tool+`","tool_input":`+input, "--guard")), "")
+	}
+	d.prompt("tidy up")
+	call("Write", fmt.Sprintf(`{"file_path":%q,"content":"other"}`, d.project.Path("app.go")))
+	d.project.Write("app.go", "other")
+	d.mustUndo("last")
+	call("PowerShell", `{"command":"Remove-Item -Recurse -Force 'old notes'"}`)
+	d.project.Remove("old notes")
+	e2etest.WantText(t, d.mustUndo("last"), "Remove-Item", "old notes/é.md")
+	same(t, d.project.Picture(), original)
+
+	d.pass("rm -rf notes")
+	d.project.Remove("notes")
+	d.pass(": > dev.db")
+	d.project.Write("dev.db", "")
+	d.stop()
+	d.Tap(d.Card("It deleted 2 unsaved files"), "Restore")
+	d.Tap(d.Card("Overwrite 1 file"), "Overwrite")
+	d.message("To take this back")
+	same(t, d.project.Picture(), original)
+}
+
 func TestRestoreOnSlack(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, rigtest.PairedOnSlack(t))

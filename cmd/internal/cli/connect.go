@@ -43,7 +43,8 @@ var _ kong.BoolMapperValue = (*gateFlag)(nil)
 func (*gateFlag) IsBool() bool { return true }
 
 func (g *gateFlag) Decode(ctx *kong.DecodeContext) error {
-	if g.on = true; ctx.Scan.Peek().Type == kong.FlagValueToken {
+	g.on = true
+	if ctx.Scan.Peek().Type == kong.FlagValueToken {
 		g.names = append(g.names, ctx.Scan.Pop().String())
 	}
 	return nil
@@ -76,17 +77,20 @@ func (c *connectCmd) Run(dir stateDir) error {
 
 func (c *connectCmd) checkFlags() error {
 	var problem string
+	hookOptions := c.NoGuard || c.Follow || c.NoFollow
 	switch {
-	case c.Remove && (c.Hook || c.NoGuard || c.Follow || c.NoFollow || c.Gate.on || c.PassReadOnly || c.V1 || len(c.Names) > 0):
-		problem = "--remove undoes all that connect did, so it goes only with --write; connect again afterwards for the parts that you want"
-	case !c.Hook && (c.NoGuard || c.Follow || c.NoFollow):
+	case c.Remove && (c.Hook || hookOptions || c.Gate.on || c.PassReadOnly || c.V1 || len(c.Names) > 0):
+		problem = "--remove undoes all that connect did, so it goes only with --write; " +
+			"connect again afterwards for the parts that you want"
+	case !c.Hook && hookOptions:
 		problem = "--no-guard, --follow and --no-follow go with --hook; add it"
 	case c.Follow && c.NoFollow:
 		problem = "--follow and --no-follow contradict each other; leave one out"
 	case !c.Gate.on && c.PassReadOnly:
 		problem = "--pass-read-only goes with --gate; add it"
 	case !c.Gate.on && len(c.Names) > 0:
-		problem = fmt.Sprintf("connect takes one client, and the names of servers only after --gate; leave out %q", c.Names[0])
+		problem = fmt.Sprintf("connect takes one client, and the names of servers only after --gate; leave out %q",
+			c.Names[0])
 	default:
 		return nil
 	}
@@ -108,7 +112,8 @@ func (c *connectCmd) plan(dir stateDir) (plan connect.Plan, err error) {
 		}
 	}
 	if setup.Program, err = program.Path(); err != nil {
-		return plan, fault.New(fault.InvalidArgument, "cannot tell where this program is: %v; run it by its full path", err)
+		return plan, fault.New(fault.InvalidArgument, "cannot tell where this program is: %v; run it by its full path",
+			err)
 	}
 	client, err := connect.Locate(agents.Named(c.Client))
 	if err != nil {
@@ -120,7 +125,8 @@ func (c *connectCmd) plan(dir stateDir) (plan connect.Plan, err error) {
 	if brokerlink.OnNetwork() {
 		plan, err = setup.Plan(client)
 		plan.Notes = append(plan.Notes, "Start the agent with PROCEED_URL and PROCEED_TOKEN set. "+
-			"If it withholds variables from its MCP servers, as Codex does, pass both on in each entry that runs proceed-mcp.")
+			"If it withholds variables from its MCP servers, as Codex does, pass both on in each entry that "+
+			"runs proceed-mcp.")
 		return plan, err
 	}
 	vacant := home.Vacant(string(dir))
@@ -129,7 +135,8 @@ func (c *connectCmd) plan(dir stateDir) (plan connect.Plan, err error) {
 			return plan, err
 		}
 	}
-	if plan, err = setup.Plan(client); vacant {
+	plan, err = setup.Plan(client)
+	if vacant {
 		plan.Notes = append(plan.Notes, "There is no broker yet. Start one with: proceed-mcp setup")
 	}
 	return plan, err

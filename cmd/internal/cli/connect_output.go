@@ -12,7 +12,8 @@ func printSnippets(plan connect.Plan) error {
 	for _, file := range plan.Files {
 		snippet, err := file.Snippet()
 		if err != nil {
-			return fault.New(fault.InvalidArgument, "cannot write these paths as text: %v; move the program or the state folder", err)
+			return fault.New(fault.InvalidArgument,
+				"cannot write these paths as text: %v; move the program or the state folder", err)
 		}
 		if snippet != "" {
 			fmt.Printf("In %s:\n\n%s\n", file.Path, snippet)
@@ -26,7 +27,8 @@ func mergePlan(plan connect.Plan) (changes []connect.Change, err error) {
 	for _, file := range plan.Files {
 		change, err := file.Merge()
 		if err != nil {
-			return nil, fault.New(fault.InvalidArgument, "changed nothing, because %s cannot be merged: %v; fix that and run this again", file.Path, err)
+			return nil, fault.New(fault.InvalidArgument,
+				"changed nothing, because %s cannot be merged: %v; fix that and run this again", file.Path, err)
 		}
 		if change.Needed || len(change.Notes) > 0 || !file.Optional {
 			changes = append(changes, change)

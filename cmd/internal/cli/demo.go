@@ -27,7 +27,8 @@ type demoCmd struct{}
 func (*demoCmd) Run(ctx context.Context) error {
 	scratch, err := os.MkdirTemp("", "proceed-mcp-demo-")
 	if err != nil {
-		return fault.New(fault.StorageFailure, "cannot make a temporary folder (%v); point TMPDIR at one that you can write to", err)
+		return fault.New(fault.StorageFailure,
+			"cannot make a temporary folder (%v); point TMPDIR at one that you can write to", err)
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	dir := filepath.Join(scratch, "state")
@@ -46,7 +47,8 @@ func (*demoCmd) Run(ctx context.Context) error {
 		return err
 	}
 
-	fmt.Println("2. An agent asks.\nAn MCP client is calling request_approval, as an agent would. You are the person who answers.")
+	fmt.Println("2. An agent asks.")
+	fmt.Println("An MCP client is calling request_approval, as an agent would. You are the person who answers.")
 	running, stop := context.WithCancel(ctx)
 	var view approval.View
 	var askErr error
@@ -79,7 +81,8 @@ func askDemoQuestion(ctx context.Context, dir string) (view approval.View, err e
 	adapter := exec.CommandContext(ctx, self, "mcp", "--state-dir", dir)
 	adapter.Env = home.ChildEnviron(home.URLEnv)
 	adapter.Stderr = os.Stderr
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "proceed-mcp-demo", Version: fullVersion()}, nil).Connect(ctx, &mcp.CommandTransport{Command: adapter}, nil)
+	client := mcp.NewClient(&mcp.Implementation{Name: "proceed-mcp-demo", Version: fullVersion()}, nil)
+	session, err := client.Connect(ctx, &mcp.CommandTransport{Command: adapter}, nil)
 	if err != nil {
 		return view, err
 	}

@@ -35,10 +35,12 @@ func showUndo(ctx context.Context, project, dir string) error {
 		}
 	}
 
-	fmt.Println("1. An agent makes a mistake.\nIn a scratch project it deletes the only copy of your notes: rm -rf notes")
+	fmt.Println("1. An agent makes a mistake.")
+	fmt.Println("In a scratch project it deletes the only copy of your notes: rm -rf notes")
 	event := fmt.Sprintf(`{"hook_event_name":"PreToolUse","session_id":"demo","cwd":%s,"tool_name":"Bash",`+
 		`"tool_input":{"command":"rm -rf notes"}}`, jsonrpc.Quote(project))
-	if err := errors.Join(run(event, "hook", "claude", "--guard", "--expires", "10s"), os.RemoveAll(notes)); err != nil {
+	err = errors.Join(run(event, "hook", "claude", "--guard", "--expires", "10s"), os.RemoveAll(notes))
+	if err != nil {
 		return err
 	}
 	fmt.Println("The guard took a snapshot first, and did not ask you.")

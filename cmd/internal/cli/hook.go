@@ -38,7 +38,8 @@ func (c *hookCmd) Run(dir stateDir) error {
 		return hookMisuse([]string{"hook", c.Host}, errors.New("--changes does not apply to "+c.Host))
 	}
 	if isTerminal(os.Stdin) {
-		return fault.New(fault.InvalidArgument, "hook is run by the agent, with an event on standard input; set that up with proceed-mcp connect %s --hook --write", c.Host)
+		return fault.New(fault.InvalidArgument, "hook is run by the agent, with an event on standard input; set that "+
+			"up with proceed-mcp connect %s --hook --write", c.Host)
 	}
 	// Listening for signals starts two threads. Until the hook waits for the broker, it has no question to withdraw.
 	ctx, interrupt := context.WithCancel(context.Background())
@@ -57,7 +58,8 @@ func (c *hookCmd) Run(dir stateDir) error {
 		StateDir: string(dir), Deadline: deadline, BeforeWait: listenForSignals,
 		Installed: sync.OnceValues(func() (hooked, guard bool) { return installedHooks(c.Host, dir) }),
 		ServerDigest: func(project, server string) string {
-			client, _ := connect.LocateIn(agents.Named(c.Host), project) // without a home folder, the project's file is still known
+			// without a home folder, the project's file is still known
+			client, _ := connect.LocateIn(agents.Named(c.Host), project)
 			return client.ServerDigest(server)
 		},
 		Connect: func() (hook.Broker, error) { return openLink() },

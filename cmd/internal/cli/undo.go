@@ -102,7 +102,8 @@ func (c *undoCmd) open(ctx context.Context, dir stateDir) (*undoRun, error) {
 func (r *undoRun) get() (snapshot.Snapshot, error) {
 	taken, err := r.store.Get(r.ID)
 	if errors.Is(err, snapshot.ErrNotFound) {
-		err = fault.New(fault.NotFound, "there is no snapshot %q, or it has expired; proceed-mcp undo lists the ids", r.ID)
+		err = fault.New(fault.NotFound, "there is no snapshot %q, or it has expired; proceed-mcp undo lists the ids",
+			r.ID)
 	}
 	return taken, err
 }
@@ -145,8 +146,9 @@ func (r *undoRun) choose(ctx context.Context) (*undo.Plan, error) {
 	}
 	if r.ID == "last" {
 		if len(r.damaged) > 0 {
-			return nil, fault.New(fault.StorageFailure, "snapshot %s is damaged, and may be the last; name another by its id, "+
-				"or run proceed-mcp undo --forget %[1]s", r.damaged[0])
+			return nil, fault.New(fault.StorageFailure,
+				"snapshot %s is damaged, and may be the last; name another by its id, "+
+					"or run proceed-mcp undo --forget %[1]s", r.damaged[0])
 		}
 		for _, taken := range r.snapshots {
 			if plan, err := planFor(taken); err != nil || plan.Differs() {
@@ -166,7 +168,8 @@ func (r *undoRun) choose(ctx context.Context) (*undo.Plan, error) {
 	}
 	for _, path := range r.Paths {
 		if !plan.Covers(path) {
-			return nil, fault.New(fault.NotFound, "snapshot %s has no %s; proceed-mcp undo %[1]s --dry-run lists what differs",
+			return nil, fault.New(fault.NotFound,
+				"snapshot %s has no %s; proceed-mcp undo %[1]s --dry-run lists what differs",
 				r.ID, r.show(path))
 		}
 	}
@@ -222,7 +225,8 @@ func (r *undoRun) printResult(verb string, result undo.Result) {
 			fmt.Printf("%s %s.\n", verb, card.Line(ref.Restored(), math.MaxInt))
 		}
 		if ref.Command != "" {
-			fmt.Printf("To give %s its commits back, run:\n  %s\n", card.Line(ref.String(), math.MaxInt), card.Escape(ref.Command))
+			fmt.Printf("To give %s its commits back, run:\n  %s\n", card.Line(ref.String(), math.MaxInt),
+				card.Escape(ref.Command))
 		}
 	}
 	if result.Replaced != "" {

@@ -5,15 +5,13 @@ import "proceed-mcp/wire/agent"
 
 const name = "claude"
 
-// Agent is Claude Code. Other hosts copied many of its names, and so use parts of this file.
+// Agent is Claude Code. Other hosts copied many of its names, and so use parts of this package.
 type Agent struct{}
 
 var _ agent.Host = Agent{}
 
-// Name is the agent on the command line.
 func (Agent) Name() string { return name }
 
-// Paths are its protected files.
 func (Agent) Paths() agent.Paths {
 	return agent.Paths{
 		ControlNames:     []string{".claude.json", ".mcp.json", "managed-settings.json"},

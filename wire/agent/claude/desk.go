@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"bytes"
 	"maps"
 	"os"
 	"path/filepath"
@@ -16,12 +15,14 @@ import (
 // watchDialog notices "Yes" in the dialog that Claude Code shows beside the hook, which it then leaves running.
 // The session's record shows that the last dialog has closed; the transcript, that this call has run.
 func watchDialog(e *agent.Event, subagent string) agent.DeskCheck {
-	path := transcriptOf(e, subagent)
-	call, opened := &loggedCall{log: agent.Tail{Path: path}, tool: e.Tool, input: policy.Canonical(e.Input), open: map[string]bool{}}, false
+	call := &loggedCall{log: agent.Tail{Path: transcriptOf(e, subagent)}, tool: e.Tool, open: map[string]bool{}}
+	call.input = policy.Canonical(e.Input)
+	opened := false
 	return func() bool {
 		open, known := dialogOpen(e)
 		opened = opened || open
-		// For a subagent only the transcript counts. Its dialog may not open while its hook runs, so one that closes is another call's.
+		// For a subagent only the transcript counts. Its dialog may not open while its hook runs,
+		// so one that closes is another call's.
 		return opened && known && !open && subagent == "" || call.finished()
 	}
 }
@@ -76,7 +77,7 @@ func (c *loggedCall) finished() bool {
 }
 
 func (c *loggedCall) note(line []byte) {
-	var entry struct {
+	type record struct {
 		Message struct {
 			ID      string `json:"id"`
 			Content []struct {
@@ -88,7 +89,8 @@ func (c *loggedCall) note(line []byte) {
 			} `json:"content"`
 		} `json:"message"`
 	}
-	if !bytes.Contains(line, []byte(`"tool_use`)) || json.Unmarshal(line, &entry, jsontext.AllowInvalidUTF8(true)) != nil {
+	entry, ok := agent.ReadRecord[record](line, `"tool_use`)
+	if !ok {
 		return
 	}
 	for _, block := range entry.Message.Content {

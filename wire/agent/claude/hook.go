@@ -16,34 +16,22 @@ const (
 	permissionDenied  = "PermissionDenied"
 )
 
-// Timeout is its default for a hook.
 func (Agent) Timeout() time.Duration { return 10 * time.Minute }
 
 // EventKind reads its names for events, which other hosts use too.
 func EventKind(name string) agent.EventKind {
-	switch name {
-	case preToolUse:
-		return agent.BeforeTool
-	case permissionRequest:
-		return agent.AtPrompt
-	case permissionDenied:
-		return agent.CallDenied
-	case "Notification":
-		return agent.WaitsAtDesk
-	case "UserPromptSubmit":
-		return agent.PromptSubmitted
-	case "Stop":
-		return agent.TurnEnded
-	case "StopFailure":
-		return agent.TurnFailed
-	case "SessionEnd":
-		return agent.SessionEnded
-	default:
-		return agent.UnknownEvent
-	}
+	return map[string]agent.EventKind{
+		preToolUse:         agent.BeforeTool,
+		permissionRequest:  agent.AtPrompt,
+		permissionDenied:   agent.CallDenied,
+		"Notification":     agent.WaitsAtDesk,
+		"UserPromptSubmit": agent.PromptSubmitted,
+		"Stop":             agent.TurnEnded,
+		"StopFailure":      agent.TurnFailed,
+		"SessionEnd":       agent.SessionEnded,
+	}[name]
 }
 
-// Identify fills in the event.
 func (Agent) Identify(e *agent.Event) {
 	e.ReadCommon()
 	e.Kind = EventKind(e.Name)
@@ -98,7 +86,9 @@ func ReadNotification(e *agent.Event) {
 // isForeign recognises Cursor, VS Code and Copilot CLI, which load Claude Code's settings.
 // A timestamp alone is not enough: if Claude Code added one, the hook would fall silent for good.
 func isForeign(e *agent.Event) bool {
-	cursorEvents := []string{"preToolUse", "beforeShellExecution", "beforeMCPExecution", "beforeSubmitPrompt", "stop", "sessionEnd"}
+	cursorEvents := []string{
+		"preToolUse", "beforeShellExecution", "beforeMCPExecution", "beforeSubmitPrompt", "stop", "sessionEnd",
+	}
 	if e.Has("cursor_version") || e.Has("conversation_id") || slices.Contains(cursorEvents, e.Name) {
 		return true
 	}

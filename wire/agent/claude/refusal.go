@@ -18,17 +18,18 @@ import (
 func mayRefuse(e *agent.Event) bool {
 	home, _ := os.UserHomeDir() // Without one there are no settings to read.
 	project := cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), e.Folder)
-	tool := cmp.Or(map[string]string{"Write": "Edit", "NotebookEdit": "Edit", "Grep": "Read", "Glob": "Read"}[e.Tool], e.Tool)
+	family := map[string]string{"Write": "Edit", "NotebookEdit": "Edit", "Grep": "Read", "Glob": "Read"}[e.Tool]
 	concerns := func(rule string) bool {
 		name, pattern, _ := strings.Cut(strings.TrimSuffix(rule, ")"), "(")
 		pattern = strings.TrimPrefix(strings.ReplaceAll(pattern, ":*", "*"), "domain:")
 		lacks := func(part string) bool {
 			return !bytes.Contains(e.Input, []byte(strings.Trim(strings.TrimPrefix(part, "./"), "~/ ")))
 		}
-		return (name == tool || name == e.Tool) && !slices.ContainsFunc(strings.Split(pattern, "*"), lacks)
+		aboutTool := name == cmp.Or(family, e.Tool) || name == e.Tool
+		return aboutTool && !slices.ContainsFunc(strings.Split(pattern, "*"), lacks)
 	}
 	denies, hooked := false, false
-	for _, file := range connect.SettingsFiles(settings.JSON, slices.Concat(managedFiles(), ownFiles(home, project))...) {
+	for _, file := range connect.SettingsFiles(settings.JSON, append(managedFiles(), ownFiles(home, project)...)...) {
 		rules, _ := settings.List(file.Root.Table("permissions"), "deny")
 		denies = denies || slices.ContainsFunc(rules, concerns)
 		hooked = hooked || strings.Contains(string(file.Root.Table("hooks").Raw(permissionRequest)), "--state-dir")

@@ -29,7 +29,6 @@ type reply struct {
 	} `json:"hookSpecificOutput"`
 }
 
-// Reply puts a verdict in its format.
 func (Agent) Reply(e *agent.Event, v agent.Verdict) jsontext.Value {
 	var r reply
 	s := &r.Specific
@@ -40,7 +39,8 @@ func (Agent) Reply(e *agent.Event, v agent.Verdict) jsontext.Value {
 		s.Event, s.Retry = permissionDenied, true
 	case e.Kind == agent.AtPrompt:
 		s.Event = permissionRequest
-		s.Decision.Behavior, s.Decision.Message, s.Decision.Input, s.Decision.Interrupt = v.Decision, v.Reason, v.Input, v.Stop
+		s.Decision.Behavior, s.Decision.Message = v.Decision, v.Reason
+		s.Decision.Input, s.Decision.Interrupt = v.Input, v.Stop
 	default:
 		// An unknown event gets this form too, since a PreToolUse hook that says nothing lets the tool run.
 		s.Event, s.Permission, s.Reason, s.Input = preToolUse, v.Decision, v.Reason, v.Input
@@ -64,9 +64,11 @@ func (Agent) Turn(e *agent.Event, s agent.Streams) agent.Turn {
 			return agent.PrintLine(s.Out, agent.Encode(r))
 		}}
 	}
-	return agent.Turn{Message: e.LongText("last_assistant_message"), Wakes: true, Deliver: func(_ context.Context, text string) error {
-		_, err := fmt.Fprintf(s.Err, "This is no error. The user set up proceed-mcp to send them your last message while they are away, "+
-			"and to pass on their reply as your next instruction. It grants no permission.\n\n%s\n", text)
+	const preface = "This is no error. The user set up proceed-mcp to send them your last message while they are " +
+		"away, and to pass on their reply as your next instruction. It grants no permission.\n\n"
+	wake := func(_ context.Context, text string) error {
+		_, err := fmt.Fprintln(s.Err, preface+text)
 		return err
-	}}
+	}
+	return agent.Turn{Message: e.LongText("last_assistant_message"), Wakes: true, Deliver: wake}
 }

@@ -13,18 +13,18 @@ import (
 	"proceed-mcp/wire/settings"
 )
 
-// Client describes its settings.
 func (Agent) Client(p connect.Places) connect.Client {
 	moved := os.Getenv("CLAUDE_CONFIG_DIR")
 	folder := configFolder(p.Home)
-	dialect := connect.CommonDialect(func(s connect.Server) time.Duration {
-		return min(maxwait.ClaudeBackground, connect.TimeoutKey("timeout", time.Millisecond, maxwait.ClaudeBackground)(s))
-	}, "headersHelper")
+	ownTimeout := connect.TimeoutKey("timeout", time.Millisecond, maxwait.ClaudeBackground)
+	timeout := func(s connect.Server) time.Duration { return min(maxwait.ClaudeBackground, ownTimeout(s)) }
+	dialect := connect.CommonDialect(timeout, "headersHelper")
 	dialect.ExactType = true
 	return connect.Client{
 		Name: name, Title: "Claude Code", Folder: folder, Program: "claude",
-		Restart:     "Restart Claude Code.",
-		WithoutHook: "Claude Code asks at the desk before it uses these tools, until you allow mcp__proceed in /permissions.",
+		Restart: "Restart Claude Code.",
+		WithoutHook: "Claude Code asks at the desk before it uses these tools, until you allow mcp__proceed in " +
+			"/permissions.",
 
 		ServerFiles: []string{filepath.Join(cmp.Or(moved, p.Home), ".claude.json")},
 		Format:      settings.JSON,
@@ -49,7 +49,8 @@ func projectLists(root settings.Table) (lists []connect.ServerList) {
 	projects := root.Table("projects")
 	for _, folder := range projects.Keys() {
 		// Most projects have only history, which is not worth parsing.
-		if text := string(projects.Raw(folder)); strings.Contains(text, `"command"`) || strings.Contains(text, `"url"`) {
+		text := string(projects.Raw(folder))
+		if strings.Contains(text, `"command"`) || strings.Contains(text, `"url"`) {
 			lists = append(lists, connect.ServerList{"projects", folder, "mcpServers"})
 		}
 	}
@@ -62,7 +63,8 @@ func configFolder(home string) string {
 
 // managedFiles are the administrator's settings.
 func managedFiles() []string {
-	system := connect.BySystem("/etc/claude-code", "/Library/Application Support/ClaudeCode", `C:\Program Files\ClaudeCode`)
+	system := connect.BySystem("/etc/claude-code", "/Library/Application Support/ClaudeCode",
+		`C:\Program Files\ClaudeCode`)
 	dropIns, _ := filepath.Glob(filepath.Join(system, "managed-settings.d", "*.json"))
 	return append(dropIns, filepath.Join(system, "managed-settings.json"))
 }
@@ -73,7 +75,8 @@ func ownFiles(home, project string) []string {
 	if project == "" {
 		return files
 	}
-	return append(files, filepath.Join(project, ".claude", "settings.json"), filepath.Join(project, ".claude", "settings.local.json"))
+	return append(files, filepath.Join(project, ".claude", "settings.json"),
+		filepath.Join(project, ".claude", "settings.local.json"))
 }
 
 func findObstacles(search *connect.ObstacleSearch, p connect.Places) {
@@ -113,7 +116,8 @@ func addHooks(set *connect.HookSet) {
 	}
 	if set.Follow {
 		set.Env = []settings.Setting{{Name: "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", Value: "0", Suggested: true}}
-		set.Notes = []string{"CLAUDE_CODE_STOP_HOOK_BLOCK_CAP=0 lifts the limit of 8 replies in a row, and does so for your other Stop hooks too."}
+		set.Notes = []string{"CLAUDE_CODE_STOP_HOOK_BLOCK_CAP=0 lifts the limit of 8 replies in a row, and does so " +
+			"for your other Stop hooks too."}
 	}
 }
 

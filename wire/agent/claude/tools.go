@@ -9,7 +9,6 @@ import (
 	"proceed-mcp/wire/git"
 )
 
-// Act reads the tool call.
 func (Agent) Act(e *agent.Event) agent.Act {
 	switch input := agent.FieldsOf(e.Input); e.Tool {
 	case "AskUserQuestion":
@@ -26,7 +25,8 @@ func (Agent) Act(e *agent.Event) agent.Act {
 
 // FileTools names the members of its tools for files.
 func FileTools() agent.EditTools {
-	return agent.EditTools{Path: "file_path", OldText: "old_string", NewText: "new_string", Content: "content", EveryMatch: "replace_all"}
+	return agent.EditTools{Path: "file_path", OldText: "old_string", NewText: "new_string", Content: "content",
+		EveryMatch: "replace_all"}
 }
 
 // ReadTool reads the tools whose names other hosts use too.
@@ -36,13 +36,16 @@ func ReadTool(e *agent.Event, input agent.Fields) agent.Act {
 		if input.Has("ws") && !input.Has("command") {
 			return readWebSocket(input)
 		}
-		return agent.ShellTool{PowerShell: e.Tool == "PowerShell", Inert: []string{"run_in_background", "timeout_ms", "persistent"}}.Act(input)
+		inert := []string{"run_in_background", "timeout_ms", "persistent"}
+		return agent.ShellTool{PowerShell: e.Tool == "PowerShell", Inert: inert}.Act(input)
 	case "Edit", "MultiEdit":
 		return FileTools().Replace(input)
 	case "Write":
 		return FileTools().Write(input, agent.WriteVerb)
 	case "NotebookEdit":
-		return agent.EditTools{Path: "notebook_path", Content: "new_source", Inert: []string{"cell_id", "cell_type", "edit_mode"}}.Write(input, "Edit a cell of")
+		inert := []string{"cell_id", "cell_type", "edit_mode"}
+		return agent.EditTools{Path: "notebook_path", Content: "new_source", Inert: inert}.Write(input,
+			"Edit a cell of")
 	case "Read":
 		return agent.ReadFile(input, "file_path")
 	case "Grep":

@@ -10,7 +10,6 @@ import (
 	"proceed-mcp/wire/settings"
 )
 
-// Client describes its settings.
 func (Agent) Client(p connect.Places) connect.Client {
 	files := serverFiles(p)
 	return connect.Client{
@@ -29,14 +28,16 @@ func (Agent) Client(p connect.Places) connect.Client {
 }
 
 // serverFiles starts with the file that the application reads. Windows gives an MSIX package a private AppData,
-// and falls back to the shared one for a file that is not there. So a new private file would hide an existing shared one.
+// and falls back to the shared one for a file that is not there.
+// So a new private file would hide an existing shared one.
 func serverFiles(p connect.Places) (files []string) {
 	const name = "claude_desktop_config.json"
 	if local := os.Getenv("LOCALAPPDATA"); local != "" {
 		packages, _ := os.ReadDir(filepath.Join(local, "Packages")) // Without the folder, there is no such install.
 		for _, entry := range packages {
 			if strings.HasPrefix(entry.Name(), "Claude_") {
-				files = append(files, filepath.Join(local, "Packages", entry.Name(), "LocalCache", "Roaming", "Claude", name))
+				files = append(files, filepath.Join(local, "Packages", entry.Name(), "LocalCache", "Roaming", "Claude",
+					name))
 			}
 		}
 	}

@@ -25,7 +25,8 @@ func (Agent) Timeout() time.Duration { return 10 * time.Minute }
 
 func (Agent) Identify(e *agent.Event) {
 	e.ReadCommon()
-	if e.Kind = claude.EventKind(e.Name); e.Name == "Interrupt" {
+	e.Kind = claude.EventKind(e.Name)
+	if e.Name == "Interrupt" {
 		e.Kind = agent.TurnInterrupted
 	}
 	// On a tool call, cwd is a folder that the model chose. It must not decide what the project is.
@@ -67,8 +68,8 @@ func (Agent) Act(e *agent.Event) agent.Act {
 	}
 }
 
-// readCommand keeps apart the prompts for a network host, which differ from the command's own only in their description.
-// The model can write such a description too, so the call stays a command and never counts as a fetch.
+// readCommand keeps apart the prompts for a network host, which differ from the command's own only in their
+// description. The model can write such a description too, so the call stays a command and never counts as a fetch.
 func readCommand(e *agent.Event, input agent.Fields) agent.Act {
 	c, ok := agent.ShellTool{PowerShell: agent.SystemShellIsPowerShell}.Read(input)
 	if !ok {
@@ -79,7 +80,8 @@ func readCommand(e *agent.Event, input agent.Fields) agent.Act {
 	c.Folder, c.LeavesSandbox, c.TakesTyping = e.Text("cwd"), e.Kind == agent.AtPrompt, true
 	// Codex takes such a line for its patch tool. Any other runs apply_patch as a program, with no second event.
 	e.ComesAgain = e.Kind == agent.BeforeTool && !c.PowerShell && shell.OnlyFeeds(c.Line, "apply_patch")
-	if description, _ := input.TakeText("description"); strings.HasPrefix(strings.TrimSpace(description), "network-access") {
+	description, _ := input.TakeText("description")
+	if strings.HasPrefix(strings.TrimSpace(description), "network-access") {
 		c.Others = append(c.Others, jsonrpc.Field{Name: "description", Value: c.Inert.Take("description")})
 		c.Purpose, e.Identity = description, []string{description, c.Folder, c.Line}
 	}

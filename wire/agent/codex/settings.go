@@ -13,13 +13,14 @@ import (
 	"proceed-mcp/wire/settings"
 )
 
-// Client describes its settings.
 func (Agent) Client(p connect.Places) connect.Client {
 	folder := cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(p.Home, ".codex"))
 	dialect := connect.CommonDialect(connect.TimeoutKey("tool_timeout_sec", time.Second, 5*time.Minute),
-		"oauth", "oauth_resource", "scopes", "auth", "ema_auth", "http_headers_helper", "environment_id", "experimental_environment")
+		"oauth", "oauth_resource", "scopes", "auth", "ema_auth", "http_headers_helper", "environment_id",
+		"experimental_environment")
 	dialect.Headers, dialect.ExactType = "http_headers", true
-	dialect.Variables = &connect.VariableKeys{Bearer: "bearer_token_env_var", Headers: "env_http_headers", Inherited: "env_vars"}
+	dialect.Variables = &connect.VariableKeys{Bearer: "bearer_token_env_var", Headers: "env_http_headers",
+		Inherited: "env_vars"}
 	return connect.Client{
 		Name: name, Title: "Codex", Folder: folder, Program: "codex",
 		Restart: "Restart Codex.",
@@ -31,7 +32,8 @@ func (Agent) Client(p connect.Places) connect.Client {
 			return connect.SetTools(append(s.ToolsCommand(),
 				settings.Setting{Name: "tool_timeout_sec", Value: int64(connect.CallTimeout.Seconds())},
 				// Otherwise the person has to be at the desk to let the agent ask them on the phone.
-				settings.Setting{Name: "default_tools_approval_mode", Value: "approve", Suggested: true}), "mcp_servers")
+				settings.Setting{Name: "default_tools_approval_mode", Value: "approve", Suggested: true}),
+				"mcp_servers")
 		},
 		Dialect:     dialect,
 		ProjectFile: p.InProject(".codex", "config.toml"),
@@ -45,12 +47,14 @@ func (Agent) Client(p connect.Places) connect.Client {
 func findObstacles(search *connect.ObstacleSearch) {
 	system := connect.BySystem("/etc/codex", "/etc/codex", `C:\ProgramData\OpenAI\Codex`)
 	files := connect.SettingsFiles(settings.TOML, search.ServerFiles[0], search.ProjectFile,
-		filepath.Join(system, "config.toml"), filepath.Join(system, "managed_config.toml"), filepath.Join(system, "requirements.toml"))
+		filepath.Join(system, "config.toml"), filepath.Join(system, "managed_config.toml"),
+		filepath.Join(system, "requirements.toml"))
 	for _, file := range files {
 		layers := []connect.SettingsFile{file}
 		if profile := settings.Text(file.Root, "profile"); profile != "" {
 			path := "the profile " + connect.Quote(profile) + " of " + file.Path
-			layers = append(layers, connect.SettingsFile{Root: settings.TableAt(file.Root, "profiles", profile), Path: path})
+			root := settings.TableAt(file.Root, "profiles", profile)
+			layers = append(layers, connect.SettingsFile{Root: root, Path: path})
 		}
 		for _, layer := range layers {
 			search.Setting(connect.NoHooks, layer, "features.hooks", false)
@@ -71,17 +75,20 @@ func checkTrust(search *connect.ObstacleSearch, config connect.SettingsFile) {
 	resolved, _ := filepath.EvalSymlinks(search.HookFile)
 	states, untrusted := settings.TableAt(config.Root, "hooks", "state"), false
 	for _, placed := range search.Positions() {
+		wanted := fmt.Sprintf(":%s:%d:%d", placed.Event, placed.Group, placed.Handler)
 		trusted := false
 		for _, key := range states.Keys() {
 			place, ours := strings.CutPrefix(key, search.HookFile)
 			if !ours {
 				place = strings.TrimPrefix(key, resolved)
 			}
-			if !strings.EqualFold(strings.ReplaceAll(place, "_", ""), fmt.Sprintf(":%s:%d:%d", placed.Event, placed.Group, placed.Handler)) {
+			if !strings.EqualFold(strings.ReplaceAll(place, "_", ""), wanted) {
 				continue
 			}
-			if trusted = trusted || states.Table(key).Has("trusted_hash"); states.Table(key).Value("enabled") == false {
-				search.Report(connect.NoHooks, "enabled = false under hooks.state."+connect.Quote(key)+" in "+config.Path)
+			trusted = trusted || states.Table(key).Has("trusted_hash")
+			if states.Table(key).Value("enabled") == false {
+				search.Report(connect.NoHooks, "enabled = false under hooks.state."+connect.Quote(key)+" in "+
+					config.Path)
 			}
 		}
 		untrusted = untrusted || !trusted
@@ -92,7 +99,8 @@ func checkTrust(search *connect.ObstacleSearch, config connect.SettingsFile) {
 }
 
 func addHooks(set *connect.HookSet) {
-	set.Promise = "Whatever Codex would prompt for now comes to you instead. To be prompted at the desk, send the bot /here (on Slack, without the slash)."
+	set.Promise = "Whatever Codex would prompt for now comes to you instead. To be prompted at the desk, send the " +
+		"bot /here (on Slack, without the slash)."
 	set.Notes = []string{"Trust the hooks when Codex offers to review them, or in /hooks. Until then Codex skips them."}
 	set.Ask("PermissionRequest", "").Status = "proceed-mcp: answer in the chat, or send /here to the bot to answer here"
 	if set.Guard {

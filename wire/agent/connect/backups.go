@@ -26,7 +26,8 @@ func backupNumbers(path string) (numbers []int) {
 	for _, entry := range entries {
 		digits, _, _ := strings.Cut(strings.TrimPrefix(entry.Name(), base+"."), ".")
 		number, _ := strconv.Atoi(digits)
-		if number = max(number, 1); entry.Name() == backupName(base, number) {
+		number = max(number, 1)
+		if entry.Name() == backupName(base, number) {
 			numbers = append(numbers, number)
 		}
 	}

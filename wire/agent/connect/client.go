@@ -82,13 +82,15 @@ type Dialect struct {
 
 // VariableKeys are the keys of an entry that name environment variables.
 type VariableKeys struct {
-	// Bearer names the variable with a token, Headers maps headers to theirs, and Inherited lists those that a command gets.
+	// Bearer names the variable with a token, Headers maps headers to theirs,
+	// and Inherited lists those that a command gets.
 	Bearer, Headers, Inherited string
 }
 
 // CommonDialect is the shape that most clients took over from Claude Desktop.
 func CommonDialect(timeout func(Server) time.Duration, ungatableKeys ...string) Dialect {
-	return Dialect{Env: "env", Headers: "headers", LocalType: "stdio", RemoteType: "http", Timeout: timeout, UngatableKeys: ungatableKeys}
+	return Dialect{Env: "env", Headers: "headers", LocalType: "stdio", RemoteType: "http", Timeout: timeout,
+		UngatableKeys: ungatableKeys}
 }
 
 // FixedTimeout is for a client whose servers have no timeout of their own.
@@ -111,8 +113,6 @@ type Places struct {
 	Home string
 	// Apps holds the settings of desktop applications.
 	Apps string
-	// noApps says why Apps is unknown, if it is.
-	noApps error
 	// project is the current folder, or empty if that is the home folder.
 	project string
 }
@@ -137,18 +137,6 @@ func BySystem(linux, macOS, windows string) string {
 	}
 }
 
-// findPlaces follows the same environment variables as the clients do.
-func findPlaces(project string) (p Places, err error) {
-	if p.Home, err = os.UserHomeDir(); err != nil {
-		return p, err
-	}
-	if project != p.Home {
-		p.project = project
-	}
-	p.Apps, p.noApps = os.UserConfigDir()
-	return p, nil
-}
-
 // Locate finds where an app keeps its user-level files on this machine.
 func Locate(app App) (Client, error) {
 	folder, _ := os.Getwd() // without one there is no project
@@ -157,13 +145,18 @@ func Locate(app App) (Client, error) {
 
 // LocateIn is Locate for an agent that works in a project.
 func LocateIn(app App, project string) (Client, error) {
-	p, err := findPlaces(project)
-	c := app.Client(p)
+	home, err := os.UserHomeDir()
+	apps, appsErr := os.UserConfigDir()
+	if project == home {
+		project = ""
+	}
+	c := app.Client(Places{Home: home, Apps: apps, project: project})
 	if err == nil && c.Desktop {
-		err = p.noApps
+		err = appsErr
 	}
 	if err != nil {
-		return c, fault.New(fault.InvalidArgument, "cannot tell where %s keeps its settings: %v; set it and run this again", c.Name, err)
+		return c, fault.New(fault.InvalidArgument,
+			"cannot tell where %s keeps its settings: %v; set it and run this again", c.Name, err)
 	}
 	return c, nil
 }

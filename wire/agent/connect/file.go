@@ -81,7 +81,8 @@ func (f File) Merge() (change Change, err error) {
 		if err == nil {
 			change.before, err = os.ReadFile(change.target)
 		}
-		if change.existed = true; err != nil {
+		change.existed = true
+		if err != nil {
 			return change, err
 		}
 	}
@@ -116,7 +117,8 @@ func (f File) add(change *Change) error {
 	}
 	merged, notes, err := f.merge(text, settings.Newline(text))
 	if err == nil {
-		change.after, change.Notes, change.Needed = settings.KeepMark(change.before, merged), notes, !bytes.Equal(merged, text)
+		change.after, change.Notes = settings.KeepMark(change.before, merged), notes
+		change.Needed = !bytes.Equal(merged, text)
 	}
 	return err
 }
@@ -126,7 +128,8 @@ func Exists(path string) bool {
 	return err == nil
 }
 
-// mentionsUs guesses whether a file that cannot be parsed has an entry of ours. Dropping zero bytes makes UTF-16 searchable.
+// mentionsUs guesses whether a file that cannot be parsed has an entry of ours.
+// Dropping zero bytes makes UTF-16 searchable.
 func mentionsUs(saved []byte) bool {
 	return bytes.Contains(bytes.ReplaceAll(saved, []byte{0}, nil), []byte("--state-dir"))
 }

@@ -62,7 +62,8 @@ func (s Setup) gateFlags(c Client, server Server, remote bool) []string {
 // gateLaunch reads a gate that connect could have written. It is nil for one with other flags, which the person wrote.
 func (s Setup) gateLaunch(server Server) *launch {
 	started := launchOf(wordsOf(server.Entry))
-	if started == nil || !s.isProgram(started.program) || len(started.words) < 3 || started.words[0] != "gate" || started.words[1] != "--label" {
+	if started == nil || !s.isProgram(started.program) || len(started.words) < 3 || started.words[0] != "gate" ||
+		started.words[1] != "--label" {
 		return nil
 	}
 	flags := started.words[3:]
@@ -119,7 +120,8 @@ func (s Setup) gate(c Client, server Server, notes *Notes) error {
 	remote := AddressKey(server.Entry) != ""
 	gate := append([]string{s.Program}, s.Arguments(s.gateFlags(c, server, remote)...)...)
 	if remote {
-		notes.Add(server.title() + " goes behind the gate: " + CommandLine(gate, false) + ", with its address and headers in " + Quote(c.Dialect.Env) + c.Dialect.loginAdvice(s, server.Entry))
+		notes.Add(server.title() + " goes behind the gate: " + CommandLine(gate, false) +
+			", with its address and headers in " + Quote(c.Dialect.Env) + c.Dialect.loginAdvice(s, server.Entry))
 		return c.Dialect.gateRemote(server.Entry, gate)
 	}
 	notes.Add(server.title() + " goes behind the gate: " + CommandLine(gate, false) + " -- <its command>")
@@ -143,7 +145,8 @@ func (d Dialect) ungate(entry, original settings.Table, started *launch) (lost b
 		return d.ungateRemote(entry, original)
 	}
 	err = d.replaceFront(entry, len(wordsOf(entry))-len(started.rest)+1, nil)
-	return false, cmp.Or(err, settings.Prune(entry, original, "args"), settings.KeepFormat(entry, original, "command"), settings.KeepFormat(entry, original, "args"))
+	return false, cmp.Or(err, settings.Prune(entry, original, "args"), settings.KeepFormat(entry, original, "command"),
+		settings.KeepFormat(entry, original, "args"))
 }
 
 // replaceFront replaces the first words of a server's command line.

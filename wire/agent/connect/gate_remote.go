@@ -12,8 +12,8 @@ import (
 	"proceed-mcp/wire/settings"
 )
 
-// A remote server's address and headers may hold secrets, so they go into the entry's variables and onto no command line.
-// The client fills in its own references there, as it did before.
+// A remote server's address and headers may hold secrets, so they go into the entry's variables and onto no command
+// line. The client fills in its own references there, as it did before.
 
 // whyUnreachable is whyUngatable for a remote server.
 func (d Dialect) whyUnreachable(entry settings.Table) string {
@@ -29,7 +29,8 @@ func (d Dialect) whyUnreachable(entry settings.Table) string {
 		return "it speaks the older SSE transport, and the gate only Streamable HTTP"
 	case !slices.Contains([]string{"", d.RemoteType, "streamable-http", "streamableHttp"}, kind):
 		return "the gate does not speak its transport, " + Quote(kind)
-	case hasScheme && !hasReference(scheme) && scheme != "http" && scheme != "https" || !hasScheme && !hasReference(address):
+	case hasScheme && !hasReference(scheme) && scheme != "http" && scheme != "https" ||
+		!hasScheme && !hasReference(address):
 		return "its address is not http:// or https://"
 	case strings.Contains(host, "@"):
 		return "its address holds a user name; send that as an Authorization header"
@@ -66,7 +67,8 @@ func (d Dialect) loginAdvice(s Setup, entry settings.Table) string {
 	if port := settings.Number(entry.Table("oauth"), "callbackPort"); port > 0 {
 		flags = append(flags, "--port", strconv.Itoa(int(port)))
 	}
-	return "\n    If it needs a login: proceed-mcp login --url " + strings.TrimSpace(address+" "+CommandLine(flags, false))
+	return "\n    If it needs a login: proceed-mcp login --url " +
+		strings.TrimSpace(address+" "+CommandLine(flags, false))
 }
 
 func (d Dialect) gateRemote(entry settings.Table, gate []string) error {
@@ -78,7 +80,8 @@ func (d Dialect) gateRemote(entry settings.Table, gate []string) error {
 		remote.BearerFrom = settings.Text(entry, d.Variables.Bearer)
 		remote.HeadersFrom, _ = settings.Texts(entry, d.Variables.Headers)
 		// A command gets only the variables that are named, and the gate needs the client's proxy and certificates.
-		inherited = slices.Concat([]string{remote.BearerFrom}, slices.Sorted(maps.Values(remote.HeadersFrom)), []string{"HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE"})
+		inherited = slices.Concat([]string{remote.BearerFrom}, slices.Sorted(maps.Values(remote.HeadersFrom)),
+			[]string{"HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE"})
 		inherited = slices.DeleteFunc(inherited, func(name string) bool { return name == "" })
 	}
 	env, _ := settings.Texts(entry, d.Env)
@@ -102,7 +105,8 @@ func (d Dialect) gateRemote(entry settings.Table, gate []string) error {
 	return entry.Set(command...)
 }
 
-// ungateRemote undoes gateRemote. It reports whether it dropped variables of the person's own, which a client that names variables refuses beside an address.
+// ungateRemote undoes gateRemote. It reports whether it dropped variables of the person's own, which a client that
+// names variables refuses beside an address.
 func (d Dialect) ungateRemote(entry, original settings.Table) (lost bool, err error) {
 	env, _ := settings.Texts(entry, d.Env)
 	remote := servers.TakeRemote(env)
@@ -137,7 +141,8 @@ func (d Dialect) ungateRemote(entry, original settings.Table) (lost bool, err er
 	entry.Remove("args")
 	err = entry.Set(restored...)
 	for _, setting := range restored {
-		err = cmp.Or(err, settings.Prune(entry, original, setting.Name), settings.KeepFormat(entry, original, setting.Name))
+		err = cmp.Or(err, settings.Prune(entry, original, setting.Name),
+			settings.KeepFormat(entry, original, setting.Name))
 	}
 	for _, name := range []string{"args", d.Env} {
 		if !entry.Has(name) && AddressKey(original) != "" && settings.IsEmpty(original.Value(name)) {

@@ -39,10 +39,12 @@ func (s Setup) hooks(c Client) HookSet {
 	set := HookSet{Setup: s, client: c}
 	c.Hooks(&set)
 	if s.Guard {
-		set.Notes = slices.Insert(set.Notes, 0, "In every mode, the guard asks you before a risky act such as a force-push.")
+		set.Notes = slices.Insert(set.Notes, 0,
+			"In every mode, the guard asks you before a risky act such as a force-push.")
 	}
 	if s.Follow {
-		set.Notes = slices.Insert(set.Notes, 0, "When it finishes while you are away, you get its last message, and your reply is its next instruction.")
+		set.Notes = slices.Insert(set.Notes, 0,
+			"When it finishes while you are away, you get its last message, and your reply is its next instruction.")
 	}
 	return set
 }

@@ -38,8 +38,10 @@ func (s Setup) setHook(root settings.Table, notes *Notes, c Client, entry hookEn
 		if !old.standsFor(entry) {
 			continue
 		}
-		if found = true; old.launch == nil {
-			notes.Add("Its " + entry.Event + " hook that runs proceed-mcp was made by hand, so it stays as it is and none is added. " +
+		found = true
+		if old.launch == nil {
+			notes.Add("Its " + entry.Event +
+				" hook that runs proceed-mcp was made by hand, so it stays as it is and none is added. " +
 				"To get the usual one, delete it and run this again.")
 		} else if err := old.update(entry.Handler); err != nil {
 			return err
@@ -63,7 +65,8 @@ func (s Setup) setHook(root settings.Table, notes *Notes, c Client, entry hookEn
 	return list.Push(hookGroup{entry.Matcher, []Handler{entry.Handler}})
 }
 
-// update keeps the keys that the person added. Old args are removed, since the host would take command for a program's name.
+// update keeps the keys that the person added. Old args are removed,
+// since the host would take command for a program's name.
 func (p placedHandler) update(fresh Handler) error {
 	if fresh.Args == nil {
 		p.handler.Remove("args")
@@ -71,13 +74,15 @@ func (p placedHandler) update(fresh Handler) error {
 	return p.handler.Merge(fresh)
 }
 
-// repairMoved keeps the handlers of connect's to which the person gave another event or matcher, and repairs their paths.
+// repairMoved keeps the handlers of connect's to which the person gave another event or matcher,
+// and repairs their paths.
 func (s Setup) repairMoved(root settings.Table, notes *Notes, c Client, wanted []hookEntry) (err error) {
 	for _, old := range s.placedHandlers(root, c) {
 		if old.launch == nil || slices.ContainsFunc(wanted, old.standsFor) {
 			continue
 		}
-		notes.Add("Its " + Quote(old.event) + " hook with your matcher " + Quote(old.matcher) + " stays beside the usual ones. Delete it if you are asked twice.")
+		notes.Add("Its " + Quote(old.event) + " hook with your matcher " + Quote(old.matcher) +
+			" stays beside the usual ones. Delete it if you are asked twice.")
 		if s.isStale(old.launch) {
 			err = cmp.Or(err, old.update(s.hookEntry(c, old.event, old.matcher, old.launch.words[2:]...).Handler))
 		}
@@ -86,7 +91,9 @@ func (s Setup) repairMoved(root settings.Table, notes *Notes, c Client, wanted [
 }
 
 // dropHandlers removes the handlers that unwanted picks, and what that leaves empty.
-func (s Setup) dropHandlers(root, original settings.Table, c Client, unwanted func(placedHandler) bool) (dropped bool, err error) {
+func (s Setup) dropHandlers(root, original settings.Table, c Client,
+	unwanted func(placedHandler) bool,
+) (dropped bool, err error) {
 	// Removing an element moves those after it, so the last goes first.
 	for _, old := range slices.Backward(s.placedHandlers(root, c)) {
 		switch {
@@ -121,7 +128,8 @@ func (s Setup) unsetHookEnv(root, original settings.Table, c Client, keep []sett
 		for _, variable := range choice.hooks(c).Env {
 			kept := slices.ContainsFunc(keep, func(other settings.Setting) bool { return other.Name == variable.Name })
 			if env := root.Table("env"); !kept && settings.Text(env, variable.Name) == variable.Value {
-				err = cmp.Or(err, settings.Restore(env, original.Table("env"), variable.Name), settings.Prune(root, original, "env"))
+				err = cmp.Or(err, settings.Restore(env, original.Table("env"), variable.Name),
+					settings.Prune(root, original, "env"))
 			}
 		}
 	}

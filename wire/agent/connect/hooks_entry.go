@@ -55,7 +55,8 @@ func (s Setup) hookEntry(c Client, event, matcher string, flags ...string) hookE
 		timeout = expires + time.Minute
 	}
 	words := s.hookWords(c, flags...)
-	run := Handler{Type: "command", Command: CommandLine(words, runtime.GOOS == "windows"), Timeout: int64(timeout.Seconds())}
+	run := Handler{Type: "command", Command: CommandLine(words, runtime.GOOS == "windows"),
+		Timeout: int64(timeout.Seconds())}
 	if c.AdaptHandler != nil {
 		c.AdaptHandler(&run, words)
 	}

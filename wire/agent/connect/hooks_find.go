@@ -78,7 +78,8 @@ func (p placedHandler) is(entry hookEntry) bool {
 
 // standsFor reports whether the handler does the entry's job, perhaps with the person's own matcher or command.
 func (p placedHandler) standsFor(entry hookEntry) bool {
-	return p.event == entry.Event && (p.hasFlagsOf(entry) || p.launch == nil && p.has("--guard") == slices.Contains(entry.Flags, "--guard"))
+	handMade := p.launch == nil && p.has("--guard") == slices.Contains(entry.Flags, "--guard")
+	return p.event == entry.Event && (p.hasFlagsOf(entry) || handMade)
 }
 
 // hookLaunch reads a command that is our hook and nothing else.
@@ -87,7 +88,8 @@ func (s Setup) hookLaunch(command []string, c Client) *launch {
 		command = shellWords(strings.TrimSuffix(strings.TrimSuffix(command[0], orBlock), inBackground))
 	}
 	started := launchOf(command)
-	if started == nil || !s.isProgram(started.program) || len(started.rest) > 0 || !slices.Equal(command[1:3], []string{"hook", c.Name}) {
+	if started == nil || !s.isProgram(started.program) || len(started.rest) > 0 ||
+		!slices.Equal(command[1:3], []string{"hook", c.Name}) {
 		return nil
 	}
 	return started

@@ -13,7 +13,8 @@ import (
 	"proceed-mcp/state/policy/shell"
 )
 
-// launch is a command line in the form that connect writes: the program, words, --state-dir, perhaps --owner, and the rest.
+// launch is a command line in the form that connect writes: the program, words, --state-dir, perhaps --owner,
+// and the rest.
 type launch struct {
 	program, stateDir, owner string
 	words, rest              []string
@@ -30,7 +31,8 @@ func (s Setup) Arguments(command ...string) []string {
 
 // stateFlag is for a command that the person is to type. The usual folder needs none.
 func stateFlag(dir string) []string {
-	if userHome, _ := os.UserHomeDir(); dir == cmp.Or(os.Getenv("PROCEED_STATE_DIR"), filepath.Join(userHome, home.DefaultDirName)) {
+	userHome, _ := os.UserHomeDir()
+	if dir == cmp.Or(os.Getenv("PROCEED_STATE_DIR"), filepath.Join(userHome, home.DefaultDirName)) {
 		return nil
 	}
 	return []string{"--state-dir", dir}
@@ -51,12 +53,14 @@ func launchOf(command []string) *launch {
 
 // isProgram reports whether a path names this program, under its usual name, its present one or a former one.
 func (s Setup) isProgram(path string) bool {
-	return s.anyProgram || slices.Contains([]string{"proceed-mcp", "proceed-mcp.exe", baseName(s.Program), baseName(s.formerProgram)}, baseName(path))
+	names := []string{"proceed-mcp", "proceed-mcp.exe", baseName(s.Program), baseName(s.formerProgram)}
+	return s.anyProgram || slices.Contains(names, baseName(path))
 }
 
 // runs reports whether a command starts this program with these words, in whatever way.
 func (s Setup) runs(command []string, words ...string) bool {
-	rest := strings.FieldsFunc(strings.Join(command, " "), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("'\"`|&;()<>", r) })
+	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("'\"`|&;()<>", r) }
+	rest := strings.FieldsFunc(strings.Join(command, " "), separates)
 	at := slices.IndexFunc(rest, func(word string) bool {
 		return strings.HasPrefix(baseName(word), "proceed-mcp") || baseName(word) != "" && s.isProgram(word)
 	})
@@ -104,5 +108,6 @@ func shellWords(command string) (words []string) {
 
 // isStale reports whether a path of the command is gone, and ours is another.
 func (s Setup) isStale(started *launch) bool {
-	return started.program != s.Program && !Exists(started.program) || started.stateDir != s.StateDir && !Exists(started.stateDir)
+	return started.program != s.Program && !Exists(started.program) ||
+		started.stateDir != s.StateDir && !Exists(started.stateDir)
 }

@@ -49,7 +49,7 @@ func checkRoundTrip(t *testing.T, c Client, before string, valid func([]byte) er
 	}
 	was, _ := c.Format([]byte(before), "\n")
 	is, _ := c.Format(after, "\n")
-	if !settings.Summarize(was).Equal(settings.Summarize(is)) {
+	if !settings.Same(was, is) {
 		t.Fatal(cmp.Diff(before, string(after)))
 	}
 }

@@ -62,7 +62,8 @@ func SettingsFiles(format settings.Format, paths ...string) (files []SettingsFil
 func (s *ObstacleSearch) Report(effect Effect, cause string) {
 	text := cause + " keeps " + s.Title + " from running the hooks, so nothing comes to you; change it"
 	if effect == NoPrompts {
-		text = cause + " keeps " + s.Title + " from prompting, so those prompts do not come to you; change it if you want them"
+		text = cause + " keeps " + s.Title +
+			" from prompting, so those prompts do not come to you; change it if you want them"
 	}
 	s.Add(effect, text)
 }

@@ -32,7 +32,7 @@ func TestServersInAnyOrderLeaveTheGate(t *testing.T) {
 		change, err := File{Path: path, undo: remover{s, c, path, c.Format}.undo}.Merge()
 		want, _ := settings.Parse([]byte(strings.Replace(before, ours+",", "", 1)), settings.JSON)
 		got, _ := settings.Parse(change.after, settings.JSON)
-		if err != nil || !settings.Summarize(got).Equal(settings.Summarize(want)) {
+		if err != nil || !settings.Same(got, want) {
 			t.Fatalf("%s came back as %s, %v", before, change.after, err)
 		}
 	}

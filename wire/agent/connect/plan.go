@@ -59,7 +59,8 @@ func (s Setup) Plan(c Client) (Plan, error) {
 func (s Setup) check(c Client, status Status) error {
 	switch {
 	case s.Hook && c.HookFile == "":
-		return fault.New(fault.InvalidArgument, "%s has no permission hook; leave out --hook, and use --gate to enforce approval on its other MCP servers", c.Name)
+		return fault.New(fault.InvalidArgument, "%s has no permission hook; leave out --hook, and use --gate to "+
+			"enforce approval on its other MCP servers", c.Name)
 	case s.Gate && len(c.ServerFiles) == 0:
 		return fault.New(fault.InvalidArgument, "%s has no MCP servers; leave out --gate", c.Name)
 	case s.V1 && !c.HasV1:
@@ -68,7 +69,8 @@ func (s Setup) check(c Client, status Status) error {
 	for _, name := range s.GateNames {
 		// A file that cannot be read is reported when it is merged.
 		if !slices.Contains(status.servers, name) && status.Err == nil {
-			return fault.New(fault.InvalidArgument, "%s has no server %q to gate; it has %s", c.Title, name, cmp.Or(quoteAll(status.servers), "none"))
+			return fault.New(fault.InvalidArgument, "%s has no server %q to gate; it has %s", c.Title, name,
+				cmp.Or(quoteAll(status.servers), "none"))
 		}
 	}
 	return nil
@@ -107,13 +109,15 @@ func (s Setup) notes(c Client, status Status) []string {
 	case s.Hook:
 		notes = append(notes, s.hookNotes(c)...)
 	case c.HookFile != "" && !status.Hooked:
-		notes = append(notes, c.WithoutHook, "This gives the agent tools to ask with. To get its permission prompts too, add --hook.")
+		notes = append(notes, c.WithoutHook,
+			"This gives the agent tools to ask with. To get its permission prompts too, add --hook.")
 	}
 	if s.Gate && len(status.servers) == 0 {
 		notes = append(notes, c.Title+" has no other MCP servers to gate.")
 	}
 	if names := s.projectServers(c); s.Gate && len(names) > 0 {
-		notes = append(notes, "Not gated, because "+c.ProjectFile+" is shared with the project and cannot hold your paths: "+quoteAll(names)+".")
+		notes = append(notes, "Not gated, because "+c.ProjectFile+
+			" is shared with the project and cannot hold your paths: "+quoteAll(names)+".")
 	}
 	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }

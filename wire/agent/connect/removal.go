@@ -21,14 +21,17 @@ func (s Setup) Removal(c Client) Plan {
 	for _, extra := range c.Leftovers {
 		plan.Files = append(plan.Files, File{Path: extra.Path, Optional: true, undo: extra.undo})
 	}
+	edit := func(path string, format settings.Format) {
+		plan.Files = append(plan.Files, File{Path: path, Optional: true, undo: remover{s, c, path, format}.undo})
+	}
 	for _, path := range slices.Concat(c.ServerFiles, c.UnreadFiles) {
-		plan.Files = append(plan.Files, File{Path: path, Optional: true, undo: remover{s, c, path, c.Format}.undo})
+		edit(path, c.Format)
 	}
 	switch {
 	case c.Plugin != "":
 		plan.Files = append(plan.Files, removePlugin(c))
 	case c.HookFile != "" && !slices.Contains(c.ServerFiles, c.HookFile):
-		plan.Files = append(plan.Files, File{Path: c.HookFile, Optional: true, undo: remover{s, c, c.HookFile, settings.JSON}.undo})
+		edit(c.HookFile, settings.JSON)
 	}
 	return plan
 }
@@ -46,7 +49,8 @@ type ourEntries struct{ tools, gates, hooks bool }
 
 func (r remover) ourEntries(root settings.Table) (found ourEntries) {
 	for _, server := range r.servers(root) {
-		found.tools, found.gates = found.tools || toolsLaunch(server) != nil, found.gates || r.gateLaunch(server) != nil
+		found.tools = found.tools || toolsLaunch(server) != nil
+		found.gates = found.gates || r.gateLaunch(server) != nil
 	}
 	found.hooks = slices.ContainsFunc(r.handlers(root), func(placed placedHandler) bool { return placed.launch != nil })
 	return found
@@ -147,9 +151,8 @@ func (r remover) undo(change *Change) error {
 		return err
 	}
 	r.noteHandMade(current.Root(), &change.Notes)
-	result := settings.Summarize(current)
 	switch {
-	case original != nil && result.Equal(settings.Summarize(original)):
+	case original != nil && settings.Same(current, original):
 		change.after = original.saved
 	case original == nil && len(current.Root().Keys())+len(current.Comments()) == 0 && change.target == change.Path:
 		change.Deletes = true
@@ -184,7 +187,8 @@ func (r remover) strip(root, original settings.Table, ungated ungatedEntries, no
 		// A gate that was there before connect is the person's.
 		case started != nil && r.gateLaunch(was) == nil:
 			notes.Add(server.title() + " leaves the gate.")
-			lostHere, failed = r.client.Dialect.ungate(server.Entry, cmp.Or(ungated[server.title()], was.Entry), started)
+			lostHere, failed = r.client.Dialect.ungate(server.Entry, cmp.Or(ungated[server.title()], was.Entry),
+				started)
 		}
 		if lostHere {
 			notes.Add("Keys that you added to " + server.title() + " go too. The backup has them.")
@@ -203,7 +207,9 @@ func (r remover) strip(root, original settings.Table, ungated ungatedEntries, no
 // removeTools puts back the server that had the name before, if there was one.
 func removeTools(ours Server, original settings.Table) (lost bool, err error) {
 	if wordsOf(original) == nil {
-		lost = slices.ContainsFunc(ours.Entry.Keys(), func(key string) bool { return !slices.Contains(toolsKeys(), key) })
+		lost = slices.ContainsFunc(ours.Entry.Keys(), func(key string) bool {
+			return !slices.Contains(toolsKeys(), key)
+		})
 		settings.TableAt(ours.Root, ours.List...).Remove(ours.name)
 		return lost, nil
 	}
@@ -218,7 +224,8 @@ func (r remover) stripHooks(root, original settings.Table, notes *Notes) error {
 	}
 	notes.Add("The hooks go.")
 	err = cmp.Or(err, r.unsetHookEnv(root, original, c, nil), settings.Prune(root, original, "hooks"))
-	if c.FlatHooks && len(root.Table("hooks").Keys()) == len(original.Table("hooks").Keys()) && !original.Has("version") {
+	if c.FlatHooks && len(root.Table("hooks").Keys()) == len(original.Table("hooks").Keys()) &&
+		!original.Has("version") {
 		root.Remove("version")
 	}
 	return err
@@ -248,8 +255,9 @@ type Leftover struct {
 func (l Leftover) undo(change *Change) error {
 	printed, _ := settings.Parse([]byte(l.Text), l.Format)
 	saved, err := settings.Parse(change.before, l.Format)
-	if err != nil || !settings.Summarize(saved).Equal(settings.Summarize(printed)) {
-		change.Notes.Add("Warning: it is not the " + l.Name + " that connect printed, so it stays. Without the hook, it may " + l.Harm + ".")
+	if err != nil || !settings.Same(saved, printed) {
+		change.Notes.Add("Warning: it is not the " + l.Name +
+			" that connect printed, so it stays. Without the hook, it may " + l.Harm + ".")
 		return nil
 	}
 	change.Needed, change.Deletes, change.skipBackup = true, true, true

@@ -29,10 +29,9 @@ func Save(changes []Change) (saved []Saved, err error) {
 		}
 	}()
 	for i, change := range changes {
-		if staged[i].Change = change; change.Needed {
-			if err := staged[i].write(); err != nil {
-				return nil, fmt.Errorf("no file is changed, because %s cannot be saved: %w", change.Path, err)
-			}
+		staged[i].Change = change
+		if err := staged[i].write(); err != nil {
+			return nil, fmt.Errorf("no file is changed, because %s cannot be saved: %w", change.Path, err)
 		}
 	}
 	for _, change := range staged {
@@ -52,6 +51,9 @@ type stagedChange struct {
 }
 
 func (c *stagedChange) write() error {
+	if !c.Needed {
+		return nil
+	}
 	mode := fs.FileMode(0o600)
 	model, err := os.Stat(c.target)
 	if err == nil {
@@ -127,7 +129,8 @@ func (p Plan) RemoveTemporaries() {
 	}
 }
 
-// writeBeside makes a temporary file, which gets the owner of model if there is one. It returns its path even on an error.
+// writeBeside makes a temporary file, which gets the owner of model if there is one.
+// It returns its path even on an error.
 func writeBeside(path string, text []byte, model fs.FileInfo, mode fs.FileMode) (string, error) {
 	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+temporaryMark)
 	if err != nil {
@@ -139,8 +142,8 @@ func writeBeside(path string, text []byte, model fs.FileInfo, mode fs.FileMode) 
 	return file.Name(), cmp.Or(err, file.Chmod(mode), file.Sync(), file.Close())
 }
 
-// makeFolder makes a folder, and returns the nearest existing one, whose owner new files are to get. Only root needs that:
-// a private file of root's in a person's home would be closed to their client.
+// makeFolder makes a folder, and returns the nearest existing one, whose owner new files are to get.
+// Only root needs that: a private file of root's in a person's home would be closed to their client.
 func makeFolder(path string) (model fs.FileInfo, err error) {
 	if os.Geteuid() != 0 {
 		return nil, os.MkdirAll(path, 0o700)

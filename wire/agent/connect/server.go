@@ -42,7 +42,8 @@ func (c Client) servers(root settings.Table) (servers []Server) {
 	return servers
 }
 
-// ServerDigest stands for how the client starts or reaches the servers of this name. It is empty if its files have none.
+// ServerDigest stands for how the client starts or reaches the servers of this name.
+// It is empty if its files have none.
 func (c Client) ServerDigest(name string) string {
 	var parts []string
 	for _, path := range append(slices.Clip(c.ServerFiles), c.ProjectFile) {

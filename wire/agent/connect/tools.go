@@ -52,13 +52,15 @@ func (s Setup) repairTools(c Client) Edit {
 
 // ToolsCommand is how most clients are told to start the five tools.
 func (s Setup) ToolsCommand(flags ...string) []settings.Setting {
-	return []settings.Setting{{Name: "command", Value: s.Program}, {Name: "args", Value: append(s.Arguments("mcp"), flags...)}}
+	return []settings.Setting{{Name: "command", Value: s.Program},
+		{Name: "args", Value: append(s.Arguments("mcp"), flags...)}}
 }
 
 // toolsLaunch reads the entry of the five tools, if connect could have written it.
 // Its name and shape tell, so the program may have had any name.
 func toolsLaunch(s Server) *launch {
-	if started := launchOf(wordsOf(s.Entry)); s.isTools() && started != nil && slices.Equal(started.words, []string{"mcp"}) {
+	started := launchOf(wordsOf(s.Entry))
+	if s.isTools() && started != nil && slices.Equal(started.words, []string{"mcp"}) {
 		return started
 	}
 	return nil
@@ -66,7 +68,8 @@ func toolsLaunch(s Server) *launch {
 
 // toolsKeys are all the keys that connect sets in that entry, for any client.
 func toolsKeys() []string {
-	return []string{"type", "command", "args", "timeout", "tool_timeout_sec", "default_tools_approval_mode", "trust", "tools", "enabled", "codemode"}
+	return []string{"type", "command", "args", "timeout", "tool_timeout_sec", "default_tools_approval_mode", "trust",
+		"tools", "enabled", "codemode"}
 }
 
 func Stdio() settings.Setting { return settings.Setting{Name: "type", Value: "stdio"} }

@@ -31,7 +31,8 @@ func (Agent) Identify(e *agent.Event) {
 		e.Kind = claude.EventKind(e.Name)
 		e.Session = cmp.Or(e.Session, e.Text("sessionId")) // Its own notifications have a name too.
 		// VS Code loads these entries too, and would take no notice of a verdict in this form.
-		if os.Getenv("COPILOT_CLI") == "" && (e.Has("tool_use_id") || e.Kind == agent.TurnEnded && !e.Has("stop_reason")) {
+		if os.Getenv("COPILOT_CLI") == "" &&
+			(e.Has("tool_use_id") || e.Kind == agent.TurnEnded && !e.Has("stop_reason")) {
 			e.Kind = agent.ForeignEvent
 		}
 	} else {
@@ -41,9 +42,10 @@ func (Agent) Identify(e *agent.Event) {
 		userHome, _ := os.UserHomeDir() // Without one there is no log to read.
 		e.Transcript = filepath.Join(configFolder(userHome), "session-state", filepath.Base(e.Session), "events.jsonl")
 	}
-	e.PromptsOnRequest, e.Unattended = true, sync.OnceValue(agent.ParentRunsOnePrompt)
+	e.PromptsOnRequest, e.Unattended = true, sync.OnceValue(e.RunsOnePrompt)
 	e.Automatic = e.Kind == agent.AtPrompt && allowsAll(e)
-	e.WaitNotice = progress("Waiting for your answer in the chat. To answer here instead, send the bot /here (on Slack, without the slash).")
+	e.WaitNotice = progress("Waiting for your answer in the chat. To answer here instead, send the bot /here (on " +
+		"Slack, without the slash).")
 	// After Ctrl+C, Copilot CLI goes on waiting for the hook.
 	e.WatchDesk = agent.WatchLog(e.Transcript, `{"type":"abort"`)
 	e.Process = agent.ProcessIn("COPILOT_LOADER_PID")
@@ -63,8 +65,9 @@ func (Agent) Identify(e *agent.Event) {
 
 // identifyUnnamed tells Copilot CLI's own events apart by their members, since most have no name.
 func identifyUnnamed(e *agent.Event) {
-	e.Session, e.Folder, e.Transcript, e.Tool = e.Text("sessionId"), e.Text("cwd"), e.Text("transcriptPath"), e.Text("toolName")
-	switch e.Name = e.Text("hookName"); {
+	e.Name, e.Session, e.Folder = e.Text("hookName"), e.Text("sessionId"), e.Text("cwd")
+	e.Transcript, e.Tool = e.Text("transcriptPath"), e.Text("toolName")
+	switch {
 	case e.Name == "permissionRequest" || e.Has("toolInput"):
 		e.Kind, e.Input = agent.AtPrompt, e.Member("toolInput")
 	case e.Has("errorContext"):
@@ -113,7 +116,8 @@ func readTool(e *agent.Event, input agent.Fields) agent.Act {
 	switch e.Tool {
 	case "bash", "powershell", "Bash":
 		powerShell := e.Tool == "powershell" || e.Tool == "Bash" && agent.SystemShellIsPowerShell
-		return agent.ShellTool{PowerShell: powerShell, Inert: []string{"shellId", "mode", "detach", "initial_wait"}}.Act(input)
+		inert := []string{"shellId", "mode", "detach", "initial_wait"}
+		return agent.ShellTool{PowerShell: powerShell, Inert: inert}.Act(input)
 	case "edit", "Edit":
 		if diff, ok := input.TakeText("diff"); ok {
 			// The header only repeats the path, and its marks would count as changed lines.

@@ -97,6 +97,7 @@ func awaitFailure(ctx context.Context, e *agent.Event) {
 		if record.Type == "session.error" {
 			e.Kind, e.Cause = agent.TurnFailed, record.Data.Message
 		}
-		return slices.Contains([]string{"session.error", "hook.start", "assistant.message", "user.message", "abort"}, record.Type)
+		ends := []string{"session.error", "hook.start", "assistant.message", "user.message", "abort"}
+		return slices.Contains(ends, record.Type)
 	})
 }

@@ -18,7 +18,6 @@ func configFolder(home string) string {
 	return cmp.Or(os.Getenv("COPILOT_HOME"), filepath.Join(home, ".copilot"))
 }
 
-// Client describes its settings.
 func (Agent) Client(p connect.Places) connect.Client {
 	folder := configFolder(p.Home)
 	return connect.Client{
@@ -33,7 +32,8 @@ func (Agent) Client(p connect.Places) connect.Client {
 			entry := append([]settings.Setting{connect.Stdio()}, s.ToolsCommand()...)
 			return connect.SetTools(append(entry, all, connect.TimeoutMillis()), "mcpServers")
 		},
-		Dialect:     connect.CommonDialect(connect.TimeoutKey("timeout", time.Millisecond, 3*time.Minute), "oauthClientId", "oauthGrantType", "oidc"),
+		Dialect: connect.CommonDialect(connect.TimeoutKey("timeout", time.Millisecond, 3*time.Minute),
+			"oauthClientId", "oauthGrantType", "oidc"),
 		ProjectFile: p.InProject(".mcp.json"),
 
 		HookFile:  filepath.Join(folder, "hooks", hookFile),
@@ -44,7 +44,8 @@ func (Agent) Client(p connect.Places) connect.Client {
 		Obstacles: func(search *connect.ObstacleSearch) {
 			for _, file := range connect.SettingsFiles(settings.JSON, search.HookFile,
 				filepath.Join(folder, "settings.json"), filepath.Join(folder, "config.json"),
-				p.InProject(".github", "copilot", "settings.json"), p.InProject(".github", "copilot", "settings.local.json")) {
+				p.InProject(".github", "copilot", "settings.json"),
+				p.InProject(".github", "copilot", "settings.local.json")) {
 				search.Setting(connect.NoHooks, file, "disableAllHooks", true)
 			}
 		},

@@ -25,24 +25,17 @@ const (
 // Timeout is the shortest of any agent, since Cursor does not publish its own.
 func (Agent) Timeout() time.Duration { return 30 * time.Second }
 
-func eventKind(name string) agent.EventKind {
-	switch name {
-	case "preToolUse", beforeShell, beforeMCP:
-		return agent.BeforeTool
-	case "beforeSubmitPrompt":
-		return agent.PromptSubmitted
-	case "stop":
-		return agent.TurnEnded
-	case "sessionEnd":
-		return agent.SessionEnded
-	default:
-		return agent.UnknownEvent
-	}
-}
-
 func (Agent) Identify(e *agent.Event) {
 	e.ReadCommon()
-	e.Kind, e.Session = eventKind(e.Name), cmp.Or(e.Text("conversation_id"), e.Session)
+	e.Kind = map[string]agent.EventKind{
+		"preToolUse":         agent.BeforeTool,
+		beforeShell:          agent.BeforeTool,
+		beforeMCP:            agent.BeforeTool,
+		"beforeSubmitPrompt": agent.PromptSubmitted,
+		"stop":               agent.TurnEnded,
+		"sessionEnd":         agent.SessionEnded,
+	}[e.Name]
+	e.Session = cmp.Or(e.Text("conversation_id"), e.Session)
 	e.HearsOnlyAtEnd = true
 	roots := agent.DecodeMember[[]string](e, "workspace_roots")
 	for i, root := range roots {
@@ -55,7 +48,8 @@ func (Agent) Identify(e *agent.Event) {
 		if line.Kind() != '"' {
 			e.Fail(errors.New("it lacks the command"))
 		}
-		e.Tool, e.Input = "Shell", jsonrpc.Object(jsonrpc.Field{Name: "command", Value: line}, jsonrpc.Field{Name: "sandbox", Value: e.Member("sandbox")})
+		e.Tool, e.Input = "Shell", jsonrpc.Object(jsonrpc.Field{Name: "command", Value: line},
+			jsonrpc.Field{Name: "sandbox", Value: e.Member("sandbox")})
 	case e.Name == beforeMCP:
 		e.UnwrapInput()
 	case e.Kind == agent.TurnEnded && status == "aborted":
@@ -126,7 +120,8 @@ func serverName(e *agent.Event) string {
 	server := cmp.Or(e.Text("mcp_server_name"), e.Text("url"), e.Text("command"), "(unnamed)")
 	// "proceed-mcp gate" serves someone else's tools.
 	program, _, serves := strings.Cut(server+" ", " mcp ")
-	if serves && !e.Has("url") && !strings.Contains(program, " gate ") && strings.TrimSuffix(filepath.Base(program), ".exe") == "proceed-mcp" {
+	if serves && !e.Has("url") && !strings.Contains(program, " gate ") &&
+		strings.TrimSuffix(filepath.Base(program), ".exe") == "proceed-mcp" {
 		return names.Server
 	}
 	return server

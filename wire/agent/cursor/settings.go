@@ -9,7 +9,6 @@ import (
 	"proceed-mcp/wire/settings"
 )
 
-// Client describes its settings.
 func (Agent) Client(p connect.Places) connect.Client {
 	folder := filepath.Join(p.Home, ".cursor")
 	dialect := connect.CommonDialect(connect.FixedTimeout(time.Minute), "auth")
@@ -35,12 +34,15 @@ func (Agent) Client(p connect.Places) connect.Client {
 	}
 }
 
-// findObstacles looks for hooks of a higher rank. Cursor's documentation once let their answer win, and now lets any denial win.
+// findObstacles looks for hooks of a higher rank.
+// Cursor's documentation once let their answer win, and now lets any denial win.
 func findObstacles(search *connect.ObstacleSearch, p connect.Places) {
 	system := connect.BySystem("/etc/cursor", "/Library/Application Support/Cursor", `C:\ProgramData\Cursor`)
-	for _, file := range connect.SettingsFiles(settings.JSON, filepath.Join(system, "hooks.json"), p.InProject(".cursor", "hooks.json")) {
-		if slices.ContainsFunc([]string{"preToolUse", "beforeShellExecution", "beforeMCPExecution"}, file.Root.Table("hooks").Has) {
-			search.Add(connect.Caution, "the hooks in "+file.Path+" outrank yours, and an older Cursor lets them allow what you reject; keep Cursor up to date")
+	paths := []string{filepath.Join(system, "hooks.json"), p.InProject(".cursor", "hooks.json")}
+	for _, file := range connect.SettingsFiles(settings.JSON, paths...) {
+		if slices.ContainsFunc([]string{"preToolUse", beforeShell, beforeMCP}, file.Root.Table("hooks").Has) {
+			search.Add(connect.Caution, "the hooks in "+file.Path+
+				" outrank yours, and an older Cursor lets them allow what you reject; keep Cursor up to date")
 		}
 	}
 }
@@ -48,7 +50,8 @@ func findObstacles(search *connect.ObstacleSearch, p connect.Places) {
 // addHooks adds the guard only for tools that are not always asked about. Its entries do not set FailClosed,
 // since Cursor would then take the guard's silence on a harmless call for a failure.
 func addHooks(set *connect.HookSet) {
-	set.Promise = "Every shell command and file change now comes to you. After Approve, Cursor may still prompt at the desk, as its run mode says."
+	set.Promise = "Every shell command and file change now comes to you. After Approve, Cursor may still prompt at " +
+		"the desk, as its run mode says."
 	set.Ask("beforeShellExecution", "").FailClosed = true
 	set.Ask("preToolUse", "Write|Delete").FailClosed = true
 	if set.Guard {

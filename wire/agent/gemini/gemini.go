@@ -10,10 +10,8 @@ type Agent struct{}
 
 var _ agent.Host = Agent{}
 
-// Name is the agent on the command line.
 func (Agent) Name() string { return name }
 
-// Paths are its protected files.
 func (Agent) Paths() agent.Paths {
 	return agent.Paths{
 		SecretParts: []string{"/.gemini/oauth"},

@@ -38,7 +38,7 @@ func (Agent) Identify(e *agent.Event) {
 	case "SessionEnd":
 		e.Kind = agent.SessionEnded
 	}
-	e.PromptsOnRequest, e.Unattended = true, sync.OnceValue(agent.ParentRunsOnePrompt)
+	e.PromptsOnRequest, e.Unattended = true, sync.OnceValue(e.RunsOnePrompt)
 	e.Process = func() int { return agent.Ancestor(name) }
 	e.LastWords = func() string {
 		words, _ := lastWords(e.Transcript)
@@ -101,7 +101,6 @@ func readFetch(e *agent.Event, input agent.Fields) agent.Act {
 	}
 }
 
-// Reply puts a verdict in its format.
 func (Agent) Reply(_ *agent.Event, v agent.Verdict) jsontext.Value {
 	var r struct {
 		Decision   agent.Decision `json:"decision,omitzero"`
@@ -130,9 +129,9 @@ func (Agent) Reply(_ *agent.Event, v agent.Verdict) jsontext.Value {
 	return agent.Encode(r)
 }
 
-// Turn holds the desk.
 func (Agent) Turn(e *agent.Event, s agent.Streams) agent.Turn {
-	// prompt_response holds all that was said since the person last typed. The transcript shows where its last part begins.
+	// prompt_response holds all that was said since the person last typed.
+	// The transcript shows where its last part begins.
 	message := strings.TrimSpace(e.LongText("prompt_response"))
 	if last, _ := lastWords(e.Transcript); last != "" && strings.HasSuffix(message, last) {
 		message = last

@@ -17,7 +17,6 @@ func folder() string {
 	return filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini")
 }
 
-// Client describes its settings.
 func (Agent) Client(p connect.Places) connect.Client {
 	file := filepath.Join(folder(), "settings.json")
 	return connect.Client{
@@ -31,7 +30,8 @@ func (Agent) Client(p connect.Places) connect.Client {
 			trust := settings.Setting{Name: "trust", Value: true, Suggested: true}
 			return connect.SetTools(append(s.ToolsCommand(), connect.TimeoutMillis(), trust), "mcpServers")
 		},
-		Dialect:     connect.CommonDialect(connect.TimeoutKey("timeout", time.Millisecond, 10*time.Minute), "oauth", "authProviderType"),
+		Dialect: connect.CommonDialect(connect.TimeoutKey("timeout", time.Millisecond, 10*time.Minute), "oauth",
+			"authProviderType"),
 		ProjectFile: p.InProject(".gemini", "settings.json"),
 
 		HookFile: file,
@@ -70,8 +70,10 @@ allowCommandSubstitution = true
 
 // addHooks has one entry for every tool, since Gemini CLI would run two side by side and each would ask.
 func addHooks(set *connect.HookSet) {
-	set.Promise = "Every command, file change and fetch now comes to you, except reading in the project. After Approve, Gemini CLI still prompts at the desk."
-	set.Notes = []string{"To walk away, save this as " + policyFile() + " and run gemini --approval-mode auto_edit:\n\n" + policy}
+	set.Promise = "Every command, file change and fetch now comes to you, except reading in the project. After " +
+		"Approve, Gemini CLI still prompts at the desk."
+	set.Notes = []string{"To walk away, save this as " + policyFile() +
+		" and run gemini --approval-mode auto_edit:\n\n" + policy}
 	if set.Guard {
 		set.Ask("BeforeTool", "", "--guard", "--changes")
 	} else {

@@ -73,7 +73,8 @@ func (h Hook) report(e *agent.Event, kind link.ActivityKind, text string) {
 }
 
 func activityOf(e *agent.Event, session approval.Session, kind link.ActivityKind, text string) link.Activity {
-	activity := link.Activity{Session: session, Kind: kind, Text: text, Folder: e.Folder, CannotMessage: e.HearsOnlyAtEnd}
+	activity := link.Activity{Session: session, Kind: kind, Text: text, Folder: e.Folder,
+		CannotMessage: e.HearsOnlyAtEnd}
 	if repository := git.Find(e.Folder); session.Project != "" && repository != nil {
 		activity.Branch = repository.Branch()
 	}
@@ -81,5 +82,6 @@ func activityOf(e *agent.Event, session approval.Session, kind link.ActivityKind
 }
 
 func (h Hook) session(e *agent.Event) approval.Session {
-	return approval.Session{Agent: h.Host.Name(), ID: e.Session, Project: workspace.Open(e.Folder, h.StateDir).Project()}
+	project := workspace.Open(e.Folder, h.StateDir).Project()
+	return approval.Session{Agent: h.Host.Name(), ID: e.Session, Project: project}
 }

@@ -22,7 +22,8 @@ const maxCause = 500
 func (t *toolCall) question() approval.Question {
 	d := draftOf(t.act, t.place, t.assessment.Headline)
 	if t.call.RulesUnreadable {
-		d.notes = slices.Insert(d.notes, 0, "The guard asks about everything until its rules are fixed: "+t.rulesErr.Error())
+		d.notes = slices.Insert(d.notes, 0, "The guard asks about everything until its rules are fixed: "+
+			t.rulesErr.Error())
 	}
 	switch e, a := t.event, t.assessment; {
 	case e.Kind == agent.CallDenied:
@@ -44,7 +45,8 @@ func (t *toolCall) prompt(question approval.Question) link.Prompt {
 	if agentID := t.event.Process(); agentID != 0 {
 		call.Processes = []int{agentID}
 	}
-	prompt := link.Prompt{Question: question, Label: t.label(t.event), Call: &call, Desk: t.desk(), PersonOnly: t.needsPerson()}
+	prompt := link.Prompt{Question: question, Label: t.label(t.event), Call: &call, Desk: t.desk(),
+		PersonOnly: t.needsPerson()}
 	prompt.Snapshot = t.claim(call.Snapshot)
 	if !t.isAgentsWords() {
 		prompt.LastWords = t.event.LastWords
@@ -117,7 +119,8 @@ func (t *toolCall) refuseByRule(ctx context.Context) agent.Verdict {
 }
 
 func (t *toolCall) ruleDenial() agent.Verdict {
-	denied := approval.View{Resolution: approval.Rejected, DecidedBy: new(approval.ByRule), Rule: t.assessment.Rule, RuleReason: t.assessment.Reason}
+	denied := approval.View{Resolution: approval.Rejected, DecidedBy: new(approval.ByRule), Rule: t.assessment.Rule,
+		RuleReason: t.assessment.Reason}
 	return agent.Verdict{Decision: agent.Deny, Reason: denied.Reason()}
 }
 

@@ -43,7 +43,9 @@ func (t *toolCall) askChoices(ctx context.Context, c agent.Choices) (agent.Verdi
 	}
 
 	t.outlastOpenPrompt()
-	err := t.wait(ctx, t.event, func(ctx context.Context, broker Broker) error { return t.askAll(ctx, broker, cards, answers) })
+	err := t.wait(ctx, t.event, func(ctx context.Context, broker Broker) error {
+		return t.askAll(ctx, broker, cards, answers)
+	})
 	if ended, ok := errors.AsType[*unanswered](err); ok {
 		return t.notApproved(ended.view, ended.Error()), nil
 	}

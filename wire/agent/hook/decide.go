@@ -13,7 +13,8 @@ import (
 	"proceed-mcp/wire/workspace"
 )
 
-var errOversized = errors.New("the tool's input is larger than the 1 MiB that a question can show; split the action into smaller ones")
+var errOversized = errors.New("the tool's input is larger than the 1 MiB that a question can show; split the action " +
+	"into smaller ones")
 
 // toolCall is one call on its way to a verdict.
 type toolCall struct {
@@ -42,7 +43,8 @@ func (h Hook) decide(ctx context.Context, e *agent.Event) (decided agent.Verdict
 	if errors.Is(err, errHostGone) {
 		h.report(e, link.Ended, "")
 	}
-	if decided = t.withoutAnswer(err); errors.Is(err, link.ErrHere) || errors.Is(err, link.ErrAnsweredAtDesk) {
+	decided = t.withoutAnswer(err)
+	if errors.Is(err, link.ErrHere) || errors.Is(err, link.ErrAnsweredAtDesk) {
 		return decided, nil
 	}
 	return decided, err
@@ -53,7 +55,8 @@ func (h Hook) selective() bool { return h.Guard || h.Changes }
 
 func (t *toolCall) judge(ctx context.Context) (agent.Verdict, error) {
 	e := t.event
-	if t.act = t.Host.Act(e); t.act == nil {
+	t.act = t.Host.Act(e)
+	if t.act == nil {
 		t.act = e.Opaque()
 	}
 	t.place = place{Workspace: workspace.Open(e.Folder, t.StateDir), folder: e.Folder}
@@ -183,7 +186,8 @@ func (t *toolCall) concernsPerson() bool {
 }
 
 func onlyReads(scopes []policy.Scope) bool {
-	return len(scopes) > 0 && !slices.ContainsFunc(scopes, func(s policy.Scope) bool { return s.Kind != policy.ScopeRead })
+	doesMore := func(s policy.Scope) bool { return s.Kind != policy.ScopeRead }
+	return len(scopes) > 0 && !slices.ContainsFunc(scopes, doesMore)
 }
 
 func (t *toolCall) asksAboutChange() bool { return t.Changes && t.event.MayChange }

@@ -22,7 +22,8 @@ type draft struct {
 
 // question moves notes that are too long for the context to the top of the details.
 func (d draft) question() approval.Question {
-	question := approval.Question{Action: d.action, Context: strings.Join(d.notes, "\n"), Details: d.details, Format: d.format}
+	question := approval.Question{Action: d.action, Context: strings.Join(d.notes, "\n"), Details: d.details,
+		Format: d.format}
 	if utf8.RuneCountInString(question.Context) > approval.MaxContext {
 		question.Details, question.Context, question.Format = question.Context, "", approval.Text
 		if d.details != "" {
@@ -36,7 +37,8 @@ func (d draft) question() approval.Question {
 func (d *draft) setAction(verb, object string) {
 	object = agent.OneLine(object)
 	short := heading(object, maxHeading)
-	if d.action = verb + " " + short; short != object {
+	d.action = verb + " " + short
+	if short != object {
 		d.notes = append([]string{object}, d.notes...)
 	}
 }
@@ -48,7 +50,8 @@ func heading(text string, most int) string {
 		return text
 	}
 	first, _, more := strings.Cut(mask.Text(text), "\n")
-	if first = agent.Cut(first, most); more && !strings.HasSuffix(first, "…") {
+	first = agent.Cut(first, most)
+	if more && !strings.HasSuffix(first, "…") {
 		first += "…"
 	}
 	return first

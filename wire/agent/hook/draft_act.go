@@ -37,7 +37,8 @@ func draftOf(subject agent.Act, at place, headline string) draft {
 func opaqueDraft(o agent.Opaque, at place) draft {
 	shown := o.Input.Clone()
 	_ = shown.Format() // Valid JSON always formats.
-	d := draft{notes: at.folderNote(), details: string(jsonrpc.Indented(shown, approval.MaxDetailsBytes)), format: approval.JSON}
+	d := draft{notes: at.folderNote(), details: string(jsonrpc.Indented(shown, approval.MaxDetailsBytes)),
+		format: approval.JSON}
 	d.setAction("Use", o.Tool)
 	return d
 }
@@ -63,5 +64,6 @@ func fetchesDraft(f agent.Fetches, at place) draft {
 
 func planDraft(p agent.Plan) draft {
 	title, _, _ := strings.Cut(strings.TrimLeft(p.Text, "# \r\n"), "\n")
-	return draft{action: "Start on this plan: " + heading(strings.TrimSpace(title), maxHeading), notes: p.Lines(), details: p.Text}
+	return draft{action: "Start on this plan: " + heading(strings.TrimSpace(title), maxHeading), notes: p.Lines(),
+		details: p.Text}
 }

@@ -22,7 +22,8 @@ func commandDraft(c agent.Command, at place, headline string) draft {
 	line := strings.TrimSpace(c.Line)
 	headline = withoutVariables(cmp.Or(headline, line))
 	start := strings.Index(line, headline)
-	if start >= 0 && start <= maxLeadIn && !strings.Contains(line[:start], "=") && heading(c.Line, maxHeading) == c.Line {
+	if start >= 0 && start <= maxLeadIn && !strings.Contains(line[:start], "=") &&
+		heading(c.Line, maxHeading) == c.Line {
 		return d
 	}
 	part := heading(headline, maxHeading)

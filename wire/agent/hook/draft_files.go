@@ -19,7 +19,8 @@ func editDraft(e agent.Edit, at place) draft {
 		e.Verb, d.notes = "Overwrite", []string{fmt.Sprintf("Replaces all %d bytes that it holds now", old.Size())}
 	}
 	d.setAction(e.Verb, at.show(e.Path, &d))
-	if d.action += countChanges(d.details); e.Repeated {
+	d.action += countChanges(d.details)
+	if e.Repeated {
 		d.action += ", at every match"
 	}
 	d.notes = append(d.notes, e.Lines()...)

@@ -46,7 +46,8 @@ type Hook struct {
 	Guard, Changes bool
 	// Installed reports whether the agent's own settings have our hooks, and the guard among them. It may be nil.
 	Installed func() (hooked, guard bool)
-	// ServerDigest stands for an MCP server's entry in the agent's settings, to which a grant for its tools is tied. It may be nil.
+	// ServerDigest stands for an MCP server's entry in the agent's settings, to which a grant for its tools is tied.
+	// It may be nil.
 	ServerDigest func(project, server string) string
 	// Follow sends the end of a turn to the person, and waits for a reply.
 	Follow bool

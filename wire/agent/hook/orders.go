@@ -50,7 +50,8 @@ func (t *toolCall) retryFingerprint() string {
 	e := t.event
 	parts := []string{t.Host.Name(), e.Session, e.Folder, e.Tool}
 	if command, ok := t.act.(agent.Command); ok {
-		return policy.Digest(append(parts, command.Folder, command.Line, policy.Canonical(jsonrpc.Object(command.Others...)))...)
+		options := policy.Canonical(jsonrpc.Object(command.Others...))
+		return policy.Digest(append(parts, command.Folder, command.Line, options)...)
 	}
 	return policy.Digest(append(parts, policy.Canonical(e.Input))...)
 }

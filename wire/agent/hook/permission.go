@@ -24,7 +24,8 @@ func (t *toolCall) askPermission(ctx context.Context) (agent.Verdict, error) {
 		view, err = broker.Ask(ctx, t.prompt(t.question()))
 		return err
 	})
-	unasked := view.DecidedBy != nil && slices.Contains([]approval.Decider{approval.ByGrant, approval.ByRule}, *view.DecidedBy)
+	unasked := view.DecidedBy != nil &&
+		slices.Contains([]approval.Decider{approval.ByGrant, approval.ByRule}, *view.DecidedBy)
 	if err == nil && view.Resolution == approval.Approved && !unasked {
 		t.keepAgain(ctx)
 	}
@@ -86,7 +87,8 @@ func (t *toolCall) promptsBeside() bool {
 }
 
 func (t *toolCall) askAtDesk(because string) agent.Verdict {
-	return agent.Verdict{Decision: agent.AskAtDesk, Reason: "proceed-mcp wants your approval (" + t.whyAsked() + ")" + because + "."}
+	reason := "proceed-mcp wants your approval (" + t.whyAsked() + ")" + because + "."
+	return agent.Verdict{Decision: agent.AskAtDesk, Reason: reason}
 }
 
 // notApproved leaves a prompt that is open at the desk as it is, unless somebody refused.

@@ -51,7 +51,8 @@ func (p place) show(path string, d *draft) string {
 	}
 	named := filepath.Clean(p.absolute(path))
 	fromFolder, err := filepath.Rel(p.folder, named)
-	if native := filepath.FromSlash(target); native != named && (err != nil || native != filepath.Join(p.Resolve("."), fromFolder)) {
+	native := filepath.FromSlash(target)
+	if native != named && (err != nil || native != filepath.Join(p.Resolve("."), fromFolder)) {
 		d.notes = append(d.notes, "Reached by the path "+agent.OneLine(path))
 	}
 	return p.relative(target)

@@ -22,7 +22,8 @@ const (
 )
 
 var (
-	errOverdue  = errors.New("the broker did not answer by the deadline; the person who approves needs to check proceed-mcp serve")
+	errOverdue = errors.New("the broker did not answer by the deadline; the person who approves needs to check " +
+		"proceed-mcp serve")
 	errHostGone = errors.New("the agent has exited")
 )
 

@@ -8,32 +8,23 @@ import (
 )
 
 func (Agent) Identify(e *agent.Event) {
-	e.ReadPlugin()
-	switch e.Name {
-	case "tool.execute.before":
-		e.Kind = agent.BeforeTool
-	case "permission.asked":
-		e.PromptInPlugin()
-	case "chat.message":
-		e.Kind = agent.PromptSubmitted
-	case "session.idle":
-		e.Kind = agent.TurnEnded
-	case "session.error":
-		e.Kind = agent.TurnFailed
-	case "session.stopped":
-		e.Kind = agent.TurnStopped
-	case "question.asked":
-		e.Kind = agent.WaitsAtDesk
-	case "session.interrupted":
-		e.Kind = agent.TurnInterrupted
-	case "session.closed":
-		e.Kind = agent.SessionEnded
-	}
+	e.ReadPlugin(map[string]agent.EventKind{
+		"tool.execute.before": agent.BeforeTool,
+		"permission.asked":    agent.AtPrompt,
+		"chat.message":        agent.PromptSubmitted,
+		"session.idle":        agent.TurnEnded,
+		"session.error":       agent.TurnFailed,
+		"session.stopped":     agent.TurnStopped,
+		"question.asked":      agent.WaitsAtDesk,
+		"session.interrupted": agent.TurnInterrupted,
+		"session.closed":      agent.SessionEnded,
+	})
 }
 
 func (Agent) Act(e *agent.Event) agent.Act {
 	input := agent.FieldsOf(e.Input)
-	files := agent.EditTools{Path: "filePath", OldText: "oldString", NewText: "newString", Content: "content", EveryMatch: "replaceAll"}
+	files := agent.EditTools{Path: "filePath", OldText: "oldString", NewText: "newString", Content: "content",
+		EveryMatch: "replaceAll"}
 	// A prompt for something beside the tool, such as leaving the project, is one more option of the call.
 	if beside := e.Member("also_asks"); beside != nil {
 		input = append(slices.Clip(input), jsonrpc.Field{Name: "also_asks", Value: beside})

@@ -3,6 +3,7 @@ package opencode
 import (
 	"cmp"
 	_ "embed"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +15,6 @@ import (
 	"proceed-mcp/wire/settings"
 )
 
-// Client describes its settings.
 func (Agent) Client(p connect.Places) connect.Client {
 	folder := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(p.Home, ".config")), "opencode")
 	return connect.Client{
@@ -30,8 +30,10 @@ func (Agent) Client(p connect.Places) connect.Client {
 			return func(root settings.Table, notes *connect.Notes) error { return addTools(s, root, notes) }
 		},
 		HasV1: true,
-		Dialect: connect.Dialect{CommandList: true, Env: "environment", Headers: "headers", LocalType: "local", RemoteType: "remote",
-			UngatableKeys: []string{"oauth"}, Timeout: serverTimeout},
+		Dialect: connect.Dialect{
+			CommandList: true, Env: "environment", Headers: "headers", LocalType: "local", RemoteType: "remote",
+			UngatableKeys: []string{"oauth"}, Timeout: serverTimeout,
+		},
 		ProjectFile: connect.ExistingFirst(p.InProject("opencode.json"), p.InProject("opencode.jsonc"))[0],
 
 		HookFile:  filepath.Join(folder, "plugins", "proceed.js"),
@@ -53,7 +55,8 @@ func serverFiles(folder string) []string {
 // serverTimeout does not count on progress, which older releases of V1 ignore. V2 waits for 12 hours.
 func serverTimeout(s connect.Server) time.Duration {
 	milliseconds := cmp.Or(settings.Number(s.Entry, "timeout"), settings.Number(s.Entry.Table("timeout"), "execution"),
-		settings.Number(settings.TableAt(s.Root, "mcp", "timeout"), "execution"), settings.Number(s.Root.Table("experimental"), "mcp_timeout"))
+		settings.Number(settings.TableAt(s.Root, "mcp", "timeout"), "execution"),
+		settings.Number(s.Root.Table("experimental"), "mcp_timeout"))
 	if milliseconds <= 0 && len(s.List) == 1 {
 		return time.Minute
 	}
@@ -62,11 +65,14 @@ func serverTimeout(s connect.Server) time.Duration {
 
 // addTools sets our entry in one shape, and takes over the entry in the other.
 func addTools(s connect.Setup, root settings.Table, notes *connect.Notes) error {
-	start := []settings.Setting{{Name: "type", Value: "local"}, {Name: "command", Value: append([]string{s.Program}, s.Arguments("mcp")...)}}
+	start := []settings.Setting{{Name: "type", Value: "local"},
+		{Name: "command", Value: append([]string{s.Program}, s.Arguments("mcp")...)}}
 	// In code mode a model reaches tools only through scripts. V2's own timeout is 12 hours.
-	entry, path, other := slices.Concat(start, []settings.Setting{{Name: "codemode", Value: false}}), []string{"mcp", "servers"}, root.Table("mcp")
+	entry := slices.Concat(start, []settings.Setting{{Name: "codemode", Value: false}})
+	path, other := []string{"mcp", "servers"}, root.Table("mcp")
 	keys := other.Keys()
-	v1 := s.V1 || !slices.Contains(keys, "servers") && slices.ContainsFunc(keys, func(name string) bool { return name != "timeout" })
+	isServer := func(name string) bool { return name != "timeout" }
+	v1 := s.V1 || !slices.Contains(keys, "servers") && slices.ContainsFunc(keys, isServer)
 	if v1 {
 		entry = slices.Concat(start, []settings.Setting{{Name: "enabled", Value: true}, connect.TimeoutMillis()})
 		path, other = []string{"mcp"}, other.Table("servers")
@@ -76,7 +82,8 @@ func addTools(s connect.Setup, root settings.Table, notes *connect.Notes) error 
 			return connect.ErrRemoteNamesake
 		}
 		for _, name := range stale.Keys() {
-			if ofOneShape := []string{"enabled", "disabled", "timeout", "codemode"}; !slices.Contains(ofOneShape, name) {
+			ofOneShape := []string{"enabled", "disabled", "timeout", "codemode"}
+			if !slices.Contains(ofOneShape, name) {
 				entry = append(entry, settings.Setting{Name: name, Value: stale.Value(name), Suggested: true})
 			}
 		}
@@ -84,7 +91,8 @@ func addTools(s connect.Setup, root settings.Table, notes *connect.Notes) error 
 		if v1 && len(other.Keys()) == 0 {
 			root.Table("mcp").Remove("servers")
 		}
-		notes.Add("Its " + names.Server + " server moved over from the other version's shape. The backup has the old entry.")
+		notes.Add("Its " + names.Server +
+			" server moved over from the other version's shape. The backup has the old entry.")
 	}
 	return connect.SetTools(entry, path...)(root, notes)
 }
@@ -93,12 +101,14 @@ func addTools(s connect.Setup, root settings.Table, notes *connect.Notes) error 
 func findObstacles(search *connect.ObstacleSearch) {
 	search.Variable(connect.NoHooks, "OPENCODE_PURE")
 	asks := strings.Contains(os.Getenv("OPENCODE_PERMISSION"), `"ask"`)
-	for _, file := range connect.SettingsFiles(settings.JSON, append([]string{search.ProjectFile}, search.ServerFiles...)...) {
+	for _, file := range connect.SettingsFiles(settings.JSON,
+		append([]string{search.ProjectFile}, search.ServerFiles...)...) {
 		asks = asks || strings.Contains(string(file.Root.Raw("permission")+file.Root.Raw("permissions")), `"ask"`)
 	}
 	if !asks {
-		search.Add(connect.NoPrompts, `OpenCode runs commands and edits without a prompt, because no "permission" in `+search.ServerFiles[0]+
-			` says "ask"; to get those prompts, add "permission": {"bash": "ask", "edit": "ask"}`)
+		const text = `OpenCode runs commands and edits without a prompt, because no "permission" in %s says "ask"; ` +
+			`to get those prompts, add "permission": {"bash": "ask", "edit": "ask"}`
+		search.Add(connect.NoPrompts, fmt.Sprintf(text, search.ServerFiles[0]))
 	}
 }
 

@@ -10,25 +10,16 @@ import (
 
 // Identify reads the events of extension.js.
 func (Agent) Identify(e *agent.Event) {
-	e.ReadPlugin()
-	switch e.Name {
-	case "tool_call":
-		e.Kind = agent.BeforeTool
-	case "prompt_shown":
-		e.PromptInPlugin()
-	case "input":
-		e.Kind = agent.PromptSubmitted
-	case "agent_end":
-		e.Kind = agent.TurnEnded
-	case "agent_failed":
-		e.Kind = agent.TurnFailed
-	case "agent_stopped":
-		e.Kind = agent.TurnStopped
-	case "agent_aborted":
-		e.Kind = agent.TurnInterrupted
-	case "session_shutdown":
-		e.Kind = agent.SessionEnded
-	}
+	e.ReadPlugin(map[string]agent.EventKind{
+		"tool_call":        agent.BeforeTool,
+		"prompt_shown":     agent.AtPrompt,
+		"input":            agent.PromptSubmitted,
+		"agent_end":        agent.TurnEnded,
+		"agent_failed":     agent.TurnFailed,
+		"agent_stopped":    agent.TurnStopped,
+		"agent_aborted":    agent.TurnInterrupted,
+		"session_shutdown": agent.SessionEnded,
+	})
 	unattended := e.Member("has_ui").Kind() == 'f'
 	e.Unattended = func() bool { return unattended }
 	e.Automatic = unattended && e.Kind == agent.PromptSubmitted

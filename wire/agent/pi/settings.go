@@ -12,7 +12,6 @@ import (
 //go:embed extension.js
 var extension string
 
-// Client describes its settings.
 func (Agent) Client(p connect.Places) connect.Client {
 	folder := cmp.Or(expandPath(os.Getenv("PI_CODING_AGENT_DIR")), filepath.Join(p.Home, ".pi", "agent"))
 	return connect.Client{

@@ -7,7 +7,6 @@ import (
 	"proceed-mcp/wire/settings"
 )
 
-// Client describes its settings.
 func (Agent) Client(p connect.Places) connect.Client {
 	folder := filepath.Join(p.Apps, "Code", "User")
 	return connect.Client{

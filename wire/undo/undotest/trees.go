@@ -70,7 +70,8 @@ func (s *Scene) content() string {
 
 // fill adds files, links and empty folders, and returns the files.
 func (s *Scene) fill(in gittest.Folder, count int) (files []string) {
-	names := []string{"a", "with space", "-rf", "é 日本", "new\nline", "*", "[x]", `q"'\`, ":colon", "~", "$HOME", ".hidden"}
+	names := []string{"a", "with space", "-rf", "é 日本", "new\nline", "*", "[x]", `q"'\`, ":colon", "~", "$HOME",
+		".hidden"}
 	if runtime.GOOS == "linux" {
 		names = append(names, "\xff\xfe")
 	}
