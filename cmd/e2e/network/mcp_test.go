@@ -148,6 +148,23 @@ func TestARepeatRejoinsItsCardFromAnotherSessionAndRunsOnce(t *testing.T) {
 	})
 }
 
+// A proxy may keep the first connection open long after its client has given up.
+func TestARepeatTakesOverFromACallerThatSeemsToWait(t *testing.T) {
+	inEachProtocol(t, func(t *testing.T, options rig.ClientOptions) {
+		r, api := rigtest.Listening(t)
+		address, _ := gateAt(r, api, r.Command, twoServers)
+		note := e2etest.NoteText{Text: "only once"}
+		first := r.ConnectTo(address, "/mcp/notes", options).Begin("write", note)
+		card := r.Card(note.Text)
+		r.Requests() // a round trip, in which the gate hears that the question is recorded
+		second := r.ConnectTo(address, "/mcp/notes", options).Begin("write", note)
+		e2etest.WantRefusal(t, first.Answer(), "has come again")
+		r.Tap(card, "Approve")
+		e2etest.WantText(t, second.Answer().Text, "wrote only once")
+		wantOneCard(t, r, note.Text)
+	})
+}
+
 func TestClientsOfOneGateGetOnlyTheirOwnAnswers(t *testing.T) {
 	inEachProtocol(t, func(t *testing.T, options rig.ClientOptions) {
 		r, api := rigtest.Listening(t)

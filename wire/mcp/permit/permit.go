@@ -40,7 +40,13 @@ const (
 // Obtain asks, and returns nil only if the call is approved.
 func Obtain(ctx context.Context, broker Broker, request Request) error {
 	if place := request.Place; place != nil {
-		request.Recorded = func(*approval.View) { place.Leave() }
+		recorded := request.Recorded
+		request.Recorded = func(view *approval.View) {
+			if recorded != nil {
+				recorded(view)
+			}
+			place.Leave()
+		}
 		defer time.AfterFunc(verdictTimeout, place.Leave).Stop()
 	}
 	if request.denial != nil {
