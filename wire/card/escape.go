@@ -1,7 +1,7 @@
 package card
 
 import (
-	"math/bits"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -61,6 +61,8 @@ func (e *escaper) show(from, to int) {
 		case r == blackFlag:
 			size += flagTags(rest)
 			e.keep(e.text[from:from+size], r)
+		case e.indenting && strings.ContainsRune(likeFactSign, r):
+			e.codePoint(r)
 		case size > 1 && readable(r, e.previous, e.marks, rest):
 			e.keep(e.text[from:from+size], r)
 		default:
@@ -121,15 +123,7 @@ func (e *escaper) standIn(sign string) {
 }
 
 // codePoint shows a character by its number, as \u{202E}.
-func (e *escaper) codePoint(r rune) {
-	e.out.WriteString(escapeOpen)
-	// At least four hex digits. fmt would be the larger part of the time for binary details.
-	for shift := (max(bits.Len32(uint32(r)), 16) - 1) &^ 3; shift >= 0; shift -= 4 {
-		e.out.WriteByte("0123456789ABCDEF"[r>>shift&0xF])
-	}
-	e.out.WriteByte('}')
-	e.previous, e.indenting = 0, false
-}
+func (e *escaper) codePoint(r rune) { e.standIn(fmt.Sprintf("%s%04X}", escapeOpen, r)) }
 
 func isBlank(text string) bool { return strings.TrimLeft(text, " \n") == "" }
 

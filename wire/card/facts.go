@@ -1,6 +1,7 @@
 package card
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -9,6 +10,9 @@ import (
 
 // factSign starts each fact. It is escaped in a caller's text, so that only we can write one.
 const factSign = '▸'
+
+// likeFactSign are escaped where they start a line, since a glance would take them for it.
+const likeFactSign = "‣▹►▻▶▷⏵⯈➤🞂"
 
 // The widths of the texts that a fact quotes.
 const (
@@ -65,9 +69,9 @@ func (w *writer) facts(f policy.Facts, kept bool, action string) {
 	if words := lossWords(f, kept); words != "" {
 		begin(words)
 		w.code(Line(f.NoSnapshot, textWidth))
-		if example := Line(f.Example, pathWidth); example != "" && !strings.Contains(action, example) {
+		if !namesFile(action, f.Example) {
 			w.plain(" (unsaved: ")
-			w.code(example)
+			w.code(Line(f.Example, pathWidth))
 			if f.Unsaved > 1 {
 				w.plain(", " + ellipsis)
 			}
@@ -75,7 +79,7 @@ func (w *writer) facts(f policy.Facts, kept bool, action string) {
 		}
 		w.plain("\n")
 	}
-	if f.ProtectedFiles > 0 && (f.ChangedFiles > 1 || !strings.Contains(action, Line(f.Protected, pathWidth))) {
+	if f.ProtectedFiles > 0 && (f.ChangedFiles > 1 || !namesFile(action, f.Protected)) {
 		begin("changes " + Count(f.ChangedFiles, "file") + ", " + strconv.Itoa(f.ProtectedFiles) + " protected: ")
 		w.code(Line(f.Protected, pathWidth))
 		if f.ProtectedFiles > 1 {
@@ -83,6 +87,11 @@ func (w *writer) facts(f policy.Facts, kept bool, action string) {
 		}
 		w.plain("\n")
 	}
+}
+
+// namesFile goes by the last part of a path, since the action may spell its folder in another way, such as ~.
+func namesFile(action, path string) bool {
+	return strings.Contains(action, Line(lastElement(path), math.MaxInt))
 }
 
 // commits writes, for example: 1 commit by Maria: "Fix rounding".
@@ -110,12 +119,12 @@ func (w *writer) commits(f policy.Facts) {
 
 // lossWords ends in a colon if the reason why no snapshot is kept follows.
 func lossWords(f policy.Facts, kept bool) string {
-	verb := "changes"
-	if f.Loss == policy.Deletes || f.Loss == policy.Overwrites || f.Loss == policy.Discards {
+	verb := "deletes or overwrites"
+	switch f.Loss {
+	case policy.Deletes, policy.Overwrites:
 		verb = string(f.Loss)
-	}
-	if f.Loss == policy.Discards {
-		verb += " changes to"
+	case policy.Discards:
+		verb = "discards changes to"
 	}
 	var parts []string
 	switch files := Count(f.Files, "file"); {

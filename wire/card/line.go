@@ -55,3 +55,8 @@ func units(text string) int {
 	}
 	return count
 }
+
+// MaskedText is MaskedLine for a whole text, whose line breaks stay.
+func MaskedText(text string) string {
+	return escapeStored(strings.ReplaceAll(text, mask.Sign, mask.Mark), false)
+}

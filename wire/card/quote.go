@@ -2,14 +2,7 @@ package card
 
 import (
 	"strings"
-
-	"proceed-mcp/state/mask"
 )
-
-// MaskedText is MaskedLine for a whole text, whose line breaks stay.
-func MaskedText(text string) string {
-	return escapeStored(strings.ReplaceAll(text, mask.Sign, mask.Mark), false)
-}
 
 // Quote shows a masked text on a console, with each line marked as the caller's.
 func Quote(masked string) string { return behindGutter(MaskedText(masked)) }

@@ -158,12 +158,11 @@ func stateSign(state approval.SessionState) string {
 	}
 }
 
-// heading names the agent and its project, and leaves most of a lock screen's 100 characters to the act.
 // heading names an agent, its project and its branch in so few characters that a lock screen also shows the act.
 func heading(session approval.Session, branch string) string {
 	const agentWidth, projectWidth, width = 16, 20, 50
 	text := Line(session.Agent, agentWidth)
-	if project := projectName(session); project != "" && text != "" {
+	if project := lastElement(session.Project); project != "" && text != "" {
 		text += " · " + Line(project, projectWidth)
 	}
 	if branch != "" && text != "" {
@@ -173,10 +172,8 @@ func heading(session approval.Session, branch string) string {
 	return text
 }
 
-// projectName is the end of a path that may be another system's.
-func projectName(session approval.Session) string {
-	return session.Project[strings.LastIndexAny(session.Project, `/\`)+1:]
-}
+// lastElement is the end of a path that may be another system's.
+func lastElement(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
 
 const maxTag = 8
 

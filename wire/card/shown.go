@@ -41,7 +41,7 @@ type shown struct {
 
 func show(r *approval.Request) *shown {
 	s := &shown{heading: heading(r.Session, r.Branch), masked: r.Masking.Characters}
-	s.names = []string{Line(r.Session.Agent, approval.MaxLabel), Line(projectName(r.Session), approval.MaxLabel)}
+	s.names = []string{Line(r.Session.Agent, approval.MaxLabel), Line(lastElement(r.Session.Project), approval.MaxLabel)}
 	// Whatever was not masked before it was stored is masked now.
 	text, details := s.add, s.add
 	if r.Masking.Applied {
@@ -65,7 +65,7 @@ func show(r *approval.Request) *shown {
 	}
 	s.action, s.context, s.details = text(r.Action, false), text(r.Context, false), details(rest, false)
 	s.link = escapeStored(r.Link, true)
-	s.joinShortCommand(r)
+	s.joinCommand(r)
 	s.findings.facts(r.Findings.Facts, r.Findings.Kept, s.action)
 	if claim := r.Findings.Claim; claim != "" {
 		s.findings.plain(claimTitle + ": ")
@@ -92,13 +92,17 @@ func show(r *approval.Request) *shown {
 	return s
 }
 
-// joinShortCommand shows an ordinary command once, and not after its main part, if a lock screen has room for all of it.
-func (s *shown) joinShortCommand(r *approval.Request) {
+// joinCommand shows an ordinary command once, and not after its main part, where a lock screen loses nothing by it:
+// the command is short, or starts with that part.
+func (s *shown) joinCommand(r *approval.Request) {
 	const lockScreen = 100
-	verb, _, isPart := strings.Cut(s.action, " a longer command: ")
+	verb, part, isPart := strings.Cut(s.action, " a longer command: ")
+	if !isPart || r.Origin != approval.FromHook || r.Format != approval.Command || warningOf(r) != "" {
+		return
+	}
 	whole := verb + ": " + s.details
-	if isPart && r.Origin == approval.FromHook && r.Format == approval.Command && warningOf(r) == "" &&
-		!strings.Contains(whole, "\n") && units(s.heading+"\n"+whole) <= lockScreen {
+	leads := !strings.HasPrefix(part, ellipsis) && units(whole) <= previewUnits
+	if !strings.Contains(whole, "\n") && (leads || units(s.heading+"\n"+whole) <= lockScreen) {
 		s.action, s.details = whole, ""
 	}
 }
