@@ -4,13 +4,6 @@ import "strings"
 
 // stringLiteral masks a value only if it is in quotes.
 func (s *scanner) stringLiteral(n naming, at int) int {
-	if byteAt(s.text, at) == '`' { // a string in Go and JavaScript, and a command in a shell
-		end := skip(s.text, at+1, wordByte|symbol)
-		if byteAt(s.text, end) != '`' || !isMorePassword(s.text[at+1:end]) {
-			return 0
-		}
-		return s.add(at+1, end) + 1
-	}
 	if !is(byteAt(s.text, at), quote) && (!is(byteAt(s.text, at+1), quote) || !oneOf(s.text[at], "brfu@")) {
 		return 0
 	}

@@ -3,7 +3,7 @@
 // A secret is known in one of five ways:
 //   - by its shape, as a key with a known prefix or the password of a URL is (keys.go, keyblock.go, url.go);
 //   - by the name that it is given to, or the option of a program (named.go, flags.go);
-//   - by standing beside a secret's name (beside.go, columns.go);
+//   - by standing beside a secret's name (beside*.go, columns.go);
 //   - by going into a secret file or store (files.go, shell.go, json.go);
 //   - by being a value that the caller knows to be secret (known.go).
 //

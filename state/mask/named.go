@@ -1,6 +1,10 @@
 package mask
 
-import "strings"
+import (
+	"strings"
+
+	"proceed-mcp/state/policy/match"
+)
 
 // name is a word that may introduce a secret.
 type name struct {
@@ -46,8 +50,7 @@ func (s *scanner) named(start, end, after int) int {
 func (s *scanner) afterEquals(n name, at int, spaced bool) int {
 	switch next := byteAt(s.text, at+1); {
 	case next == '=': // a comparison
-		at = skip(s.text, at+2, blank|symbol)
-		return s.stringLiteral(min(n.naming, hintName), at)
+		return s.stringLiteral(min(n.naming, hintName), skip(s.text, at+2, blank|symbol))
 	case next == '>':
 		return s.stringLiteral(n.naming, skip(s.text, at+2, blank))
 	case spaced:
@@ -86,8 +89,6 @@ func (s *scanner) afterColon(n name, at int) int {
 		return s.bareAuthorization(n, at)
 	case n.naming == cookieName && byteAt(text, skip(text, at, wordByte|dot)) == '=':
 		return s.cookies(at, len(text), false)
-	case oneOf(byteAt(text, at), "|>"):
-		return s.blockScalar(n, at)
 	}
 	return s.setting(n, at, ':')
 }
@@ -106,43 +107,22 @@ func (s *scanner) withoutSign(n name, after, at int) int {
 			n.naming = min(n.naming, hintName)
 		}
 		return s.stringLiteral(n.naming, skip(text, at+1, blank))
-	case c == '(' && at == after && n.naming >= tokenName && isSetter(text[n.Start:n.End]):
-		return s.stringLiteral(hintName, at+1)
 	case at > after && !n.quoted && !is(c, control):
 		return s.afterSpace(n, at)
 	}
 	return 0
 }
 
-func isSetter(function string) bool {
-	verb := function[:skip(function, 1, lower)]
-	return strings.EqualFold(verb, "set") || strings.EqualFold(verb, "with")
-}
-
+// afterSpace reads the commands and files in which only a space follows a name.
 func (s *scanner) afterSpace(n name, at int) int {
-	word := s.text[n.Start:n.End]
-	switch s.previous {
-	case "ENV", "-ENV", "setx", "setenv":
+	switch word := n.in(s.text); {
+	case match.Listed("ENV -ENV setx setenv", s.previous):
 		return s.literal(n.naming, s.valueAt(at, shellWord))
-	case "set", "-x", "-gx":
-		if n.naming >= tokenName && !classesIn(word).only(lower) || s.previous == "set" {
-			return s.literal(min(n.naming, hintName), s.valueAt(at, shellWord))
-		}
-	}
-	if n.naming < tokenName {
-		return 0
-	}
-	switch {
-	case word == "PASSWORD" && s.text[at] == '\'', word == "requirepass", word == "_authToken", word == "password" && s.netrc:
+	case s.previous == "set", match.Listed("-x -gx", s.previous) && !classesIn(word).only(lower):
+		return s.literal(min(n.naming, hintName), s.valueAt(at, shellWord))
+	case word == "PASSWORD" && s.text[at] == '\'', word == "password" && s.netrc,
+		word == "requirepass", word == "_authToken":
 		return s.literal(passwordName, s.valueAt(at, opaque))
-	case is(s.text[at], quote) && (n.naming == passwordName || !classesIn(word).has(lower)) && word != "secret":
-		return s.stringLiteral(hintName, at)
-	}
-	// In prose and after a subcommand, only the value itself can tell.
-	const minLength = 10
-	end := skip(s.text, at, wordByte)
-	if end-at >= minLength && classesIn(s.text[at:end])&(upper|digit) == upper|digit && looksScrambled(s.text[at:end]) {
-		return s.literal(hintName, s.bareValue(at, shellWord))
 	}
 	return 0
 }

@@ -161,3 +161,61 @@ func describesSecret(part string) bool {
 		"label pref pattern regex address region sha commit digest checksum branch tag bucket project namespace cluster "+
 		"image database db symbol uuid sid container pod job revision")
 }
+
+// namingOfLabel judges a name, a selector or a few words by their end: process.env.JWT_SECRET, #password, "API key".
+func namingOfLabel(label string) naming {
+	const maxLabel = 64
+	if label == "-u" || label == "-U" {
+		return keyName
+	}
+	if len(label) > maxLabel || len(label) < len("pw") {
+		return ordinary
+	}
+	if hasTranslation(label) || label == "passe" {
+		return passwordName
+	}
+	label = label[:skipBack(label, len(label), ^alphanumeric)]
+	if last := lastPart(label); len(last) < len(label) && isFormField(last) {
+		label = label[:skipBack(label, len(label)-len(last), ^alphanumeric)]
+	}
+	start := skipBack(label, len(label), wordByte)
+	name := label[start:]
+	// A variable's value is elsewhere, and server.key is a file.
+	if name == "" || byteAt(label, start-1) == '$' || name == "key" && byteAt(label, start-1) == '.' {
+		return ordinary
+	}
+	switch {
+	case strings.EqualFold(name, "key"):
+		return namingOfKey(label[:skipBack(label, start, blank)])
+	case isListed(name, "securestring pw bcrypt"):
+		return passwordName
+	case isListed(name, "signin authenticate bind hmac encrypt decrypt sign env basic "+userNames),
+		isListed(lastPart(name), "login connect"):
+		return keyName
+	case isListed(name, "auth0 oauth oauth2"):
+		return ordinary
+	case namesCode(label):
+		return hintName
+	}
+	switch n := namingOf(name); {
+	case n > passwordName:
+		return tokenName
+	case n == ordinary && len(name) > len("auth") && (hasPrefixFold(name, "auth") && is(name[len("auth")], upper) ||
+		hasPrefixFold(strings.TrimLeft(name, "-"), "password-")): // authPriv, --password-command
+		return hintName
+	default:
+		return n
+	}
+}
+
+// namesCode reports whether a label is that of a secret which is a number.
+func namesCode(label string) bool {
+	last := lastPart(label)
+	kind := lastPart(label[:skipBack(label, len(label)-len(last), blank|joiner)])
+	return isListed(last, "pin otp totp cvv cvc") ||
+		isListed(last, "code") && isListed(kind, "time verification security recovery backup mfa 2fa sms")
+}
+
+func isFormField(word string) bool {
+	return isListed(word, "field input") || hasSuffixFold(word, "box")
+}

@@ -115,8 +115,6 @@ func (s *scanner) word(start, end int) int {
 		resume = s.slashLogin(end + 1)
 	case word == "tcp" && next == '(':
 		s.dataSource(start)
-	case endOfLabel(s.text, end) > 0:
-		resume = s.labelled(start, end)
 	default:
 		resume = s.named(start, end, end)
 		if is(next, blank) {

@@ -2,28 +2,9 @@ package mask
 
 import "strings"
 
-// blockScalar reads YAML's value on the next line. To a shell that line is a command, so it must not look like one.
-func (s *scanner) blockScalar(n name, at int) int {
-	at = skip(s.text, at+1, joiner)
-	if !is(byteAt(s.text, at), control) {
-		return 0
-	}
-	at = skip(s.text, at, control)
-	if byteAt(s.text, at) == '+' {
-		at++
-	}
-	if v := s.bareValue(skip(s.text, at, blank), opaque); endsLine(s.text, v.End) && (looksRandom(s.textOf(v)) || isMorePassword(s.textOf(v))) {
-		return s.literal(n.naming, v)
-	}
-	return 0
-}
-
 // setting reads `name = value` and `name: value`. Source code and prose have both, so a bare value must not look like either.
 func (s *scanner) setting(n name, at int, sign byte) int {
 	text := s.text
-	if byteAt(text, at) == '`' {
-		return s.stringLiteral(n.naming, at)
-	}
 	v := s.valueAt(at, opaque)
 	if v.quoted() && n.naming == tokenName && v.all.only(lower|joiner) && repeatsName(s.textOf(v), text[n.Start:n.End]) {
 		return 0
