@@ -93,6 +93,9 @@ func TestEveryCommandAsksWithTwoVariables(t *testing.T) {
 		!strings.Contains(got.Stdout, "accepts the token") {
 		t.Error(got)
 	}
+	besideFolder := r.Command("doctor")
+	besideFolder.Env = append(besideFolder.Env, api.Variables()...)
+	e2etest.WantText(t, r.RunCommand(besideFolder).Stdout, "every frame is sound", "accepts the token")
 	file := e2etest.WriteServers(r, `{"servers":[{"server_label":"notes",NOTES}]}`)
 	r.Fake.OnCard(func(card telegramtest.Message) { _, _ = r.Fake.Person.Tap(card, "Approve") })
 	for _, want := range []string{"wrote hosted", "already started"} {

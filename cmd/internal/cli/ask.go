@@ -65,7 +65,7 @@ func (c *askCmd) fail(err error) error {
 	if c.JSON {
 		err = errors.Join(err, printJSONLine(fault.From(err, fault.BrokerUnavailable).Report()))
 	}
-	return asUsageError(err)
+	return err
 }
 
 func (c *askCmd) ask(ctx context.Context, dir stateDir) (approval.View, error) {

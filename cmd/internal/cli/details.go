@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -16,15 +15,6 @@ import (
 
 // errLongDetails exits as bad input. The broker's limits have the same code, but exit as unavailable, since they pass with time.
 var errLongDetails = fault.New(fault.LimitExceeded, "the details are larger than the 1 MiB that a question can show; split the action into smaller ones")
-
-// asUsageError gives errLongDetails its exit code, and leaves any other error as it is.
-func asUsageError(err error) error {
-	if errors.Is(err, errLongDetails) {
-		warn("%v", err)
-		return exitUsage
-	}
-	return err
-}
 
 // readDetailsFlag puts the file that --details names, if it names one, into a question.
 func readDetailsFlag(ctx context.Context, path *string, question *approval.Question) error {

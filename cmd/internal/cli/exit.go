@@ -28,6 +28,9 @@ func report(err error) int {
 		return int(code)
 	}
 	warn("%v", err)
+	if errors.Is(err, errLongDetails) {
+		return int(exitUsage)
+	}
 	switch fault.From(err, fault.BrokerUnavailable).Code {
 	case fault.StorageFailure:
 		return int(exitStorage)

@@ -45,21 +45,17 @@ func (*grantsListCmd) Run(ctx context.Context, dir stateDir) error {
 
 // readGrants works with the broker up or down.
 func readGrants(ctx context.Context, dir stateDir) ([]approval.Grant, approval.People, error) {
-	running, err := brokerRuns(dir)
+	client, err := runningBroker(dir)
 	if err != nil {
 		return nil, nil, err
 	}
-	if !running {
+	if client == nil {
 		stored, err := ledger.Verify(journal.OSFolder(dir))
 		if err != nil {
 			return nil, nil, err
 		}
 		grants, err := stillHolding(dir, stored.Grants, stored.Team.People)
 		return grants, stored.Team.People, err
-	}
-	client, err := controlClient(dir)
-	if err != nil {
-		return nil, nil, err
 	}
 	defer client.Close()
 	health, err := client.Health(ctx)
@@ -113,15 +109,11 @@ func (c *grantsRevokeCmd) Run(ctx context.Context, dir stateDir) error {
 }
 
 func (c *grantsRevokeCmd) revoke(ctx context.Context, dir stateDir) (int, error) {
-	running, err := brokerRuns(dir)
+	client, err := runningBroker(dir)
 	if err != nil {
 		return 0, err
 	}
-	if running {
-		client, err := controlClient(dir)
-		if err != nil {
-			return 0, err
-		}
+	if client != nil {
 		defer client.Close()
 		return client.Revoke(ctx, (*approval.ID)(c.ID))
 	}

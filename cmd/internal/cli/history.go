@@ -40,11 +40,12 @@ func (c *historyListCmd) Run(ctx context.Context, dir stateDir) error {
 		return err
 	}
 	listing := history.Listing{Search: search, All: c.All}
-	if c.JSON {
+	switch {
+	case c.JSON:
 		listing.Format = history.JSON
-	} else if c.CSV {
+	case c.CSV:
 		listing.Format = history.CSV
-	} else if c.HTML {
+	case c.HTML:
 		listing.Format = history.HTML
 	}
 	// The index is most of the heap and has no pointers, so collecting early costs little and saves half its size.

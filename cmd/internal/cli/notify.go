@@ -30,5 +30,5 @@ func (c *notifyCmd) Run(ctx context.Context, dir stateDir) error {
 	if err != nil && ctx.Err() != nil {
 		return fault.New(fault.NotDelivered, "interrupted; the message may not have been sent")
 	}
-	return asUsageError(err)
+	return err
 }

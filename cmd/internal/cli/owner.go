@@ -59,12 +59,7 @@ func (c *ownerRemoveCmd) Run(ctx context.Context, dir stateDir) error {
 	if err := state.RemoveOwner(c.ID); err != nil {
 		return err
 	}
-	// Looked at after the removal: a broker that starts from now on never knows the owner.
-	_, running, err := state.Holder()
-	if err == nil && running {
-		err = announceOwners(ctx, dir)
-	}
-	switch {
+	switch running, err := announceOwners(ctx, dir); {
 	case err != nil:
 		return fault.New(fault.BrokerUnavailable, "owner %s is removed, but the broker was not told (%v); restart proceed-mcp serve to end that owner's connections", c.ID, err)
 	case running:
@@ -75,13 +70,14 @@ func (c *ownerRemoveCmd) Run(ctx context.Context, dir stateDir) error {
 	return nil
 }
 
-func announceOwners(ctx context.Context, dir stateDir) error {
-	client, err := controlClient(dir)
-	if err != nil {
-		return err
+// announceOwners tells a running broker of a change that is saved. One that starts later reads it by itself.
+func announceOwners(ctx context.Context, dir stateDir) (running bool, err error) {
+	client, err := runningBroker(dir)
+	if client == nil {
+		return false, err
 	}
 	defer client.Close()
-	return client.OwnersChanged(ctx)
+	return true, client.OwnersChanged(ctx)
 }
 
 type ownerExportCmd struct {

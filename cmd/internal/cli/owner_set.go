@@ -63,7 +63,7 @@ func (c *ownerAddCmd) Run(ctx context.Context, dir stateDir) error {
 	}
 	fmt.Printf("Added owner %s. Ask as it with --owner %[1]s.\n", c.ID)
 	// The owner works without this, and the broker's history then has it a few seconds later.
-	_ = announceOwnersIfRunning(ctx, dir)
+	_, _ = announceOwners(ctx, dir)
 	explainTies(ctx, dir, c.ID, ties)
 	return nil
 }
@@ -103,21 +103,13 @@ func (c *ownerSetCmd) Run(ctx context.Context, dir stateDir) error {
 	if err != nil {
 		return err
 	}
-	if err := announceOwnersIfRunning(ctx, dir); err != nil {
+	if _, err := announceOwners(ctx, dir); err != nil {
 		return fault.New(fault.BrokerUnavailable, "owner %s is changed, but the broker was not told (%v); restart it",
 			c.ID, err)
 	}
 	fmt.Printf("Changed owner %s, from its next question on.\n", c.ID)
 	explainTies(ctx, dir, c.ID, changed)
 	return nil
-}
-
-func announceOwnersIfRunning(ctx context.Context, dir stateDir) error {
-	running, err := brokerRuns(dir)
-	if err != nil || !running {
-		return err
-	}
-	return announceOwners(ctx, dir)
 }
 
 // explainTies only warns of unpaired names, because an owner may be added before its people pair.

@@ -27,11 +27,7 @@ func (c *ownerTokenCmd) Run(ctx context.Context, dir stateDir) error {
 	if err != nil {
 		return err
 	}
-	// Looked at after the change: a broker that starts from now on reads the new tokens.
-	_, running, untold := state.Holder()
-	if untold == nil && running {
-		untold = announceOwners(ctx, dir)
-	}
+	_, untold := announceOwners(ctx, dir)
 	if _, err := fmt.Println(token); err != nil || untold == nil {
 		return err
 	}

@@ -53,17 +53,13 @@ func (*peopleCmd) Run(ctx context.Context, dir stateDir) error {
 
 // readPeople works with the broker up or down.
 func readPeople(ctx context.Context, dir stateDir) (approval.People, error) {
-	running, err := brokerRuns(dir)
+	client, err := runningBroker(dir)
 	if err != nil {
 		return nil, err
 	}
-	if !running {
+	if client == nil {
 		stored, err := ledger.Verify(journal.OSFolder(dir))
 		return stored.Team.People, err
-	}
-	client, err := controlClient(dir)
-	if err != nil {
-		return nil, err
 	}
 	defer client.Close()
 	health, err := client.Health(ctx)

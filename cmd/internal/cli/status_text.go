@@ -177,7 +177,6 @@ func (s *statusText) nextAction(view *approval.View) string {
 }
 
 func (s *statusText) whereToAnswer(view *approval.View) string {
-	// An older broker does not tell.
 	switch where := cmp.Or(view.Whereabouts, &approval.Whereabouts{}); {
 	case where.AtDesk:
 		return "answer it at the desk; it has not been sent"

@@ -5,6 +5,7 @@ import (
 
 	"proceed-mcp/state/home"
 	"proceed-mcp/state/ledger"
+	"proceed-mcp/wire/link"
 )
 
 // brokerRuns reports whether a broker holds the state folder.
@@ -18,6 +19,15 @@ func brokerRuns(dir stateDir) (bool, error) {
 	}
 	_, running, err := state.Holder()
 	return running, err
+}
+
+// runningBroker is controlClient for a command that also works without one. It gives nil if no broker runs.
+func runningBroker(dir stateDir) (*link.Client, error) {
+	running, err := brokerRuns(dir)
+	if err != nil || !running {
+		return nil, err
+	}
+	return controlClient(dir)
 }
 
 // withStoppedBroker runs work on the ledger, and keeps any broker from starting meanwhile.

@@ -66,20 +66,27 @@ func Examine(ctx context.Context, dir, version string) []Check {
 	config, permissions, credentials := e.checkFolder()
 	checks := []Check{config.named("config"), permissions.named("permissions"), credentials.named("credentials")}
 	if e.home != nil && e.home.Exported() {
-		return slices.Concat(checks, []Check{e.checkRemoteBroker(ctx).named("broker"), e.checkRules(ctx).named("rules"),
-			e.checkSnapshots(ctx).named("snapshots")},
-			e.checkClients())
+		checks = append(checks, e.checkRemoteBroker(ctx).named("broker"))
+	} else {
+		checks = append(checks, e.checkOwnBroker(ctx, version)...)
 	}
+	if brokerlink.OnNetwork() {
+		checks = append(checks, checkAddress(ctx).named("address"))
+	}
+	checks = append(checks, e.checkRules(ctx).named("rules"), e.checkSnapshots(ctx).named("snapshots"))
+	return append(checks, e.checkClients()...)
+}
+
+func (e *examination) checkOwnBroker(ctx context.Context, version string) []Check {
 	lock := e.checkLock()
-	checks = append(checks, e.checkJournal().named("journal"), lock.named("lock"))
+	checks := []Check{e.checkJournal().named("journal"), lock.named("lock")}
 	e.askBroker(ctx)
 	checks = append(checks, e.checkPort(ctx).named("port"), e.checkService(ctx).named("service"),
 		e.checkBroker().named("broker"), e.checkVersion(version).named("version"))
-	return slices.Concat(checks, e.checkChats(ctx), e.checkOwners(), []Check{e.checkRules(ctx).named("rules"),
-		e.checkSnapshots(ctx).named("snapshots")}, e.checkClients())
+	return slices.Concat(checks, e.checkChats(ctx), e.checkOwners())
 }
 
-// checkAddress is for a machine that has only an address and a token.
+// checkAddress tries the address and the token, with which the commands ask in place of any folder.
 func checkAddress(ctx context.Context) Check {
 	client, err := brokerlink.WithToken("")
 	if err == nil {
