@@ -5,7 +5,6 @@ import (
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/wire/card"
-	"proceed-mcp/wire/link"
 )
 
 const (
@@ -39,19 +38,14 @@ func (s *sessions) alert(known *session, state approval.SessionState, cause stri
 	}
 	s.withdrawAlert(known)
 	owner, _ := s.findOwner(known.Owner)
-	ticket := approval.NewTicket()
-	question := approval.Question{
+	id, call := ownAsk(owner, &approval.Question{
 		Origin: approval.FromNotify, ClientRequestID: string(state), Action: alertWords(state),
 		Details: cause, LifetimeMillis: alertLifetime.Milliseconds(),
-	}
-	call := &link.Call{
-		Op: link.OpAsk, Handle: ticket.Handle, Capability: ticket.Capability, Reserve: true,
-		Question: &question, Session: known.Session, Desk: approval.DeskLeft,
-		Label: card.SessionName(known.Session), Branch: known.Branch,
-	}
-	id := approval.IDFor(known.Owner, ticket.Handle)
-	masked := &assessed{screened: approval.Screened{Question: question, Masking: approval.Masking{Applied: true}}}
-	s.out.tell(s.router, toRequest{id, ownerCall{Call: call, peer: owner, ask: masked}})
+	})
+	call.Session, call.Desk = known.Session, approval.DeskLeft
+	call.Label, call.Branch = card.SessionName(known.Session), known.Branch
+	call.ask = &assessed{screened: approval.Screened{Question: *call.Question, Masking: approval.Masking{Applied: true}}}
+	s.out.tell(s.router, toRequest{id, call})
 
 	if known.alerts.sent == nil {
 		known.alerts.sent = map[approval.SessionState]approval.Instant{}

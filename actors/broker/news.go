@@ -26,7 +26,7 @@ type (
 func (c *concerns) noteOpened(m opened) {
 	request := m.request
 	if request.Origin == approval.FromTurn {
-		c.presence.endTurns(keyOf(request.Owner, request.Session), approval.AgentWentOn)
+		c.presence.endTurns(request.Owner, request.Session, approval.AgentWentOn)
 	}
 	if !request.Origin.IsMessage() {
 		c.log.Info("asked", "request", request.ID, "owner", request.Owner.ID, "through", request.Origin)

@@ -20,6 +20,11 @@ type pendingRequest struct {
 	deserted bool
 }
 
+// isOf is false for a session without an id. A session stays the same when its project changes.
+func (r *pendingRequest) isOf(owner approval.Owner, session approval.Session) bool {
+	return session.ID != "" && r.Session.ID == session.ID && r.Session.Agent == session.Agent && r.Owner == owner
+}
+
 // pendingFacts are what a request tells the router again whenever they change.
 type pendingFacts struct {
 	// known is false until the request has first told them.

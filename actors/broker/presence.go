@@ -98,16 +98,16 @@ func (p *presence) forget(person string) {
 }
 
 func (p *presence) noteActivity(m reported) {
-	key := keyOf(m.from.owner, m.activity.Session)
+	owner, session := m.from.owner, m.activity.Session
 	switch m.activity.Kind {
 	case link.Typed:
-		p.endTurns(key, approval.AnsweredAtDesk)
+		p.endTurns(owner, session, approval.AnsweredAtDesk)
 		p.noteTyping(m.from)
 	case link.Working:
-		p.endTurns(key, approval.AgentWentOn)
+		p.endTurns(owner, session, approval.AgentWentOn)
 	case link.Ended:
 		for id, request := range p.requests {
-			if keyOf(request.Owner, request.Session) == key && key.id != "" && request.Origin != approval.FromNotify {
+			if request.isOf(owner, session) && request.Origin != approval.FromNotify {
 				p.tell(id, cancel{approval.SessionEnded})
 			}
 		}
@@ -115,9 +115,9 @@ func (p *presence) noteActivity(m reported) {
 }
 
 // endTurns cancels a session's finished turns, since the agent has gone on.
-func (p *presence) endTurns(session sessionKey, cause approval.Cause) {
+func (p *presence) endTurns(owner approval.Owner, session approval.Session, cause approval.Cause) {
 	for id, request := range p.requests {
-		if request.Origin == approval.FromTurn && keyOf(request.Owner, request.Session) == session && session.id != "" {
+		if request.Origin == approval.FromTurn && request.isOf(owner, session) {
 			p.tell(id, cancel{cause})
 		}
 	}

@@ -107,10 +107,11 @@ func (r *request) Receive(self *runtime.Self, message any) {
 
 func (r *request) load() {
 	if r.state == nil {
-		var err error
-		if r.state, err = r.ledger.Load(r.id); err != nil {
-			r.state, r.unreadable = nil, fault.From(err, fault.StorageFailure)
+		stored, err := r.ledger.Load(r.id)
+		if err != nil {
+			r.unreadable = fault.From(err, fault.StorageFailure)
 		}
+		r.state = stored
 	}
 	if !r.asked() {
 		return

@@ -22,6 +22,15 @@ type ownerCall struct {
 	plan *plan
 }
 
+// ownAsk begins an ask that the broker itself makes in an owner's name. Nobody waits for it.
+func ownAsk(owner peer, question *approval.Question) (approval.ID, ownerCall) {
+	ticket := approval.NewTicket()
+	call := &link.Call{
+		Op: link.OpAsk, Handle: ticket.Handle, Capability: ticket.Capability, Reserve: true, Question: question,
+	}
+	return approval.IDFor(owner.owner, ticket.Handle), ownerCall{Call: call, peer: owner}
+}
+
 func (r *request) serve(call ownerCall) {
 	reply, err := r.perform(&call)
 	if err != nil {
@@ -52,6 +61,7 @@ func (r *request) perform(call *ownerCall) (link.Reply, error) {
 		return r.join(call.from), nil
 	}
 	var reply link.Reply
+	var err error
 	switch {
 	case call.Op == link.OpCancel && call.AtDesk:
 		r.state.Cancel(approval.AnsweredAtDesk, r.at)
@@ -60,17 +70,13 @@ func (r *request) perform(call *ownerCall) (link.Reply, error) {
 	case call.Op == link.OpStart:
 		reply.First = r.state.Start(r.at)
 	case call.Op == link.OpClaim:
-		if err := r.claim(); err != nil {
-			return reply, err
-		}
+		err = r.claim()
 	case call.Op == link.OpAcknowledge:
-		if err := r.state.Acknowledge(call.DecisionID); err != nil {
-			return reply, err
-		}
+		err = r.state.Acknowledge(call.DecisionID)
 	}
 	r.announceEnd()
 	reply.View = r.view()
-	return reply, nil
+	return reply, err
 }
 
 func (r *request) reservation(call *ownerCall) *approval.Request {

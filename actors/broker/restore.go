@@ -35,19 +35,15 @@ func (a *admission) lossNotice(from peer, activity link.Activity) toRequest {
 	if len(names) < loss.Deleted+loss.Discarded {
 		names = append(names, "…")
 	}
-	ticket := approval.NewTicket()
-	call := &link.Call{
-		Op: link.OpAsk, Handle: ticket.Handle, Capability: ticket.Capability, Reserve: true,
-		Session: activity.Session, Branch: activity.Branch,
-		Question: &approval.Question{
-			Origin: approval.FromNotify, ClientRequestID: "loss", LifetimeMillis: alertLifetime.Milliseconds(),
-			Action: card.LossWords(loss.Deleted, loss.Discarded), Context: approval.Masked(activity.Text),
-			Details: strings.Join(names, "\n"),
-		},
-	}
-	ask := screen(call)
-	ask.snapshot = a.checkClaim(loss.Snapshot)
-	return toRequest{approval.IDFor(from.owner, ticket.Handle), ownerCall{Call: call, peer: from, ask: ask}}
+	id, call := ownAsk(from, &approval.Question{
+		Origin: approval.FromNotify, ClientRequestID: "loss", LifetimeMillis: alertLifetime.Milliseconds(),
+		Action: card.LossWords(loss.Deleted, loss.Discarded), Context: approval.Masked(activity.Text),
+		Details: strings.Join(names, "\n"),
+	})
+	call.Session, call.Branch = activity.Session, activity.Branch
+	call.ask = screen(call.Call)
+	call.ask.snapshot = a.checkClaim(loss.Snapshot)
+	return toRequest{id, call}
 }
 
 // restoreTapped is a person's tap on Restore. It goes to the request, which alone knows the snapshot and who was asked.

@@ -67,7 +67,12 @@ func (m *rulesMachine) save(next demand) {
 	m.inForce = next
 	m.strictest.denies = m.strictest.denies || next.denies
 	m.strictest.approvals = max(m.strictest.approvals, next.approvals)
-	m.strictest.approvers, _ = approval.Narrow(m.strictest.approvers, next.approvers)
+	if len(m.strictest.approvers) == 0 {
+		m.strictest.approvers = next.approvers
+	} else if len(next.approvers) > 0 {
+		unnamed := func(name string) bool { return !slices.Contains(next.approvers, name) }
+		m.strictest.approvers = slices.DeleteFunc(slices.Clone(m.strictest.approvers), unnamed)
+	}
 }
 
 func (m *rulesMachine) SaveARule(t *rapid.T) { m.save(rapid.SampledFrom(demands).Draw(t, "rule")) }

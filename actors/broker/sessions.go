@@ -262,13 +262,3 @@ func beginningOf(text string, knownSecrets ...string) string {
 	letters := []rune(stored)
 	return string(letters[:min(len(letters), kept)])
 }
-
-// sessionKey compares faster than an id can be made.
-type sessionKey struct {
-	owner     approval.Owner
-	agent, id string
-}
-
-func keyOf(owner approval.Owner, of approval.Session) sessionKey {
-	return sessionKey{owner, of.Agent, of.ID}
-}

@@ -29,9 +29,8 @@ func (s *sessions) turnOf(known *session) *pendingRequest {
 }
 
 func (s *sessions) requestsOf(known *session, origin approval.Origin) (found []*pendingRequest) {
-	key := keyOf(known.Owner, known.Session)
 	for _, request := range s.pending {
-		if request.Origin == origin && !request.IsNotice() && keyOf(request.Owner, request.Session) == key {
+		if request.Origin == origin && !request.IsNotice() && request.isOf(known.Owner, known.Session) {
 			found = append(found, request)
 		}
 	}

@@ -134,11 +134,8 @@ func (t *team) redeem(join approval.Joining) {
 	}
 	chat := t.directory.Channel(join.Account.Channel).Title
 	context := fmt.Sprintf("%s account %s, which calls itself %.128s", chat, join.Account.ID, join.Account.Name)
-	ticket := approval.NewTicket()
-	call := t.withChangePlan(ownerCall{
-		Call: &link.Call{Op: link.OpAsk, Handle: ticket.Handle, Capability: ticket.Capability, Reserve: true}, peer: controlPeer(),
-	}, approval.Change{Join: &join}, action, context)
-	t.tell(approval.IDFor(approval.BrokerOwner, ticket.Handle), call)
+	id, call := ownAsk(controlPeer(), nil)
+	t.tell(id, t.withChangePlan(call, approval.Change{Join: &join}, action, context))
 }
 
 // withRemovalPlan takes the control credential's ask, whose action is a person's name.

@@ -75,15 +75,3 @@ func (r *Request) ApplyAmendment() {
 func (e *Effect) NeedsOthers(asked Quorum) bool {
 	return len(e.Approvers) > 0 || asked.Needed() > 1 || asked.Seating != nil
 }
-
-// Narrow gives the names that are in both lists. An empty list stands for everybody, so ok is false if none is left.
-func Narrow(names, others []string) (both []string, ok bool) {
-	switch {
-	case len(names) == 0:
-		return others, true
-	case len(others) == 0:
-		return names, true
-	}
-	both = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(others, name) })
-	return both, len(both) > 0
-}

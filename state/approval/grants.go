@@ -43,7 +43,8 @@ func (g *Grants) Remove(matches func(*Grant) bool) (removed []ID) {
 		delete(g.byID, id)
 		for _, scope := range grant.Scopes {
 			key := grantKey{grant.Owner, grant.Session, scope.Kind, scope.Key}
-			if g.byScope[key] = slices.DeleteFunc(g.byScope[key], func(other *Grant) bool { return other == grant }); len(g.byScope[key]) == 0 {
+			g.byScope[key] = slices.DeleteFunc(g.byScope[key], func(other *Grant) bool { return other == grant })
+			if len(g.byScope[key]) == 0 {
 				delete(g.byScope, key)
 			}
 		}
@@ -94,18 +95,18 @@ func (g *Grants) AllCount(ids []ID, asked Quorum, people People, now Instant) bo
 }
 
 // Cover names the grants that together answer a question, or none.
-func (g *Grants) Cover(owner Owner, terms *Terms, people People, now Instant) (used []ID) {
+func (g *Grants) Cover(owner Owner, terms *Terms, people People, now Instant) []ID {
 	ways := [][]policy.Scope{terms.Effect.UnderTrust}
 	if terms.Effect.Coverable {
 		ways = append(ways, terms.Effect.Scopes, terms.Effect.Parts)
 	}
 	usable := func(grant *Grant) bool { return grant.counts(terms.Quorum, people, now) }
 	for _, scopes := range ways {
-		if used = g.holding(scopes, owner, terms, usable); used != nil {
-			break
+		if used := g.holding(scopes, owner, terms, usable); used != nil {
+			return used
 		}
 	}
-	return used
+	return nil
 }
 
 // Trusts reports whether the question's project is trusted.

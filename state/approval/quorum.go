@@ -75,7 +75,8 @@ func (p People) Quorum(rule, caller Quorum, owners []string) (Quorum, error) {
 		return Quorum{}, err
 	}
 	needed := max(rule.Needed(), caller.Needed())
-	named, ok := Narrow(rule.People, caller.People)
+	namesNobody := func(list []string) bool { return len(list) == 0 }
+	named, ok := inEvery(slices.DeleteFunc([][]string{rule.People, caller.People}, namesNobody))
 	switch {
 	case !ok:
 		return Quorum{}, fault.New(fault.InvalidArgument, "a rule lets only %s answer this; a caller can only narrow that list", strings.Join(rule.People, " or "))

@@ -3,7 +3,6 @@ package home
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,7 +13,7 @@ import (
 // Audit checks the protection of everything of ours in a folder, where Open checks only what every client needs.
 func Audit(dir string) error {
 	for _, folder := range []string{dir, filepath.Join(dir, credentialsName), filepath.Join(dir, loginsName)} {
-		entries, err := os.ReadDir(folder)
+		names, err := journal.OSFolder(folder).List()
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
@@ -24,12 +23,9 @@ func Audit(dir string) error {
 		if err != nil {
 			return failure(err)
 		}
-		for _, entry := range entries {
-			if !ours(entry.Name()) {
-				continue
-			}
+		for _, name := range slices.DeleteFunc(names, isForeign) {
 			// Another command may have removed it since.
-			if err := checkPrivate(filepath.Join(folder, entry.Name())); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if err := checkPrivate(filepath.Join(folder, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return failure(err)
 			}
 		}
@@ -37,7 +33,7 @@ func Audit(dir string) error {
 	return nil
 }
 
-func ours(name string) bool {
-	return slices.Contains([]string{ConfigName, brokerLockName, editLockName, journal.Name}, name) ||
-		strings.HasPrefix(name, journal.TornPrefix) || strings.HasSuffix(name, ".token")
+func isForeign(name string) bool {
+	return !slices.Contains([]string{ConfigName, brokerLockName, editLockName, journal.Name}, name) &&
+		!strings.HasPrefix(name, journal.TornPrefix) && !strings.HasSuffix(name, ".token")
 }

@@ -17,13 +17,9 @@ const unfinishedName = "config.json.unfinished"
 
 // Vacant reports whether dir is missing, empty, or holds only logins, snapshots and what an interrupted Init left.
 func Vacant(dir string) bool {
-	entries, err := os.ReadDir(dir)
+	names, err := journal.OSFolder(dir).List()
 	if err != nil {
 		return errors.Is(err, fs.ErrNotExist) && !exists(dir)
-	}
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
 	}
 	return vacant(names)
 }

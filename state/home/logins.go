@@ -5,11 +5,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"proceed-mcp/state/fault"
 	"proceed-mcp/state/journal"
@@ -48,7 +45,7 @@ func (f LoginFile) Lock() (*Lock, error) {
 	if err := f.makeFolder(); err != nil {
 		return nil, failure(err)
 	}
-	lock, err := acquire(loginLockWait, flock.New(f.Path()+".lock", flock.SetFlag(os.O_RDWR|os.O_CREATE)))
+	lock, err := LockFile(f.Path()+".lock", loginLockWait)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, fault.New(fault.StorageFailure, "another process has kept %s locked for 2 minutes; a person must end it", f.Path())
 	}

@@ -128,9 +128,7 @@ func (h *Home) pick(c *config, id string) (int, error) {
 }
 
 // AddOwner makes an owner with a new credential. An empty label stands for the id.
-func (h *Home) AddOwner(id, label string) error {
-	return h.AddTiedOwner(id, label, approval.Ties{})
-}
+func (h *Home) AddOwner(id, label string) error { return h.AddTiedOwner(id, label, approval.Ties{}) }
 
 // AddTiedOwner is AddOwner for one that has a person or approvers.
 func (h *Home) AddTiedOwner(id, label string, ties approval.Ties) error {

@@ -103,7 +103,8 @@ func Put(folder Folder, name string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err = write(io.NewOffsetWriter(file, 0)); err == nil {
+	err = write(io.NewOffsetWriter(file, 0))
+	if err == nil {
 		err = file.Sync()
 	}
 	if err := errors.Join(err, file.Close()); err != nil {

@@ -176,7 +176,8 @@ func (w *window) checkFileHeader() error {
 	case len(header) < fileHeaderSize || !bytes.HasPrefix(header, []byte(fileMagic)):
 		return w.foreign("it does not start like a proceed-mcp journal")
 	}
-	if w.version = binary.LittleEndian.Uint32(header[len(fileMagic):]); w.version == 0 {
+	w.version = binary.LittleEndian.Uint32(header[len(fileMagic):])
+	if w.version == 0 {
 		return w.foreign("it does not start like a proceed-mcp journal")
 	}
 	if w.version > Version {
@@ -203,10 +204,10 @@ func (w *window) batch(offset int64, sequence uint64) (body []byte, whole bool, 
 	if end > w.limit {
 		return nil, false, w.checkNoBatchAfter(offset)
 	}
-	if body, err = w.at(offset+batchHeaderSize, header.length); err != nil {
-		return nil, false, err
-	}
+	body, err = w.at(offset+batchHeaderSize, header.length)
 	switch {
+	case err != nil:
+		return nil, false, err
 	case checksum(body) == header.bodySum:
 		return body, true, nil
 	case end < w.limit:

@@ -17,7 +17,8 @@ func (j *Journal) Rewrite(keep func(offset int64, record *Record) (bool, error),
 		_, out.err = w.Write(fileHeader())
 		_, err := j.Scan(func(offset int64, record Record) error {
 			var kept bool
-			if kept, stopped = keep(offset, &record); stopped != nil || !kept {
+			kept, stopped = keep(offset, &record)
+			if stopped != nil || !kept {
 				return stopped
 			}
 			return out.add(record)
@@ -48,7 +49,8 @@ type batchWriter struct {
 }
 
 func (b *batchWriter) add(record Record) error {
-	if b.batch = appendRecord(b.batch, record); len(b.batch) >= scanChunk/4 {
+	b.batch = appendRecord(b.batch, record)
+	if len(b.batch) >= scanChunk/4 {
 		b.flush()
 	}
 	return b.err

@@ -33,12 +33,10 @@ func Open(folder journal.Folder) (*Ledger, Recovered, error) {
 		if err := x.upgrade(file); err != nil {
 			return nil, Recovered{}, err
 		}
-		if ledger, recovered, err = Open(folder); err != nil {
-			return nil, Recovered{}, err
-		}
+		ledger, recovered, err = Open(folder)
 	}
 	recovered.SetAside = file.SetAside
-	return ledger, recovered, nil
+	return ledger, recovered, err
 }
 
 // Append makes all the records durable, or none, and only then shows them to readers.
@@ -106,11 +104,13 @@ func (l *Ledger) History(cursor int64) (page []*approval.Request, next int64, er
 		if err != nil {
 			return nil, 0, err
 		}
-		if page, size = append(page, request), size+stored; size >= pageBytes {
+		page, size = append(page, request), size+stored
+		if size >= pageBytes {
 			break
 		}
 	}
-	if next = cursor + int64(len(page)); len(page) == 0 || next == total {
+	next = cursor + int64(len(page))
+	if len(page) == 0 || next == total {
 		next = 0
 	}
 	return page, next, nil

@@ -68,7 +68,8 @@ func parseBody(key string, text []byte) (*approval.Question, error) {
 		return nil, err
 	}
 	if given.Approvals != nil {
-		if question.Approvals = *given.Approvals; question.Approvals < 1 {
+		question.Approvals = *given.Approvals
+		if question.Approvals < 1 {
 			return nil, fault.New(fault.InvalidArgument, "approvals must be 1 or more")
 		}
 	}
@@ -76,9 +77,10 @@ func parseBody(key string, text []byte) (*approval.Question, error) {
 		return nil, fault.New(fault.InvalidArgument, "approvers is empty; name somebody, or leave it out")
 	}
 	if given.Tool != nil {
-		if question.Tool, err = given.Tool.Declare(); err != nil {
-			return nil, err
-		}
+		question.Tool, err = given.Tool.Declare()
+	}
+	if err != nil {
+		return nil, err
 	}
 	return question, question.Validate()
 }

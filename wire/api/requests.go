@@ -2,12 +2,14 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"strconv"
 	"time"
 
 	"proceed-mcp/state/approval"
 	"proceed-mcp/state/fault"
+	"proceed-mcp/wire/link"
 	"proceed-mcp/wire/listener"
 )
 
@@ -37,6 +39,18 @@ func ask(w http.ResponseWriter, request *http.Request, from *caller) {
 	answer(w, view, err)
 }
 
+// byKey serves a call that takes nothing but the request's key.
+func byKey(call func(*link.Client, context.Context, string) (*approval.View, error)) handler {
+	return func(w http.ResponseWriter, request *http.Request, from *caller) {
+		key, _, err := parseAddress(request)
+		var view *approval.View
+		if err == nil {
+			view, err = call(from.client, request.Context(), LinkKey(key))
+		}
+		answer(w, view, err)
+	}
+}
+
 func read(w http.ResponseWriter, request *http.Request, from *caller) {
 	key, wait, err := parseAddress(request)
 	var view *approval.View
@@ -45,24 +59,6 @@ func read(w http.ResponseWriter, request *http.Request, from *caller) {
 	}
 	if wait == 0 && view != nil {
 		err = nil // its delivery_error says what keeps it from the person
-	}
-	answer(w, view, err)
-}
-
-func cancel(w http.ResponseWriter, request *http.Request, from *caller) {
-	key, _, err := parseAddress(request)
-	var view *approval.View
-	if err == nil {
-		view, err = from.client.CancelKey(request.Context(), LinkKey(key))
-	}
-	answer(w, view, err)
-}
-
-func claim(w http.ResponseWriter, request *http.Request, from *caller) {
-	key, _, err := parseAddress(request)
-	var view *approval.View
-	if err == nil {
-		view, err = from.client.Claim(request.Context(), LinkKey(key))
 	}
 	answer(w, view, err)
 }

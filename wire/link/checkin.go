@@ -33,10 +33,7 @@ type Orders struct {
 // Collect takes a session's orders. Hooks use package checkin, which calls this only when there may be some.
 func (c *Client) Collect(ctx context.Context, pickup Pickup) (Orders, error) {
 	reply, err := c.call(ctx, Call{Op: OpCollect, Pickup: &pickup})
-	if err != nil {
-		return Orders{}, err
-	}
-	return reply.Orders, nil
+	return reply.Orders, err
 }
 
 // SavedRules is the broker's rules file.
@@ -50,8 +47,5 @@ type SavedRules struct {
 // Rules fetches the broker's rules, unless they have this version.
 func (c *Client) Rules(ctx context.Context, version string) (SavedRules, error) {
 	reply, err := c.call(ctx, Call{Op: OpRules, RulesVersion: version})
-	if err != nil {
-		return SavedRules{}, err
-	}
-	return reply.Rules, nil
+	return reply.Rules, err
 }

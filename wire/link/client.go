@@ -77,26 +77,26 @@ func (c *Client) connect(ctx context.Context, since time.Time) (*session, error)
 	return session, nil
 }
 
-// call makes a call that has one reply.
-func (c *Client) call(ctx context.Context, call Call) (*Reply, error) {
+// call makes a call that has one reply. With an error, the reply is zero.
+func (c *Client) call(ctx context.Context, call Call) (Reply, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, replyTimeout, errSilent)
 	defer cancel()
 	session, err := c.connect(ctx, time.Now())
 	if err != nil {
-		return nil, err
+		return Reply{}, err
 	}
 	seq, replies := session.send(call)
 	select {
 	case reply, ok := <-replies:
 		if !ok {
-			return nil, errSilent
+			return Reply{}, errSilent
 		}
 		if reply.Error != nil {
-			return nil, reply.Error
+			return Reply{}, reply.Error
 		}
-		return reply, nil
+		return *reply, nil
 	case <-ctx.Done():
 		session.forget(seq)
-		return nil, context.Cause(ctx)
+		return Reply{}, context.Cause(ctx)
 	}
 }

@@ -13,19 +13,13 @@ import (
 // Health asks how the broker and its channels fare.
 func (c *Client) Health(ctx context.Context) (*Health, error) {
 	reply, err := c.call(ctx, Call{Op: OpHealth})
-	if err != nil {
-		return nil, err
-	}
-	return reply.Health, nil
+	return reply.Health, err
 }
 
 // Overview names the pending requests, oldest first, and the latest others, newest first.
 func (c *Client) Overview(ctx context.Context) (*Overview, error) {
 	reply, err := c.call(ctx, Call{Op: OpOverview})
-	if err != nil {
-		return nil, err
-	}
-	return reply.Overview, nil
+	return reply.Overview, err
 }
 
 // Inspect visits the named requests in order.
@@ -91,10 +85,7 @@ func (c *Client) Revoke(ctx context.Context, id *approval.ID) (int, error) {
 		call.Request = *id
 	}
 	reply, err := c.call(ctx, call)
-	if err != nil {
-		return 0, err
-	}
-	return reply.Revoked, nil
+	return reply.Revoked, err
 }
 
 // Unpair asks the people whether one of them may be removed, and waits for the outcome. recorded is as in Prompt.
@@ -107,10 +98,7 @@ func (c *Client) Unpair(ctx context.Context, person string, recorded func(*appro
 // Pair makes a pairing code, which replaces the last. An empty person stands for the first.
 func (c *Client) Pair(ctx context.Context, person string) (*Invitation, error) {
 	reply, err := c.call(ctx, Call{Op: OpPair, Person: person})
-	if err != nil {
-		return nil, err
-	}
-	return reply.Invitation, nil
+	return reply.Invitation, err
 }
 
 // Retry sends a pending request's question again. A finished request is only read.

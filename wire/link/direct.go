@@ -21,7 +21,7 @@ type (
 
 // attach makes a session within the broker's own process, for the HTTP API. Nothing is encoded.
 func (e *Endpoint) attach() (*session, error) {
-	s := newSession()
+	s := newSession(nil)
 	calls, err := e.Attach(directReplies{s})
 	if err != nil {
 		return nil, err

@@ -146,16 +146,15 @@ var errUnchecked = fault.New(fault.BrokerUnavailable, "the broker could not read
 
 func readUpgrade(socket net.Conn) error {
 	response, err := http.ReadResponse(bufio.NewReader(io.LimitReader(socket, maxHeadBytes)), nil) //nolint:bodyclose // the socket's owner closes it
-	switch {
-	case err != nil:
+	if err != nil || response.StatusCode == http.StatusSwitchingProtocols {
 		return err
-	case response.StatusCode == http.StatusSwitchingProtocols:
-		return nil
-	case response.Header.Get(refusalHeader) == refusedCredential:
+	}
+	switch response.Header.Get(refusalHeader) {
+	case refusedCredential:
 		return ErrCredential
-	case response.Header.Get(refusalHeader) == refusedVersion:
+	case refusedVersion:
 		return ErrVersion
-	case response.Header.Get(refusalHeader) == refusedForNow:
+	case refusedForNow:
 		return errUnchecked
 	default:
 		return errors.New("no upgrade")

@@ -12,15 +12,16 @@ func (s *Secret) TicketFor(key string) approval.Ticket {
 	return approval.TicketFrom(s.derive("handle/"+key), s.derive("capability/"+key))
 }
 
+// ticketFor gives a new ticket for an empty key.
 func (c *Client) ticketFor(ctx context.Context, key string) (approval.Ticket, error) {
+	if key == "" {
+		return approval.NewTicket(), nil
+	}
 	if c.endpoint.Token == "" {
 		return c.endpoint.Secret.TicketFor(key), nil
 	}
 	reply, err := c.call(ctx, Call{Op: OpTicket, Key: key})
-	if err != nil {
-		return approval.Ticket{}, err
-	}
-	return reply.Ticket, nil
+	return reply.Ticket, err
 }
 
 func (c *Client) callByKey(ctx context.Context, op Op, key string) (Reply, error) {
@@ -28,11 +29,7 @@ func (c *Client) callByKey(ctx context.Context, op Op, key string) (Reply, error
 	if err != nil {
 		return Reply{}, err
 	}
-	reply, err := c.call(ctx, ticketCall(op, ticket))
-	if err != nil {
-		return Reply{}, err
-	}
-	return *reply, nil
+	return c.call(ctx, ticketCall(op, ticket))
 }
 
 // Start records that the approved request with this key is being run. It reports true only once.

@@ -70,18 +70,15 @@ func (c *Client) Ask(ctx context.Context, prompt Prompt) (approval.View, error) 
 
 // ask is Ask without the hand-over.
 func (c *Client) ask(ctx context.Context, prompt Prompt) (*Wait, error) {
-	ticket := approval.NewTicket()
-	if prompt.Key != "" {
-		var err error
-		if ticket, err = c.ticketFor(ctx, prompt.Key); err != nil {
-			return nil, err
-		}
+	ticket, err := c.ticketFor(ctx, prompt.Key)
+	if err != nil {
+		return nil, err
 	}
 	if prompt.ClientRequestID == "" {
 		prompt.ClientRequestID = string(prompt.Origin) + "-" + ticket.Handle[len(ticket.Handle)-8:]
 	}
 	wait := &Wait{Prompt: prompt, Ticket: ticket, Reserve: true}
-	err := c.Await(ctx, wait)
+	err = c.Await(ctx, wait)
 	bound := prompt.Origin.Bound() && prompt.Desk != DeskDenied
 	if err != nil && bound && wait.session != nil && wait.session.alive() && !errors.Is(err, ErrHere) {
 		c.withdraw(ctx, ticket)
@@ -106,10 +103,7 @@ func (c *Client) Prepare(ctx context.Context, ticket approval.Ticket, label stri
 	call := ticketCall(OpPrepare, ticket)
 	call.Label = label
 	reply, err := c.call(ctx, call)
-	if err != nil {
-		return approval.ID{}, err
-	}
-	return reply.Request, nil
+	return reply.Request, err
 }
 
 // Get reads a request.
@@ -134,10 +128,7 @@ func (c *Client) Acknowledge(ctx context.Context, id approval.ID, capability, de
 
 func (c *Client) view(ctx context.Context, call Call) (*approval.View, error) {
 	reply, err := c.call(ctx, call)
-	if err != nil {
-		return nil, err
-	}
-	return reply.View, nil
+	return reply.View, err
 }
 
 func ticketCall(op Op, ticket approval.Ticket) Call {

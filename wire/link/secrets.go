@@ -48,7 +48,8 @@ func (c *Call) MaskHints() mask.Hints {
 			files = append(files, act.File.Path)
 		}
 	}
-	if files = slices.Compact(files); len(files) == 1 && format != approval.JSON {
+	files = slices.Compact(files)
+	if len(files) == 1 && format != approval.JSON {
 		hints.File = files[0]
 	}
 	return hints

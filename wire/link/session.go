@@ -16,13 +16,12 @@ type session struct {
 	calls   map[uint64]chan *Reply
 }
 
-func newSession() *session {
-	return &session{lost: make(chan struct{}), calls: map[uint64]chan *Reply{}}
+func newSession(conn Calls) *session {
+	return &session{conn: conn, lost: make(chan struct{}), calls: map[uint64]chan *Reply{}}
 }
 
 func startSession(conn *Conn[Reply, Call]) *session {
-	s := newSession()
-	s.conn = conn
+	s := newSession(conn)
 	go s.routeReplies(conn)
 	return s
 }

@@ -85,8 +85,5 @@ func hintOf(pin string) string { return approval.Digest(pin)[:16] }
 // TokenDigests stand for the tokens of the client's own owner. None can be used to ask.
 func (c *Client) TokenDigests(ctx context.Context) ([]string, error) {
 	reply, err := c.call(ctx, Call{Op: OpTokens})
-	if err != nil {
-		return nil, err
-	}
-	return reply.TokenDigests, nil
+	return reply.TokenDigests, err
 }

@@ -41,9 +41,10 @@ func (c *Client) Follow(ctx context.Context, turn Turn, deliver func(reply strin
 	}
 	wait, err := c.ask(ctx, prompt)
 	for err == nil && wait.View.Resolution == approval.Responded {
-		var taken *Reply
+		var taken Reply
 		// Taking the reply is recorded first, so that the broker never says of one that ran that it did not arrive.
-		if taken, err = c.call(ctx, ticketCall(OpStart, wait.Ticket)); fault.Is(err, fault.BrokerUnavailable) {
+		taken, err = c.call(ctx, ticketCall(OpStart, wait.Ticket))
+		if fault.Is(err, fault.BrokerUnavailable) {
 			err = c.Await(ctx, wait)
 			continue
 		}

@@ -70,7 +70,8 @@ func (c *Client) Await(ctx context.Context, w *Wait) error {
 		session, err = c.reconnect(ctx, w, time.Time{}) // the broker has the request, and is worth waiting for
 	}
 	for err == nil {
-		if err = w.follow(ctx, session); !errors.Is(err, errLost) {
+		err = w.follow(ctx, session)
+		if !errors.Is(err, errLost) {
 			break
 		}
 		w.note = "The broker is down; waiting for it to come back."

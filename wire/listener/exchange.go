@@ -71,7 +71,8 @@ func ReadBody(w http.ResponseWriter, request *http.Request, limit int64, turn *s
 	}
 	var err error
 	if request.ContentLength <= limit {
-		if err = read(smallBody); err == nil {
+		err = read(smallBody)
+		if err == nil {
 			turn.Lock()
 			defer turn.Unlock()
 		}
@@ -113,7 +114,8 @@ func (w *patientWriter) Write(data []byte) (written int, err error) {
 	for chunk := range slices.Chunk(data, chunkBytes) {
 		w.extend()
 		n, err := w.ResponseWriter.Write(chunk)
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			return written, err
 		}
 	}

@@ -131,8 +131,9 @@ func (p *printer) finish(done printed) {
 		panic(done.panicked)
 	}
 	p.stall.Clear()
+	p.writing, p.stalled, p.broken = false, false, done.err != nil
 	// A question that cannot be printed must not count as shown.
-	if p.writing, p.stalled, p.broken = false, false, done.err != nil; p.broken {
+	if p.broken {
 		clear(p.open)
 		clear(p.unprinted)
 		p.entries.Init()

@@ -59,7 +59,7 @@ func (e Event) Words() string {
 	case approval.EventRulesChanged:
 		words = "the rules changed: now " + card.Count(e.Count, "rule")
 	case approval.EventPruned:
-		words = "pruned: " + card.Count(e.Count, "request") + " from before " + e.Before.Time().Local().Format(listedTime)
+		words = "pruned: " + card.Count(e.Count, "request") + " from before " + localTime(e.Before)
 	}
 	if e.AtStart {
 		words += " (found at start)"

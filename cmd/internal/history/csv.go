@@ -93,7 +93,8 @@ type csvOverflow struct {
 // bare writes cells that need no quotes.
 func (r *csvRow) bare(cells ...string) {
 	for _, cell := range cells {
-		if r.column++; r.column > 1 {
+		r.column++
+		if r.column > 1 {
 			r.WriteByte(',')
 		}
 		r.WriteString(cell)
@@ -103,7 +104,8 @@ func (r *csvRow) bare(cells ...string) {
 // texts writes masked texts, with what cannot be seen escaped as on a card.
 func (r *csvRow) texts(cells ...string) {
 	for _, cell := range cells {
-		if r.bare(""); cell == "" {
+		r.bare("")
+		if cell == "" {
 			continue
 		}
 		if rest := r.quoted(card.MaskedText(cell)); rest != "" {

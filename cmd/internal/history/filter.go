@@ -43,12 +43,14 @@ type Search struct {
 func (f Filter) Search(stateDir string, now time.Time) (s *Search, err error) {
 	s = &Search{Filter: f, stateDir: stateDir, since: math.MinInt64, until: math.MaxInt64}
 	if f.Since != nil {
-		if s.since, _, err = parsePeriod("--since", *f.Since, now); err != nil {
+		s.since, _, err = parsePeriod("--since", *f.Since, now)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if f.Until != nil {
-		if _, s.until, err = parsePeriod("--until", *f.Until, now); err != nil {
+		_, s.until, err = parsePeriod("--until", *f.Until, now)
+		if err != nil {
 			return nil, err
 		}
 	}

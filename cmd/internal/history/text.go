@@ -54,7 +54,7 @@ func (t *textPrinter) end(output *bufio.Writer, changes Changes) error {
 		text.WriteString("Nothing has been asked.\n")
 	}
 	line := func(at approval.Instant, words string) {
-		fmt.Fprintf(&text, "%s  %s\n", at.Time().Local().Format(listedTime), card.MaskedLine(words, Columns-len(listedTime)-3))
+		fmt.Fprintf(&text, "%s  %s\n", localTime(at), card.MaskedLine(words, Columns-len(listedTime)-3))
 	}
 	if len(changes.Team) > 0 {
 		text.WriteString("\nChanges to the people that needed no approval\n")
@@ -114,7 +114,7 @@ func (e *Entry) stateWords(now approval.Instant) string {
 		words += " (earlier check)"
 	}
 	if e.GrantEndedAt != 0 {
-		words += ", with a grant that ended " + e.GrantEndedAt.Time().Local().Format(listedTime)
+		words += ", with a grant that ended " + localTime(e.GrantEndedAt)
 	} else if e.Granted != "" {
 		words += ", with a grant " + grantSpanWords(e.Granted)
 	}

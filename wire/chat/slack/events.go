@@ -109,10 +109,11 @@ func (c *Client) readMessage(channel string, m, parent *message) incoming {
 	text := m.markdown()
 	return incoming{channel + " " + m.ID, func(ctx context.Context) (chat.Event, error) {
 		if parent == nil && m.Thread != "" && m.Thread != m.ID {
-			var err error
-			if parent, err = c.threadStart(ctx, channel, m.Thread); err != nil {
+			start, err := c.threadStart(ctx, channel, m.Thread)
+			if err != nil {
 				return chat.Event{}, err
 			}
+			parent = start
 		}
 		act := c.replyTo(parent, text)
 		if act.Subject == nil {

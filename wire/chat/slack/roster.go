@@ -71,19 +71,19 @@ func (c *Client) LookUp(ctx context.Context, wanted approval.Lookup) (*approval.
 }
 
 func (c *Client) fillRoster(ctx context.Context, roster *approval.Roster, wanted approval.Lookup, askedAt time.Time) (err error) {
-	if roster.Room, err = c.findRoom(ctx, wanted.Room, askedAt); err != nil {
-		return err
-	}
-	if roster.Requester, err = c.findRequester(ctx, wanted.Requester); err != nil {
+	roster.Room, err = c.findRoom(ctx, wanted.Room, askedAt)
+	if err != nil {
 		return err
 	}
 	roster.Groups = map[string][]approval.Account{}
 	for _, name := range wanted.Groups {
-		if roster.Groups[name], err = c.findMembers(ctx, name, askedAt); err != nil {
+		roster.Groups[name], err = c.findMembers(ctx, name, askedAt)
+		if err != nil {
 			return err
 		}
 	}
-	return nil
+	roster.Requester, err = c.findRequester(ctx, wanted.Requester)
+	return err
 }
 
 // findRoom looks only among the channels that the bot is in, which are few and are the ones that it can post to.

@@ -85,7 +85,8 @@ func (c *Client) dial(ctx context.Context) (s *socket, hello *envelope, err erro
 		conn.SetReadLimit(maxEnvelope)
 		conn.SetPongHandler(func(string) error { return conn.SetReadDeadline(time.Now().Add(longestSilence)) })
 		defer context.AfterFunc(ctx, s.close)()
-		if hello, err = s.read(); err == nil && hello.Type != "hello" {
+		hello, err = s.read()
+		if err == nil && hello.Type != "hello" {
 			err = disconnected(hello.Reason)
 		}
 		if err != nil {

@@ -63,7 +63,8 @@ func (c *Client) post(ctx context.Context, address string, header http.Header, b
 		return nil, err
 	}
 	r := &response{header: raw.Header}
-	if r.body, err = chat.ReadAnswer(raw); err != nil {
+	r.body, err = chat.ReadAnswer(raw)
+	if err != nil {
 		return nil, err
 	}
 	if chat.UnmarshalLeniently(r.body, &r.answer) != nil {
