@@ -125,7 +125,8 @@ func (i *inlet) take(call *link.Call) {
 
 func (i *inlet) hangUp() { i.actor.Tell(hungUp{}) }
 
-// receive reads one call. An owner's connections read large ones one at a time, since no limit counts a call until it is read.
+// receive reads one call.
+// An owner's connections read large ones one at a time, since no limit counts a call until it is read.
 func receive(conn *link.BrokerConn, reading *sync.Mutex) (*link.Call, error) {
 	const large = 32 << 10
 	conn.AwaitRoom()
@@ -154,7 +155,8 @@ func (a *admission) admit(from peer, call *link.Call) (admitted, error) {
 		entry.bytes += call.ToolCall.Size()
 	}
 	if slices.ContainsFunc(texts, a.tokens.areIn) {
-		return admitted{}, fault.New(fault.InvalidArgument, "the text contains the broker's bot token; leave it out, it is a secret")
+		return admitted{}, fault.New(fault.InvalidArgument,
+			"the text contains the broker's bot token; leave it out, it is a secret")
 	}
 	if err := entry.pool.take(from.owner, entry.bytes); err != nil {
 		return admitted{}, err

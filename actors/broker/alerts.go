@@ -44,7 +44,8 @@ func (s *sessions) alert(known *session, state approval.SessionState, cause stri
 	})
 	call.Session, call.Desk = known.Session, approval.DeskLeft
 	call.Label, call.Branch = card.SessionName(known.Session), known.Branch
-	call.ask = &assessed{screened: approval.Screened{Question: *call.Question, Masking: approval.Masking{Applied: true}}}
+	masked := approval.Screened{Question: *call.Question, Masking: approval.Masking{Applied: true}}
+	call.ask = &assessed{screened: masked}
 	s.out.tell(s.router, toRequest{id, call})
 
 	if known.alerts.sent == nil {

@@ -1,5 +1,6 @@
 // Package broker is the running broker: a supervised tree of actors around one journal.
-// It knows channels only by package channel's messages. docs/architecture.md shows the tree and a request's way through it.
+// It knows channels only by package channel's messages.
+// docs/architecture.md shows the tree and a request's way through it.
 package broker
 
 import (
@@ -78,16 +79,20 @@ func Start(options Options) (*Broker, error) {
 	b := &Broker{failure: make(chan error, 1), closed: make(chan error, 1), stopping: make(chan struct{})}
 	options.outcomes = &api.Outcomes{}
 	ready := make(chan treeAddresses, 1)
-	b.root = runtime.SpawnRoot(&supervisor{options: options, owners: owners, quota: quota, rules: rules, fail: b.end, closed: b.closed, ready: ready}, b.stopping, b.end)
+	root := &supervisor{
+		options: options, owners: owners, quota: quota, rules: rules, fail: b.end, closed: b.closed, ready: ready,
+	}
+	b.root = runtime.SpawnRoot(root, b.stopping, b.end)
 	tree := <-ready
 	b.journal = tree.journal
 
 	admit := &admission{
-		stateDir: options.Home.Dir,
-		root:     b.root, router: tree.router, owners: owners, quota: quota, rules: rules, tokens: tokensOf(options.Channels), stopping: b.stopping,
+		root: b.root, router: tree.router, owners: owners, quota: quota, rules: rules,
+		tokens: tokensOf(options.Channels), stateDir: options.Home.Dir, stopping: b.stopping,
 	}
 	acceptor := &link.Acceptor[peer]{
-		Lookup: owners.lookup, LookupHint: owners.lookupHint, LookupToken: owners.lookupToken, Serve: admit.serve, Report: admit.report,
+		Lookup: owners.lookup, LookupHint: owners.lookupHint, LookupToken: owners.lookupToken,
+		Serve: admit.serve, Report: admit.report,
 	}
 	b.serve(acceptor.Server(slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn)), options.Listener)
 	if options.Network != nil {
@@ -150,7 +155,8 @@ func (b *Broker) Run(ctx context.Context) (err error) {
 		err = cmp.Or(err, closeErr)
 	case <-timeout.Done():
 		if err == nil {
-			err = fault.New(fault.StorageFailure, "the journal's last write did not finish; nothing that was reported is lost, but check the disk")
+			err = fault.New(fault.StorageFailure,
+				"the journal's last write did not finish; nothing that was reported is lost, but check the disk")
 		}
 	}
 	return err

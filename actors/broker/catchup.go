@@ -22,7 +22,9 @@ type catchUps struct {
 }
 
 func newCatchUps(s *step, pending pendingRequests, recovered []ledger.CatchUp) *catchUps {
-	c := &catchUps{step: s, pending: pending, last: map[string]approval.Instant{}, recorded: map[string]approval.Instant{}}
+	c := &catchUps{
+		step: s, pending: pending, last: map[string]approval.Instant{}, recorded: map[string]approval.Instant{},
+	}
 	for _, latest := range recovered {
 		c.last[latest.Channel] = latest.At
 	}
@@ -46,7 +48,8 @@ func (c *catchUps) note(m channel.CaughtUp) {
 	}
 }
 
-// awaited lists all of a chat's paired accounts, and not only those with a post, since a crash can lose the record of a post.
+// awaited lists all of a chat's paired accounts, and not only those with a post,
+// since a crash can lose the record of a post.
 func (c *catchUps) awaited(name string) (awaited channel.Awaited) {
 	awaited.Open = make(map[approval.ID]approval.Instant, len(c.pending))
 	for id, request := range c.pending {
@@ -73,11 +76,13 @@ func (c *catchUps) awaited(name string) (awaited channel.Awaited) {
 // shownBefore lists the paired accounts of a chat that have had an open question since before a time.
 func (c *catchUps) shownBefore(name string, limit approval.Instant) (recipients []approval.Recipient) {
 	for _, request := range c.pending {
-		if request.shownAt == 0 || request.shownAt >= limit || c.now >= request.ExpiresAt || request.Origin.IsMessage() {
+		if request.shownAt == 0 || request.shownAt >= limit || c.now >= request.ExpiresAt ||
+			request.Origin.IsMessage() {
 			continue
 		}
 		for _, post := range request.Posts {
-			if post.Channel == name && !slices.Contains(recipients, post.Recipient) && c.directory.Reaches(request.Request, post.Recipient) {
+			if post.Channel == name && !slices.Contains(recipients, post.Recipient) &&
+				c.directory.Reaches(request.Request, post.Recipient) {
 				recipients = append(recipients, post.Recipient)
 			}
 		}

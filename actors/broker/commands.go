@@ -12,7 +12,8 @@ import (
 // maxShownAgain keeps /pending from burying the chat.
 const maxShownAgain = 20
 
-const helpText = `Tap Approve or Reject on a question. To answer in words, tap Respond, or reply to the question. Words never approve anything.
+const helpText = "Tap Approve or Reject on a question. To answer in words, tap Respond, or reply to the question. " +
+	`Words never approve anything.
 
 /pending brings open questions back
 /status shows what your agents are doing; reply to one to tell it something
@@ -23,7 +24,8 @@ const helpText = `Tap Approve or Reject on a question. To answer in words, tap R
 /away sends their prompts to this chat
 /respond <request id> <text> answers in words`
 
-const answeredNothing = "That answered nothing. Tap a button on a question, or reply to the question to answer in words. " +
+const answeredNothing = "That answered nothing. " +
+	"Tap a button on a question, or reply to the question to answer in words. " +
 	"/pending brings open questions back, and /status has a Message button for each agent."
 
 // commands takes what people do in a channel: it passes answers to their requests, and runs the rest.
@@ -33,7 +35,8 @@ type commands struct {
 	tokens   chatTokens
 }
 
-// identify names the person behind an act, or is empty for a stranger. An act also proves that the account has not blocked the bot.
+// identify names the person behind an act, or is empty for a stranger.
+// An act also proves that the account has not blocked the bot.
 func (c *commands) identify(from channel.Sender) string {
 	c.channels.noteBlocked(from.Channel, from.Account, false)
 	return c.directory.Person(c.directory.recipient(from))
@@ -44,7 +47,8 @@ func (c *commands) passAnswer(act channel.Answered) {
 	case person == "" && !c.mayHaveSeat(act):
 		c.reply(act.From, c.team.refuseStranger(act.From, act.Answer.Text == ""))
 	case c.tokens.areIn(act.Answer.Text):
-		c.reply(act.From, channel.Reply{Note: "That text contains the bot's token, so it was not passed on. Answer again without it."})
+		const refusal = "That text contains the bot's token, so it was not passed on. Answer again without it."
+		c.reply(act.From, channel.Reply{Note: refusal})
 	case c.held.hold(act):
 	case person == "":
 		act.Answer.Channel = act.From.Channel
@@ -58,7 +62,8 @@ func (c *commands) passAnswer(act channel.Answered) {
 	}
 }
 
-// mayHaveSeat reports whether an account that is not paired may be in a rule's group. Only its request can say for sure.
+// mayHaveSeat reports whether an account that is not paired may be in a rule's group.
+// Only its request can say for sure.
 func (c *commands) mayHaveSeat(act channel.Answered) bool {
 	request := c.pending[act.Request]
 	return act.Card != "" && c.channels.named(act.From.Channel).spec.LookUp != nil ||
@@ -119,7 +124,8 @@ func (c *commands) run(command channel.Command, person string) channel.Reply {
 		return note(fmt.Sprintf("Grants revoked: %d.", c.grants.revoke(nil, person)))
 	case channel.Here:
 		c.presence.holdDesk(person, true)
-		return note("You are here: coding agents that can prompt at your desk will do so. /away brings their prompts back to this chat.")
+		return note("You are here: coding agents that can prompt at your desk will do so. " +
+			"/away brings their prompts back to this chat.")
 	case channel.Away:
 		c.presence.holdDesk(person, false)
 		return note("You are away: coding agents' prompts come to this chat.")
@@ -151,7 +157,8 @@ func (c *commands) showPending(to approval.Recipient, person string) string {
 	case open == 0:
 		return "No question is open."
 	case len(ids) > maxShownAgain:
-		return fmt.Sprintf("%d questions are open. Here are the oldest %d; send /pending again when you have answered them.", len(ids), maxShownAgain)
+		return fmt.Sprintf("%d questions are open. Here are the oldest %d; "+
+			"send /pending again when you have answered them.", len(ids), maxShownAgain)
 	case open > len(ids):
 		return fmt.Sprintf("Open questions that can be answered only on their cards in Slack: %d.", open-len(ids))
 	default:

@@ -104,7 +104,8 @@ func (c *connection) begin(self runtime.PID, entry admitted) {
 	case entry.answer != nil:
 		from.reply(*entry.answer)
 	case !c.peer.isControl() || call.Op == link.OpAsk:
-		c.router.Tell(toRequest{id, ownerCall{Call: call, from: from, connection: c.number, peer: c.peer, ask: entry.ask}})
+		mail := ownerCall{Call: call, from: from, connection: c.number, peer: c.peer, ask: entry.ask}
+		c.router.Tell(toRequest{id, mail})
 	case call.Op == link.OpRetry:
 		c.router.Tell(toRequest{call.Request, retry{from: from}})
 	case call.Op == link.OpOwnersChanged:

@@ -66,19 +66,26 @@ func (c *channelStatus) unblock(matches func(account string) bool) {
 
 func (c *channelStatus) paired(people approval.People) bool {
 	return slices.ContainsFunc(people, func(person approval.Person) bool {
-		return slices.ContainsFunc(person.Accounts, func(account approval.Account) bool { return account.Channel == c.spec.Name })
+		return slices.ContainsFunc(person.Accounts, func(account approval.Account) bool {
+			return account.Channel == c.spec.Name
+		})
 	})
 }
 
 func newDirectory(people approval.People, channels []*channelStatus) *directory {
 	const allIsWell = "Waiting for the person to answer."
-	d := &directory{Audience: approval.Audience{People: people}, addresses: map[string]runtime.Address{}, note: allIsWell}
+	d := &directory{
+		Audience: approval.Audience{People: people}, addresses: map[string]runtime.Address{}, note: allIsWell,
+	}
 	for _, c := range channels {
 		d.addresses[c.spec.Name] = c.ready.Address
 		if c.health.State == link.ChannelEnded {
 			continue
 		}
-		entry := approval.Channel{Name: c.spec.Name, Title: c.spec.Title, Console: c.spec.Console, Bot: c.ready.Bot, Starts: c.starts, Blocked: c.blocked}
+		entry := approval.Channel{
+			Name: c.spec.Name, Title: c.spec.Title, Console: c.spec.Console, Bot: c.ready.Bot,
+			Starts: c.starts, Blocked: c.blocked,
+		}
 		entry.BlockedTrouble = c.spec.Describe(link.ChannelBlocked)
 		entry.BlockedTrouble.Lasting = true
 		if state := c.health.State; state != link.ChannelOK && state != link.ChannelConnecting {
@@ -109,7 +116,7 @@ func (d *directory) changesWork(last *directory) bool {
 }
 
 func (d *directory) recipient(from channel.Sender) approval.Recipient {
-	return approval.Recipient{Channel: from.Channel, Bot: d.Channel(from.Channel).Bot, Account: from.Account}
+	return d.Recipient(from.Channel, from.Account)
 }
 
 // notify adds a message to a commit, if its channel takes sends.

@@ -56,7 +56,8 @@ type earlierApproval struct {
 	at      approval.Instant
 }
 
-// keys also offers the approval to a gate that has no project, since some agents start their servers in the home folder.
+// keys also offers the approval to a gate that has no project,
+// since some agents start their servers in the home folder.
 func (e *earlierApproval) keys(owner approval.Owner) (keys []callKey) {
 	for _, fingerprint := range e.fingerprints {
 		keys = append(keys, callKey{owner, e.project, fingerprint}, callKey{owner, "", fingerprint})
@@ -69,7 +70,8 @@ func (e *earlierApproval) lapsed(now approval.Instant) bool {
 }
 
 func (e earlierApprovals) add(request *approval.Request, check toolCheck, now approval.Instant) {
-	if request.Resolution() != approval.Approved || request.Outcome.By == approval.ByRule || check.check == 0 || check.check == policy.Gate {
+	if request.Resolution() != approval.Approved || request.Outcome.By == approval.ByRule || check.check == 0 ||
+		check.check == policy.Gate {
 		return
 	}
 	// Only the outcome is kept: the text no longer counts against any limit.
@@ -81,7 +83,9 @@ func (e earlierApprovals) add(request *approval.Request, check toolCheck, now ap
 
 // take returns the approval that this call got at an earlier check, if any. Whatever it finds is spent, even
 // at the same check: that is the call being made again, and one approval runs one call.
-func (e earlierApprovals) take(owner approval.Owner, call *link.Call, coverable bool, now approval.Instant) (found *approval.Request) {
+func (e earlierApprovals) take(
+	owner approval.Owner, call *link.Call, coverable bool, now approval.Instant,
+) (found *approval.Request) {
 	current := checkOf(call)
 	for _, fingerprint := range current.fingerprints {
 		entry := e[callKey{owner, current.project, fingerprint}]
@@ -93,7 +97,8 @@ func (e earlierApprovals) take(owner approval.Owner, call *link.Call, coverable 
 		}
 		// A later hook may show more than the grant's card did, such as a network host. A gate shows the same call.
 		grantSuits := coverable && current.check == policy.Gate
-		if entry.leadsTo(current) && !entry.lapsed(now) && (entry.request.Outcome.By != approval.ByGrant || grantSuits) {
+		if entry.leadsTo(current) && !entry.lapsed(now) &&
+			(entry.request.Outcome.By != approval.ByGrant || grantSuits) {
 			found = entry.request
 		}
 	}

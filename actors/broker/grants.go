@@ -57,7 +57,8 @@ func (g *grants) adoptConsoleGrants() {
 }
 
 // pin ties the grants behind a hook's approval to the tool as the first gate after it defines it, since a hook sees
-// neither the tool's definition nor its server. It reports false if the approval rests on a grant for another definition.
+// neither the tool's definition nor its server.
+// It reports false if the approval rests on a grant for another definition.
 func (g *grants) pin(earlier *approval.Request, offered []policy.Scope) bool {
 	definition := approval.ToolKey(offered)
 	if earlier.Outcome.Granted != "" {
@@ -99,7 +100,9 @@ func (g *grants) list(person string) []approval.Grant {
 // revoke ends one grant, or all for a nil id. It takes only that person's, unless person is empty.
 func (g *grants) revoke(id *approval.ID, person string) int {
 	g.endLapsed()
-	count := g.end(func(grant *approval.Grant) bool { return (id == nil || grant.ID == *id) && g.belongsTo(grant, person) })
+	count := g.end(func(grant *approval.Grant) bool {
+		return (id == nil || grant.ID == *id) && g.belongsTo(grant, person)
+	})
 	if count > 0 {
 		g.logAfterWrite("grants revoked", "count", count)
 	}

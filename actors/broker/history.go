@@ -8,7 +8,9 @@ import (
 )
 
 // readHistory answers the calls that read requests from disk.
-func readHistory(history *ledger.Ledger, audience *approval.Audience, heldAtDesk map[approval.ID]bool, call *link.Call) (reply link.Reply) {
+func readHistory(
+	history *ledger.Ledger, audience *approval.Audience, heldAtDesk map[approval.ID]bool, call *link.Call,
+) (reply link.Reply) {
 	var page []*approval.Request
 	var err error
 	switch call.Op {

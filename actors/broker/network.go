@@ -17,7 +17,8 @@ func (a *admission) networkServer(acceptor *link.Acceptor[peer], outcomes *api.O
 			holder, valid := a.owners.lookupToken(token)
 			return a.endpointFor(holder), valid
 		},
-		Link: acceptor.ServeToken, Control: link.NewClient(a.endpointFor(controlPeer())), Outcomes: outcomes, Version: version,
+		Link: acceptor.ServeToken, Control: link.NewClient(a.endpointFor(controlPeer())),
+		Outcomes: outcomes, Version: version,
 	}))
 }
 
@@ -36,7 +37,8 @@ func (a *admission) endpointFor(from peer) link.Endpoint {
 	return link.Endpoint{Owner: from.owner.ID, Secret: from.secret, Attach: attach}
 }
 
-// sharedInlet is an inlet that many goroutines call. It lets no call follow the hang-up, which would keep its place in the quota.
+// sharedInlet is an inlet that many goroutines call.
+// It lets no call follow the hang-up, which would keep its place in the quota.
 type sharedInlet struct {
 	mutex sync.RWMutex
 	inlet *inlet

@@ -7,8 +7,8 @@ import (
 	"proceed-mcp/wire/link"
 )
 
-// tokenTable is the owners that have tokens. It is kept in memory, so that a stranger's guess costs no look at the disk.
-// The command that changes a token tells the broker.
+// tokenTable is the owners that have tokens. It is kept in memory, so that a stranger's guess costs no look at the
+// disk. The command that changes a token tells the broker.
 type tokenTable struct {
 	byOwner map[string]home.Owner
 	byHint  map[string]link.Secret

@@ -29,7 +29,8 @@ func peerOf(owner home.Owner) peer {
 
 func controlPeer() peer { return peer{owner: approval.BrokerOwner, label: approval.BrokerOwner.ID} }
 
-// owners knows which owners exist. It reads the state folder at each connection, so an owner that is added works at once.
+// owners knows which owners exist.
+// It reads the state folder at each connection, so an owner that is added works at once.
 type owners struct {
 	home *home.Home
 	log  *slog.Logger
@@ -37,7 +38,8 @@ type owners struct {
 	// reading keeps an older look at the files from overwriting a newer one.
 	reading   sync.Mutex
 	lastError string
-	// present holds the peer of each approval.Owner. One whose credential cannot be read has no key, and keeps its requests.
+	// present holds the peer of each approval.Owner.
+	// One whose credential cannot be read has no key, and keeps its requests.
 	present sync.Map
 	tokens  atomic.Pointer[tokenTable]
 }

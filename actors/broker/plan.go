@@ -47,7 +47,8 @@ func (c planner) withPlan(id approval.ID, call ownerCall) ownerCall {
 		return call
 	}
 	p.grants = c.grants.cover(call.peer.owner, &p.terms)
-	p.terms.Effect.Trusted = len(ask.effect.UnderTrust) > 1 && c.grants.set.Trusts(call.peer.owner, p.terms, c.people(), c.now)
+	p.terms.Effect.Trusted = len(ask.effect.UnderTrust) > 1 &&
+		c.grants.set.Trusts(call.peer.owner, p.terms, c.people(), c.now)
 	p.earlier = c.earlier.take(call.peer.owner, call.Call, ask.effect.Coverable, c.now)
 	if p.earlier != nil && !c.grants.set.AllCount(p.earlier.Outcome.Grants, quorum, c.people(), c.now) {
 		p.earlier = nil

@@ -52,7 +52,8 @@ func (p *presence) heldRequests() map[approval.ID]bool {
 	return held
 }
 
-// personAtDesk names who sits at an agent whose questions go to these people. With several, that is unknown, and it is empty.
+// personAtDesk names who sits at an agent whose questions go to these people.
+// With several, that is unknown, and it is empty.
 func (p *presence) personAtDesk(asked approval.Quorum) string {
 	if people := p.people().Asked(asked); len(people) == 1 {
 		return people[0]

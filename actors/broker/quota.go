@@ -36,12 +36,13 @@ func (q *quota) reading(owner approval.Owner) *sync.Mutex {
 }
 
 func newQuota(limits Limits) *quota {
+	unusedHandles := newPool("unused prepared handles", limits.Handles, 0)
 	return &quota{
 		pending:     newPool("pending requests", limits.Requests, limits.TextBytes),
 		waits:       newPool("waiting calls", limits.Requests, limits.TextBytes),
 		calls:       newPool("calls in flight", limits.Requests, limits.TextBytes),
 		connections: newPool("connections", limits.Connections, 0),
-		handles:     &handles{pool: newPool("unused prepared handles", limits.Handles, 0), unused: map[approval.ID]unusedHandle{}},
+		handles:     &handles{pool: unusedHandles, unused: map[approval.ID]unusedHandle{}},
 	}
 }
 
@@ -69,9 +70,11 @@ func (p *pool) take(owner approval.Owner, bytes int) *fault.Error {
 	total, own := p.total.plus(1, bytes), p.byOwner[owner].plus(1, bytes)
 	switch {
 	case total.count > p.limit.count || own.count > p.limit.count/2:
-		return fault.New(fault.LimitExceeded, "too many %s: the limit is %d, and %d for one owner; try again when some have ended", p.what, p.limit.count, p.limit.count/2)
+		return fault.New(fault.LimitExceeded, "too many %s: the limit is %d, and %d for one owner; "+
+			"try again when some have ended", p.what, p.limit.count, p.limit.count/2)
 	case total.bytes > p.limit.bytes || own.bytes > p.limit.bytes/2:
-		return fault.New(fault.LimitExceeded, "%s hold too much text: the limit is %d MiB, and half for one owner; try again when some have ended", p.what, p.limit.bytes>>20)
+		return fault.New(fault.LimitExceeded, "%s hold too much text: the limit is %d MiB, and half for one owner; "+
+			"try again when some have ended", p.what, p.limit.bytes>>20)
 	}
 	p.total, p.byOwner[owner] = total, own
 	return nil

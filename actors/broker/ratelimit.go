@@ -27,7 +27,9 @@ func (l *rateLimit) allow(from channel.Sender, now approval.Instant) bool {
 	}
 	if old(l.tidiedAt) {
 		l.tidiedAt = now
-		maps.DeleteFunc(l.byAccount, func(_ approval.Account, tries []approval.Instant) bool { return old(tries[len(tries)-1]) })
+		maps.DeleteFunc(l.byAccount, func(_ approval.Account, tries []approval.Instant) bool {
+			return old(tries[len(tries)-1])
+		})
 	}
 	account := approval.Account{Channel: from.Channel, ID: from.Account}
 	recent := slices.DeleteFunc(l.byAccount[account], old)

@@ -50,7 +50,8 @@ type request struct {
 	// waiters are the live calls. They stay after the outcome until they say whether it arrived.
 	waiters map[caller]struct{}
 	sends   sends
-	// call is the ask as it came, while the request is pending and somebody waits. It is not masked, so it is never stored.
+	// call is the ask as it came, while the request is pending and somebody waits.
+	// It is not masked, so it is never stored.
 	call *link.Call
 	// judgedBy is the version of the rules that it was last held against.
 	// offerStands says that grants may answer under them.
@@ -65,7 +66,8 @@ type request struct {
 	// absences numbers the times that the last waiter left, to tell a stale reminder from the current one.
 	absences uint64
 
-	// The rest belongs to the current step. recorded is the status that the journal last got, and copied the latest snapshot.
+	// The rest belongs to the current step.
+	// recorded is the status that the journal last got, and copied the latest snapshot.
 	directory *directory
 	at        approval.Instant
 	recorded  approval.Status
@@ -74,7 +76,8 @@ type request struct {
 }
 
 type (
-	// envelope is all mail that a request gets. It carries the current directory, so that not every change of it has to wake every request.
+	// envelope is all mail that a request gets.
+	// It carries the current directory, so that not every change of it has to wake every request.
 	envelope struct {
 		directory *directory
 		message   any
@@ -247,7 +250,8 @@ func (r *request) watchForAbandonment() {
 	if r.state.ReplyOnItsWay() {
 		delay = replyDelay
 	}
-	outlivesCaller := !r.state.Origin.Bound() || r.state.Desk == approval.DeskLeft || r.state.Desk == approval.DeskDenied
+	outlivesCaller := !r.state.Origin.Bound() || r.state.Desk == approval.DeskLeft ||
+		r.state.Desk == approval.DeskDenied
 	outlivesCaller = outlivesCaller || r.state.Undoable()
 	needsWaiter := r.state.ReplyOnItsWay() || r.state.Pending() && !outlivesCaller
 	if len(r.waiters) > 0 || !needsWaiter {

@@ -55,8 +55,8 @@ func (r *request) refusal(act channel.Answered) channel.Reply {
 	return reply
 }
 
-// isForSession reports whether a text replies to a message of an agent's session that takes no answer, or none any more.
-// A repeat of the text that ended the request is not, since a chat sends an event again after a crash.
+// isForSession reports whether a text replies to a message of an agent's session that takes no answer, or none any
+// more. A repeat of the text that ended the request is not, since a chat sends an event again after a crash.
 func (r *request) isForSession(answer approval.Answer) bool {
 	state := r.state
 	if answer.Text == "" || state.Session.ID == "" || state.Origin == approval.FromGate {
@@ -77,7 +77,8 @@ func (r *request) answer(act channel.Answered) channel.Reply {
 	counted := state.Decide(answer, r.directory.People, r.at)
 	r.announceEnd()
 	responds := answer.Verb == approval.Respond
-	repeatsReply := state.Origin == approval.FromTurn && state.Resolution() == approval.Responded && state.Outcome.Text == answer.Text
+	repeatsReply := state.Origin == approval.FromTurn && state.Resolution() == approval.Responded &&
+		state.Outcome.Text == answer.Text
 	switch {
 	case counted && state.ReplyOnItsWay():
 		return channel.Reply{Ended: true} // the card will say whether it arrived
@@ -85,17 +86,19 @@ func (r *request) answer(act channel.Answered) channel.Reply {
 		return channel.Reply{Note: card.Outcome(state), Ended: !state.Pending()}
 	// Either the person or the chat has repeated it, so these two must be true of both.
 	case repeatsReply && state.ReplyGivenUp():
-		return channel.Reply{Messages: []card.Message{card.LostReply(state.Session, !state.ReplyInDoubt())}, Ended: true}
+		return endedWith(card.LostReply(state.Session, !state.ReplyInDoubt()))
 	case repeatsReply:
-		return channel.Reply{Messages: []card.Message{card.Notice("That turn has had this reply already, so it is not passed on again.")}, Ended: true}
+		return endedWith(card.Notice("That turn has had this reply already, so it is not passed on again."))
 	case state.Origin == approval.FromNotify:
 		return channel.Reply{Note: "That message takes no reply, so yours went nowhere."}
 	case state.Origin == approval.FromTurn && responds && answer.Text != "": // of an agent that names no session
-		return channel.Reply{Messages: []card.Message{card.LostReply(state.Session, true)}, Ended: true}
+		return endedWith(card.LostReply(state.Session, true))
 	case !state.Pending():
 		return channel.Reply{Note: "This question has ended: " + card.Outcome(state), Ended: true}
 	case responds && answer.Text == "" && act.From.Room != "":
-		return channel.Reply{Note: "Type your answer in my direct message.", Messages: []card.Message{card.Prompt(state)}}
+		return channel.Reply{
+			Note: "Type your answer in my direct message.", Messages: []card.Message{card.Prompt(state)},
+		}
 	case responds && answer.Text == "" && act.Card != "":
 		return channel.Reply{Note: "Type your answer.", Messages: []card.Message{card.Prompt(state)}}
 	case state.HasApproved(answer.Person) && answer.Verb == approval.Approve:
@@ -103,6 +106,10 @@ func (r *request) answer(act channel.Answered) channel.Reply {
 	default:
 		return channel.Reply{Note: "This question does not offer that answer."}
 	}
+}
+
+func endedWith(message card.Message) channel.Reply {
+	return channel.Reply{Messages: []card.Message{message}, Ended: true}
 }
 
 func (r *request) noteLeaving(m left) {

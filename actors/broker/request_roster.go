@@ -12,7 +12,8 @@ import (
 	"proceed-mcp/state/policy"
 )
 
-// rosterLookup is a request's question to a chat about a rule's channel and groups. It is also the mail with the answer.
+// rosterLookup is a request's question to a chat about a rule's channel and groups.
+// It is also the mail with the answer.
 type rosterLookup struct {
 	wanted approval.Lookup
 	done   bool
@@ -34,7 +35,8 @@ func lookUpIn(specs []channel.Spec) lookUpFunc {
 	}
 }
 
-// receive takes a step for each piece of mail. An ask that needs a roster waits for it, and later mail waits behind that.
+// receive takes a step for each piece of mail.
+// An ask that needs a roster waits for it, and later mail waits behind that.
 func (r *request) receive(self runtime.PID, mail envelope) {
 	if answer, ok := mail.message.(rosterLookup); ok && r.isLookingUp(answer.wanted) {
 		r.lookup = &answer

@@ -9,7 +9,8 @@ import (
 // rulesChanged makes a request obey a newly saved rule, without waiting for an answer to it.
 type rulesChanged struct{}
 
-// obeyRules holds a pending request against the rules as they are saved now. They can end it or demand more, never less.
+// obeyRules holds a pending request against the rules as they are saved now.
+// They can end it or demand more, never less.
 //
 // It reports false if it cannot tell: the rules have changed, and the tool call, which is never stored, has no caller
 // to describe it. For example, a rule is saved and Approve tapped while the broker is down. The vote then counts,

@@ -51,10 +51,14 @@ func (r *request) changeDirectory(next *directory) {
 		return last.Channel(to.Channel).Starts != next.Channel(to.Channel).Starts
 	}
 	r.sends.showing = slices.DeleteFunc(r.sends.showing, restarted)
-	r.sends.updating = slices.DeleteFunc(r.sends.updating, func(post approval.Address) bool { return restarted(post.Recipient) })
+	r.sends.updating = slices.DeleteFunc(r.sends.updating, func(post approval.Address) bool {
+		return restarted(post.Recipient)
+	})
 	r.stopSendsToRemoved()
 	for _, refusal := range r.state.Refusals {
-		blockedIn := func(d *directory) bool { return slices.Contains(d.Channel(refusal.Channel).Blocked, refusal.Account) }
+		blockedIn := func(d *directory) bool {
+			return slices.Contains(d.Channel(refusal.Channel).Blocked, refusal.Account)
+		}
 		if r.open && blockedIn(last) && !blockedIn(next) {
 			r.state.ForgetRefusal(refusal.Recipient)
 		}
@@ -68,10 +72,14 @@ func (r *request) stopSendsToRemoved() {
 			continue
 		}
 		if slices.Contains(r.sends.showing, to) {
-			r.out.tell(r.directory.addresses[to.Channel], channel.Withdraw{Request: r.snapshot(), To: to})
+			r.send(to, channel.Withdraw{Request: r.snapshot(), To: to})
 		}
 		r.endShow(to)
 	}
+}
+
+func (r *request) send(to approval.Recipient, message any) {
+	r.out.tell(r.directory.addresses[to.Channel], message)
 }
 
 // sendOwed gives the channels whatever they are owed and do not have yet.
@@ -87,7 +95,7 @@ func (r *request) sendOwed() {
 	for _, post := range owed.Update {
 		if !slices.Contains(r.sends.updating, post.Address) {
 			r.sends.updating = append(r.sends.updating, post.Address)
-			r.out.tell(r.directory.addresses[post.Channel], channel.Update{Request: r.snapshot(), Post: post.Address})
+			r.send(post.Recipient, channel.Update{Request: r.snapshot(), Post: post.Address})
 		}
 	}
 }
@@ -103,23 +111,25 @@ func (r *request) show(recipients []approval.Recipient) {
 			r.out.record(ledger.Numbered(r.state.Number))
 		}
 		r.sends.showing = append(r.sends.showing, to)
-		r.out.tell(r.directory.addresses[to.Channel], channel.Show{Request: r.snapshot(), To: to, Connection: r.sends.connection})
+		r.send(to, channel.Show{Request: r.snapshot(), To: to, Connection: r.sends.connection})
 	}
 	if r.state.Desk == approval.DeskFallback && !r.state.Shown() && !r.sends.fallback.IsSet() {
 		r.sends.fallback.Set(r.clock, fallbackDelay, r.router, toRequest{r.id, fallbackDue{}})
 	}
 	// A console takes a notice only where there is no chat to wait for, and not while it is stalled.
 	inChat := func(to approval.Recipient) bool { return to.Account != "" }
-	if r.state.IsNotice() && r.state.Number != 0 && !slices.ContainsFunc(r.directory.Recipients(r.state), inChat) && r.directory.Obstacle(r.state) == nil {
+	if r.state.IsNotice() && r.state.Number != 0 && !slices.ContainsFunc(r.directory.Recipients(r.state), inChat) &&
+		r.directory.Obstacle(r.state) == nil {
 		r.state.MarkSent(r.at)
 	}
 }
 
-// withdraw takes back the unfinished sends of a request that has ended. A notice that one chat has taken still goes to the others.
+// withdraw takes back the unfinished sends of a request that has ended.
+// A notice that one chat has taken still goes to the others.
 func (r *request) withdraw() {
 	for _, to := range r.sends.showing {
 		if r.state.Resolution() != approval.Sent {
-			r.out.tell(r.directory.addresses[to.Channel], channel.Withdraw{Request: r.snapshot(), To: to})
+			r.send(to, channel.Withdraw{Request: r.snapshot(), To: to})
 		}
 	}
 }
@@ -129,7 +139,9 @@ func (r *request) notePosted(m channel.Posted) {
 		return
 	}
 	if m.Edited {
-		r.sends.updating = slices.DeleteFunc(r.sends.updating, func(post approval.Address) bool { return post == m.Post.Address })
+		r.sends.updating = slices.DeleteFunc(r.sends.updating, func(post approval.Address) bool {
+			return post == m.Post.Address
+		})
 	} else {
 		r.endShow(m.Post.Recipient)
 	}
@@ -144,7 +156,8 @@ func (r *request) noteRefused(m channel.Refused) {
 	switch {
 	case !r.asked():
 	case m.Passing:
-		r.sends.failure = "sending it to " + r.directory.Channel(m.To.Channel).Title + " kept failing (" + m.Reason + ")"
+		r.sends.failure = "sending it to " + r.directory.Channel(m.To.Channel).Title +
+			" kept failing (" + m.Reason + ")"
 	default:
 		r.endShow(m.To)
 		r.state.Refuse(m.To, m.Reason)

@@ -58,7 +58,8 @@ func (r *request) takeRestore(tap restoreTapped) {
 		state, to := r.snapshot(), r.directory.recipient(tap.From)
 		outbox, restorer := r.directory.addresses[to.Channel], r.restorer
 		go func() {
-			outbox.Tell(channel.Notify{To: to, Message: card.Restored(state, restorer.restore(state.Snapshot.ID, tap.Argument))})
+			did := restorer.restore(state.Snapshot.ID, tap.Argument)
+			outbox.Tell(channel.Notify{To: to, Message: card.Restored(state, did)})
 		}()
 	} else {
 		note = "This broker has no snapshot for that message, so nothing was restored."

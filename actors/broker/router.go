@@ -45,7 +45,9 @@ type sweep struct{}
 func newRouter(options *Options, parent runtime.Address, env *requestEnv) *router {
 	recovered := options.Recovered
 	s := &step{clock: options.Clock, log: options.Log}
-	c := &concerns{step: s, pending: newPendingRequests(recovered.Live), earlier: earlierApprovals{}, outcomes: options.outcomes}
+	c := &concerns{
+		step: s, pending: newPendingRequests(recovered.Live), earlier: earlierApprovals{}, outcomes: options.outcomes,
+	}
 	c.channels = newChannels(s, options.Channels, recovered.Team.People)
 	c.channels.supervisor, c.channels.onConnected = parent, options.OnConnected
 	c.catchUps = newCatchUps(s, c.pending, recovered.CaughtUp)

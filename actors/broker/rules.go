@@ -53,7 +53,8 @@ func (w *rulesWatch) noteError(err error) {
 	}
 	w.told = err.Error()
 	w.log.Warn("the rules have a mistake, so the last good ones stay in force", "cause", w.told)
-	const notice = "Your rules have a mistake, so the last good ones stay in force, and the guard asks about everything."
+	const notice = "Your rules have a mistake, so the last good ones stay in force, " +
+		"and the guard asks about everything."
 	for _, to := range w.directory.RecipientsOf(w.people().First()) {
 		w.directory.notify(&w.out, to, card.Quoting(notice, w.told))
 	}

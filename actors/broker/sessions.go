@@ -16,7 +16,8 @@ import (
 const (
 	// maxSessions is for each owner, so that one owner's flood cannot make the broker forget another's stop.
 	maxSessions = 500
-	// An agent on another machine says nothing when it is killed, so a session is forgotten after this long without news.
+	// An agent on another machine says nothing when it is killed,
+	// so a session is forgotten after this long without news.
 	sessionSilence = 12 * time.Hour
 )
 
@@ -87,7 +88,8 @@ func (s *sessions) heard(owner approval.Owner, of approval.Session) *session {
 }
 
 func (s *sessions) makeRoomFor(owner approval.Owner) {
-	own := slices.DeleteFunc(slices.Collect(maps.Values(s.known)), func(known *session) bool { return known.Owner != owner })
+	isAnothers := func(known *session) bool { return known.Owner != owner }
+	own := slices.DeleteFunc(slices.Collect(maps.Values(s.known)), isAnothers)
 	if len(own) >= maxSessions {
 		s.forget(slices.MinFunc(own, func(a, b *session) int { return cmp.Compare(a.HeardAt, b.HeardAt) }))
 	}
@@ -237,7 +239,8 @@ func (s *sessions) sweep() {
 		_, ownerExists := s.findOwner(known.Owner)
 		gone := known.Process != 0 && !process.Running(known.Process)
 		// A session that is known only from the journal may have ended well while the broker was down.
-		wasAtWork := known.reportedAt != 0 && (known.State == approval.Working || known.State == approval.SessionBlocked)
+		wasAtWork := known.reportedAt != 0 &&
+			(known.State == approval.Working || known.State == approval.SessionBlocked)
 		switch {
 		case ownerExists && gone && wasAtWork:
 			known.Process = 0

@@ -6,7 +6,8 @@ import (
 	"proceed-mcp/wire/checkin"
 )
 
-// save ends a step. Its records go in the same commit as the step's mail, so an order is on disk before it is confirmed.
+// save ends a step.
+// Its records go in the same commit as the step's mail, so an order is on disk before it is confirmed.
 func (s *sessions) save() {
 	for id, known := range s.changed {
 		if s.known[id] == nil {

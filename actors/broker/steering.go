@@ -90,7 +90,8 @@ func (s steering) stop(known *session, from channel.Sender) string {
 	case !known.State.MidTurn() && len(s.sessions.questionsOf(known)) == 0:
 		return "It is not working, so there is nothing to stop."
 	case known.CannotStop:
-		return "It cannot be stopped from here: this agent, as it is connected, does not check with me before a tool call."
+		return "It cannot be stopped from here: this agent, as it is connected, " +
+			"does not check with me before a tool call."
 	}
 	known.NoteHandled(approval.HandledEvent{Event: eventOf(from)})
 	s.sessions.stop(known, s.directory.recipient(from))
@@ -128,10 +129,11 @@ func (s steering) takeReplyToSession(m replyToSession) {
 		s.message(known, m.act, prefaces[m.request.Origin])
 		return
 	}
-	s.reply(m.act.From, channel.Reply{Messages: []card.Message{card.LostReply(m.request.Session, true)}, Ended: true})
+	s.reply(m.act.From, endedWith(card.LostReply(m.request.Session, true)))
 }
 
-// message passes a person's text to a session: as the reply to its finished turn if that takes one, or else by its queue.
+// message passes a person's text to a session: as the reply to its finished turn if that takes one,
+// or else by its queue.
 func (s steering) message(known *session, act channel.Answered, preface string) {
 	before, repeated := known.Handled(eventOf(act.From))
 	turn := before.Turn // which knows a repeat by itself

@@ -44,7 +44,10 @@ func (s *supervisor) Receive(self *runtime.Self, message any) {
 		s.start(self)
 	case connected:
 		s.lastConnection++
-		connection := &connection{treeAddresses: s.treeAddresses, parent: self.PID, owners: s.owners, number: s.lastConnection, peer: m.peer, conn: m.conn, open: map[uint64]openCall{}}
+		connection := &connection{
+			treeAddresses: s.treeAddresses, parent: self.PID, owners: s.owners,
+			number: s.lastConnection, peer: m.peer, conn: m.conn, open: map[uint64]openCall{},
+		}
 		// A restart closes the socket and keeps the open calls, which the hang-up then releases.
 		child := self.Spawn(func() runtime.Actor { return connection }, func(_ any, restart func()) { restart() })
 		s.connections[child] = child
@@ -64,12 +67,14 @@ func (s *supervisor) Receive(self *runtime.Self, message any) {
 
 func (s *supervisor) start(self *runtime.Self) {
 	options := s.options
-	s.options, s.connections = Options{}, map[runtime.Address]runtime.PID{} // what was recovered must not stay in memory
+	s.options = Options{} // what was recovered must not stay in memory
+	s.connections = map[runtime.Address]runtime.PID{}
 	writer := &journalWriter{ledger: options.Ledger, intact: options.Intact, fail: s.fail, closed: s.closed}
 	s.journal = self.Spawn(func() runtime.Actor { return writer }, runtime.Fatal)
 	requests := &requestEnv{
 		treeAddresses: s.treeAddresses, clock: options.Clock, ledger: options.Ledger, owners: s.owners, quota: s.quota,
-		rules: s.rules, lookUp: lookUpIn(options.Channels), lastNumberAtStart: options.Recovered.LastNumber, restorer: &restorer{stateDir: options.Home.Dir},
+		rules: s.rules, lookUp: lookUpIn(options.Channels), lastNumberAtStart: options.Recovered.LastNumber,
+		restorer: &restorer{stateDir: options.Home.Dir},
 	}
 	requests.lastNumber.Store(requests.lastNumberAtStart)
 	router := newRouter(&options, self.PID, requests)
@@ -78,7 +83,8 @@ func (s *supervisor) start(self *runtime.Self) {
 	env, tokens := channel.Env{Broker: s.router, Clock: options.Clock, Log: options.Log}, tokensOf(options.Channels)
 	for _, spec := range options.Channels {
 		if spec.New != nil {
-			self.Spawn(func() runtime.Actor { return spec.New(env) }, runtime.RestartSoon("the "+spec.Name+" channel", env.Clock, env.Log, tokens.scrub))
+			onPanic := runtime.RestartSoon("the "+spec.Name+" channel", env.Clock, env.Log, tokens.scrub)
+			self.Spawn(func() runtime.Actor { return spec.New(env) }, onPanic)
 		}
 	}
 	s.ready <- s.treeAddresses

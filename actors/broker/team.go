@@ -29,13 +29,15 @@ func (t *team) invite(person string) link.Reply {
 	people := t.People
 	if person == "" && len(people) > 0 {
 		return link.Reply{Error: fault.New(fault.InvalidArgument,
-			"somebody is paired already; add a person or an account with proceed-mcp pair --name NAME, or to replace the account, stop the broker and run proceed-mcp unpair")}
+			"somebody is paired already; add a person or an account with proceed-mcp pair --name NAME, "+
+				"or to replace the account, stop the broker and run proceed-mcp unpair")}
 	}
 	code := approval.RandomHex(pairingCodeBytes)
 	t.recordChange(approval.Change{Invite: approval.Invite(cmp.Or(person, approval.DefaultPerson), code, t.now)})
 	invitation := t.Invitation
 	return link.Reply{Invitation: &link.Invitation{
-		Code: code, ExpiresAt: invitation.ExpiresAt, Person: invitation.Person, Approvals: people.QuorumForChange("").Approvals,
+		Code: code, ExpiresAt: invitation.ExpiresAt, Person: invitation.Person,
+		Approvals: people.QuorumForChange("").Approvals,
 	}}
 }
 
@@ -60,7 +62,8 @@ func (t *team) applyChange(change approval.Change) {
 
 func (t *team) noteOpened(request *approval.Request) {
 	if change := request.Change; change != nil && change.Join != nil {
-		t.tellAccount(change.Join.Account, "That code is right. You can answer once the people who are paired have approved.")
+		t.tellAccount(change.Join.Account,
+			"That code is right. You can answer once the people who are paired have approved.")
 	}
 }
 
@@ -75,7 +78,8 @@ func (t *team) noteEnded(request *approval.Request) {
 	case join == nil:
 	case t.People.Holder(join.Account.Channel, join.Account.ID) != "": // another code has paired it
 	case request.Outcome.Cause != "":
-		t.tellAccount(join.Account, "You were not paired, because "+request.Outcome.Cause.Words()+". Ask for a new code.")
+		t.tellAccount(join.Account,
+			"You were not paired, because "+request.Outcome.Cause.Words()+". Ask for a new code.")
 	default:
 		t.tellAccount(join.Account, "You were not paired, because the people who are did not approve it.")
 	}
@@ -91,7 +95,8 @@ func (t *team) refuseStranger(from channel.Sender, tapped bool) channel.Reply {
 	if tapped {
 		reply.Note = onlyThePaired
 	} else if len(t.People) == 0 && t.hints.allow(from, t.now) {
-		reply.Note = "To pair, run proceed-mcp pair on your computer, then open its link or send /pair and its code here."
+		reply.Note = "To pair, run proceed-mcp pair on your computer, " +
+			"then open its link or send /pair and its code here."
 	}
 	return reply
 }
@@ -100,17 +105,20 @@ func (t *team) refuseStranger(from channel.Sender, tapped bool) channel.Reply {
 func (t *team) takeStrangersCommand(command channel.Command) channel.Reply {
 	from, name, invitation := command.From, command.Name, t.Invitation
 	if name != channel.Pair && name != channel.PairInGroup || command.Argument == "" {
-		return t.refuseStranger(from, name == channel.Revoke || name == channel.RevokeAll || name == channel.UnknownButton)
+		tapped := name == channel.Revoke || name == channel.RevokeAll || name == channel.UnknownButton
+		return t.refuseStranger(from, tapped)
 	}
 	reply := channel.Reply{Stranger: true}
-	right := invitation.Accepts(strings.ToLower(command.Argument), t.now) && invitation.IsFor(from.Channel, from.Account)
+	right := invitation.Accepts(strings.ToLower(command.Argument), t.now) &&
+		invitation.IsFor(from.Channel, from.Account)
 	switch {
 	case len(t.People) > 0 && !invitation.Open(t.now) || !t.tries.allow(from, t.now):
 	case name == channel.PairInGroup:
 		if right {
 			invitation.Only = approval.Account{Channel: from.Channel, ID: from.Account}
 			t.recordChange(approval.Change{Invite: &invitation})
-			reply.Note = "Pairing works only in a private chat with me, so send me that code there. Nobody else can use it now."
+			reply.Note = "Pairing works only in a private chat with me, so send me that code there. " +
+				"Nobody else can use it now."
 		}
 	case right:
 		account := approval.Account{Channel: from.Channel, ID: from.Account, Name: from.Name}
@@ -144,14 +152,18 @@ func (t *team) withRemovalPlan(call ownerCall) ownerCall {
 	action := fmt.Sprintf("Remove %s from the people who approve", person)
 	call = t.withChangePlan(call, approval.Change{Leave: person}, action, "Their votes and grants go too.")
 	if len(t.People.Accounts(person)) == 0 {
-		call.plan.refusal = fault.New(fault.InvalidArgument, "nobody of that name is paired; proceed-mcp people lists those who are")
+		call.plan.refusal = fault.New(fault.InvalidArgument,
+			"nobody of that name is paired; proceed-mcp people lists those who are")
 	}
 	return call
 }
 
 // withChangePlan puts the broker's own words on the card. No rule or grant has a say.
 func (t *team) withChangePlan(call ownerCall, change approval.Change, action, context string) ownerCall {
-	question := approval.Question{Origin: approval.FromPeople, ClientRequestID: "people", Action: action, Context: context, LifetimeMillis: approval.DefaultLifetime.Milliseconds()}
+	question := approval.Question{
+		Origin: approval.FromPeople, ClientRequestID: "people", Action: action, Context: context,
+		LifetimeMillis: approval.DefaultLifetime.Milliseconds(),
+	}
 	call.Call = new(*call.Call)
 	call.Question, call.Label = &question, ""
 	call.ask = &assessed{screened: approval.Screen(question, call.Capability, mask.Hints{})}

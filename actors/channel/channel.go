@@ -2,7 +2,8 @@
 //
 // A channel is an actor with a Spec. The broker sends it Show, Withdraw, Update and Notify, and a Reply to each act.
 // It sends the broker Ready, Health, Posted, Refused, Answered, Command, Blocked and CaughtUp. It keeps nothing
-// that matters: after each Ready the requests offer their work again. It decides nothing either, not even who is a stranger.
+// that matters: after each Ready the requests offer their work again.
+// It decides nothing either, not even who is a stranger.
 //
 // A chat service needs only a chat.Client and a listener. Chat gives it the rest, with the one send queue.
 // Package channeltest holds the tests that every channel must pass.

@@ -75,9 +75,7 @@ type chatActor struct {
 func (c *chatActor) Receive(self *runtime.Self, message any) {
 	switch m := message.(type) {
 	case runtime.Started:
-		client := c.Client
-		outbox := self.Spawn(func() runtime.Actor { return newOutbox(c.env, self.PID, client) }, c.restartSoon("the outbox"))
-		c.outbox, c.inbox = outbox, self.Spawn(func() runtime.Actor { return newInbox(c.env, c.Name, outbox) }, runtime.Fatal)
+		c.startQueues(self)
 	case outboxStarted:
 		c.announced, c.sending = false, link.ChannelOK
 		c.announce()
@@ -111,6 +109,13 @@ func (c *chatActor) Receive(self *runtime.Self, message any) {
 		c.told = health
 		c.inbox.Tell(health) // behind the events that the listener has handed over
 	}
+}
+
+func (c *chatActor) startQueues(self *runtime.Self) {
+	env, client, name := c.env, c.Client, c.Name
+	outbox := self.Spawn(func() runtime.Actor { return newOutbox(env, self.PID, client) }, c.restartSoon("the outbox"))
+	c.outbox = outbox
+	c.inbox = self.Spawn(func() runtime.Actor { return newInbox(env, name, outbox) }, runtime.Fatal)
 }
 
 func (c *chatActor) restartSoon(name string) runtime.Policy {

@@ -91,8 +91,8 @@ func (b *openBatch) finishOne() {
 func (i *inbox) read(self runtime.Address, batch *openBatch, event chat.Event) {
 	i.lastAct++
 	from := Sender{
-		Channel: i.channel, Account: event.Account, Name: event.Name, ReplyTo: self, Act: i.lastAct, Missed: event.Missed,
-		Event: event.ID,
+		Channel: i.channel, Account: event.Account, Name: event.Name, ReplyTo: self,
+		Act: i.lastAct, Missed: event.Missed, Event: event.ID,
 	}
 	next := &openEvent{batch: batch, number: i.lastAct, replyIn: event.Account}
 	switch did := event.Act.(type) {

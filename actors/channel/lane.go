@@ -240,7 +240,7 @@ func (l *lane) wake(j *job) {
 
 func (l *lane) wakeAll() {
 	l.probe()
-	for _, j := range slices.SortedFunc(maps.Keys(l.sleeping), func(a, b *job) int { return cmp.Compare(a.turn, b.turn) }) {
+	for _, j := range slices.SortedFunc(maps.Keys(l.sleeping), byTurn) {
 		l.wake(j)
 	}
 }

@@ -124,7 +124,8 @@ type (
 		Argument string
 		// Grant is the one to Revoke, and Request the one whose snapshot to Restore.
 		Grant, Request approval.ID
-		// Session is the one whose button was tapped. RepliedTo is the subject of the message that a command replies to.
+		// Session is the one whose button was tapped.
+		// RepliedTo is the subject of the message that a command replies to.
 		Session, RepliedTo approval.ID
 		// Skip is how many Grants come before the page that is wanted.
 		Skip int

@@ -21,7 +21,8 @@ type queue struct {
 	short, long fairQueue
 	share       int
 
-	// One long question goes at a time, so that each card follows its own file. So does one notice, to keep their order.
+	// One long question goes at a time, so that each card follows its own file.
+	// So does one notice, to keep their order.
 	longUnderWay, noticeUnderWay *job
 	uploads                      int
 }
@@ -50,7 +51,7 @@ func (q *queue) resume(j *job) {
 		q.answered = slices.Insert(q.answered, 0, j)
 		return
 	}
-	at, _ := slices.BinarySearchFunc(q.begun, j, func(a, b *job) int { return cmp.Compare(a.turn, b.turn) })
+	at, _ := slices.BinarySearchFunc(q.begun, j, byTurn)
 	q.begun = slices.Insert(q.begun, at, j)
 }
 
@@ -113,3 +114,5 @@ func (q *queue) prune() {
 }
 
 func isDropped(j *job) bool { return j.dropped }
+
+func byTurn(a, b *job) int { return cmp.Compare(a.turn, b.turn) }

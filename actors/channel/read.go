@@ -17,7 +17,9 @@ func readTap(from Sender, tap chat.Tap) any {
 	case press.GrantsFrom > 0:
 		return Command{From: from, Name: Grants, Skip: press.GrantsFrom}
 	case press.OnSession != "":
-		names := map[card.SessionAction]CommandName{card.StopSession: Stop, card.MessageSession: Message, card.DiffSession: Diff}
+		names := map[card.SessionAction]CommandName{
+			card.StopSession: Stop, card.MessageSession: Message, card.DiffSession: Diff,
+		}
 		return Command{From: from, Name: names[press.OnSession], Session: press.Request}
 	case press.Restore:
 		return Command{From: from, Name: Restore, Request: press.Request, Argument: press.Overwrite}

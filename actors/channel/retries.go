@@ -43,7 +43,9 @@ func (p *Retries) Backlog(state link.ChannelState) Backlog {
 }
 
 // After counts a failure. It gives the state to report, and how long to wait.
-func (p *Retries) After(failure *chat.Error, now time.Time) (state link.ChannelState, lasting bool, delay time.Duration) {
+func (p *Retries) After(
+	failure *chat.Error, now time.Time,
+) (state link.ChannelState, lasting bool, delay time.Duration) {
 	switch failure.Kind {
 	case chat.TokenRejected:
 		delay = p.rejections.Fail(now, firstTokenRetry, rarestRetry)

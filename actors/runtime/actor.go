@@ -84,7 +84,8 @@ func SpawnRoot(root Actor, done <-chan struct{}, fail func(error)) PID {
 }
 
 func (s *system) props(produce func() Actor, options ...actor.PropsOption) *actor.Props {
-	return actor.PropsFromProducer(func() actor.Actor { return &Self{PID: PID{system: s}, actor: produce()} }, append(options, actor.WithDispatcher(s))...)
+	wrapped := func() actor.Actor { return &Self{PID: PID{system: s}, actor: produce()} }
+	return actor.PropsFromProducer(wrapped, append(options, actor.WithDispatcher(s))...)
 }
 
 // Schedule implements actor.Dispatcher.
@@ -122,7 +123,9 @@ func (s *Self) Receive(context actor.Context) {
 }
 
 // HandleFailure implements actor.SupervisorStrategy.
-func (s *Self) HandleFailure(_ *actor.ActorSystem, supervisor actor.Supervisor, child *actor.PID, _ *actor.RestartStatistics, reason, _ any) {
+func (s *Self) HandleFailure(
+	_ *actor.ActorSystem, supervisor actor.Supervisor, child *actor.PID, _ *actor.RestartStatistics, reason, _ any,
+) {
 	_, isBug := reason.(unknownMessage)
 	if onPanic, ok := s.policies[child.Id]; ok && !isBug {
 		onPanic(reason, func() { supervisor.RestartChildren(child) })
@@ -133,5 +136,6 @@ func (s *Self) HandleFailure(_ *actor.ActorSystem, supervisor actor.Supervisor, 
 	if _, fromGo := reason.(goruntime.Error); fromGo || isBug {
 		cause = fmt.Sprint(reason)
 	}
-	s.system.fail(fault.New(fault.StorageFailure, "the broker stopped on an internal fault (%s); nothing recorded is lost, so start proceed-mcp serve again", cause))
+	s.system.fail(fault.New(fault.StorageFailure, "the broker stopped on an internal fault (%s); "+
+		"nothing recorded is lost, so start proceed-mcp serve again", cause))
 }

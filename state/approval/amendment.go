@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// Amendment is what a rule that was saved while a question was open demands of it. It replaces those parts of the Terms.
+// Amendment is what a rule that was saved while a question was open demands of it.
+// It replaces those parts of the Terms.
 type Amendment struct {
 	Quorum    Quorum   `json:"quorum,omitzero"`
 	Rule      string   `json:"rule"`
@@ -71,7 +72,8 @@ func (r *Request) ApplyAmendment() {
 	}
 }
 
-// NeedsOthers reports whether whoever sits at the desk is not enough: a rule names the approvers, or several must approve.
+// NeedsOthers reports whether whoever sits at the desk is not enough: a rule names the approvers,
+// or several must approve.
 func (e *Effect) NeedsOthers(asked Quorum) bool {
 	return len(e.Approvers) > 0 || asked.Needed() > 1 || asked.Seating != nil
 }

@@ -36,13 +36,21 @@ func (a *Audience) Channel(name string) *Channel {
 			return &a.Channels[i]
 		}
 	}
-	return &Channel{Name: name, Title: name, Trouble: Trouble{Cause: "the broker runs without " + name, Fix: "run proceed-mcp setup", Lasting: true}}
+	return &Channel{
+		Name: name, Title: name,
+		Trouble: Trouble{Cause: "the broker runs without " + name, Fix: "run proceed-mcp setup", Lasting: true},
+	}
+}
+
+// Recipient is an account's chat with the bot that speaks on its channel now.
+func (a *Audience) Recipient(channel, account string) Recipient {
+	return Recipient{Channel: channel, Bot: a.Channel(channel).Bot, Account: account}
 }
 
 // RecipientsOf lists all the ways to reach one person.
 func (a *Audience) RecipientsOf(person string) (recipients []Recipient) {
 	for _, account := range a.People.Accounts(person) {
-		recipients = append(recipients, Recipient{Channel: account.Channel, Bot: a.Channel(account.Channel).Bot, Account: account.ID})
+		recipients = append(recipients, a.Recipient(account.Channel, account.ID))
 	}
 	for _, channel := range a.Channels {
 		if channel.Console && person == a.People.First() {
@@ -65,10 +73,9 @@ func (a *Audience) recipientsFor(q Quorum, person string) (recipients []Recipien
 	if q.Seating == nil {
 		return a.RecipientsOf(person)
 	}
-	chat := a.Channel(q.Seating.Chat)
 	for _, seat := range q.Seating.Seats {
 		if seat.Person == person {
-			recipients = append(recipients, Recipient{Channel: chat.Name, Bot: chat.Bot, Account: cmp.Or(q.Seating.Room, seat.Account)})
+			recipients = append(recipients, a.Recipient(q.Seating.Chat, cmp.Or(q.Seating.Room, seat.Account)))
 		}
 	}
 	return recipients
@@ -76,8 +83,7 @@ func (a *Audience) recipientsFor(q Quorum, person string) (recipients []Recipien
 
 // Reaches reports whether a recipient is among the request's, whichever bot speaks there now.
 func (a *Audience) Reaches(r *Request, to Recipient) bool {
-	to.Bot = a.Channel(to.Channel).Bot
-	return slices.Contains(a.Recipients(r), to)
+	return slices.Contains(a.Recipients(r), a.Recipient(to.Channel, to.Account))
 }
 
 // Voter names who answers a question through an account, or is empty for somebody who is not asked.
@@ -111,7 +117,8 @@ func (p People) Describe(channel string, accounts ...string) string {
 
 // Sends are the messages to send or edit, so that the chats show a request as it stands.
 type Sends struct {
-	// Show lists those who do not have the question. A console keeps no posts, so it is listed while the question is open.
+	// Show lists those who do not have the question.
+	// A console keeps no posts, so it is listed while the question is open.
 	Show []Recipient
 	// Update lists the posts that are behind.
 	Update []Post

@@ -52,7 +52,8 @@ type Grant struct {
 	MadeBy string  `json:"made_by,omitzero"`
 	MadeAt Instant `json:"made_at"`
 	Uses   int     `json:"uses,omitzero"`
-	// Definition is set in a hook's grant for a tool once a gate has seen that tool. It is the key of the gate's own scope.
+	// Definition is set in a hook's grant for a tool once a gate has seen that tool.
+	// It is the key of the gate's own scope.
 	Definition string `json:"definition,omitzero"`
 }
 
@@ -68,7 +69,10 @@ func ToolKey(scopes []policy.Scope) string {
 
 // MadeGrant returns the grant that the request's approval made.
 func (r *Request) MadeGrant(people People) Grant {
-	grant := Grant{ID: r.ID, Owner: r.Owner, Span: r.Outcome.Granted, Session: r.Session, Scopes: r.GrantedScopes(), MadeAt: r.Outcome.At}
+	grant := Grant{
+		ID: r.ID, Owner: r.Owner, Span: r.Outcome.Granted, Session: r.Session,
+		Scopes: r.GrantedScopes(), MadeAt: r.Outcome.At,
+	}
 	if grant.Span != ForSession {
 		grant.Span, grant.Session = ForAlways, Session{Project: r.Session.Project}
 	}

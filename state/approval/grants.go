@@ -82,7 +82,9 @@ func (g *Grants) List() []Grant {
 	for _, grant := range g.byID {
 		list = append(list, *grant)
 	}
-	slices.SortFunc(list, func(a, b Grant) int { return cmp.Or(cmp.Compare(a.MadeAt, b.MadeAt), bytes.Compare(a.ID[:], b.ID[:])) })
+	slices.SortFunc(list, func(a, b Grant) int {
+		return cmp.Or(cmp.Compare(a.MadeAt, b.MadeAt), bytes.Compare(a.ID[:], b.ID[:]))
+	})
 	return list
 }
 
@@ -91,7 +93,9 @@ func (g *Grants) Len() int { return len(g.byID) }
 
 // AllCount reports whether all of these grants are still in the set, and count for a question that asks these people.
 func (g *Grants) AllCount(ids []ID, asked Quorum, people People, now Instant) bool {
-	return !slices.ContainsFunc(ids, func(id ID) bool { return g.byID[id] == nil || !g.byID[id].counts(asked, people, now) })
+	return !slices.ContainsFunc(ids, func(id ID) bool {
+		return g.byID[id] == nil || !g.byID[id].counts(asked, people, now)
+	})
 }
 
 // Cover names the grants that together answer a question, or none.

@@ -110,7 +110,8 @@ func Digest(secret string) string {
 func checkToken(field, text, prefix string, size int) error {
 	digits, ok := strings.CutPrefix(text, prefix)
 	if !ok || len(digits) != 2*size || !isHex(digits) {
-		return fault.New(fault.InvalidArgument, "%s must be %s followed by %d lowercase hex digits", field, prefix, 2*size)
+		return fault.New(fault.InvalidArgument, "%s must be %s followed by %d lowercase hex digits",
+			field, prefix, 2*size)
 	}
 	return nil
 }

@@ -24,7 +24,8 @@ func SessionID(owner Owner, session Session) ID {
 	return ID(sum[:idBytes])
 }
 
-// SessionRecord is all that is stored of an agent's session. Its texts but the messages have a mask.Mark for each secret.
+// SessionRecord is all that is stored of an agent's session.
+// Its texts but the messages have a mask.Mark for each secret.
 type SessionRecord struct {
 	Owner   Owner        `json:"owner"`
 	Session Session      `json:"session"`

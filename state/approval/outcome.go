@@ -119,7 +119,8 @@ func (r *Request) Permit(now Instant) bool {
 
 // UseGrants approves a pending request that these grants cover.
 func (r *Request) UseGrants(grants []ID, now Instant) bool {
-	return len(grants) > 0 && r.needsOnePlainApproval() && r.end(Outcome{Resolution: Approved, By: ByGrant, Grants: grants}, now)
+	return len(grants) > 0 && r.needsOnePlainApproval() &&
+		r.end(Outcome{Resolution: Approved, By: ByGrant, Grants: grants}, now)
 }
 
 // needsOnePlainApproval reports whether a rule or a grant may answer.
@@ -131,10 +132,12 @@ func (r *Request) needsOnePlainApproval() bool {
 // Follow approves a pending request because the same call was approved at an earlier check.
 // Of the people who approved it, only those count whom this request asks.
 func (r *Request) Follow(earlier *Request, people People, now Instant) bool {
-	votes := slices.DeleteFunc(slices.Clone(earlier.Votes), func(vote Vote) bool { return !people.counts(r.Quorum, vote) })
-	enough := len(votes) >= r.Quorum.Needed() && len(r.Choices) == 0 || len(earlier.Outcome.Grants) > 0 && r.needsOnePlainApproval()
-	if earlier.Resolution() != Approved || !enough ||
-		!r.end(Outcome{Resolution: Approved, By: earlier.Outcome.By, Grants: earlier.Outcome.Grants, Follows: earlier.ID}, now) {
+	uncounted := func(vote Vote) bool { return !people.counts(r.Quorum, vote) }
+	votes, first := slices.DeleteFunc(slices.Clone(earlier.Votes), uncounted), earlier.Outcome
+	byVotes := len(votes) >= r.Quorum.Needed() && len(r.Choices) == 0
+	byGrants := len(first.Grants) > 0 && r.needsOnePlainApproval()
+	outcome := Outcome{Resolution: Approved, By: first.By, Grants: first.Grants, Follows: earlier.ID}
+	if first.Resolution != Approved || !byVotes && !byGrants || !r.end(outcome, now) {
 		return false
 	}
 	r.Votes = votes

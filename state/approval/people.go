@@ -81,7 +81,8 @@ func (p People) index(name string) int {
 func ValidateNames(names ...string) error {
 	for _, name := range names {
 		if name == "" || len(name) > maxName || strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" {
-			return fault.New(fault.InvalidArgument, "a person's name must be 1 to %d of the characters a-z, 0-9, _ and -", maxName)
+			return fault.New(fault.InvalidArgument,
+				"a person's name must be 1 to %d of the characters a-z, 0-9, _ and -", maxName)
 		}
 	}
 	return nil

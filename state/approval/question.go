@@ -119,7 +119,8 @@ func (q *Question) sameSettings(other *Question) bool {
 // Validate names the first field that is out of bounds.
 func (q *Question) Validate() error {
 	if size := len(q.Details) + q.declaredSize(); size > MaxDetailsBytes {
-		return fault.New(fault.LimitExceeded, "the details are %d bytes, and a question can show %d (1 MiB); split the action into smaller ones", size, MaxDetailsBytes)
+		return fault.New(fault.LimitExceeded, "the details are %d bytes, and a question can show %d (1 MiB); "+
+			"split the action into smaller ones", size, MaxDetailsBytes)
 	}
 	return cmp.Or(
 		q.validateKind(),
@@ -142,12 +143,14 @@ func ValidateLabel(label string) error {
 }
 
 func (q *Question) validateKind() error {
+	origins := []Origin{FromTool, FromAsk, FromGate, FromHook, FromHosted, FromAPI, FromTurn, FromNotify, FromPeople}
 	switch {
-	case !slices.Contains([]Origin{FromTool, FromAsk, FromGate, FromHook, FromHosted, FromAPI, FromTurn, FromNotify, FromPeople}, q.Origin):
+	case !slices.Contains(origins, q.Origin):
 		return fault.New(fault.InvalidArgument, "the question has an unknown origin")
 	case !slices.Contains([]Format{Text, Command, Diff, JSON}, q.Format):
 		return fault.New(fault.InvalidArgument, "the details have an unknown format")
-	case q.LifetimeMillis < 1 || q.LifetimeMillis > MaxAPILifetime.Milliseconds() || q.Lifetime() > MaxLifetime && q.Origin != FromAPI:
+	case q.LifetimeMillis < 1 || q.LifetimeMillis > MaxAPILifetime.Milliseconds() ||
+		q.Lifetime() > MaxLifetime && q.Origin != FromAPI:
 		return fault.New(fault.InvalidArgument, "a question must expire within 24 hours, or 7 days if it has a key")
 	}
 	return nil
@@ -158,7 +161,8 @@ func (q *Question) validateChoices() error {
 		return nil
 	}
 	if len(q.Choices) < MinChoices || len(q.Choices) > MaxChoices {
-		return fault.New(fault.InvalidArgument, "choices must have %d to %d labels, not %d", MinChoices, MaxChoices, len(q.Choices))
+		return fault.New(fault.InvalidArgument, "choices must have %d to %d labels, not %d", MinChoices,
+			MaxChoices, len(q.Choices))
 	}
 	for i, label := range q.Choices {
 		if err := validateText("each label in choices", label, 1, MaxChoice); err != nil {
@@ -176,7 +180,8 @@ func (q *Question) validateApprovers() error {
 		return fault.New(fault.InvalidArgument, "a question can have 1 to %d approvers and approvals", MaxApprovers)
 	}
 	if q.Approvals > 1 && q.Choices != nil {
-		return fault.New(fault.InvalidArgument, "a choice approves nothing, so it cannot need several approvals; leave one of them out")
+		return fault.New(fault.InvalidArgument,
+			"a choice approves nothing, so it cannot need several approvals; leave one of them out")
 	}
 	return cmp.Or(ValidateNames(q.Approvers...), validateRequester(q.Requester))
 }
@@ -187,7 +192,8 @@ func validateRequester(requester string) error {
 		alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.+'@"
 	)
 	if len(requester) > longest || strings.TrimLeft(requester, alphabet) != "" || strings.HasPrefix(requester, "@") {
-		return fault.New(fault.InvalidArgument, "a requester is a paired person's name, or a Slack e-mail address or member id")
+		return fault.New(fault.InvalidArgument,
+			"a requester is a paired person's name, or a Slack e-mail address or member id")
 	}
 	return nil
 }
@@ -199,7 +205,8 @@ func (q *Question) validateID() error {
 		return ValidateKey(q.ClientRequestID)
 	}
 	if strings.TrimLeft(q.ClientRequestID, idAlphabet) != "" {
-		return fault.New(fault.InvalidArgument, "client_request_id must be 1 to %d of the characters A-Z, a-z, 0-9, _ and -", MaxClientRequestID)
+		return fault.New(fault.InvalidArgument,
+			"client_request_id must be 1 to %d of the characters A-Z, a-z, 0-9, _ and -", MaxClientRequestID)
 	}
 	return validateText("client_request_id", q.ClientRequestID, 1, MaxClientRequestID)
 }
@@ -207,7 +214,8 @@ func (q *Question) validateID() error {
 // ValidateKey checks the name under which a caller of the API asks. It is the request's client_request_id too.
 func ValidateKey(key string) error {
 	if strings.TrimLeft(key, idAlphabet+".:") != "" || strings.Trim(key, ".") == "" {
-		return fault.New(fault.InvalidArgument, "the key must be 1 to %d of the characters A-Z, a-z, 0-9, _, -, . and :", MaxClientRequestID)
+		return fault.New(fault.InvalidArgument,
+			"the key must be 1 to %d of the characters A-Z, a-z, 0-9, _, -, . and :", MaxClientRequestID)
 	}
 	return validateText("the key", key, 1, MaxClientRequestID)
 }

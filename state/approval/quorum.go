@@ -58,10 +58,12 @@ func (p People) counts(q Quorum, vote Vote) bool {
 func (p People) checkNarrowing(caller Quorum, owners []string) error {
 	for _, name := range caller.People {
 		if !p.Has(name) {
-			return fault.New(fault.InvalidArgument, "nobody called %s is paired; proceed-mcp people lists those who are", name)
+			return fault.New(fault.InvalidArgument,
+				"nobody called %s is paired; proceed-mcp people lists those who are", name)
 		}
 		if len(owners) > 0 && !slices.Contains(owners, name) {
-			return fault.New(fault.InvalidArgument, "%s is not among this owner's approvers (%s); a caller can only narrow that list",
+			return fault.New(fault.InvalidArgument,
+				"%s is not among this owner's approvers (%s); a caller can only narrow that list",
 				name, strings.Join(owners, ", "))
 		}
 	}
@@ -79,7 +81,8 @@ func (p People) Quorum(rule, caller Quorum, owners []string) (Quorum, error) {
 	named, ok := inEvery(slices.DeleteFunc([][]string{rule.People, caller.People}, namesNobody))
 	switch {
 	case !ok:
-		return Quorum{}, fault.New(fault.InvalidArgument, "a rule lets only %s answer this; a caller can only narrow that list", strings.Join(rule.People, " or "))
+		return Quorum{}, fault.New(fault.InvalidArgument,
+			"a rule lets only %s answer this; a caller can only narrow that list", strings.Join(rule.People, " or "))
 	case len(named) > 0:
 	case len(owners) > 0:
 		named = owners
@@ -96,11 +99,14 @@ func (p People) Quorum(rule, caller Quorum, owners []string) (Quorum, error) {
 	}
 	if len(q.People) == 0 && len(named) > 0 && needed == 1 {
 		return Quorum{}, fault.New(fault.InvalidArgument,
-			"this is for %s, and nobody of that name is paired; a person must pair them with proceed-mcp pair --name, or correct the names", strings.Join(named, " or "))
+			"this is for %s, and nobody of that name is paired; "+
+				"a person must pair them with proceed-mcp pair --name, or correct the names",
+			strings.Join(named, " or "))
 	}
 	if len(q.People) < needed {
 		return Quorum{}, fault.New(fault.InvalidArgument,
-			"this needs approval from %d of %s, but only %d of them can answer; a person must pair more people with proceed-mcp pair --name, or correct the names",
+			"this needs approval from %d of %s, but only %d of them can answer; "+
+				"a person must pair more people with proceed-mcp pair --name, or correct the names",
 			needed, strings.Join(named, ", "), len(q.People))
 	}
 	return q, nil

@@ -56,7 +56,8 @@ func Reserve(owner Owner, ticket Ticket, label string, now Instant) *Request {
 	return &Request{
 		ID: IDFor(owner, ticket.Handle),
 		Reservation: Reservation{
-			Handle: ticket.Handle, Owner: owner, CapabilityDigest: Digest(ticket.Capability), Label: label, ReservedAt: now,
+			Handle: ticket.Handle, Owner: owner, CapabilityDigest: Digest(ticket.Capability),
+			Label: label, ReservedAt: now,
 		},
 	}
 }
@@ -80,8 +81,10 @@ func (r *Request) OpensTo(owner Owner, capability string) bool {
 // Ask gives a reserved request its question.
 func (r *Request) Ask(q Screened, terms Terms, now Instant) {
 	if q.Masking.Characters > 0 {
-		// A grant for a masked call would cover what the person has not seen. One for a sensitive act says all that it covers.
-		if slices.ContainsFunc(slices.Concat(terms.Effect.Scopes, terms.Effect.Parts), func(s policy.Scope) bool { return s.Kind != policy.ScopeSensitive }) {
+		// A grant for a masked call would cover what the person has not seen.
+		// One for a sensitive act says all that it covers.
+		isOrdinary := func(s policy.Scope) bool { return s.Kind != policy.ScopeSensitive }
+		if slices.ContainsFunc(slices.Concat(terms.Effect.Scopes, terms.Effect.Parts), isOrdinary) {
 			terms.Effect.Scopes, terms.Effect.Coverable = nil, false
 		}
 		if len(terms.Effect.UnderTrust) > 1 {
@@ -101,12 +104,14 @@ func (r *Request) IsNotice() bool { return r.Origin == FromNotify || r.Desk == D
 var (
 	// ErrNotFound is the same for every cause, so that it reveals nothing about other requests.
 	ErrNotFound = &fault.Error{
-		Code:    fault.NotFound,
-		Message: "no request matches that id or handle and that capability; use the values that prepare_approval or request_approval returned",
+		Code: fault.NotFound,
+		Message: "no request matches that id or handle and that capability; " +
+			"use the values that prepare_approval or request_approval returned",
 	}
 	// ErrConflict refuses a replay that differs from the first call.
 	ErrConflict = &fault.Error{
-		Code:    fault.IdempotencyConflict,
-		Message: "this request was already asked with other fields; repeat the first call exactly, or ask anew with another handle and client_request_id",
+		Code: fault.IdempotencyConflict,
+		Message: "this request was already asked with other fields; " +
+			"repeat the first call exactly, or ask anew with another handle and client_request_id",
 	}
 )

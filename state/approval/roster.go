@@ -35,7 +35,10 @@ type Lookup struct {
 // Lookup lists what the chat must find for a question with this requester, who may be empty.
 func (d Demand) Lookup(requester string) Lookup {
 	names := slices.Sorted(slices.Values(slices.Concat(d.Lists...)))
-	lookup := Lookup{Room: d.Room, Groups: slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !IsGroup(name) })}
+	lookup := Lookup{
+		Room:   d.Room,
+		Groups: slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !IsGroup(name) }),
+	}
 	if ValidateNames(requester) != nil {
 		lookup.Requester = requester
 	}
@@ -106,7 +109,9 @@ func (r *Roster) seat(people People) (seats []Seat) {
 			}
 		}
 	}
-	slices.SortFunc(guests, func(a, b Seat) int { return strings.Compare(a.Person+" "+a.Account, b.Person+" "+b.Account) })
+	slices.SortFunc(guests, func(a, b Seat) int {
+		return strings.Compare(a.Person+" "+a.Account, b.Person+" "+b.Account)
+	})
 	return append(seats, slices.Compact(guests)...)
 }
 
@@ -131,7 +136,8 @@ func (r *Roster) findRequester(requester string, seating *Seating) (string, erro
 	if !slices.ContainsFunc(seating.Seats, func(seat Seat) bool { return seat.Person == requester }) {
 		return "", fault.New(fault.InvalidArgument, "this question counts %s accounts only, "+
 			"and its requester %s has none that is paired; "+
-			"name them by their %[1]s e-mail address or member id, or run proceed-mcp pair --name %[2]s", r.Title, requester)
+			"name them by their %[1]s e-mail address or member id, or run proceed-mcp pair --name %[2]s", r.Title,
+			requester)
 	}
 	return requester, nil
 }

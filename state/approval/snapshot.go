@@ -7,7 +7,8 @@ type Snapshot struct {
 	Here bool `json:"here,omitzero"`
 }
 
-// Undoable reports whether there is a snapshot of something that has happened: a loss that is told of, or an approved act.
+// Undoable reports whether there is a snapshot of something that has happened: a loss that is told of,
+// or an approved act.
 func (r *Request) Undoable() bool {
 	return r.Snapshot.ID != "" && (r.IsNotice() || r.Resolution() == Approved)
 }

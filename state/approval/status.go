@@ -14,7 +14,8 @@ type Status struct {
 	// Granting is the grant that the latest vote asks for, while its approval has not taken effect.
 	Granting  GrantSpan  `json:"granting,omitzero"`
 	Amendment *Amendment `json:"amendment,omitzero"`
-	// Revision counts the changes to the votes and terms while the request was pending, so that each post can tell if it is behind.
+	// Revision counts the changes to the votes and terms while the request was pending,
+	// so that each post can tell if it is behind.
 	Revision int       `json:"revision,omitzero"`
 	Posts    []Post    `json:"posts,omitempty"`
 	Refusals []Refusal `json:"refusals,omitempty"`
@@ -80,10 +81,12 @@ func (r *Request) HandOver(received bool) {
 // Acknowledge records that the caller has the outcome with this id.
 func (r *Request) Acknowledge(decisionID string) error {
 	if r.Outcome == nil {
-		return fault.New(fault.DecisionMismatch, "the request is still pending, so there is no decision to acknowledge; wait for it with request_approval")
+		return fault.New(fault.DecisionMismatch,
+			"the request is still pending, so there is no decision to acknowledge; wait for it with request_approval")
 	}
 	if r.Outcome.DecisionID != decisionID {
-		return fault.New(fault.DecisionMismatch, "decision_id is not this request's decision; read it with get_approval")
+		return fault.New(fault.DecisionMismatch,
+			"decision_id is not this request's decision; read it with get_approval")
 	}
 	r.Delivery = DeliveryConfirmed
 	return nil

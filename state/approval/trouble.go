@@ -29,11 +29,13 @@ func (t Trouble) About(subject string) Trouble {
 
 // Unattended is the refusal of a question that nobody could answer, since nobody is paired, or nil.
 func (a *Audience) Unattended(q Quorum) *fault.Error {
-	if len(a.People) > 0 || q.Seating != nil || slices.ContainsFunc(a.Channels, func(channel Channel) bool { return channel.Console }) {
+	if len(a.People) > 0 || q.Seating != nil ||
+		slices.ContainsFunc(a.Channels, func(channel Channel) bool { return channel.Console }) {
 		return nil
 	}
 	return fault.New(fault.NotPaired, "nobody is paired with the broker, so no question can be shown; "+
-		"the person who approves needs to run proceed-mcp pair, or proceed-mcp serve --terminal (an agent must ask them, not pair it)")
+		"the person who approves needs to run proceed-mcp pair, "+
+		"or proceed-mcp serve --terminal (an agent must ask them, not pair it)")
 }
 
 // Obstacle is why a pending request cannot get enough answers however long it waits, or nil.
@@ -45,7 +47,9 @@ func (a *Audience) Obstacle(r *Request) *fault.Error {
 	if trouble == (Trouble{}) {
 		return nil
 	}
-	return fault.New(fault.NotDelivered, "the question cannot reach the person: %s; the person who approves needs to %s (an agent must ask them), and then the call can be repeated", trouble.Cause, trouble.Fix)
+	return fault.New(fault.NotDelivered, "the question cannot reach the person: %s; "+
+		"the person who approves needs to %s (an agent must ask them), and then the call can be repeated",
+		trouble.Cause, trouble.Fix)
 }
 
 // Hindrance is any trouble, passing or lasting, that keeps a request from enough of its people.

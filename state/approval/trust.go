@@ -6,7 +6,8 @@ import (
 	"proceed-mcp/state/policy"
 )
 
-// Offer is what Allow for session and Always allow would grant. In a trusted project that is only what the trust leaves.
+// Offer is what Allow for session and Always allow would grant.
+// In a trusted project that is only what the trust leaves.
 func (e *Effect) Offer() []policy.Scope {
 	if e.Trusted && len(e.UnderTrust) > 1 {
 		return e.UnderTrust[1:]
@@ -17,7 +18,8 @@ func (e *Effect) Offer() []policy.Scope {
 // OffersTheSame reports whether grants can answer the call, and the same grants as under an earlier judgement.
 func (e *Effect) OffersTheSame(earlier *Effect) bool {
 	same := func(now, then []policy.Scope) bool { return len(then) == 0 || slices.Equal(now, then) }
-	return e.Coverable && same(e.Scopes, earlier.Scopes) && same(e.Parts, earlier.Parts) && same(e.UnderTrust, earlier.UnderTrust)
+	return e.Coverable && same(e.Scopes, earlier.Scopes) && same(e.Parts, earlier.Parts) &&
+		same(e.UnderTrust, earlier.UnderTrust)
 }
 
 // offersTrust reports whether trusting the project would answer the whole question.

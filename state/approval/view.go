@@ -8,7 +8,8 @@ import (
 	"proceed-mcp/state/mask"
 )
 
-// TelegramState is how far a question got on its way to Telegram. It is a released key of results, derived from the posts.
+// TelegramState is how far a question got on its way to Telegram.
+// It is a released key of results, derived from the posts.
 type TelegramState string
 
 // TelegramNotApplicable means that Telegram was not asked.
@@ -65,8 +66,8 @@ func (r *Request) View() View {
 	view := View{
 		SchemaVersion: 1, Handle: r.Handle, ID: r.ID, ClientRequestID: r.ClientRequestID,
 		OwnerID: r.Owner.ID, Label: r.Label, Action: r.Action, Context: r.Context,
-		CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, Resolution: r.Resolution(), AnsweredBy: withoutAccounts(r.Votes),
-		Requester:     r.RequestedBy(),
+		CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, Resolution: r.Resolution(),
+		AnsweredBy: withoutAccounts(r.Votes), Requester: r.RequestedBy(),
 		TelegramState: r.telegramState(), DeliveryState: DeliveryNotApplicable,
 		Rule: mask.Show(r.Effect.Rule), RuleReason: mask.Show(r.Effect.Reason),
 	}
@@ -98,7 +99,8 @@ func (r *Request) View() View {
 	if cause := r.Undelivered(); cause != "" {
 		view.DeliveryError = &fault.Error{Code: fault.NotDelivered, Message: neverArrived + cause}
 	} else if r.Delivery == DeliveryBlocked {
-		view.DeliveryError = fault.New(fault.NotDelivered, "the waiting call ended before it received the outcome; get_approval returns it")
+		view.DeliveryError = fault.New(fault.NotDelivered,
+			"the waiting call ended before it received the outcome; get_approval returns it")
 	}
 	return view
 }
@@ -111,7 +113,8 @@ func withoutAccounts(votes []Vote) []Vote {
 	return votes
 }
 
-// Undelivered says why a request ended without reaching anybody, or is empty. A send that was under way may have arrived since.
+// Undelivered says why a request ended without reaching anybody, or is empty.
+// A send that was under way may have arrived since.
 func (r *Request) Undelivered() string {
 	if r.Outcome == nil || len(r.Posts) > 0 {
 		return ""
@@ -185,9 +188,11 @@ func (v *View) Reason() string {
 	case v.Resolution == Approved:
 		return ""
 	case v.NeverArrived():
-		return "This action is not approved, because " + v.DeliveryError.Message + ". Tell the person, and do not work around it."
+		return "This action is not approved, because " + v.DeliveryError.Message +
+			". Tell the person, and do not work around it."
 	case v.Resolution == Rejected && v.DecidedBy != nil && *v.DecidedBy == ByRule:
-		return strings.TrimSpace("The person's rules forbid this action (" + v.Rule + "). Do not try it another way. " + v.RuleReason)
+		return strings.TrimSpace("The person's rules forbid this action (" + v.Rule +
+			"). Do not try it another way. " + v.RuleReason)
 	case v.Resolution == Rejected:
 		return "The person rejected this action. Do not try it another way."
 	case v.Resolution == Responded:

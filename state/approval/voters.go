@@ -66,7 +66,8 @@ func (q *Question) SetRequester(given *string) error {
 func (a *Asked) RequestedBy() string { return cmp.Or(a.Person, a.Requester) }
 
 // Voters settles who is asked. roster is nil unless the demand needs one.
-// A requester is left out where several must approve. A caller may name one beside the owner's, and so only removes voters.
+// A requester is left out where several must approve.
+// A caller may name one beside the owner's, and so only removes voters.
 func (p People) Voters(demand Demand, q *Question, owner Ties, roster *Roster) (Quorum, error) {
 	needed := max(demand.Approvals, q.Approvals, 1)
 	// A script acts on a choice, which one person makes. An agent's own question leads to no act.
@@ -100,7 +101,9 @@ func (p People) Voters(demand Demand, q *Question, owner Ties, roster *Roster) (
 	return quorum, quorum.checkEnough("", requesters)
 }
 
-func (p People) seatedVoters(demand Demand, caller Quorum, owner Ties, requesters []string, roster *Roster) (Quorum, error) {
+func (p People) seatedVoters(
+	demand Demand, caller Quorum, owner Ties, requesters []string, roster *Roster,
+) (Quorum, error) {
 	seating := &Seating{
 		Chat: roster.Chat, Room: roster.Room, RoomName: demand.Room, Lists: demand.Lists, Seats: roster.seat(p),
 	}
@@ -168,7 +171,8 @@ func (q Quorum) checkEnough(chat string, requesters []string) error {
 		conditions = append(conditions, "only "+chat+" accounts count")
 	}
 	if len(requesters) > 0 && q.Needed() > 1 {
-		conditions = append(conditions, "its requester "+strings.Join(slices.Compact(requesters), " or ")+" cannot approve")
+		conditions = append(conditions,
+			"its requester "+strings.Join(slices.Compact(requesters), " or ")+" cannot approve")
 	}
 	return fault.New(fault.InvalidArgument, "this needs %d of its approvers, but %s, which leaves %s; "+
 		"a person must add approvers",

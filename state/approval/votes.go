@@ -159,5 +159,6 @@ func (r *Request) changeIsStale(people People) bool {
 	case join != nil:
 		subject = join.Person
 	}
-	return r.Quorum.Needed() < current.Needed() || slices.Contains(r.Quorum.People, subject) != slices.Contains(current.People, subject)
+	return r.Quorum.Needed() < current.Needed() ||
+		slices.Contains(r.Quorum.People, subject) != slices.Contains(current.People, subject)
 }

@@ -73,7 +73,8 @@ func (h *Home) readConfig() (*config, error) {
 	}
 	c, err := parseConfig(text)
 	if err != nil {
-		return nil, fault.New(fault.InvalidArgument, "%s is not valid: %v; a person must correct the file", h.path(ConfigName), err)
+		return nil, fault.New(fault.InvalidArgument, "%s is not valid: %v; a person must correct the file",
+			h.path(ConfigName), err)
 	}
 	return c, nil
 }
@@ -150,14 +151,16 @@ func (o listedOwner) validate() error {
 		return err
 	}
 	if o.Label == "" || approval.ValidateLabel(o.Label) != nil {
-		return fault.New(fault.InvalidArgument, "an owner's label must be 1 to %d characters of UTF-8 text, with no capability in it", approval.MaxLabel)
+		return fault.New(fault.InvalidArgument,
+			"an owner's label must be 1 to %d characters of UTF-8 text, with no capability in it", approval.MaxLabel)
 	}
 	return approval.ValidateNames(o.Names()...)
 }
 
 func validateOwnerID(id string) error {
 	if id == "" || len(id) > maxOwnerID || strings.TrimLeft(id, "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" {
-		return fault.New(fault.InvalidArgument, "an owner's id must be 1 to %d of the characters a-z, 0-9, _ and -", maxOwnerID)
+		return fault.New(fault.InvalidArgument,
+			"an owner's id must be 1 to %d of the characters a-z, 0-9, _ and -", maxOwnerID)
 	}
 	return nil
 }

@@ -57,7 +57,8 @@ func (h *Home) Export(id, to string, copied ...string) error {
 	if exists(filepath.Join(to, unfinishedName)) {
 		return occupied(to)
 	}
-	err = create(to, newConfig(h.Port, listedOwner{ID: owner.ID, Label: owner.Label}), func(root, credentials journal.Folder) error {
+	settings := newConfig(h.Port, listedOwner{ID: owner.ID, Label: owner.Label})
+	err = create(to, settings, func(root, credentials journal.Folder) error {
 		for _, name := range copied {
 			content, err := os.ReadFile(h.path(name))
 			if err == nil {
@@ -115,7 +116,9 @@ func populate(root journal.Folder, c *config, fill func(root, credentials journa
 
 func occupied(dir string) error {
 	if exists(filepath.Join(dir, ConfigName)) && exists(filepath.Join(dir, credentialsName)) {
-		return fault.New(fault.InvalidArgument, "%s already holds state, and is untouched; use it as it is, or choose an empty or missing folder", dir)
+		return fault.New(fault.InvalidArgument,
+			"%s already holds state, and is untouched; use it as it is, or choose an empty or missing folder", dir)
 	}
-	return fault.New(fault.InvalidArgument, "%s is not an empty folder, and is untouched; choose an empty or missing one", dir)
+	return fault.New(fault.InvalidArgument,
+		"%s is not an empty folder, and is untouched; choose an empty or missing one", dir)
 }

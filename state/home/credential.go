@@ -66,5 +66,6 @@ func (h *Home) Control() (Credential, error) {
 		return Credential{}, err
 	}
 	credential, err := h.readCredential(controlName)
-	return credential, h.credentialFailure(controlName, err, "put 64 random hex digits in it, keep it private, and start the broker again")
+	return credential, h.credentialFailure(controlName, err,
+		"put 64 random hex digits in it, keep it private, and start the broker again")
 }

@@ -23,7 +23,8 @@ const (
 
 // HoldsChatToken reports whether a variable is one that only the broker may have.
 func HoldsChatToken(name string) bool {
-	return strings.EqualFold(name, TokenEnv) || strings.EqualFold(name, SlackBotTokenEnv) || strings.EqualFold(name, SlackAppTokenEnv)
+	return strings.EqualFold(name, TokenEnv) || strings.EqualFold(name, SlackBotTokenEnv) ||
+		strings.EqualFold(name, SlackAppTokenEnv)
 }
 
 // HoldsOurToken reports whether a variable is one that no other program may get from this one.
@@ -35,6 +36,8 @@ func HoldsOurToken(name string) bool {
 func ChildEnviron(names ...string) []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return HoldsOurToken(name) || slices.ContainsFunc(names, func(withheld string) bool { return strings.EqualFold(name, withheld) })
+		return HoldsOurToken(name) || slices.ContainsFunc(names, func(withheld string) bool {
+			return strings.EqualFold(name, withheld)
+		})
 	})
 }

@@ -43,7 +43,8 @@ type Home struct {
 func Open(dir string) (*Home, error) {
 	h := &Home{Dir: dir}
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return nil, fault.New(fault.InvalidArgument, "%s is a file, not a state folder; choose another with --state-dir", dir)
+		return nil, fault.New(fault.InvalidArgument,
+			"%s is a file, not a state folder; choose another with --state-dir", dir)
 	}
 	if _, err := os.Stat(h.path(ConfigName)); errors.Is(err, fs.ErrNotExist) {
 		return nil, h.noState()
@@ -64,11 +65,15 @@ func Open(dir string) (*Home, error) {
 func (h *Home) noState() error {
 	switch {
 	case Vacant(h.Dir):
-		return fault.New(fault.BrokerUnavailable, "there is no state in %s yet; a person must run `proceed-mcp setup` or `proceed-mcp serve` first (an agent should ask the person to)", h.Dir)
+		return fault.New(fault.BrokerUnavailable, "there is no state in %s yet; "+
+			"a person must run `proceed-mcp setup` or `proceed-mcp serve` first (an agent should ask the person to)",
+			h.Dir)
 	case exists(h.path(journal.Name)):
-		return fault.New(fault.StorageFailure, "%s is missing; a person must put it back, or move the folder aside and set up a new one", h.path(ConfigName))
+		return fault.New(fault.StorageFailure, "%s is missing; "+
+			"a person must put it back, or move the folder aside and set up a new one", h.path(ConfigName))
 	default:
-		return fault.New(fault.InvalidArgument, "%s holds other files and is not a state folder; choose another with --state-dir", h.Dir)
+		return fault.New(fault.InvalidArgument,
+			"%s holds other files and is not a state folder; choose another with --state-dir", h.Dir)
 	}
 }
 
@@ -83,7 +88,8 @@ func (h *Home) Exported() bool {
 // RefuseExported fails for an exported folder.
 func (h *Home) RefuseExported() error {
 	if h.Exported() {
-		return fault.New(fault.InvalidArgument, "%s is an exported folder, which can only ask; a person must run this command with the broker's own state folder", h.Dir)
+		return fault.New(fault.InvalidArgument, "%s is an exported folder, which can only ask; "+
+			"a person must run this command with the broker's own state folder", h.Dir)
 	}
 	return nil
 }
@@ -102,5 +108,6 @@ func failure(err error) error {
 	if _, known := errors.AsType[*fault.Error](err); known || err == nil {
 		return err
 	}
-	return fault.New(fault.StorageFailure, "%v; a person must check that this account may use the path, and that the disk has space", err)
+	return fault.New(fault.StorageFailure,
+		"%v; a person must check that this account may use the path, and that the disk has space", err)
 }

@@ -61,7 +61,8 @@ func (h *Home) Lock() (*Lock, error) {
 	_, _ = file.WriteString("{") // fails only where the holder has already written it
 	lock, err := acquire(brokerLockWait, h.brokerLocks(os.O_RDWR|os.O_CREATE)...)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fault.New(fault.BrokerUnavailable, "a broker is already running on %s, or prune is (%s); stop it first (a service, with proceed-mcp service stop)", h.Dir, NamePID(h.holderPID()))
+		return nil, fault.New(fault.BrokerUnavailable, "a broker is already running on %s, or prune is (%s); "+
+			"stop it first (a service, with proceed-mcp service stop)", h.Dir, NamePID(h.holderPID()))
 	}
 	if err != nil {
 		return nil, failure(err)
@@ -109,7 +110,8 @@ func (h *Home) holderPID() (pid int) {
 func lockEdits(dir string) (*Lock, error) {
 	lock, err := LockFile(filepath.Join(dir, editLockName), editLockWait)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fault.New(fault.BrokerUnavailable, "another command is changing %s; try again when it has ended", dir)
+		return nil, fault.New(fault.BrokerUnavailable,
+			"another command is changing %s; try again when it has ended", dir)
 	}
 	return lock, failure(err)
 }

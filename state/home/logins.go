@@ -47,7 +47,8 @@ func (f LoginFile) Lock() (*Lock, error) {
 	}
 	lock, err := LockFile(f.Path()+".lock", loginLockWait)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fault.New(fault.StorageFailure, "another process has kept %s locked for 2 minutes; a person must end it", f.Path())
+		return nil, fault.New(fault.StorageFailure,
+			"another process has kept %s locked for 2 minutes; a person must end it", f.Path())
 	}
 	return lock, failure(err)
 }

@@ -45,7 +45,8 @@ func (h *Home) AddToken(id string, rotate bool, mint func(Owner) (digest string)
 			*digests = nil
 		}
 		if len(*digests) >= maxTokens {
-			return fault.New(fault.InvalidArgument, "owner %s has %d tokens, which is the limit; end them with --rotate", id, maxTokens)
+			return fault.New(fault.InvalidArgument,
+				"owner %s has %d tokens, which is the limit; end them with --rotate", id, maxTokens)
 		}
 		*digests = append(*digests, mint(owner))
 		return h.saveConfig(c)

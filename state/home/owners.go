@@ -62,7 +62,8 @@ func (h *Home) Owners() ([]Owner, error) {
 	return owners, err
 }
 
-// Listed is Owners for a caller that can go on without some credentials. An owner whose credential cannot be read has Damage set.
+// Listed is Owners for a caller that can go on without some credentials.
+// An owner whose credential cannot be read has Damage set.
 func (h *Home) Listed() ([]Owner, error) {
 	return h.readOwners(func(c *config) ([]listedOwner, error) { return c.Owners, nil })
 }
@@ -96,7 +97,8 @@ reread:
 			if errors.Is(err, fs.ErrNotExist) && attempt < attempts {
 				continue reread
 			}
-			damage := h.credentialFailure(tokenName(listed.ID), err, "run `proceed-mcp owner remove "+listed.ID+"` and add that owner again")
+			damage := h.credentialFailure(tokenName(listed.ID), err,
+				"run `proceed-mcp owner remove "+listed.ID+"` and add that owner again")
 			owners = append(owners, Owner{
 				ID: listed.ID, Label: listed.Label, Credential: credential, Ties: listed.Ties,
 				TokenDigests: listed.TokenDigests, Damage: damage,
@@ -118,13 +120,16 @@ func (h *Home) pick(c *config, id string) (int, error) {
 		return i, nil
 	}
 	if len(c.Owners) == 0 {
-		return 0, fault.New(fault.AuthRequired, "%s has no owners; a person must add one with `proceed-mcp owner add %s`", h.Dir, wanted)
+		return 0, fault.New(fault.AuthRequired,
+			"%s has no owners; a person must add one with `proceed-mcp owner add %s`", h.Dir, wanted)
 	}
 	known := strings.Join(c.ownerIDs(), ", ")
 	if id == "" {
-		return 0, fault.New(fault.InvalidArgument, "%s has several owners (%s); a person must choose one with --owner", h.Dir, known)
+		return 0, fault.New(fault.InvalidArgument,
+			"%s has several owners (%s); a person must choose one with --owner", h.Dir, known)
 	}
-	return 0, fault.New(fault.AuthRequired, "%s has no owner %s; a person must choose one that it has (%s), or add it with `proceed-mcp owner add %[2]s`", h.Dir, id, known)
+	return 0, fault.New(fault.AuthRequired, "%s has no owner %s; "+
+		"a person must choose one that it has (%s), or add it with `proceed-mcp owner add %[2]s`", h.Dir, id, known)
 }
 
 // AddOwner makes an owner with a new credential. An empty label stands for the id.
@@ -142,7 +147,8 @@ func (h *Home) AddTiedOwner(id, label string, ties approval.Ties) error {
 	}
 	return h.edit(func(c *config, credentials journal.Folder) error {
 		if c.find(id) >= 0 {
-			return fault.New(fault.InvalidArgument, "owner %s already exists; choose another id, or see `proceed-mcp owner list`", id)
+			return fault.New(fault.InvalidArgument,
+				"owner %s already exists; choose another id, or see `proceed-mcp owner list`", id)
 		}
 		if err := newCredential().save(credentials, tokenName(id)); err != nil {
 			return err

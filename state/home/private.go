@@ -53,5 +53,6 @@ func ReadPrivate(path string) ([]byte, error) {
 }
 
 func tooOpen(path, fix string) error {
-	return fault.New(fault.StorageFailure, "%s is open to other accounts; a person must make it private with: %s", path, fix)
+	return fault.New(fault.StorageFailure,
+		"%s is open to other accounts; a person must make it private with: %s", path, fix)
 }

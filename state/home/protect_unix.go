@@ -32,7 +32,8 @@ func checkMine(dir string) error {
 		return err
 	}
 	if stat, ok := info.Sys().(*syscall.Stat_t); ok && int(stat.Uid) != os.Geteuid() {
-		return fault.New(fault.StorageFailure, "%s belongs to another account (uid %d); run this command as that account", dir, stat.Uid)
+		return fault.New(fault.StorageFailure,
+			"%s belongs to another account (uid %d); run this command as that account", dir, stat.Uid)
 	}
 	return nil
 }

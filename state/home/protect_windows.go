@@ -32,7 +32,8 @@ func protect(dir string) error {
 		return err
 	}
 	const replaceInherited = windows.DACL_SECURITY_INFORMATION | windows.PROTECTED_DACL_SECURITY_INFORMATION
-	if err := windows.SetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, replaceInherited, nil, nil, acl, nil); err != nil {
+	err = windows.SetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, replaceInherited, nil, nil, acl, nil)
+	if err != nil {
 		return &fs.PathError{Op: "protect", Path: dir, Err: err}
 	}
 	return nil
@@ -49,7 +50,8 @@ func checkPrivate(path string) error {
 	}
 	// No list at all lets everybody in.
 	if acl, _, err := descriptor.DACL(); err != nil || acl == nil || admitsOthers(acl, user) {
-		return tooOpen(path, fmt.Sprintf(`icacls "%s" /reset, and then: icacls "%[1]s" /inheritance:r /grant:r "*%s:%s"`, path, user, fullControl(path)))
+		const fix = `icacls "%s" /reset, and then: icacls "%[1]s" /inheritance:r /grant:r "*%s:%s"`
+		return tooOpen(path, fmt.Sprintf(fix, path, user, fullControl(path)))
 	}
 	return nil
 }
@@ -73,7 +75,8 @@ func admitsOthers(acl *windows.ACL, user *windows.SID) bool {
 		}
 		sid := (*windows.SID)(unsafe.Pointer(&ace.SidStart))
 		if ace.Header.AceType != windows.ACCESS_ALLOWED_ACE_TYPE ||
-			!sid.Equals(user) && !sid.IsWellKnown(windows.WinLocalSystemSid) && !sid.IsWellKnown(windows.WinBuiltinAdministratorsSid) {
+			!sid.Equals(user) && !sid.IsWellKnown(windows.WinLocalSystemSid) &&
+				!sid.IsWellKnown(windows.WinBuiltinAdministratorsSid) {
 			return true
 		}
 	}

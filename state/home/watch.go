@@ -14,7 +14,8 @@ func (h *Home) WatchJournal() (intact func() error, err error) {
 	opened, err := os.Stat(path)
 	return func() error {
 		if current, err := os.Stat(path); err != nil || !os.SameFile(opened, current) {
-			return fault.New(fault.StorageFailure, "%s was moved, replaced or deleted while the broker ran, so the broker decides nothing more; start proceed-mcp serve again", path)
+			return fault.New(fault.StorageFailure, "%s was moved, replaced or deleted while the broker ran, "+
+				"so the broker decides nothing more; start proceed-mcp serve again", path)
 		}
 		return nil
 	}, failure(err)

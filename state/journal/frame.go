@@ -67,7 +67,8 @@ func finishBatch(batch []byte, sequence uint64) []byte {
 }
 
 func parseBatchHeader(data []byte) (batchHeader, bool) {
-	if len(data) < batchHeaderSize || string(data[:4]) != batchMagic || binary.LittleEndian.Uint32(data[20:]) != checksum(data[:20]) {
+	if len(data) < batchHeaderSize || string(data[:4]) != batchMagic ||
+		binary.LittleEndian.Uint32(data[20:]) != checksum(data[:20]) {
 		return batchHeader{}, false
 	}
 	return batchHeader{

@@ -89,7 +89,8 @@ func (j *Journal) setAside(tail Tail) error {
 	if err := Put(j.folder, name, copyTorn); err != nil {
 		return err
 	}
-	j.SetAside = fmt.Sprintf("the last write to %s was cut short at byte %d; its %d bytes are set aside in %s", j.path, tail.End, tail.Torn, j.folder.Path(name))
+	j.SetAside = fmt.Sprintf("the last write to %s was cut short at byte %d; its %d bytes are set aside in %s", j.path,
+		tail.End, tail.Torn, j.folder.Path(name))
 	return j.file.Truncate(tail.End)
 }
 

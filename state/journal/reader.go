@@ -64,7 +64,10 @@ func (r *Reader) Close() error { return r.file.Close() }
 // A payload is valid until the next Read. Only the original is closed.
 func (r *Reader) Buffered() *Reader {
 	const readAhead = 16 << 10
-	return &Reader{file: r.file, path: r.path, version: r.version, kept: &window{Reader: r, limit: r.size.Load(), readAhead: readAhead}}
+	return &Reader{
+		file: r.file, path: r.path, version: r.version,
+		kept: &window{Reader: r, limit: r.size.Load(), readAhead: readAhead},
+	}
 }
 
 // Read returns the verified record at an offset that Scan or Append gave. It is safe beside Append.
@@ -181,7 +184,8 @@ func (w *window) checkFileHeader() error {
 		return w.foreign("it does not start like a proceed-mcp journal")
 	}
 	if w.version > Version {
-		return w.Newer(int64(len(fileMagic)), fmt.Sprintf("the format is version %d, and this program reads up to version %d", w.version, Version))
+		return w.Newer(int64(len(fileMagic)),
+			fmt.Sprintf("the format is version %d, and this program reads up to version %d", w.version, Version))
 	}
 	return nil
 }
@@ -198,7 +202,8 @@ func (w *window) batch(offset int64, sequence uint64) (body []byte, whole bool, 
 		return nil, false, w.checkNoBatchAfter(offset)
 	}
 	if header.sequence != sequence {
-		return nil, false, w.Damaged(offset, fmt.Sprintf("batch %d stands where batch %d belongs", header.sequence, sequence))
+		return nil, false, w.Damaged(offset,
+			fmt.Sprintf("batch %d stands where batch %d belongs", header.sequence, sequence))
 	}
 	end := offset + batchHeaderSize + header.length
 	if end > w.limit {

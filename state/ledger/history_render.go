@@ -20,7 +20,9 @@ const (
 
 // Render calls render for each question, and copies what it wrote to output, oldest first.
 // Several calls of render run at once, since parsing the records is most of the work.
-func (h *History) Render(ctx context.Context, output io.Writer, render func(*bytes.Buffer, *approval.Request) error) error {
+func (h *History) Render(
+	ctx context.Context, output io.Writer, render func(*bytes.Buffer, *approval.Request) error,
+) error {
 	renderers, ctx := errgroup.WithContext(ctx)
 	renderers.SetLimit(min(2*runtime.GOMAXPROCS(0), maxRenderers))
 	buffers := make(chan *bytes.Buffer, maxRenderers)
@@ -66,7 +68,9 @@ func (h *History) firstGroup(questions []row) []row {
 	return questions[:n]
 }
 
-func (h *History) renderGroup(group []row, text *bytes.Buffer, render func(*bytes.Buffer, *approval.Request) error) error {
+func (h *History) renderGroup(
+	group []row, text *bytes.Buffer, render func(*bytes.Buffer, *approval.Request) error,
+) error {
 	text.Reset()
 	file := h.file.Buffered()
 	for _, r := range group {

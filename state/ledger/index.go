@@ -129,7 +129,9 @@ func (x *index) admit(records []journal.Record) error {
 	touched := map[approval.ID]entry{}
 	for _, record := range records {
 		if !aboutRequest(record.Kind) {
-			others := []byte{kindGrant, kindGrantUses, kindRevoked, kindChange, kindNumber, kindCaughtUp, kindHere, kindSession}
+			others := []byte{
+				kindGrant, kindGrantUses, kindRevoked, kindChange, kindNumber, kindCaughtUp, kindHere, kindSession,
+			}
 			if !slices.Contains(others, record.Kind) {
 				return errUnknownKind
 			}

@@ -45,7 +45,8 @@ func (l *Ledger) Append(records []journal.Record) error {
 		return nil
 	}
 	if err := l.index.admit(records); err != nil {
-		return fault.New(fault.StorageFailure, "refused to write to the journal: %v; nothing is lost, so start the broker again, and report this as a bug", err)
+		return fault.New(fault.StorageFailure, "refused to write to the journal: %v; "+
+			"nothing is lost, so start the broker again, and report this as a bug", err)
 	}
 	offsets, err := l.journal.Append(records)
 	if err != nil {
@@ -98,7 +99,8 @@ const (
 // History returns a page of asked requests, oldest first. Cursor 0 starts, and next is 0 after the last page.
 func (l *Ledger) History(cursor int64) (page []*approval.Request, next int64, err error) {
 	entries, total := l.questions(cursor)
-	file, size := l.journal.Buffered(), 0 // after questions, so that the reader reaches every record that the entries name
+	// After questions, so that the reader reaches every record that the entries name.
+	file, size := l.journal.Buffered(), 0
 	for _, e := range entries {
 		request, stored, err := load(file, e)
 		if err != nil {

@@ -17,7 +17,9 @@ type Pruned struct {
 // Prune closes the ledger, and atomically rewrites it without the requests and grants that ended before cutoff
 // and the handles that have lapsed by now. In those that it keeps, it masks the secrets that no caller needs any more.
 // progress gets each offset of the old file as it is passed.
-func (l *Ledger) Prune(ctx context.Context, cutoff, now approval.Instant, progress func(offset, size int64)) (Pruned, error) {
+func (l *Ledger) Prune(
+	ctx context.Context, cutoff, now approval.Instant, progress func(offset, size int64),
+) (Pruned, error) {
 	p := pruning{index: l.index, file: l.journal.Reader, cutoff: cutoff, now: now, fates: make([]fate, l.index.last+1)}
 	size := l.journal.Size()
 	err := l.journal.Rewrite(func(offset int64, record *journal.Record) (bool, error) {
@@ -48,7 +50,8 @@ type pruning struct {
 	index       *index
 	file        *journal.Reader
 	cutoff, now approval.Instant
-	// judged is the last row that was judged. A request is judged at its first record, and rows are numbered in that order.
+	// judged is the last row that was judged.
+	// A request is judged at its first record, and rows are numbered in that order.
 	judged row
 	fates  []fate
 }
@@ -94,7 +97,8 @@ func (p *pruning) keeps(offset int64, record journal.Record) (bool, error) {
 		_, err := decode(p.file, at, record.Key, &session)
 		return session.HeardAt >= p.cutoff || len(session.Messages) > 0 || session.Stopping(), err
 	case !aboutRequest(record.Kind):
-		return record.Kind == kindChange || at == p.index.current[slot{record.Kind, record.Key}] || at == p.index.number, nil
+		return record.Kind == kindChange || at == p.index.current[slot{record.Kind, record.Key}] ||
+			at == p.index.number, nil
 	}
 	r := p.index.find(record.Key)
 	if r > p.judged {

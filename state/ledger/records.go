@@ -64,7 +64,8 @@ func Updated(r *approval.Request) journal.Record {
 	}
 }
 
-// WithoutSuperseded drops each status that a later one in the same batch replaces. A batch is all or nothing, so none is missed.
+// WithoutSuperseded drops each status that a later one in the same batch replaces.
+// A batch is all or nothing, so none is missed.
 func WithoutSuperseded(batch []journal.Record) []journal.Record {
 	later := map[approval.ID]bool{}
 	kept := len(batch)
@@ -171,7 +172,8 @@ func unmarshalStrictly(payload []byte, value any) error {
 	return json.Unmarshal(payload, value, json.RejectUnknownMembers(true))
 }
 
-// explain turns a failure to decode into an error for the person. It leaves the parser's own error out, since it can quote the request.
+// explain turns a failure to decode into an error for the person.
+// It leaves the parser's own error out, since it can quote the request.
 func explain(file *journal.Reader, offset int64, err error) error {
 	switch {
 	case err == nil:

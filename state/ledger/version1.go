@@ -13,7 +13,8 @@ import (
 const version1Chat = "telegram"
 
 // upgrade closes a journal of version 1, and atomically replaces it with the same history in the current version.
-// A request keeps only its latest status. It is written where the first outcome was, so requests still end in the same order.
+// A request keeps only its latest status.
+// It is written where the first outcome was, so requests still end in the same order.
 func (x *index) upgrade(file *journal.Journal) error {
 	ahead, written := file.Buffered(), make([]bool, x.last+1)
 	return file.Rewrite(func(offset int64, record *journal.Record) (keep bool, err error) {
@@ -74,7 +75,8 @@ type version1Asked struct {
 	ExpiresAt       approval.Instant      `json:"expires_at"`
 }
 
-// current leaves the text unmasked. A masked text needs a digest for replay, and its key, the capability, was never stored.
+// current leaves the text unmasked.
+// A masked text needs a digest for replay, and its key, the capability, was never stored.
 func (old version1Asked) current() askedPayload {
 	asked := &approval.Asked{CreatedAt: old.CreatedAt, ExpiresAt: old.ExpiresAt}
 	asked.Question = approval.Question{
@@ -110,24 +112,33 @@ type version1Status struct {
 func (old version1Status) current() *approval.Status {
 	status := &approval.Status{Delivery: old.Delivery, Number: old.Number, Started: old.Started}
 	for _, card := range old.Cards {
-		to := approval.Recipient{Channel: version1Chat, Bot: strconv.FormatInt(card.Bot, 10), Account: strconv.FormatInt(card.User, 10)}
-		status.Posts = append(status.Posts, approval.Post{Address: approval.Address{Recipient: to, Message: strconv.Itoa(card.Message)}, Closed: card.Closed})
+		to := approval.Recipient{
+			Channel: version1Chat, Bot: strconv.FormatInt(card.Bot, 10), Account: strconv.FormatInt(card.User, 10),
+		}
+		status.Posts = append(status.Posts, approval.Post{
+			Address: approval.Address{Recipient: to, Message: strconv.Itoa(card.Message)}, Closed: card.Closed,
+		})
 	}
 	if old.Refusal != "" {
-		status.Refusals = []approval.Refusal{{Recipient: approval.Recipient{Channel: version1Chat}, Reason: old.Refusal}}
+		status.Refusals = []approval.Refusal{
+			{Recipient: approval.Recipient{Channel: version1Chat}, Reason: old.Refusal},
+		}
 	}
 	outcome := old.Outcome
 	if outcome == nil {
 		return status
 	}
 	status.Outcome = &approval.Outcome{
-		Resolution: outcome.Resolution, DecisionID: outcome.DecisionID, At: outcome.At, By: outcome.By, Text: outcome.Text, Picked: outcome.Picked,
+		Resolution: outcome.Resolution, DecisionID: outcome.DecisionID, At: outcome.At, By: outcome.By,
+		Text: outcome.Text, Picked: outcome.Picked,
 	}
 	if outcome.Granted {
 		status.Outcome.Granted = approval.ForAnHour
 	}
 	if outcome.By != "" && outcome.By != approval.ByGrant {
-		status.Votes = []approval.Vote{{Person: approval.DefaultPerson, Channel: string(outcome.By), Answer: verbOf(status.Outcome), At: outcome.At}}
+		status.Votes = []approval.Vote{{
+			Person: approval.DefaultPerson, Channel: string(outcome.By), Answer: verbOf(status.Outcome), At: outcome.At,
+		}}
 	}
 	return status
 }
@@ -155,10 +166,15 @@ type version1Pairing struct {
 func (old version1Pairing) current() approval.Change {
 	change := approval.Change{Reset: true}
 	if old.CodeDigest != "" {
-		change.Invite = &approval.Invitation{Person: approval.DefaultPerson, CodeDigest: old.CodeDigest, ExpiresAt: old.CodeExpiresAt}
+		change.Invite = &approval.Invitation{
+			Person: approval.DefaultPerson, CodeDigest: old.CodeDigest, ExpiresAt: old.CodeExpiresAt,
+		}
 	}
 	if old.User != 0 {
-		change.Join = &approval.Joining{Person: approval.DefaultPerson, Account: approval.Account{Channel: version1Chat, ID: strconv.FormatInt(old.User, 10)}}
+		change.Join = &approval.Joining{
+			Person:  approval.DefaultPerson,
+			Account: approval.Account{Channel: version1Chat, ID: strconv.FormatInt(old.User, 10)},
+		}
 	}
 	return change
 }

@@ -99,7 +99,9 @@ func (a *api) callerFor(token link.Token, endpoint link.Endpoint) *caller {
 	}
 	adapter := &tools.Adapter{Client: link.NewClient(endpoint), Version: a.Version, MaxWait: mcpMaxWait}
 	turn, _ := a.largeBodies.LoadOrStore(endpoint.Owner, new(sync.Mutex))
-	first, _ := a.callers.LoadOrStore(digest, &caller{adapter.Client, sync.OnceValue(adapter.Handler), turn.(*sync.Mutex)})
+	first, _ := a.callers.LoadOrStore(digest, &caller{
+		adapter.Client, sync.OnceValue(adapter.Handler), turn.(*sync.Mutex),
+	})
 	return first.(*caller)
 }
 

@@ -44,7 +44,8 @@ func (t *Tool) Declare() (*approval.Tool, error) {
 			"the tool's arguments must be one JSON object, with no key given twice")
 	}
 	const mostToIndent = approval.MaxDetailsBytes / 2
-	return &approval.Tool{Server: t.Server, Name: t.Name, Arguments: string(jsonrpc.Indented(arguments, mostToIndent))}, nil
+	indented := string(jsonrpc.Indented(arguments, mostToIndent))
+	return &approval.Tool{Server: t.Server, Name: t.Name, Arguments: indented}, nil
 }
 
 func parseBody(key string, text []byte) (*approval.Question, error) {

@@ -58,7 +58,8 @@ func (o *Outcomes) write(text io.Writer) {
 	}
 	describe(text, "proceed_answer_seconds", "histogram", "Time from a question to a person's answer.")
 	for i, limit := range answerBuckets {
-		fmt.Fprintf(text, "proceed_answer_seconds_bucket{le=%q} %d\n", strconv.FormatFloat(limit, 'f', -1, 64), o.within[i])
+		fmt.Fprintf(text, "proceed_answer_seconds_bucket{le=%q} %d\n",
+			strconv.FormatFloat(limit, 'f', -1, 64), o.within[i])
 	}
 	fmt.Fprintf(text, "proceed_answer_seconds_bucket{le=\"+Inf\"} %d\n", o.answered)
 	fmt.Fprintf(text, "proceed_answer_seconds_sum %.3f\nproceed_answer_seconds_count %d\n", o.seconds, o.answered)

@@ -57,7 +57,8 @@ type Tap struct {
 
 // Text is a message in the account's private chat with the bot.
 type Text struct {
-	// Text has formatting that carries meaning as Markdown. It is empty if any part has no form in text, such as a photo.
+	// Text has formatting that carries meaning as Markdown.
+	// It is empty if any part has no form in text, such as a photo.
 	Text string
 	// Subject is the request or session whose card, file or prompt the message replies to.
 	Subject *approval.ID

@@ -10,7 +10,7 @@ type ErrorKind int
 
 // The kinds of failure.
 const (
-	Unreachable   ErrorKind = iota // a network fault, a 5xx or an answer that is not the service's; the call may have had its effect
+	Unreachable   ErrorKind = iota // a network fault, a 5xx or a foreign answer; the call may have had its effect
 	Throttled                      // wait for RetryAfter
 	Conflict                       // another program takes this bot's updates
 	WebhookSet                     // the bot's updates go to a webhook

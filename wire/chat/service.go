@@ -80,10 +80,13 @@ func DescribeCommon(title string, state link.ChannelState) approval.Trouble {
 	case link.ChannelConnecting:
 		return approval.Trouble{Cause: "connecting to " + title}
 	case link.ChannelCatchingUp:
-		return approval.Trouble{Cause: "catching up on what was typed in " + title + " meanwhile; later answers wait for that"}
+		return approval.Trouble{
+			Cause: "catching up on what was typed in " + title + " meanwhile; later answers wait for that",
+		}
 	case link.ChannelOffline:
 		return approval.Trouble{
-			Cause: title + " cannot be reached, and the broker keeps trying", Fix: "check the network and the proxy variables",
+			Cause: title + " cannot be reached, and the broker keeps trying",
+			Fix:   "check the network and the proxy variables",
 		}
 	case link.ChannelUploadsFail:
 		return approval.Trouble{

@@ -17,7 +17,8 @@ import (
 
 const (
 	activityHeader = "Proceed-Activity"
-	// reportTimeout outlasts a busy machine's pauses. Only a frozen broker with a full queue makes a report wait for it.
+	// reportTimeout outlasts a busy machine's pauses.
+	// Only a frozen broker with a full queue makes a report wait for it.
 	reportTimeout = time.Second
 	// stepTimeout is for the report before each tool call, which had better be lost than wait.
 	// A pause of this process spoils one try, and seldom the next.
@@ -86,7 +87,8 @@ func (e *Endpoint) Report(activity Activity) {
 	defer socket.Close()
 	sealed := base64.StdEncoding.EncodeToString(e.Secret.activityCipher().Seal(nil, nil, plain, nil))
 	// This fits in a new socket's buffer, so it never waits.
-	_, _ = fmt.Fprintf(socket, "GET /link HTTP/1.1\r\nHost: %s\r\n%s: %s\r\n%s: %s\r\n\r\n", Address(e.Port), ownerHeader, e.Owner, activityHeader, sealed)
+	_, _ = fmt.Fprintf(socket, "GET /link HTTP/1.1\r\nHost: %s\r\n%s: %s\r\n%s: %s\r\n\r\n", Address(e.Port),
+		ownerHeader, e.Owner, activityHeader, sealed)
 }
 
 // Report is Endpoint.Report, for the client's endpoint. With a token it is an ordinary call.
@@ -108,7 +110,8 @@ func (a *Acceptor[Peer]) takeActivity(owner, header string) {
 	}
 	sealed, _ := base64.StdEncoding.DecodeString(header) // what is not base64 does not open either
 	var activity Activity
-	if plain, err := secret.activityCipher().Open(nil, nil, sealed, nil); err == nil && json.Unmarshal(plain, &activity) == nil && activity.Session.Validate() == nil {
+	plain, err := secret.activityCipher().Open(nil, nil, sealed, nil)
+	if err == nil && json.Unmarshal(plain, &activity) == nil && activity.Session.Validate() == nil {
 		a.Report(peer, activity)
 	}
 }

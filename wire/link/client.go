@@ -14,7 +14,8 @@ const (
 )
 
 var (
-	errSilent = fault.New(fault.BrokerUnavailable, "the broker stopped answering; the person who approves needs to check proceed-mcp serve (an agent must ask them, not start it)")
+	errSilent = fault.New(fault.BrokerUnavailable, "the broker stopped answering; "+
+		"the person who approves needs to check proceed-mcp serve (an agent must ask them, not start it)")
 	errClosed = fault.New(fault.BrokerUnavailable, "the connection to the broker is closed")
 )
 

@@ -18,7 +18,8 @@ import (
 
 const (
 	// The protocol changes only by additions, so that a call which waits through an upgrade is answered.
-	protocol = "proceed-link/2"
+	protocol       = "proceed-link/2"
+	upgradeHeaders = "Connection: Upgrade\r\nUpgrade: " + protocol + "\r\n"
 
 	ownerHeader   = "Proceed-Owner"
 	hintHeader    = "Proceed-Hint"
@@ -80,7 +81,9 @@ func (e *Endpoint) dial(ctx context.Context) (*Conn[Reply, Call], error) {
 	address := Address(e.Port)
 	socket, err := e.open(ctx)
 	if err != nil {
-		return nil, fault.New(fault.BrokerUnavailable, "no broker is running on %s; the person who approves needs to run proceed-mcp serve, or proceed-mcp setup to keep one running (an agent must ask them, not start it)", address)
+		return nil, fault.New(fault.BrokerUnavailable,
+			"no broker is running on %s; the person who approves needs to run proceed-mcp serve, "+
+				"or proceed-mcp setup to keep one running (an agent must ask them, not start it)", address)
 	}
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
@@ -101,12 +104,14 @@ func finishHandshake(
 		return nil, refusal
 	}
 	// What the peer said is left out: it is unproven, and a model may read this.
-	return nil, fault.New(fault.BrokerUnavailable, "the program on %s did not prove that it is the broker; the person who approves needs to run proceed-mcp doctor (an agent must ask them)", address)
+	return nil, fault.New(fault.BrokerUnavailable, "the program on %s did not prove that it is the broker; "+
+		"the person who approves needs to run proceed-mcp doctor (an agent must ask them)", address)
 }
 
 func (e *Endpoint) handshake(socket net.Conn) (*Conn[Reply, Call], error) {
-	if _, err := fmt.Fprintf(socket, "GET /link HTTP/1.1\r\nHost: %s\r\nConnection: Upgrade\r\nUpgrade: %s\r\n%s: %s\r\n%s: %s\r\n\r\n",
-		Address(e.Port), protocol, ownerHeader, e.Owner, hintHeader, e.Secret.hint()); err != nil {
+	_, err := fmt.Fprintf(socket, "GET /link HTTP/1.1\r\nHost: %s\r\n%s%s: %s\r\n%s: %s\r\n\r\n",
+		Address(e.Port), upgradeHeaders, ownerHeader, e.Owner, hintHeader, e.Secret.hint())
+	if err != nil {
 		return nil, err
 	}
 	// Derived while the broker derives its own.
@@ -137,15 +142,22 @@ func awaitGreeting(secured net.Conn) (*Conn[Reply, Call], error) {
 }
 
 // ErrCredential refuses a credential that is wrong or was removed.
-var ErrCredential = fault.New(fault.AuthRequired, "the broker does not accept this credential: the owner was removed, or the broker on this port runs on another state folder; the person who approves can check with proceed-mcp owner list (an agent must ask them)")
+var ErrCredential = fault.New(fault.AuthRequired,
+	"the broker does not accept this credential: the owner was removed, or the broker on this port runs on another "+
+		"state folder; the person who approves can check with proceed-mcp owner list (an agent must ask them)")
 
 // ErrVersion means that the broker does not speak this program's protocol.
-var ErrVersion = fault.New(fault.BrokerUnavailable, "the broker is another version of proceed-mcp; the person who approves needs to run proceed-mcp service restart, or restart proceed-mcp serve, with the same version on both sides (an agent must ask them)")
+var ErrVersion = fault.New(fault.BrokerUnavailable, "the broker is another version of proceed-mcp; "+
+	"the person who approves needs to run proceed-mcp service restart, or restart proceed-mcp serve, "+
+	"with the same version on both sides (an agent must ask them)")
 
-var errUnchecked = fault.New(fault.BrokerUnavailable, "the broker could not read its state folder to check this credential; the person who approves will find the cause in its log, or with proceed-mcp doctor (an agent must ask them)")
+var errUnchecked = fault.New(fault.BrokerUnavailable,
+	"the broker could not read its state folder to check this credential; "+
+		"the person who approves will find the cause in its log, or with proceed-mcp doctor (an agent must ask them)")
 
 func readUpgrade(socket net.Conn) error {
-	response, err := http.ReadResponse(bufio.NewReader(io.LimitReader(socket, maxHeadBytes)), nil) //nolint:bodyclose // the socket's owner closes it
+	head := bufio.NewReader(io.LimitReader(socket, maxHeadBytes))
+	response, err := http.ReadResponse(head, nil) //nolint:bodyclose // the socket's owner closes it
 	if err != nil || response.StatusCode == http.StatusSwitchingProtocols {
 		return err
 	}

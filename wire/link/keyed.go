@@ -38,7 +38,8 @@ func (c *Client) Start(ctx context.Context, key string) (first bool, err error) 
 	return reply.First, err
 }
 
-// Claim is Start for a caller that may come days later. It fails with fault.DecisionMismatch unless the caller may act now.
+// Claim is Start for a caller that may come days later.
+// It fails with fault.DecisionMismatch unless the caller may act now.
 func (c *Client) Claim(ctx context.Context, key string) (*approval.View, error) {
 	reply, err := c.callByKey(ctx, OpClaim, key)
 	return reply.View, err

@@ -36,7 +36,8 @@ func (c *Client) Patience() time.Duration {
 	return time.Second
 }
 
-// AtAddress is the endpoint that PROCEED_URL and PROCEED_TOKEN name. Its errors quote neither, in case they were swapped.
+// AtAddress is the endpoint that PROCEED_URL and PROCEED_TOKEN name.
+// Its errors quote neither, in case they were swapped.
 func AtAddress(address, token string) (Endpoint, error) {
 	parsed, err := url.Parse(strings.TrimSpace(address))
 	endpoint := Endpoint{URL: parsed, Token: Token(strings.TrimSpace(token))}
@@ -50,7 +51,8 @@ func AtAddress(address, token string) (Endpoint, error) {
 		return endpoint, fault.New(fault.InvalidArgument,
 			"%s is not a broker's address; give one such as https://proceed.example.com", home.URLEnv)
 	case parsed.Scheme == "http" && !loopback.Host(parsed.Hostname()):
-		return endpoint, fault.New(fault.InvalidArgument, "%s has http:// for another machine; use https://", home.URLEnv)
+		return endpoint, fault.New(fault.InvalidArgument,
+			"%s has http:// for another machine; use https://", home.URLEnv)
 	case endpoint.Owner == "":
 		return endpoint, fault.New(fault.AuthRequired,
 			"%s is not a token; give it the whole line that proceed-mcp owner token printed", home.OwnerTokenEnv)

@@ -122,7 +122,9 @@ func (c *Client) Cancel(ctx context.Context, id approval.ID, capability string) 
 }
 
 // Acknowledge records that the caller has the outcome.
-func (c *Client) Acknowledge(ctx context.Context, id approval.ID, capability, decisionID string) (*approval.View, error) {
+func (c *Client) Acknowledge(
+	ctx context.Context, id approval.ID, capability, decisionID string,
+) (*approval.View, error) {
 	return c.view(ctx, Call{Op: OpAcknowledge, Request: id, Capability: capability, DecisionID: decisionID})
 }
 

@@ -45,7 +45,8 @@ func Refuse(conn *BrokerConn, reason *fault.Error) {
 
 type proveByKey struct{}
 
-// Server makes the HTTP server, which tells errorLog why it cannot accept. Closing it leaves proven connections to Serve.
+// Server makes the HTTP server, which tells errorLog why it cannot accept.
+// Closing it leaves proven connections to Serve.
 func (a *Acceptor[Peer]) Server(errorLog *log.Logger) *http.Server {
 	server := &http.Server{
 		Handler:                      a,
@@ -64,7 +65,8 @@ func (a *Acceptor[Peer]) Server(errorLog *log.Logger) *http.Server {
 }
 
 func (a *Acceptor[Peer]) ServeHTTP(writer http.ResponseWriter, request *http.Request) {
-	if _, fromBrowser := request.Header["Origin"]; fromBrowser || !loopback.Host((&url.URL{Host: request.Host}).Hostname()) {
+	_, fromBrowser := request.Header["Origin"]
+	if fromBrowser || !loopback.Host((&url.URL{Host: request.Host}).Hostname()) {
 		http.Error(writer, "proceed-mcp: only local programs may connect", http.StatusForbidden)
 		return
 	}
@@ -108,7 +110,8 @@ func refuseProtocol(writer http.ResponseWriter, request *http.Request) {
 	if strings.HasPrefix(request.Header.Get("Upgrade"), "proceed-link/") {
 		writer.Header().Set(refusalHeader, refusedVersion)
 	}
-	http.Error(writer, "proceed-mcp: this port serves proceed-mcp's own clients; try proceed-mcp status", http.StatusUnauthorized)
+	http.Error(writer, "proceed-mcp: this port serves proceed-mcp's own clients; try proceed-mcp status",
+		http.StatusUnauthorized)
 }
 
 func prove(socket net.Conn, secret Secret, deadline time.Time) (*BrokerConn, error) {
@@ -128,7 +131,7 @@ func secure(socket net.Conn, config *tls.Config, deadline time.Time) (net.Conn, 
 	if err := socket.SetDeadline(deadline); err != nil {
 		return nil, err
 	}
-	if _, err := io.WriteString(socket, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: "+protocol+"\r\n\r\n"); err != nil {
+	if _, err := io.WriteString(socket, "HTTP/1.1 101 Switching Protocols\r\n"+upgradeHeaders+"\r\n"); err != nil {
 		return nil, err
 	}
 	secured := tls.Server(socket, config)

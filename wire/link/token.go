@@ -29,7 +29,8 @@ const (
 // ErrToken refuses a token that is wrong or has ended.
 var ErrToken = &fault.Error{
 	Code: fault.AuthRequired,
-	Message: "the broker does not accept this token: it was rotated, its owner was removed, or it is for another broker; " +
+	Message: "the broker does not accept this token: " +
+		"it was rotated, its owner was removed, or it is for another broker; " +
 		"the person who approves can make one with proceed-mcp owner token (an agent must ask them)",
 }
 

@@ -30,8 +30,9 @@ type Turn struct {
 // message is sent. With no reply it returns nil, or ErrHere if it lets go of the desk because the person is there.
 func (c *Client) Follow(ctx context.Context, turn Turn, deliver func(reply string) error) error {
 	prompt := Prompt{Label: turn.Label, Session: turn.Session, Desk: approval.DeskFree, Question: approval.Question{
-		Origin: approval.FromTurn, Action: "Finished", Context: turn.Changes, LifetimeMillis: turn.Lifetime.Milliseconds(),
-		Details: strings.ToValidUTF8(turn.Message[max(0, len(turn.Message)-approval.MaxDetailsBytes):], ""),
+		Origin: approval.FromTurn, Action: "Finished", Context: turn.Changes,
+		LifetimeMillis: turn.Lifetime.Milliseconds(),
+		Details:        strings.ToValidUTF8(turn.Message[max(0, len(turn.Message)-approval.MaxDetailsBytes):], ""),
 	}}
 	if turn.HoldsDesk {
 		prompt.Desk = approval.DeskHeld

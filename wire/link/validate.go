@@ -38,7 +38,8 @@ func (c *Call) Validate(control bool) error {
 		err = approval.ValidateCapability(c.Capability)
 	case OpAcknowledge:
 		err = cmp.Or(approval.ValidateCapability(c.Capability), approval.ValidateDecisionID(c.DecisionID))
-	case OpHealth, OpOverview, OpInspect, OpHistory, OpPair, OpRetry, OpOwnersChanged, OpShow, OpGrants, OpRevoke, OpLookUp:
+	case OpHealth, OpOverview, OpInspect, OpHistory, OpPair, OpRetry, OpOwnersChanged, OpShow,
+		OpGrants, OpRevoke, OpLookUp:
 		forControl = true
 		if len(c.Requests) > MaxInspect || c.Cursor < 0 {
 			err = fault.New(fault.InvalidArgument, "the page is out of bounds")
@@ -59,7 +60,8 @@ func (c *Call) validateSetting() error {
 	const maxRuleName = 4096
 	var desks []Desk
 	switch origin := c.Question.Origin; {
-	case (c.ToolCall != nil || c.DeniedBy != "") && (!origin.Captured() || origin.IsMessage()), len(c.DeniedBy) > maxRuleName:
+	case (c.ToolCall != nil || c.DeniedBy != "") && (!origin.Captured() || origin.IsMessage()),
+		len(c.DeniedBy) > maxRuleName:
 		return fault.New(fault.InvalidArgument, "only hook, gate and hosted questions carry a tool call")
 	case c.Question.Declared != approval.Declared{} && origin != approval.FromAsk && origin != approval.FromAPI:
 		return fault.New(fault.InvalidArgument, "only questions of ask and the API declare a command, a tool or a link")

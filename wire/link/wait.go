@@ -213,7 +213,8 @@ func (c *Client) reconnect(ctx context.Context, w *Wait, failAt time.Time) (*ses
 			return nil, err
 		}
 		// A port that accepts and then says nothing must not hold the call past its deadline.
-		dialCtx, cancel := context.WithDeadlineCause(ctx, cmp.Or(w.giveUpAt, w.deadline.Add(deadlineGrace)).Time(), errSilent)
+		dialCtx, cancel := context.WithDeadlineCause(ctx,
+			cmp.Or(w.giveUpAt, w.deadline.Add(deadlineGrace)).Time(), errSilent)
 		session, err := c.connect(dialCtx, since)
 		cancel()
 		outOfTime := !failAt.IsZero() && time.Until(failAt) < 2*pause

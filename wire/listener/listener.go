@@ -50,8 +50,9 @@ func (o Options) Open() (*Listener, error) {
 		return nil, fault.New(fault.InvalidArgument,
 			"TLS needs a certificate and its key; give both --tls-cert and --tls-key")
 	case o.Cert == "" && !o.BehindProxy && !loopback.Host(host):
-		return nil, fault.New(fault.InvalidArgument, "tokens would reach %s unencrypted; give --tls-cert and --tls-key, "+
-			"or --behind-proxy if only a proxy that ends TLS can reach that port", o.Address)
+		return nil, fault.New(fault.InvalidArgument, "tokens would reach %s unencrypted; "+
+			"give --tls-cert and --tls-key, or --behind-proxy if only a proxy that ends TLS can reach that port",
+			o.Address)
 	}
 	files := &certificateFiles{cert: o.Cert, key: o.Key}
 	if o.Cert != "" {

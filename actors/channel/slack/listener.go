@@ -35,7 +35,8 @@ type listener struct {
 	socketState channel.Listening
 	retries     channel.Retries
 	pause       runtime.Alarm
-	// gaps counts those that the broker has yet to answer with an Awaited. next is its latest, which covers the earlier.
+	// gaps counts those that the broker has yet to answer with an Awaited.
+	// next is its latest, which covers the earlier.
 	gaps       int
 	next       *channel.Awaited
 	catchingUp bool
@@ -187,7 +188,8 @@ func (l *listener) catchUpNext(self runtime.PID) {
 	}
 	self.Go(func() {
 		for _, account := range awaited.Accounts {
-			if err := l.socket.CatchUp(l.ctx, account, awaited.Open, awaited.InRooms...); err != nil && l.ctx.Err() == nil {
+			err := l.socket.CatchUp(l.ctx, account, awaited.Open, awaited.InRooms...)
+			if err != nil && l.ctx.Err() == nil {
 				l.Log.Warn("reading missed replies from Slack failed", "account", account, "cause", err.Error())
 			}
 		}

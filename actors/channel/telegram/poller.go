@@ -127,13 +127,17 @@ func (p *poller) retryLater(self runtime.Address, err error) {
 		p.Log.Warn("polling failed", "cause", err)
 	}
 	p.pause.Set(p.Clock, delay, self, pollAgain{after: p.current})
-	p.report(channel.Listening{State: state, Lasting: lasting, Backlog: p.retries.Backlog(state), BotName: p.told.BotName})
+	p.report(channel.Listening{
+		State: state, Lasting: lasting, Backlog: p.retries.Backlog(state), BotName: p.told.BotName,
+	})
 }
 
 func (p *poller) take(self runtime.PID, result polled) {
 	call := result.poll
 	if call.identifies {
-		p.report(channel.Listening{State: link.ChannelConnecting, Backlog: channel.BacklogComing, BotName: result.username})
+		p.report(channel.Listening{
+			State: link.ChannelConnecting, Backlog: channel.BacklogComing, BotName: result.username,
+		})
 		p.begin(self, false, 0)
 		return
 	}

@@ -10,14 +10,14 @@ import (
 )
 
 // Service plugs Telegram in.
-func Service() channel.Service {
-	return channel.Service{Service: telegram.Service(), Open: func(tokens []string, apiURL string) (channel.Spec, error) {
-		bot, err := telegram.New(tokens[0], apiURL)
-		if err != nil {
-			return channel.Spec{}, err
-		}
-		return Spec(bot), nil
-	}}
+func Service() channel.Service { return channel.Service{Service: telegram.Service(), Open: open} }
+
+func open(tokens []string, apiURL string) (channel.Spec, error) {
+	bot, err := telegram.New(tokens[0], apiURL)
+	if err != nil {
+		return channel.Spec{}, err
+	}
+	return Spec(bot), nil
 }
 
 // Spec describes the channel of one bot.

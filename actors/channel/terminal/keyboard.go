@@ -19,7 +19,8 @@ type keyboard struct {
 const maxLineBytes = 64 << 10
 
 type (
-	// typed is a line. The next is read once handled is closed, so acts take effect in order, and a flood waits outside.
+	// typed is a line.
+	// The next is read once handled is closed, so acts take effect in order, and a flood waits outside.
 	typed struct {
 		line    string
 		handled chan<- struct{}

@@ -15,9 +15,11 @@ import (
 const (
 	// stallDelay is how long one write may take before the output counts as stalled.
 	stallDelay = 6 * time.Second
-	// maxLines bounds our own lines that wait. Questions are bounded by the broker's limits, since one that ends is dropped.
+	// maxLines bounds our own lines that wait.
+	// Questions are bounded by the broker's limits, since one that ends is dropped.
 	maxLines = 1000
-	// A notice has ended by the time that it waits here. With more than this of them, the output counts as stalled at once.
+	// A notice has ended by the time that it waits here.
+	// With more than this of them, the output counts as stalled at once.
 	maxNoticeBytes = 8 << 20
 )
 

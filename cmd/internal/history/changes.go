@@ -76,7 +76,8 @@ func (s *Search) matchChanges(stored []approval.Change) (matching Changes) {
 		if change.At < s.since || change.At >= s.until {
 			continue
 		}
-		if team, unasked := unaskedChange(change); unasked && s.concerns(approval.BrokerOwner.ID, team.Person, team.Person) {
+		team, unasked := unaskedChange(change)
+		if unasked && s.concerns(approval.BrokerOwner.ID, team.Person, team.Person) {
 			matching.Team = append(matching.Team, team)
 		}
 		if change.Event == nil {

@@ -18,10 +18,10 @@ type csvPrinter struct{}
 
 const (
 	// The byte order mark makes Excel read UTF-8.
-	csvHeader = "\uFEFFrequest_id,created_at,owner_id,action,resolution,resolved_at,decided_by,approved_by,answered_by,approvals_needed,approvers," +
-		"rule,rule_reason,grants,granted,grant_covers,grant_ended_at,follows,cause,undelivered,response_text,decision_id,expires_at," +
-		"origin,session_label,agent,session_id,project,risk,choices,context,details," +
-		"branch,requester,channel_name,voter_accounts,received\r\n"
+	csvHeader = "\uFEFFrequest_id,created_at,owner_id,action,resolution,resolved_at,decided_by,approved_by," +
+		"answered_by,approvals_needed,approvers,rule,rule_reason,grants,granted,grant_covers,grant_ended_at,follows," +
+		"cause,undelivered,response_text,decision_id,expires_at,origin,session_label,agent,session_id,project,risk," +
+		"choices,context,details,branch,requester,channel_name,voter_accounts,received\r\n"
 	// maxCellBytes stays under Excel's 32,767 characters, past which a cell spills into new rows, out of its quotes.
 	maxCellBytes = 32_000
 )

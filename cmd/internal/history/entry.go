@@ -9,7 +9,8 @@ import (
 )
 
 // Entry is a request as the history gives it in every form, with all its text masked.
-// A key that results have too means the same there. The keys with omitzero are left out unless they have something to say.
+// A key that results have too means the same there.
+// The keys with omitzero are left out unless they have something to say.
 type Entry struct {
 	ID              approval.ID     `json:"request_id"`
 	ClientRequestID string          `json:"client_request_id"`
@@ -131,7 +132,8 @@ func (e *Entry) texts() [19]*string {
 
 func (e *Entry) approvedBy() []string { return Deciders(approval.Approved, e.AnsweredBy) }
 
-// Deciders names the people whose votes brought a resolution about: all who approved, or the one who gave another answer.
+// Deciders names the people whose votes brought a resolution about: all who approved,
+// or the one who gave another answer.
 func Deciders(resolution approval.Resolution, votes []approval.Vote) (names []string) {
 	for _, vote := range votes {
 		if (vote.Answer == approval.Approve) == (resolution == approval.Approved) {

@@ -120,7 +120,8 @@ func (s *Search) match(r *approval.Request) *Entry {
 	}
 	// Only masked text is searched, so a guess at a secret tells nothing.
 	texts := entry.texts()
-	if slices.ContainsFunc(texts[:], func(text *string) bool { return s.foundIn(*text) }) || slices.ContainsFunc(entry.Choices, s.foundIn) {
+	if slices.ContainsFunc(texts[:], func(text *string) bool { return s.foundIn(*text) }) ||
+		slices.ContainsFunc(entry.Choices, s.foundIn) {
 		return entry
 	}
 	return nil
@@ -128,7 +129,8 @@ func (s *Search) match(r *approval.Request) *Entry {
 
 func (s *Search) personAnswered(r *approval.Request) bool {
 	return slices.ContainsFunc(r.Votes, func(vote approval.Vote) bool { return vote.Person == *s.Person }) ||
-		r.Outcome != nil && slices.ContainsFunc(r.Outcome.Grants, func(id approval.ID) bool { return s.personGrants[id] })
+		r.Outcome != nil &&
+			slices.ContainsFunc(r.Outcome.Grants, func(id approval.ID) bool { return s.personGrants[id] })
 }
 
 func (s *Search) foundIn(text string) bool {

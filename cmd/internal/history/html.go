@@ -135,7 +135,8 @@ func (h *htmlPrinter) writeWaits() {
 			count, _ = slices.BinarySearch(rest, limit)
 			label, from = from+" to "+waited(limit), waited(limit)
 		}
-		h.Add(`<tr><th>%s<td>%s<td><div class="bar"><b style="width:%s%%"></b></div>`+"\n", label, count, percent(count, len(h.waits)))
+		h.Add(`<tr><th>%s<td>%s<td><div class="bar"><b style="width:%s%%"></b></div>`+"\n", label, count,
+			percent(count, len(h.waits)))
 		rest = rest[count:]
 	}
 	h.Add("</table>\n")
@@ -153,7 +154,8 @@ func (h *htmlPrinter) writeActs() {
 		case h.metRejection(act):
 			h.Add(`<p class="faint">No rule is suggested, since a call like it was rejected.</p>`)
 		case act.hasValidRules() && act.approved > 0:
-			h.Add(`<p>In rules.json, this would have spared %s:</p><pre>%s</pre>`, card.Count(act.total(), "question"), card.MaskedText(act.rules))
+			h.Add(`<p>In rules.json, this would have spared %s:</p><pre>%s</pre>`, card.Count(act.total(), "question"),
+				card.MaskedText(act.rules))
 		case act.isDemanded:
 			h.Add(`<p class="faint">A rule of yours demands the question.</p>`)
 		case act.isRisky:
@@ -167,12 +169,14 @@ func (h *htmlPrinter) writeRequests() {
 	h.keepLatest()
 	h.Add("<h2>Requests</h2>")
 	if h.requests > len(h.latest) {
-		h.Add(`<p>These are the latest %s of %s. To see others, narrow the page with <code>--since</code>, <code>--until</code>, `+
-			`<code>--owner</code>, <code>--person</code>, <code>--resolution</code> or <code>--grep</code>.</p>`, len(h.latest), h.requests)
+		h.Add(`<p>These are the latest %s of %s. To see others, narrow the page with <code>--since</code>, `+
+			`<code>--until</code>, <code>--owner</code>, <code>--person</code>, <code>--resolution</code> or `+
+			`<code>--grep</code>.</p>`, len(h.latest), h.requests)
 	}
 	for _, e := range h.latest {
 		tone := map[approval.Resolution]string{approval.Approved: "good", approval.Rejected: "bad"}[e.Resolution]
-		h.Add(`<details class="row"><summary><code>%s</code><br><span class="faint">%s · </span><span class="%s">%s</span></summary>`,
+		h.Add(`<details class="row"><summary><code>%s</code><br>`+
+			`<span class="faint">%s · </span><span class="%s">%s</span></summary>`,
 			oneLine(e.Action), localTime(e.CreatedAt), tone, oneLine(e.stateWords(h.now)))
 		h.writeRequest(e)
 		h.Add("</details>\n")
@@ -181,7 +185,8 @@ func (h *htmlPrinter) writeRequests() {
 
 func (h *htmlPrinter) writeRequest(e *Entry) {
 	for _, field := range [][2]string{
-		{"Owner", e.OwnerID}, {"Requester", e.Requester}, {"Agent", e.Agent}, {"Project", e.Project}, {"Branch", e.Branch},
+		{"Owner", e.OwnerID}, {"Requester", e.Requester}, {"Agent", e.Agent},
+		{"Project", e.Project}, {"Branch", e.Branch},
 		{"Risky", e.Risk}, {"Facts", strings.Join(e.Facts, "; ")}, {"Rule", e.Rule}, {"Id", e.ID.String()},
 	} {
 		if field[1] != "" {
@@ -192,7 +197,9 @@ func (h *htmlPrinter) writeRequest(e *Entry) {
 	if oneLine(action) == card.MaskedText(action) {
 		action = ""
 	}
-	for _, field := range [][2]string{{"Action", action}, {"Context", e.Context}, {"Details", e.Details}, {"Response", e.ResponseText}} {
+	for _, field := range [][2]string{
+		{"Action", action}, {"Context", e.Context}, {"Details", e.Details}, {"Response", e.ResponseText},
+	} {
 		if field[1] != "" {
 			h.Add(`<p class="faint">%s</p><pre>%s</pre>`, field[0], card.MaskedText(policy.Clip(field[1], textWidth)))
 		}

@@ -55,7 +55,8 @@ func (w *withoutFirstComma) Write(text []byte) (int, error) {
 	return n + 1, err
 }
 
-// WriteVisibleJSON appends a value to text. It also escapes the controls and invisible characters that JSON allows, which a terminal would obey.
+// WriteVisibleJSON appends a value to text.
+// It also escapes the controls and invisible characters that JSON allows, which a terminal would obey.
 func WriteVisibleJSON(text *bytes.Buffer, value any) error {
 	start := text.Len()
 	if err := json.MarshalWrite(text, value); err != nil {

@@ -114,7 +114,8 @@ func quoted(text string) string {
 }
 
 func (s *summary) metRejection(act *frequentAct) bool {
-	return act.rejected > 0 || slices.ContainsFunc(strings.Split(act.rules, ",\n"), func(rule string) bool { return s.rejected[rule] })
+	return act.rejected > 0 ||
+		slices.ContainsFunc(strings.Split(act.rules, ",\n"), func(rule string) bool { return s.rejected[rule] })
 }
 
 // hasValidRules reports whether rules check would take the rules.

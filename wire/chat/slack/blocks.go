@@ -144,7 +144,9 @@ func within(kind string, elements ...richText) richText {
 func richTextBlock(pieces []piece) richText {
 	var paragraphs []richText
 	for i, p := range pieces {
-		text := richText{Type: "text", Text: p.text, Style: textStyle{Bold: p.style == card.Bold, Code: p.style == card.Code}}
+		text := richText{
+			Type: "text", Text: p.text, Style: textStyle{Bold: p.style == card.Bold, Code: p.style == card.Code},
+		}
 		// Preformatted text ends its own line.
 		if i > 0 && pieces[i-1].style == card.Pre && p.style != card.Pre && !strings.HasSuffix(pieces[i-1].text, "\n") {
 			text.Text = strings.TrimPrefix(text.Text, "\n")

@@ -20,13 +20,15 @@ type openRequest struct {
 	threads []*message
 }
 
-// CatchUp hands over the replies that an account typed while nobody listened, which Slack sends again for a few minutes only.
-// open holds each open request with the time when it was made.
+// CatchUp hands over the replies that an account typed while nobody listened, which Slack sends again for a few minutes
+// only. open holds each open request with the time when it was made.
 // Those in inRooms have their card in a channel, and only a prompt here. CatchUp waits out passing faults.
 //
 // It reads the history from the newest page back. Once it has passed the time when a request was made, it hands over
 // that request's replies in the order in which they were typed. So an old request holds up no newer one.
-func (l *Listener) CatchUp(ctx context.Context, account string, open map[approval.ID]approval.Instant, inRooms ...approval.ID) error {
+func (l *Listener) CatchUp(
+	ctx context.Context, account string, open map[approval.ID]approval.Instant, inRooms ...approval.ID,
+) error {
 	if _, err := l.Client.Identify(ctx); err != nil || len(open) == 0 {
 		return err
 	}
@@ -34,7 +36,9 @@ func (l *Listener) CatchUp(ctx context.Context, account string, open map[approva
 	for id, created := range open {
 		requests[id] = &openRequest{created: created, hasButtons: slices.Contains(inRooms, id)}
 	}
-	oldestFirst := slices.SortedFunc(maps.Values(requests), func(a, b *openRequest) int { return cmp.Compare(a.created, b.created) })
+	oldestFirst := slices.SortedFunc(maps.Values(requests), func(a, b *openRequest) int {
+		return cmp.Compare(a.created, b.created)
+	})
 
 	for cursor := ""; ; {
 		page, err := l.Client.readHistory(ctx, account, cursor)

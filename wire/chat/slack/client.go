@@ -70,7 +70,8 @@ func New(botToken, appToken, apiURL string) (*Client, error) {
 			"from the Slack app's Install App page", BotTokenEnv, botTokenPrefix)
 	case !isToken(appToken, appTokenPrefix):
 		return nil, fault.New(fault.InvalidArgument, "%s is missing or is not an app-level token; "+
-			"generate one with the scope connections:write on the Slack app's Basic Information page. It starts with %s", AppTokenEnv, appTokenPrefix)
+			"generate one with the scope connections:write on the Slack app's Basic Information page. "+
+			"It starts with %s", AppTokenEnv, appTokenPrefix)
 	}
 	server, ok := chat.ServerURL(cmp.Or(chat.TrimPasted(apiURL), defaultURL))
 	if !ok {
@@ -148,7 +149,10 @@ func (c *Client) call(ctx context.Context, timeout time.Duration, exchange func(
 }
 
 // callInChat is call for an exchange about an account's direct messages.
-func (c *Client) callInChat(ctx context.Context, timeout time.Duration, account string, exchange func(ctx context.Context, channel string) error) error {
+func (c *Client) callInChat(
+	ctx context.Context, timeout time.Duration, account string,
+	exchange func(ctx context.Context, channel string) error,
+) error {
 	return c.call(ctx, timeout, func(ctx context.Context) error {
 		channel, err := c.chatWith(ctx, account)
 		if err != nil {

@@ -31,7 +31,8 @@ func withSlash(text string) string {
 		return text
 	}
 	switch name := strings.ToLower(strings.TrimPrefix(words[0], "/")); {
-	case len(words) == 1 && isCommand(name), len(words) == 2 && (name == "pair" || name == "stop" && strings.EqualFold(words[1], "all")):
+	case len(words) == 1 && isCommand(name),
+		len(words) == 2 && (name == "pair" || name == "stop" && strings.EqualFold(words[1], "all")):
 		return strings.Join(append([]string{"/" + name}, words[1:]...), " ")
 	case len(words) > 2 && name == "respond":
 		_, response, found := strings.Cut(text, words[1])

@@ -65,8 +65,8 @@ func (c *Client) readEnvelope(e *envelope) incoming {
 		}
 	case "interactive":
 		var i interaction
-		if chat.UnmarshalLeniently(e.Payload, &i) == nil && i.Type == "block_actions" && i.Container.Type == "message" &&
-			i.User.ID != "" && len(i.Actions) == 1 {
+		if chat.UnmarshalLeniently(e.Payload, &i) == nil && i.Type == "block_actions" &&
+			i.Container.Type == "message" && i.User.ID != "" && len(i.Actions) == 1 {
 			return c.readInteraction(&i)
 		}
 	}

@@ -71,7 +71,9 @@ func (c *Client) readPage(ctx context.Context, channel, cursor string) (historyP
 }
 
 // readThread lists a thread from its first message on. It is empty if that message is gone.
-func (c *Client) readThread(ctx context.Context, timeout time.Duration, channel, thread string, limit int) ([]*message, error) {
+func (c *Client) readThread(
+	ctx context.Context, timeout time.Duration, channel, thread string, limit int,
+) ([]*message, error) {
 	var list messageList
 	err := c.call(ctx, timeout, func(ctx context.Context) (err error) {
 		arguments := url.Values{"channel": {channel}, "ts": {thread}, "limit": {strconv.Itoa(limit)}}

@@ -35,7 +35,8 @@ type Listener struct {
 	// Connected is told of each new socket before any of its events, and how many connections the app has besides ours.
 	// Slack hands each click to any one of them.
 	Connected func(bot Identity, others int)
-	// Skipped is told of a live event that could not be read, before any later one is handled. CatchUp can make up for it.
+	// Skipped is told of a live event that could not be read, before any later one is handled.
+	// CatchUp can make up for it.
 	Skipped func()
 
 	// recount replaces the constant in a test.
@@ -58,8 +59,8 @@ type session struct {
 	open       atomic.Int64
 }
 
-// Run listens until the connection fails or ctx ends, and returns a *chat.Error. Clicks are lost until it is called again.
-// When Slack asks for a new socket, Run opens it before it closes the old one.
+// Run listens until the connection fails or ctx ends, and returns a *chat.Error. Clicks are lost until it is called
+// again. When Slack asks for a new socket, Run opens it before it closes the old one.
 func (l *Listener) Run(ctx context.Context) error {
 	identity, err := l.Client.Identify(ctx)
 	if err != nil {
@@ -121,7 +122,9 @@ func (s *session) stayConnected(ctx context.Context, identity Identity, connecte
 
 // dialBeside opens a socket, and counts the app's connections that are not ours.
 // It tries again for as long as the old socket works, which goes on taking clicks meanwhile. old may be nil.
-func (s *session) dialBeside(ctx context.Context, old *followedSocket) (_ *socket, hello *envelope, others int, _ error) {
+func (s *session) dialBeside(
+	ctx context.Context, old *followedSocket,
+) (_ *socket, hello *envelope, others int, _ error) {
 	for failures := 1; ; failures++ {
 		ours := int(s.open.Load()) + 1
 		socket, hello, err := s.client.dial(ctx)

@@ -70,7 +70,9 @@ func (c *Client) LookUp(ctx context.Context, wanted approval.Lookup) (*approval.
 	return nil, fault.New(code, "Slack did not say who may answer: %s", failure.Detail)
 }
 
-func (c *Client) fillRoster(ctx context.Context, roster *approval.Roster, wanted approval.Lookup, askedAt time.Time) (err error) {
+func (c *Client) fillRoster(
+	ctx context.Context, roster *approval.Roster, wanted approval.Lookup, askedAt time.Time,
+) (err error) {
 	roster.Room, err = c.findRoom(ctx, wanted.Room, askedAt)
 	if err != nil {
 		return err
@@ -215,7 +217,8 @@ func callPatiently[T any](ctx context.Context, c *Client, method string, argumen
 	return result, err
 }
 
-// sharedFetch lets the callers who queue behind one fetch share the next. Slack lists the groups only 20 times a minute.
+// sharedFetch lets the callers who queue behind one fetch share the next.
+// Slack lists the groups only 20 times a minute.
 type sharedFetch[T any] struct {
 	mu      sync.Mutex
 	value   T

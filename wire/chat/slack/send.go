@@ -92,8 +92,8 @@ func (c *Client) Upload(ctx context.Context, account string, upload card.File) (
 			return err
 		}
 		_, err = callAPI[struct{}](ctx, c, "files.completeUploadExternal", url.Values{
-			"files": {encode([]file{{to.File, upload.Name}})}, "channel_id": {channel}, "blocks": {blocks(upload.Caption,
-				"")},
+			"files": {encode([]file{{to.File, upload.Name}})}, "channel_id": {channel},
+			"blocks": {blocks(upload.Caption, "")},
 		})
 		if err != nil {
 			return err
@@ -104,8 +104,8 @@ func (c *Client) Upload(ctx context.Context, account string, upload card.File) (
 	return id, err
 }
 
-// awaitShare finds the message that holds a file. Slack scans a file first, and shares it some time after the upload ends.
-// Passing faults do not end the wait, or the caller would upload the file again.
+// awaitShare finds the message that holds a file. Slack scans a file first, and shares it some time after the upload
+// ends. Passing faults do not end the wait, or the caller would upload the file again.
 func (c *Client) awaitShare(ctx context.Context, channel, fileID string) (id string, err error) {
 	err = retry(ctx, untilDone, func() error {
 		if isRoom(channel) {

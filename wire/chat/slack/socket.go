@@ -77,7 +77,7 @@ func (c *Client) dial(ctx context.Context) (s *socket, hello *envelope, err erro
 	}
 	err = c.call(ctx, callTimeout, func(ctx context.Context) error {
 		dialer := websocket.Dialer{Proxy: http.ProxyFromEnvironment}
-		conn, _, err := dialer.DialContext(ctx, address, nil) //nolint:bodyclose // The library has read and replaced the body.
+		conn, _, err := dialer.DialContext(ctx, address, nil) //nolint:bodyclose // The library has closed it.
 		if err != nil {
 			return err
 		}

@@ -85,7 +85,9 @@ func (c *Client) post(ctx context.Context, address string, header http.Header, b
 }
 
 func notSlacks(status int) error {
-	return &chat.Error{Kind: chat.Unreachable, Detail: fmt.Sprintf("HTTP %d with an answer that is not Slack's", status)}
+	return &chat.Error{
+		Kind: chat.Unreachable, Detail: fmt.Sprintf("HTTP %d with an answer that is not Slack's", status),
+	}
 }
 
 func (a *answer) refusal() *chat.Error {
@@ -93,7 +95,8 @@ func (a *answer) refusal() *chat.Error {
 	switch a.Error {
 	case "invalid_auth", "not_authed", "account_inactive", "token_revoked", "token_expired", "not_allowed_token_type":
 		e.Kind = chat.TokenRejected
-	case "channel_not_found", "user_not_found", "user_disabled", "user_not_visible", "is_archived", "messages_tab_disabled":
+	case "channel_not_found", "user_not_found", "user_disabled", "user_not_visible", "is_archived",
+		"messages_tab_disabled":
 		e.Kind = chat.Blocked
 	case "internal_error", "fatal_error", "service_unavailable", "request_timeout", "team_added_to_org":
 		e.Kind = chat.Unreachable

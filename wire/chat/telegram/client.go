@@ -57,7 +57,9 @@ func New(token, apiURL string) (*Client, error) {
 		return nil, fault.New(fault.InvalidArgument, "%s must be an https address, or an http address on loopback, "+
 			"without a query; correct it, or unset it to use Telegram's own server", URLEnv)
 	}
-	c := &Client{id: int64(id), http: chat.NewHTTPClient(), methods: server + "/bot" + token + "/", secrets: []string{secret}}
+	c := &Client{
+		id: int64(id), http: chat.NewHTTPClient(), methods: server + "/bot" + token + "/", secrets: []string{secret},
+	}
 	// A self-hosted server's token can be so short that its second half occurs in ordinary text.
 	if len(secret) < 16 {
 		c.secrets = []string{token, url.QueryEscape(token)}

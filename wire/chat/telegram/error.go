@@ -19,7 +19,8 @@ func (a *answer) refusal() *chat.Error {
 		e.Kind = chat.Conflict
 	case a.Code == http.StatusUnauthorized:
 		e.Kind = chat.TokenRejected
-	case a.Code == http.StatusForbidden, a.Code == http.StatusBadRequest && strings.Contains(description, "chat not found"):
+	case a.Code == http.StatusForbidden,
+		a.Code == http.StatusBadRequest && strings.Contains(description, "chat not found"):
 		e.Kind = chat.Blocked
 	case a.Code >= http.StatusBadRequest && a.Code < http.StatusInternalServerError:
 		e.Kind = chat.Refused

@@ -14,7 +14,8 @@ func markdown(text string, entities []models.MessageEntity) string {
 	units := utf16.Encode([]rune(text))
 	opens, closes := map[int]string{}, map[int]string{}
 	// The wider of two entities that start together opens first.
-	for _, entity := range slices.SortedStableFunc(slices.Values(entities), func(a, b models.MessageEntity) int { return b.Length - a.Length }) {
+	widerFirst := func(a, b models.MessageEntity) int { return b.Length - a.Length }
+	for _, entity := range slices.SortedStableFunc(slices.Values(entities), widerFirst) {
 		start, end := entity.Offset, entity.Offset+entity.Length
 		if start < 0 || end <= start || end > len(units) {
 			continue

@@ -71,7 +71,8 @@ func (c *Client) Toast(ctx context.Context, _, tap, text string) error {
 		Text: card.Line(text, maxToast)}, new(bool))
 }
 
-// sentMessage leaves out the rest of the message that Telegram echoes, which would be a third of the call's cost to decode.
+// sentMessage leaves out the rest of the message that Telegram echoes, which would be a third of the call's
+// cost to decode.
 type sentMessage struct {
 	ID int `json:"message_id"`
 }
@@ -118,7 +119,8 @@ func entities(message card.Message) []models.MessageEntity {
 	list := make([]models.MessageEntity, len(message.Spans))
 	for i, span := range message.Spans {
 		list[i] = models.MessageEntity{
-			Type: models.MessageEntityType(span.Style), Offset: span.Offset, Length: span.Length, Language: span.Language,
+			Type: models.MessageEntityType(span.Style), Offset: span.Offset, Length: span.Length,
+			Language: span.Language,
 		}
 	}
 	return list

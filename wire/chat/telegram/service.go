@@ -54,7 +54,8 @@ func describe(state link.ChannelState) approval.Trouble {
 	case link.ChannelNoToken:
 		return approval.Trouble{
 			Cause: "the broker has no bot token",
-			Fix:   "run proceed-mcp setup, or restart proceed-mcp serve with " + TokenEnv + " set to a token from @BotFather",
+			Fix: "run proceed-mcp setup, or restart proceed-mcp serve with " + TokenEnv +
+				" set to a token from @BotFather",
 		}
 	case link.ChannelConflict:
 		return approval.Trouble{
@@ -69,7 +70,8 @@ func describe(state link.ChannelState) approval.Trouble {
 	case link.ChannelTokenRejected:
 		return approval.Trouble{
 			Cause: "Telegram rejected the bot token",
-			Fix:   "run proceed-mcp setup, or restart proceed-mcp serve with " + TokenEnv + " set to the current token from @BotFather",
+			Fix: "run proceed-mcp setup, or restart proceed-mcp serve with " + TokenEnv +
+				" set to the current token from @BotFather",
 		}
 	case link.ChannelBlocked:
 		return approval.Trouble{

@@ -36,7 +36,9 @@ func (c *Client) call(ctx context.Context, timeout time.Duration, method string,
 }
 
 // post is the boundary that every exchange with Telegram crosses: it sets the deadline and scrubs the error.
-func (c *Client) post(ctx context.Context, timeout time.Duration, method, contentType string, body []byte, result any) error {
+func (c *Client) post(
+	ctx context.Context, timeout time.Duration, method, contentType string, body []byte, result any,
+) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.methods+method, bytes.NewReader(body))

@@ -64,7 +64,7 @@ type (
 			Rows []jsontext.Value `json:"inline_keyboard"`
 		} `json:"reply_markup"`
 		// Others holds the fields that count only by being there.
-		Others map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // It does not know this tag of our JSON library.
+		Others map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // A tag of our JSON library.
 	}
 )
 
@@ -128,8 +128,8 @@ func (c *Client) readMessage(m *message) chat.Event {
 	return event
 }
 
-// hasContent tells what a person sent from a service message, such as word of a pin. There are too many of those to list.
-// Only a person replies, so a reply of a kind that Telegram adds later is content too, and is refused aloud.
+// hasContent tells what a person sent from a service message, such as word of a pin. There are too many of those to
+// list. Only a person replies, so a reply of a kind that Telegram adds later is content too, and is refused aloud.
 func (m *message) hasContent() bool {
 	return m.Text != "" || len(m.Rich) > 0 || m.ReplyTo != nil || m.hasAny(
 		"voice", "audio", "photo", "sticker", "document", "video", "video_note", "animation",
