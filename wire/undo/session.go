@@ -107,10 +107,10 @@ func (s Session) BeginTurn(ctx context.Context, prompt string) {
 	if slices.ContainsFunc(log, is(wasSlow)) {
 		return
 	}
-	// A sync cannot be interrupted, so it is left behind.
+	// A sync cannot be interrupted, so it is left behind. After any failure here the snapshot stays due.
 	ctx, cancel := context.WithTimeout(ctx, promptBudget)
 	defer cancel()
-	_, _ = blocking.Call(ctx, func() (struct{}, error) { return struct{}{}, s.BeforeChange(ctx) })
+	_, _ = blocking.Call(ctx, func() (struct{}, error) { return struct{}{}, s.takeIfDue(ctx) })
 	if ctx.Err() != nil {
 		s.note(wasSlow, "")
 	}
@@ -129,21 +129,27 @@ func (s Session) removeOlderThan(age time.Duration) {
 
 // BeforeChange returns once the turn's snapshot is taken, or has failed. Calls at the same time each take it.
 func (s Session) BeforeChange(ctx context.Context) error {
+	err := s.takeIfDue(ctx)
+	if err != nil && ctx.Err() == nil {
+		// It is not tried again, or each call of the turn would wait for it.
+		_ = os.Remove(s.path(".due"))
+	}
+	return err
+}
+
+func (s Session) takeIfDue(ctx context.Context) error {
 	prompt, err := os.ReadFile(s.path(".due"))
 	if err != nil || s.Project == "" {
 		return nil
 	}
 	id, err := s.takeTurn(ctx, string(prompt))
-	if id != "" {
-		s.note(tookTurn, id)
-	}
-	// A failure is not tried again, or each call of the turn would wait for it.
-	if id != "" || ctx.Err() == nil {
-		_ = os.Remove(s.path(".due"))
-	}
 	if err != nil {
 		return fmt.Errorf("this turn has no snapshot: %w", err)
 	}
+	if id != "" {
+		s.note(tookTurn, id)
+	}
+	_ = os.Remove(s.path(".due"))
 	return nil
 }
 

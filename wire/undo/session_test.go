@@ -2,11 +2,13 @@ package undo
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"proceed-mcp/state/home"
 	"proceed-mcp/state/snapshot"
 	"proceed-mcp/wire/git"
 	"proceed-mcp/wire/git/gittest"
@@ -82,6 +84,21 @@ func TestWhatIsNoLossIsNotTold(t *testing.T) {
 	f.Git("switch", "main")
 	_, lost := f.endTurn()
 	same(t, lost, nil)
+}
+
+func TestASnapshotThatFailsAtThePromptIsTakenBeforeTheFirstChange(t *testing.T) {
+	t.Parallel()
+	f := newFixture(gittest.Plain(t))
+	f.Write("notes", "mine")
+	inTheWay := filepath.Join(f.stateDir, "snapshots", "draft")
+	f.ok(home.MakePrivateDir(filepath.Dir(inTheWay)))
+	f.ok(os.Mkdir(inTheWay, 0o700))
+	f.session().BeginTurn(t.Context(), "tidy up")
+	f.ok(os.Remove(inTheWay))
+	f.ok(f.session().BeforeChange(t.Context()))
+	start, err := f.session().Start(t.Context())
+	f.ok(err)
+	same(t, start.Files[f.Path("notes")].Role, snapshot.Unsaved)
 }
 
 func TestATurnKeepsTheSmallestFilesThatFit(t *testing.T) {

@@ -2,6 +2,7 @@
 const permissions = { write: "edit", multiedit: "edit", patch: "edit", apply_patch: "edit" }
 
 const longestEventLag = 500
+const longestWindUp = 5000
 
 // Some providers number their calls anew in each session.
 const callKey = (session, callID) => `${session} ${callID}`
@@ -13,6 +14,7 @@ export const Proceed = async ({ client, directory }) => {
   const words = new Map() // What the model last said in each session's turn.
   const announcedCalls = new Map() // The ids of the calls of each session's turn whose events have come.
   const errors = new Map() // A session can be idle before its last message has its error.
+  const windingUp = new Map() // For each session that has failed, the timer that ends its turn.
   const stopped = new Set() // Sessions that the chat has stopped.
   let servers = []
 
@@ -120,6 +122,18 @@ export const Proceed = async ({ client, directory }) => {
     await run(options.follow ?? [], event, { turn: id }, (reply) => send(id, reply))
   }
 
+  const cancelWindUp = (id) => {
+    clearTimeout(windingUp.get(id))
+    return windingUp.delete(id)
+  }
+
+  // After an error OpenCode says that it is idle, winds up, and says so again. A reply between the two would never run.
+  const noteIdle = async (id) => {
+    const failed = errors.has(id) && errors.get(id)?.name !== "MessageAbortedError"
+    if (cancelWindUp(id) || !failed) return endTurn(id)
+    windingUp.set(id, setTimeout(() => noteIdle(id).catch(() => {}), longestWindUp))
+  }
+
   const onEvent = async ({ type, properties }) => {
     if (type === "permission.asked") return answerPrompt(properties)
     if (type === "permission.replied") {
@@ -129,9 +143,12 @@ export const Proceed = async ({ client, directory }) => {
     }
     if (type === "message.part.updated") notePart(properties.part)
     if (type === "session.error") errors.set(properties.sessionID, properties.error)
-    if (type === "session.status" && properties.status.type === "busy") errors.delete(properties.sessionID)
+    if (type === "session.status" && properties.status.type === "busy") {
+      errors.delete(properties.sessionID)
+      cancelWindUp(properties.sessionID)
+    }
     if (type === "question.asked") return tell(type, await rootOf(properties.sessionID), { cause: properties.questions?.[0]?.question })
-    if (type === "session.idle") return endTurn(properties.sessionID)
+    if (type === "session.idle") return noteIdle(properties.sessionID)
     if (type === "session.deleted" && !properties.info.parentID) return tell("session.closed", properties.info.id)
   }
 
@@ -159,6 +176,7 @@ export const Proceed = async ({ client, directory }) => {
     // A failure here leaves OpenCode's own prompt open.
     event: async ({ event }) => void onEvent(event).catch(() => {}),
     dispose: async () => {
+      windingUp.forEach((timer) => clearTimeout(timer))
       parents.forEach((parent, id) => parent || tell("session.closed", id))
       await reports
       // One process may serve several folders, each with its own instance of this plugin.
