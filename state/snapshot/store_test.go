@@ -254,6 +254,13 @@ func TestACrashAtAnyCallLosesNothing(t *testing.T) {
 			}
 			return outcome{[]string{kept}, []string{first, second}}
 		},
+		// No pack is rewritten here, so no later sync can stand in for a missing one.
+		"forget the newest": func(f *fixture) outcome {
+			if f.forget(kept) != nil {
+				return outcome{promised: []string{first, second}}
+			}
+			return outcome{[]string{first, second}, []string{kept}}
+		},
 	}
 	for name, step := range steps {
 		for _, failure := range journaltest.Faults() {

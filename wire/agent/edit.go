@@ -113,6 +113,9 @@ func (t EditTools) takeReplacement(input *Fields) (replacement, bool) {
 // diff keeps every unchanged line, because the whole of the old text decides where an edit lands.
 func (r replacement) diff() string {
 	before, after := splitLines(r.oldText), splitLines(r.newText)
+	if strings.HasSuffix(r.oldText, "\n") && strings.HasSuffix(r.newText, "\n") {
+		before, after = before[:len(before)-1], after[:len(after)-1]
+	}
 	var out strings.Builder
 	done := 0
 	// The search is bounded: past some dozens of changes it settles for a longer diff.

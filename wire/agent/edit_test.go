@@ -13,6 +13,10 @@ func TestADiffGivesBackBothTexts(t *testing.T) {
 	for seed := range 300 {
 		before, after := text.Example(seed), text.Example(seed+1000)
 		diff := replacement{oldText: before, newText: after}.diff()
+		if strings.HasSuffix(before, "\n") && strings.HasSuffix(after, "\n") {
+			// A final line break that stays gets no line of its own.
+			before, after = before[:len(before)-1], after[:len(after)-1]
+		}
 		sides := map[byte]string{}
 		for line := range strings.Lines(diff) {
 			for _, side := range []byte("-+") {

@@ -15,8 +15,8 @@ const maxSought = 60
 
 func editDraft(e agent.Edit, at place) draft {
 	d := draft{details: strings.TrimSuffix(e.Diff(), "\n"), format: approval.Diff}
-	if old, err := os.Stat(at.absolute(e.Path)); e.Verb == agent.WriteVerb && err == nil {
-		e.Verb, d.notes = "Overwrite", []string{fmt.Sprintf("Replaces all %d bytes that it holds now", old.Size())}
+	if _, err := os.Stat(at.absolute(e.Path)); e.Verb == agent.WriteVerb && err == nil {
+		e.Verb = "Overwrite"
 	}
 	d.setAction(e.Verb, at.show(e.Path, &d))
 	d.action += countChanges(d.details)

@@ -134,7 +134,7 @@ func TestAWriteSaysThatItOverwritesAndKeepsTheOldTextPrivate(t *testing.T) {
 		t.Fatal(err)
 	}
 	prompt := asked(t, claude.Agent{}, call(folder, "Write", `{"file_path":".env","content":"PASS="}`))
-	if all := strings.Join(prompt.Texts(), "\n"); prompt.Action != "Overwrite .env (+1 line)" || !strings.Contains(all, "9 bytes") || strings.Contains(all, "hush") {
+	if all := strings.Join(prompt.Texts(), "\n"); prompt.Action != "Overwrite .env (+1 line)" || strings.Contains(all, "hush") {
 		t.Error(all)
 	}
 }
