@@ -65,7 +65,7 @@ func TestDoctorFindsTheHooksOfAnEarlierRelease(t *testing.T) {
 		want(false)
 		text, err := os.ReadFile(filepath.Join(r.Home, file))
 		r.Check(err)
-		earlier := strings.NewReplacer(`"block"`, "null", " || exit 2", "", "otification", "ote", "takes_message", "x")
+		earlier := strings.NewReplacer(`"block"`, "null", "Interrupt", "X", "otification", "ote", "takes_message", "x")
 		e2etest.PutInHome(r, file, earlier.Replace(string(text)))
 		want(true)
 		r.Succeed("connect", client, "--hook", "--write")

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"proceed-mcp/cmd/e2e/e2etest"
 	"proceed-mcp/cmd/internal/rig/rigtest"
 	"proceed-mcp/wire/chat/telegram/telegramtest"
@@ -95,17 +97,19 @@ func TestFilesOutsideARepositoryComeBack(t *testing.T) {
 	call := func(tool, input string) {
 		e2etest.WantVerdict(t, d.Wait(d.hook("PreToolUse", `,"tool_name":"`+tool+`","tool_input":`+input, "--guard")), "")
 	}
+	// On Windows a folder cannot go while the broker looks in it for secret files.
+	remove := func(name string) { r.Check(robustio.RemoveAll(d.project.Path(name))) }
 	d.prompt("tidy up")
 	call("Write", fmt.Sprintf(`{"file_path":%q,"content":"other"}`, d.project.Path("app.go")))
 	d.project.Write("app.go", "other")
 	d.mustUndo("last")
 	call("PowerShell", `{"command":"Remove-Item -Recurse -Force 'old notes'"}`)
-	d.project.Remove("old notes")
+	remove("old notes")
 	e2etest.WantText(t, d.mustUndo("last"), "Remove-Item", "old notes/é.md")
 	same(t, d.project.Picture(), original)
 
 	d.pass("rm -rf notes")
-	d.project.Remove("notes")
+	remove("notes")
 	d.pass(": > dev.db")
 	d.project.Write("dev.db", "")
 	d.stop()

@@ -85,7 +85,7 @@ func (r *undoRun) printTable(plans []*undo.Plan, matters map[string]bool) error 
 	}
 	fmt.Println()
 	if len(matters) > 0 {
-		fmt.Println("! marks unsaved work or commits that are gone.")
+		fmt.Println("! marks unsaved work or commits that are gone. Name a PATH to leave other files as they are.")
 	}
 	if more := len(r.snapshots) - len(plans); more > 0 {
 		fmt.Printf("--all lists %d more.\n", more)
