@@ -3,6 +3,7 @@ package broker_test
 import (
 	"flag"
 	"os"
+	"runtime/debug"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -16,6 +17,8 @@ func TestMain(m *testing.M) {
 			panic(err)
 		}
 	}
+	// Each of the thousand starts of a broker leaves megabytes of garbage.
+	debug.SetGCPercent(800)
 	// settle tells tests apart by the labels in stack traces.
 	if err := os.Setenv("GODEBUG", "tracebacklabels=1"); err != nil {
 		panic(err)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	goruntime "runtime"
+	"slices"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -79,6 +80,10 @@ func SpawnRoot(root Actor, done <-chan struct{}, fail func(error)) PID {
 	// It paces that log with a goroutine, which should not outlive the tree.
 	brief := actor.WithDeadLetterThrottleInterval(time.Millisecond)
 	s := &system{actors: actor.NewActorSystem(silent, brief), workers: newWorkerPool(done), fail: fail}
+	// The library keeps its actors in 1,024 buckets of 32 maps each. That is 7 MiB, and most of what each collection
+	// of garbage has to mark. One bucket is plenty. The two entries that it has made so far are never looked up.
+	registry := s.actors.ProcessRegistry.LocalPIDs
+	registry.LocalPIDs = slices.Clone(registry.LocalPIDs[:1])
 	guardian := actor.WithGuardian(&Self{PID: PID{system: s}})
 	return PID{s, s.actors.Root.Spawn(s.props(func() Actor { return root }, guardian))}
 }
