@@ -223,8 +223,10 @@ func (r *request) finishStep() {
 			r.expiry.Set(r.clock, r.state.ExpiresAt.Sub(r.at), r.router, toRequest{r.id, recheck{}})
 		}
 	}
-	if len(r.waiters) == 0 || !r.state.Pending() {
-		r.call = nil // no limit counts it any more
+	// No limit counts the call once nobody waits. A denied one is kept for newer rules, since its hook never comes
+	// back, and a session has only one such card.
+	if len(r.waiters) == 0 && r.state.Desk != approval.DeskDenied || !r.state.Pending() {
+		r.call = nil
 	}
 	r.watchForAbandonment()
 	if !r.state.Equal(&r.recorded) {
@@ -273,7 +275,10 @@ func (r *request) announceEnd() {
 	r.abandon.Clear()
 	r.sends.fallback.Clear()
 	r.explainIfUndelivered()
-	end := ended{request: r.snapshot(), check: checkOf(r.call)}
+	end := ended{request: r.snapshot()}
+	if len(r.waiters) > 0 || r.state.Desk != approval.DeskDenied {
+		end.check = checkOf(r.call)
+	}
 	if r.state.Outcome.Granted != "" {
 		end.grant = new(r.state.MadeGrant(r.directory.People))
 		r.out.record(ledger.Granted(*end.grant))

@@ -346,6 +346,22 @@ func TestADenialCanBeApprovedAfterItsHookHasGone(t *testing.T) {
 	equal(s, "it runs after ten minutes", a.toolCall("migrate").Approved, false)
 }
 
+func TestADenialWhoseHookHasGoneIsHeldToNewerRules(t *testing.T) {
+	s := running(t, onRealTime)
+	a := s.working("one")
+	for i, want := range []approval.Resolution{approval.Approved, approval.Rejected} {
+		command := []string{"deploy", "migrate"}[i]
+		asked := a.deny(command)
+		card := asked.card()
+		asked.leave()
+		s.settle()
+		s.saveRules(fmt.Sprintf(`{"command": "migrate", "then": "deny", "reason": "not during %s"}`, command))
+		s.handled(s.tap(card, "Approve"))
+		asked.stands(want)
+		equal(s, command+" runs", a.toolCall(command).Approved, want == approval.Approved)
+	}
+}
+
 func TestNoGrantOrAllowRuleAnswersForAPerson(t *testing.T) {
 	s := running(t, func(s *fixture) { s.saveRules(`{"command": "lint", "then": "allow"}`) })
 	granting := s.hook("Deploy v1", "deploy")

@@ -2,9 +2,11 @@ package ask_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"testing"
 
+	"proceed-mcp/cmd/e2e/e2etest"
 	"proceed-mcp/cmd/internal/rig"
 	"proceed-mcp/cmd/internal/rig/rigtest"
 	"proceed-mcp/state/approval"
@@ -140,4 +142,16 @@ func TestAHandleOutlastsADownBrokerAndAMissingPairing(t *testing.T) {
 	call := client.Ask(question)
 	r.Tap(r.Card(question.Action), "Approve")
 	call.Resolved(approval.Approved)
+}
+
+func TestAClaimCountsAsReceived(t *testing.T) {
+	t.Parallel()
+	r, api := rigtest.Listening(t)
+	_, err := api.Do(t.Context(), http.MethodPut, "/v1/requests/deploy", `{"action":"Deploy v2"}`)
+	r.Check(err)
+	r.Handled(r.Tap(r.Card("Deploy v2"), "Approve"))
+	e2etest.WantText(t, r.Succeed("status"), "has not received this")
+	_, err = api.Do(t.Context(), http.MethodPost, "/v1/requests/deploy/claim", "")
+	r.Check(err)
+	e2etest.WantText(t, r.Succeed("status"), "the caller has the outcome")
 }
