@@ -14,7 +14,8 @@ func (s *scanner) shellDefault(n name, at int) int {
 	switch {
 	case byteAt(s.text, at) != ':':
 		return 0
-	case byteAt(s.text, end) == '}' && n.naming == passwordName && oneOf(byteAt(s.text, skipBack(s.text, n.Start-len("${"), blank|quote)-1), ":="):
+	case byteAt(s.text, end) == '}' && n.naming == passwordName &&
+		oneOf(byteAt(s.text, skipBack(s.text, n.Start-len("${"), blank|quote)-1), ":="):
 		return s.literal(n.naming, s.enclosed(start, end, opaque))
 	}
 	return s.literal(min(n.naming, hintName), s.bareValue(start, shellWord))
@@ -50,7 +51,8 @@ func (s *scanner) isRunNext(n name, v value) bool {
 			at = skip(text, end, blank)
 		}
 	}
-	if at = skip(text, at, quote); byteAt(text, at) != '$' {
+	at = skip(text, at, quote)
+	if byteAt(text, at) != '$' {
 		return false
 	}
 	return strings.HasPrefix(strings.TrimPrefix(text[at+1:], "{"), text[n.Start:n.End])
@@ -73,7 +75,8 @@ func (s *scanner) isKeywordArgument(n name, v value) bool {
 		return true
 	}
 	before := byteAt(text, n.Start-1)
-	inCode := before == '(' || before == '.' && !s.flagged || is(before, blank) && (next != ';' || is(byteAt(text, n.Start-2), blank))
+	inCode := before == '(' || before == '.' && !s.flagged ||
+		is(before, blank) && (next != ';' || is(byteAt(text, n.Start-2), blank))
 	return inCode && oneOf(next, ",);}") && !looksLikePassword(literal)
 }
 
@@ -102,10 +105,12 @@ func isExpression(literal string) bool {
 func isMember(expression string) bool {
 	first, _, found := strings.Cut(expression, ".")
 	switch first {
-	case "self", "this", "os", "process", "env", "var", "local", "args", "opts", "options", "config", "cfg", "settings", "secrets":
+	case "self", "this", "os", "process", "env", "var", "local", "args", "opts", "options", "config", "cfg",
+		"settings", "secrets":
 		return found
 	}
-	return found && namingOf(expression[strings.LastIndexByte(expression, '.')+1:]) >= tokenName && classesIn(expression).only(letter|joiner|dot)
+	return found && namingOf(expression[strings.LastIndexByte(expression, '.')+1:]) >= tokenName &&
+		classesIn(expression).only(letter|joiner|dot)
 }
 
 // joinedValue reads the value after a string that ends in NAME=, which is how a shell nests single quotes.

@@ -45,7 +45,8 @@ func findBeside(text string) []Range {
 		switch {
 		case c == '\\':
 			at += 2
-		case c == '}' && endsItem(text, at), c == ';', c == '&' && byteAt(text, at+1) == '&', c == '\n' && !continuesLine(text, at):
+		case c == '}' && endsItem(text, at), c == ';', c == '&' && byteAt(text, at+1) == '&',
+			c == '\n' && !continuesLine(text, at):
 			p.finish()
 			at++
 		case endsToken(c):
@@ -160,7 +161,8 @@ func (p *phrase) finish() {
 func (p *phrase) firstDestructive() int {
 	for i, t := range p.tokens {
 		verb, _, _ := strings.Cut(p.word(i), "-") // as in delete-bucket
-		if !t.quoted && (isListed(verb, destructiveVerbs) || isListed(p.word(i), destructiveVerbs)) && p.word(i-1) != "-X" {
+		if !t.quoted && (isListed(verb, destructiveVerbs) || isListed(p.word(i), destructiveVerbs)) &&
+			p.word(i-1) != "-X" {
 			return t.Start
 		}
 	}

@@ -26,7 +26,8 @@ func (p *phrase) maskNear(name int) {
 			t.quoted && i > name && p.gap(i) == "(" && hasSuffixFold(label, "key")
 		switch {
 		// A word such as hunter22 is a password only where nothing else is likely.
-		case looksLikePassword(word) && isWord && !strings.Contains(word, "@") && (afterUser || p.isPasswordsPlace(name, i)),
+		case looksLikePassword(word) && isWord && !strings.Contains(word, "@") &&
+			(afterUser || p.isPasswordsPlace(name, i)),
 			t.quoted && !isUser && strings.HasSuffix(p.gap(i), ",") && spellsSecret(word),
 			looksChosen(word),
 			looksGenerated(word) && isKey:
@@ -60,7 +61,8 @@ func (p *phrase) isPasswordsPlace(name, i int) bool {
 // isConstant reports whether a word with a joiner is a name in code, as Build_V2 is, and Teal-Otter-73 is not.
 func isConstant(word string) bool { return strings.Contains(word, "_") && looksLikeIdentifier(word) }
 
-// namesProgramWithPasswords reports whether a program's file says what its options mean: after mysql's -p is a database.
+// namesProgramWithPasswords reports whether a program's file says what its options mean:
+// after mysql's -p is a database.
 func (p *phrase) namesProgramWithPasswords() bool {
 	return slices.ContainsFunc(p.tokens[:min(len(p.tokens), 2*reach)], func(t token) bool {
 		program := programs.Named(t.in(p.text))
@@ -97,7 +99,8 @@ func (p *phrase) isLoneSecret(i int) bool {
 	case mixed && all.only(alphanumeric|symbol) && strings.ContainsAny(word, "!$^*"):
 		// Sheet1!A2 is a cell, and A1*b2 a product.
 		_, cell, _ := strings.Cut(word, "!")
-		secret = looksChosen(word) && (cell == "" || classesIn(cell).has(lower)) && (t.quoted || p.isCommand() || gap == ":" || p.word(i-1) == "/")
+		secret = looksChosen(word) && (cell == "" || classesIn(cell).has(lower)) &&
+			(t.quoted || p.isCommand() || gap == ":" || p.word(i-1) == "/")
 	case mixed && all.only(alphanumeric) && isListed(p.word(i-1), "-p /p -w"):
 		secret = !looksLikeIdentifier(word) && !p.namesProgramWithPasswords()
 	case afterUser && mixed && all.only(alphanumeric|symbol):
@@ -106,7 +109,8 @@ func (p *phrase) isLoneSecret(i int) bool {
 		secret = looksGenerated(word)
 	case unnamed && mixed:
 		isAddress := len(word) >= hexKey && !strings.ContainsAny(word, "0OIl+/=") || strings.HasPrefix(word, "0x")
-		secret = len(word) >= minGenerated && (!all.has(joiner|dot) || strings.HasSuffix(word, "=")) && looksGenerated(word) && !isAddress
+		secret = len(word) >= minGenerated && (!all.has(joiner|dot) || strings.HasSuffix(word, "=")) &&
+			looksGenerated(word) && !isAddress
 	}
 	return secret && p.mayBeValue(i)
 }
@@ -133,12 +137,13 @@ func (p *phrase) mayBeValue(i int) bool {
 		after = byteAt(p.text, t.End+1)
 	}
 	switch {
-	case all.has(blank|control|quote) || !is(word[0], alphanumeric) || isPlain(word, all) || isTechnical(word) && !looksRandom(word),
+	case all.has(blank|control|quote) || !is(word[0], alphanumeric) || isPlain(word, all),
+		isTechnical(word) && !looksRandom(word),
 		strings.ContainsAny(strings.TrimRight(word, "="), "=:,`{[") || strings.Contains(word, "$("),
 		all.has(operator) && mayAct(word, all),
 		all.has(dot) && (strings.Contains(word, "@") || !looksChosen(word) && !looksRandom(word)),
-		all.has(slash) && (all.has(dot|joiner) || strings.HasSuffix(word, "/")), // a path
-		all == upper|digit|joiner, // a constant or a ticket
+		all.has(slash) && (all.has(dot|joiner) || strings.HasSuffix(word, "/")),           // a path
+		all == upper|digit|joiner,                                                         // a constant or a ticket
 		oneOf(after, "(=") || after == ':' && !is(byteAt(p.text, t.End+1), blank|control), // a function or a name
 		isCoin(word) || hasKnownShape(p.text, t.Range):
 		return false

@@ -96,7 +96,8 @@ func (p *phrase) maskJoined(name int) {
 		tied = n == passwordName && isBold && !isCode(value)
 	case gap == "|": // | Password | S |
 		end := p.tokens[next].End
-		tied = n == passwordName && strings.HasSuffix(p.gap(name), "|") && strings.HasPrefix(strings.TrimLeft(p.text[end:], "`"), " |")
+		tied = n == passwordName && strings.HasSuffix(p.gap(name), "|") &&
+			strings.HasPrefix(strings.TrimLeft(p.text[end:], "`"), " |")
 	case gap == "" && next == name+1: // #define WIFI_PASSWORD "S"
 		isName := !p.isCommand() // The word itself, in a sentence.
 		if lastPart(label) != label {

@@ -19,7 +19,8 @@ func findInColumns(text string) (found []Range) {
 			if n > hintName && n < passwordName { // A column of tokens may list coins, and one of secrets their names.
 				n = hintName
 			}
-			if value := cell.in(text); n > ordinary && value != "" && !classesIn(value).has(blank|operator) && !isCode(value) {
+			if value := cell.in(text); n > ordinary && value != "" &&
+				!classesIn(value).has(blank|operator) && !isCode(value) {
 				found = append(found, literalIn(text, cell, n)...)
 			}
 		}
@@ -35,7 +36,8 @@ func cellsOf(text string, line Range) (cells []Range) {
 	line = trim(text, line, blank)
 	row, mark := line.in(text), "|"
 	if !strings.HasPrefix(row, mark) {
-		if mark = ","; !strings.Contains(row, mark) || strings.Contains(row, ", ") || strings.ContainsAny(row, "({[:=") {
+		mark = ","
+		if !strings.Contains(row, mark) || strings.Contains(row, ", ") || strings.ContainsAny(row, "({[:=") {
 			return nil
 		}
 	}

@@ -75,11 +75,13 @@ func entriesOf(text string, line Range) []entry {
 	case c == '=' && strings.Trim(rest, "=") == "" && looksScrambled(content): // base64 with its padding
 	case c == '=' && nameEnd > 0, c == ':' && is(byteAt(rest, 0), blank|control) && !isComment:
 		return []entry{{content[:nameEnd], unquoted(text, Range{line.End - len(rest), line.End})}}
-	case isComment, strings.HasPrefix(content, "---"), strings.HasPrefix(content, "[") && strings.HasSuffix(content, "]"):
+	case isComment, strings.HasPrefix(content, "---"),
+		strings.HasPrefix(content, "[") && strings.HasSuffix(content, "]"):
 		return nil
 	case strings.HasPrefix(content, "password "): // .netrc
 		return []entry{{"password", unquoted(text, Range{line.Start + len("password "), line.End})}}
-	case !classesIn(content).has(blank) && strings.Count(content, ":") >= pgpassFields-1 && !strings.Contains(content, "://"):
+	case !classesIn(content).has(blank) && strings.Count(content, ":") >= pgpassFields-1 &&
+		!strings.Contains(content, "://"):
 		password := strings.SplitN(content, ":", pgpassFields)[pgpassFields-1]
 		return []entry{{"password", Range{line.End - len(password), line.End}}}
 	}

@@ -59,7 +59,8 @@ func isSwitch(flag string) bool {
 	return isListed(verb, "no with without ask prompt use show print skip allow require generate reset rotate delete")
 }
 
-// argumentAfter returns where the argument of the flag that ends at end starts: on a command line, or in a list of strings.
+// argumentAfter returns where the argument of the flag that ends at end starts:
+// on a command line, or in a list of strings.
 func (s *scanner) argumentAfter(end, after int) int {
 	text := s.text
 	switch c := byteAt(text, after); {
@@ -115,7 +116,8 @@ func (s *scanner) programOption(start, end, after int) int {
 	case word[1] != '-' && s.takesLogin("-"+word[len(word)-1:]): // curl -su
 		return s.userAndPassword(s.argumentAfter(end, after), true)
 	case name == "-p" || name == "-P": // Of any other program, only the value can tell.
-		value := strings.Trim(text[min(at, len(text)):endOfShellWord(text[:min(len(text), at+maxKey)], min(at, len(text)))], `"'`)
+		rest := text[min(at, len(text)):min(at+maxKey, len(text))]
+		value := strings.Trim(rest[:endOfShellWord(rest, 0)], `"'`)
 		all := classesIn(value)
 		if !strings.ContainsAny(value, ":/=") && all.has(upper) && (looksChosen(value) || looksGenerated(value)) {
 			return s.password(s.joinedArgument(at, end, after))
@@ -142,7 +144,8 @@ func (s *scanner) joinedArgument(at, end, after int) value {
 
 // password masks a value that its place alone makes a password, even if it is a number.
 func (s *scanner) password(v value) int {
-	if text := s.textOf(v); text == "" || isReference(text) || v.all.has(slash|dot) && isPath(text) || !v.all.has(alphanumeric|wide) {
+	if text := s.textOf(v); text == "" || isReference(text) || v.all.has(slash|dot) && isPath(text) ||
+		!v.all.has(alphanumeric|wide) {
 		return 0
 	}
 	return s.mask(v)
@@ -171,7 +174,8 @@ func (s *scanner) userAndPassword(at int, sure bool) int {
 		if byteAt(text, end) != mark || end < colon {
 			return 0
 		}
-		if v = s.enclosed(colon+1, end, opaque); v.End == end {
+		v = s.enclosed(colon+1, end, opaque)
+		if v.End == end {
 			v.next = end + 1
 		}
 	} else {

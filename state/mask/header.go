@@ -22,7 +22,8 @@ func (s *scanner) header(n naming, at, end int) int {
 	}
 	v := s.enclosed(at, end, opaque)
 	value := s.textOf(v)
-	if value == "" || isScheme(value) || isKeyword(value) || isReference(value) || value[0] == '/' && isPath(value) || !v.all.has(alphanumeric|wide) ||
+	if value == "" || isScheme(value) || isKeyword(value) || isReference(value) || value[0] == '/' && isPath(value) ||
+		!v.all.has(alphanumeric|wide) ||
 		isNumber(value) && len(value) < len("12345678") || n < tokenName && !looksLikePassword(value) {
 		return 0
 	}
@@ -35,7 +36,8 @@ func (s *scanner) header(n naming, at, end int) int {
 func (s *scanner) bareAuthorization(n name, at int) int {
 	const minInHeader, minElsewhere = 8, 16
 	text := s.text
-	inHeader := s.startsLine(n.Start) || s.previous == "-H" || oneOf(byteAt(text, skipBack(text, n.Start, blank)-1), "{")
+	inHeader := s.startsLine(n.Start) || s.previous == "-H" ||
+		oneOf(byteAt(text, skipBack(text, n.Start, blank)-1), "{")
 	afterWord := skip(text, at, wordByte)
 	scheme, second := text[at:afterWord], skip(text, afterWord, blank)
 	for strings.HasPrefix(text[second:], `\t`) {
@@ -92,7 +94,8 @@ func (s *scanner) cookies(at, end int, quoted bool) (resume int) {
 		if cookie != "" && !isAttribute(text[at:sign]) && !isReference(cookie) && (quoted || !isPlain(cookie, v.all)) {
 			resume = s.mask(v)
 		}
-		if at = max(v.next, sign+1); byteAt(text, at) != ';' {
+		at = max(v.next, sign+1)
+		if byteAt(text, at) != ';' {
 			return resume
 		}
 		at = skip(text, at+1, blank)

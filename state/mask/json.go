@@ -59,7 +59,8 @@ func findInJSON(text, tool string) (found []Range) {
 			open = append(open, object{name: name, first: len(members)})
 		case next.Kind() == '}' || next.Kind() == ']':
 			closed := open[len(open)-1]
-			if open, name = open[:len(open)-1], closed.name; closed.isFile || closed.isManifest {
+			open, name = open[:len(open)-1], closed.name
+			if closed.isFile || closed.isManifest {
 				found = append(found, closed.find(members[closed.first:], text)...)
 				members = members[:closed.first]
 			}

@@ -31,7 +31,8 @@ func (s *scanner) keyLine(start int) int {
 		}
 		return s.word(start, skip(text, start, wordByte))
 	}
-	if text[start] == '+' && (byteAt(text, start-1) == '\n' || !isBase64(byteAt(text, start+1))) { // of a diff, or between strings
+	// The sign of a diff, or one between strings.
+	if text[start] == '+' && (byteAt(text, start-1) == '\n' || !isBase64(byteAt(text, start+1))) {
 		return start + 1
 	}
 	end := start
@@ -49,7 +50,8 @@ func (s *scanner) keyLine(start int) int {
 		return end
 	}
 	s.block.midLine = true
-	if s.block.misses++; s.block.misses > maxMisses {
+	s.block.misses++
+	if s.block.misses > maxMisses {
 		s.block.open = false
 	}
 	if !is(text[start], wordByte) {
@@ -66,10 +68,12 @@ func (s *scanner) isKeyLine(start, end int) bool {
 	}
 	all := classesIn(line)
 	if len(line) >= minKey {
-		return all.has(upper) && looksScrambled(line) || len(line) >= fullLine && (!all.has(slash) || strings.Contains(line, "AAAA")) || strings.HasPrefix(line, "MII")
+		isFull := len(line) >= fullLine && (!all.has(slash) || strings.Contains(line, "AAAA"))
+		return isFull || all.has(upper) && looksScrambled(line) || strings.HasPrefix(line, "MII")
 	}
 	// The short line that ends a key.
-	return s.block.started && (line[len(line)-1] == '=' || len(line)%4 == 0 && all.has(upper) && classesIn(line[1:]).has(upper|digit))
+	return s.block.started && (line[len(line)-1] == '=' ||
+		len(line)%4 == 0 && all.has(upper) && classesIn(line[1:]).has(upper|digit))
 }
 
 func isBase64(c byte) bool { return is(c, alphanumeric) || c == '+' || c == '/' }

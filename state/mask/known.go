@@ -88,7 +88,8 @@ func (s *Settings) Secrets() (spellings []string) {
 		quoted, _ := jsontext.AppendQuote(nil, secret) // What is not UTF-8 is in no question either.
 		decoded, _ := url.PathUnescape(secret)         // It is empty if the secret was not in an address.
 		encoded := base64.RawStdEncoding.EncodeToString([]byte(secret))
-		spellings = append(spellings, secret, string(quoted[1:len(quoted)-1]), url.QueryEscape(secret), decoded, encoded)
+		spellings = append(spellings, secret, string(quoted[1:len(quoted)-1]),
+			url.QueryEscape(secret), decoded, encoded)
 	}
 	slices.Sort(spellings)
 	return slices.DeleteFunc(slices.Compact(spellings), func(spelling string) bool { return len(spelling) < minKnown })
@@ -113,7 +114,8 @@ func repeatable(text string, found []Range) (secrets []string) {
 		if len(secrets) == most {
 			break
 		}
-		if (looksGenerated(value) || looksChosen(value)) && !classesIn(value).has(blank) && !slices.Contains(secrets, value) {
+		if (looksGenerated(value) || looksChosen(value)) && !classesIn(value).has(blank) &&
+			!slices.Contains(secrets, value) {
 			secrets = append(secrets, value)
 		}
 	}
@@ -132,7 +134,8 @@ func (h Hints) findKnown(text string) (found []Range) {
 				break
 			}
 			r := Range{from + at, from + at + len(secret)}
-			if from = r.End; h.Message {
+			from = r.End
+			if h.Message {
 				found = append(found, r)
 			} else if !mayBeAct(text, r) {
 				found = append(found, inertParts(text, r)...)
@@ -176,19 +179,23 @@ func mayBeAct(text string, r Range) bool {
 	for i, word := range words {
 		verb, _, _ := strings.Cut(word, "-") // as in delete-bucket
 		isObject := i == len(words)-1 || describesSecret(lastPart(words[len(words)-1]))
-		if isListed(word, "rm rmdir del shred remove-item") || isListed(verb, destructiveVerbs) && (isWords || isObject) {
+		if isListed(word, "rm rmdir del shred remove-item") ||
+			isListed(verb, destructiveVerbs) && (isWords || isObject) {
 			return true
 		}
 	}
 	switch all, before := classesIn(value), byteAt(text, r.Start-1); {
 	case !isWords:
-		startsCommand := len(words) == 0 && strings.HasSuffix(statement, " ") && strings.Contains(text[max(0, r.Start-lookBack):r.Start], "Run: ")
+		startsCommand := len(words) == 0 && strings.HasSuffix(statement, " ") &&
+			strings.Contains(text[max(0, r.Start-lookBack):r.Start], "Run: ")
 		return startsCommand || strings.HasSuffix(statement, " ./")
 	case readsLikeCommand(value):
 		return true
-	case is(before, wordByte) && byteAt(text, r.Start-2) != '-' && byteAt(text, r.Start-2) != '\\', is(byteAt(text, r.End), wordByte):
+	case is(before, wordByte) && byteAt(text, r.Start-2) != '-' && byteAt(text, r.Start-2) != '\\',
+		is(byteAt(text, r.End), wordByte):
 		return true // part of a longer name
-	case all.has(digit|upper) || oneOf(before, "=:+") || is(before, quote) && byteAt(text, r.End) == before && len(words) > 0 && words[len(words)-1] != "-c":
+	case all.has(digit|upper) || oneOf(before, "=:+") ||
+		is(before, quote) && byteAt(text, r.End) == before && len(words) > 0 && words[len(words)-1] != "-c":
 		return false
 	default:
 		return len(words) == 0 || words[len(words)-1] == "-c" || len(words) == 1 && all.has(blank) && words[0] != "echo"

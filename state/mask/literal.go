@@ -17,7 +17,8 @@ func isPasswordAnyway(n naming, v value, text string) bool {
 		return false
 	}
 	if text[0] == '$' && v.quoted() {
-		return v.inQuotes != shellWord && v.all.has(lower) && !strings.Contains(text, ":") && (v.all.has(digit) || v.inQuotes == verbatim && v.all.has(upper))
+		return v.inQuotes != shellWord && v.all.has(lower) && !strings.Contains(text, ":") &&
+			(v.all.has(digit) || v.inQuotes == verbatim && v.all.has(upper))
 	}
 	return v.all == digit && len(text) >= minDigits
 }
@@ -47,12 +48,14 @@ func (s *scanner) literal(n naming, v value) int {
 		n != passwordName && (len(text) < minToken || isColour(text) || isCoin(text)),
 		n == hintName && (!looksLikePassword(text) && !looksRandom(text) || !v.quoted() && strings.Contains(text, "}")),
 		n == keyName && isFingerprint(text),
-		n == keyName && (len(text) < minKey || v.all.has(blank|dot) || !v.all.has(digit) || !looksRandom(text) || !looksScrambled(text)):
+		n == keyName && (len(text) < minKey || v.all.has(blank|dot) || !v.all.has(digit) || !looksRandom(text) ||
+			!looksScrambled(text)):
 		return 0
 	}
 	if v.all.has(blank) {
 		if scheme, _, _ := strings.Cut(text, " "); isScheme(scheme) {
-			if v.Start = skip(s.text[:v.End], v.Start+len(scheme), blank); v.Start == v.End || isPlain(s.textOf(v), classesIn(s.textOf(v))) {
+			v.Start = skip(s.text[:v.End], v.Start+len(scheme), blank)
+			if v.Start == v.End || isPlain(s.textOf(v), classesIn(s.textOf(v))) {
 				return 0
 			}
 		} else if isSentence(text) || n != passwordName && is(text[0], upper) && !v.all.has(digit) {
@@ -60,7 +63,8 @@ func (s *scanner) literal(n naming, v value) int {
 		}
 	}
 	if len(text) > minKey {
-		if key, ok := knownKey(s.text[:v.End], v.Start, max(v.Start+1, skip(s.text[:v.End], v.Start, wordByte))); ok && key.End == v.End {
+		key, ok := knownKey(s.text[:v.End], v.Start, max(v.Start+1, skip(s.text[:v.End], v.Start, wordByte)))
+		if ok && key.End == v.End {
 			v.Start = key.Start // its prefix says whose key it is
 		}
 	}

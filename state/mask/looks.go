@@ -25,7 +25,8 @@ func looksRandom(text string) bool {
 		}
 	}
 	// An AWS key id can be all capitals.
-	return len(text) >= minKey && all.has(upper) && (all&(lower|digit) == lower|digit || !all.has(lower) && stretch == len(text))
+	return len(text) >= minKey && all.has(upper) &&
+		(all&(lower|digit) == lower|digit || !all.has(lower) && stretch == len(text))
 }
 
 // looksScrambled reports whether case and digits change more often than they do in words and identifiers.
@@ -53,7 +54,8 @@ func countChanges(text string) (changes int) {
 func looksLikePassword(value string) bool {
 	const minLength = 7
 	all := classesIn(value)
-	return len(value) >= minLength && all.has(letter) && !all.has(blank) && (all.has(digit) || strings.ContainsAny(value, "!@#^") || looksScrambled(value))
+	return len(value) >= minLength && all.has(letter) && !all.has(blank) &&
+		(all.has(digit) || strings.ContainsAny(value, "!@#^") || looksScrambled(value))
 }
 
 // isPlain reports whether a value is something that a person must see: a number, a keyword, a path, a reference.
@@ -63,7 +65,8 @@ func isPlain(value string, all class) bool {
 		return true
 	case all.only(letter | joiner):
 		isPlaceholder := strings.EqualFold(value[:skip(value, 0, letter)], "your")
-		return isKeyword(value) || isPlaceholder || all == upper|joiner && namingOf(value) != ordinary // the name of a variable
+		isVariable := all == upper|joiner && namingOf(value) != ordinary
+		return isKeyword(value) || isPlaceholder || isVariable
 	}
 	rule, _, isRules := strings.Cut(value, "|") // required|min:12
 	return isNumber(value) || isReference(value) || isRules && isKeyword(rule) ||
@@ -110,7 +113,8 @@ func isReference(value string) bool {
 		}
 		return byteAt(value, 1) != '$' && !looksScrambled(name) || classesIn(value[1:]).only(upper|digit|joiner|dollar)
 	case '%':
-		return len(value) <= len("%-10s") || last == '%' || oneOf(value[1], "({") || is(value[1], lower) && !is(value[2], alphanumeric)
+		return len(value) <= len("%-10s") || last == '%' || oneOf(value[1], "({") ||
+			is(value[1], lower) && !is(value[2], alphanumeric)
 	case '{', '<', '[':
 		return strings.HasPrefix(value, "{{") || oneOf(last, "}>]") && !looksScrambled(value)
 	case '#':
@@ -121,7 +125,8 @@ func isReference(value string) bool {
 		return len(value) > 1 && (value == "@-" || isPath(value[1:]))
 	}
 	source, _, found := strings.Cut(value, ":")
-	return found && (source == "env" || source == "file" || source == "arn" || strings.HasPrefix(value[len(source):], "://"))
+	return found && (source == "env" || source == "file" || source == "arn" ||
+		strings.HasPrefix(value[len(source):], "://"))
 }
 
 // isPath tells a path or a file name from base64, which has slashes too.
@@ -141,11 +146,13 @@ func isPath(value string) bool {
 	if !all.has(slash) {
 		return false
 	}
-	if top := skip(value, 1, letter); value[0] == '/' && top >= len("/tmp") && byteAt(value, top) == '/' && classesIn(value[2:top]) == lower {
+	if top := skip(value, 1, letter); value[0] == '/' && top >= len("/tmp") && byteAt(value, top) == '/' &&
+		classesIn(value[2:top]) == lower {
 		const minBase64 = 40
 		return len(value) < minBase64 || all.has(dot|joiner) || !looksScrambled(value)
 	}
-	return (value[0] == '/' || !strings.ContainsAny(value, `!#^?=+%@&;|"`)) && (!all.has(upper) || !looksScrambled(value))
+	return (value[0] == '/' || !strings.ContainsAny(value, `!#^?=+%@&;|"`)) &&
+		(!all.has(upper) || !looksScrambled(value))
 }
 
 func isExtension(extension string) bool {
@@ -185,7 +192,8 @@ func looksLikeCommand(value string) bool {
 		switch {
 		case rest[0] == '-' && (is(byteAt(rest, 1), letter) || byteAt(rest, 1) == '-'),
 			rest[0] == '/' || oneOf(rest[0], ".~") && oneOf(byteAt(rest, 1), "./\n"),
-			is(rest[0], letter) && is(byteAt(rest, 1), lower) && (oneOf(before, ";|>") || before == '&' && byteAt(value, at-2) == '&'):
+			is(rest[0], letter) && is(byteAt(rest, 1), lower) &&
+				(oneOf(before, ";|>") || before == '&' && byteAt(value, at-2) == '&'):
 			return true
 		}
 	}
@@ -195,10 +203,12 @@ func looksLikeCommand(value string) bool {
 // isMorePassword reports whether what follows an operator cannot be a command or a file, and so is more of a password.
 func isMorePassword(piece string) bool {
 	all := classesIn(piece)
-	if piece == "" || all.has(blank|slash) || piece[0] == '$' || strings.Contains(piece[:len(piece)-1], "=") || all.has(dot) && isPath(piece) {
+	if piece == "" || all.has(blank|slash) || piece[0] == '$' || strings.Contains(piece[:len(piece)-1], "=") ||
+		all.has(dot) && isPath(piece) {
 		return false
 	}
-	return all.has(upper) && all.has(digit) || all.has(alphanumeric) && strings.ContainsAny(piece, "!@#^") || looksScrambled(piece)
+	return all.has(upper) && all.has(digit) || all.has(alphanumeric) && strings.ContainsAny(piece, "!@#^") ||
+		looksScrambled(piece)
 }
 
 // isLabel reports whether a value is only the word for a secret, as a form, a translation or a column has it.
@@ -225,11 +235,13 @@ func isResourceName(value string) bool {
 	return len(parts) > 1 && classesIn(parts[0]).has(lower)
 }
 
-// isCoin reports whether a value is a currency's name or symbol, such as Ether or stETH, or the address of its contract.
+// isCoin reports whether a value is a currency's name or symbol, such as Ether or stETH, or the
+// address of its contract.
 func isCoin(value string) bool {
 	const maxPrefix, maxSymbol, address = 2, 6, len("0x") + 40
 	symbol := value[min(skip(value, 0, lower), maxPrefix):]
-	return is(value[0], upper) && classesIn(value[1:]) == lower || classesIn(symbol) == upper && len(symbol) >= len("ETH") && len(symbol) <= maxSymbol ||
+	return is(value[0], upper) && classesIn(value[1:]) == lower ||
+		classesIn(symbol) == upper && len(symbol) >= len("ETH") && len(symbol) <= maxSymbol ||
 		len(value) == address && strings.HasPrefix(value, "0x")
 }
 
@@ -242,7 +254,8 @@ func looksGenerated(word string) bool {
 	case isCapitalizedWords(word[:skipBack(word, len(word), digit)]):
 		return false
 	case all&letter == letter && all.has(digit):
-		return len(word) >= minMixed && changes*4 >= len(word) && changes > 2 || len(word) >= minLong && changes*6 >= len(word)
+		return len(word) >= minMixed && changes*4 >= len(word) && changes > 2 ||
+			len(word) >= minLong && changes*6 >= len(word)
 	case all&letter == letter:
 		return len(word) >= minKey && changes*9 >= len(word)*2
 	case strings.Trim(word, "0123456789abcdefABCDEF-") == "":
@@ -273,7 +286,8 @@ func looksChosen(word string) bool {
 	}
 	// After an @ may come a host or a version, and after a # the number of an issue.
 	_, domain, _ := strings.Cut(word, "@")
-	return strings.ContainsAny(word, "!$%^*&?") || strings.ContainsAny(word, "@#") && all.has(upper) && !strings.Contains(domain, ".")
+	return strings.ContainsAny(word, "!$%^*&?") ||
+		strings.ContainsAny(word, "@#") && all.has(upper) && !strings.Contains(domain, ".")
 }
 
 // isTechnical reports whether a word with digits is the name of an algorithm or a format, as in pbkdf2_sha256,

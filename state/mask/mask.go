@@ -73,7 +73,8 @@ func findByPlace(text string, depth int) []Range {
 	}
 	for content := range stringsIn(text) {
 		if skip(content.in(text), 0, wordByte|dot) < content.End-content.Start {
-			found = append(found, within(text, content, func(inner string) []Range { return findByPlace(inner, depth+1) })...)
+			found = append(found,
+				within(text, content, func(inner string) []Range { return findByPlace(inner, depth+1) })...)
 		}
 	}
 	return found

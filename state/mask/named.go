@@ -35,7 +35,8 @@ func (s *scanner) named(start, end, after int) int {
 		}
 		return 0
 	}
-	if before := byteAt(text, start-1); before == '/' && byteAt(text, start-2) != ' ' && !s.runs("sed") || before == '{' && byteAt(text, start-2) == '$' {
+	if before := byteAt(text, start-1); before == '/' && byteAt(text, start-2) != ' ' && !s.runs("sed") ||
+		before == '{' && byteAt(text, start-2) == '$' {
 		return s.shellDefault(n, at)
 	}
 	switch byteAt(text, at) {

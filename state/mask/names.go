@@ -158,8 +158,8 @@ func describesSecret(part string) bool {
 	return isListed(part, "id ids name names file path dir url uri endpoint host domain type kind ref arn env var "+
 		"header field prefix format encoding algorithm method mode version ttl expiry expires at timeout lifetime "+
 		"length size count limit stdin command cmd helper process provider store source user username error message "+
-		"label pref pattern regex address region sha commit digest checksum branch tag bucket project namespace cluster "+
-		"image database db symbol uuid sid container pod job revision")
+		"label pref pattern regex address region sha commit digest checksum branch tag bucket project "+
+		"namespace cluster image database db symbol uuid sid container pod job revision")
 }
 
 // namingOfLabel judges a name, a selector or a few words by their end: process.env.JWT_SECRET, #password, "API key".

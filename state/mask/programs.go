@@ -85,7 +85,8 @@ func operandsOf(p *programs.Program, text string, from int) (operands []operand,
 		switch {
 		case word == "" || strings.ContainsAny(word, "`("):
 			return operands, flags
-		case afterOption && (p.TakesValue(previous) || previous[1] != '-' && p.TakesValue("-"+previous[len(previous)-1:])):
+		case afterOption && (p.TakesValue(previous) ||
+			previous[1] != '-' && p.TakesValue("-"+previous[len(previous)-1:])):
 		case strings.HasPrefix(word, "--"):
 		case word[0] == '-':
 			flags += word[1:]
@@ -115,7 +116,8 @@ func afterWords(text string, operands []operand, words string) (rest []operand, 
 func endOfShellWord(text string, at int) int {
 	for ; !is(byteAt(text, at), blank|control|operator); at++ {
 		if mark := text[at]; is(mark, quote) {
-			if at, _ = closingQuote(text, at+1, mark); byteAt(text, at) != mark {
+			at, _ = closingQuote(text, at+1, mark)
+			if byteAt(text, at) != mark {
 				return at
 			}
 		}

@@ -26,7 +26,8 @@ type frame struct {
 	text  string
 	depth int
 	role  role
-	// distrustQuotes means that a quote may not protect what it seems to: one was left unpaired, or a program reads the line again.
+	// distrustQuotes means that a quote may not protect what it seems to:
+	// one was left unpaired, or a program reads the line again.
 	distrustQuotes bool
 	// expands means that the text has a $ or a backtick.
 	expands bool
@@ -136,7 +137,8 @@ func (s *scanner) add(start, end int) int {
 
 // isMask reports whether a value was masked before. Hide turns an earlier Mark into U+FFFD.
 func isMask(value string) bool {
-	return skip(value, 0, ^wide) < len(value) && (strings.Contains(value, Sign) || strings.Contains(value, Mark) || strings.HasSuffix(value, "\uFFFD"))
+	return skip(value, 0, ^wide) < len(value) &&
+		(strings.Contains(value, Sign) || strings.Contains(value, Mark) || strings.HasSuffix(value, "\uFFFD"))
 }
 
 // startsLine reports whether only indentation and the signs of a diff, a list or a comment precede a dotted name.

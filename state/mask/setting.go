@@ -2,11 +2,13 @@ package mask
 
 import "strings"
 
-// setting reads `name = value` and `name: value`. Source code and prose have both, so a bare value must not look like either.
+// setting reads `name = value` and `name: value`.
+// Source code and prose have both, so a bare value must not look like either.
 func (s *scanner) setting(n name, at int, sign byte) int {
 	text := s.text
 	v := s.valueAt(at, opaque)
-	if v.quoted() && n.naming == tokenName && v.all.only(lower|joiner) && repeatsName(s.textOf(v), text[n.Start:n.End]) {
+	if v.quoted() && n.naming == tokenName && v.all.only(lower|joiner) &&
+		repeatsName(s.textOf(v), text[n.Start:n.End]) {
 		return 0
 	}
 	if v.Start == v.End || v.quoted() {
@@ -19,7 +21,8 @@ func (s *scanner) setting(n name, at int, sign byte) int {
 	case byteAt(text, n.Start-1) == '=': // X=token: reboot
 	case oneOf(literal[0], "[{-") || oneOf(literal[0], "*!") && expression:
 	case expression && (oneOf(next, "(<") || v.all.has(dot|symbol)):
-		secret = looksScrambled(literal) && next != '(' && !strings.ContainsAny(literal, "[{") && namingOf(literal) == ordinary ||
+		isCall := next == '(' || strings.ContainsAny(literal, "[{")
+		secret = looksScrambled(literal) && !isCall && namingOf(literal) == ordinary ||
 			first && last && sign == ':' && v.all.only(lower|digit|dot) && is(literal[len(literal)-1], digit)
 	case !is(text[at-1], blank): // an image's tag, or part of an address
 		secret = looksScrambled(literal) && (first || looksRandom(literal))
@@ -27,9 +30,11 @@ func (s *scanner) setting(n name, at int, sign byte) int {
 		secret = !expression || s.isBareSecret(n, literal, sign)
 	case expression && next == ' ' && oneOf(byteAt(text, v.End+1), "+*?|&=!") && sign == '=':
 	case expression && oneOf(next, ",;)"):
-		secret = looksScrambled(literal) || sign == ':' && n.naming == passwordName && looksLikePassword(literal) && !v.all.has(upper|joiner)
+		secret = looksScrambled(literal) ||
+			sign == ':' && n.naming == passwordName && looksLikePassword(literal) && !v.all.has(upper|joiner)
 	default:
-		secret = looksLikePassword(literal) && (looksScrambled(literal) || !s.flagged && n.naming == passwordName || looksRandom(literal) && !expression)
+		secret = looksLikePassword(literal) &&
+			(looksScrambled(literal) || !s.flagged && n.naming == passwordName || looksRandom(literal) && !expression)
 	}
 	if !secret {
 		return 0
@@ -63,7 +68,8 @@ func (s *scanner) isBareSecret(n name, word string, sign byte) bool {
 	case sign == ':' && !classesIn(key).has(lower): // a variable in a compose file
 		return n.naming == passwordName || !all.has(upper)
 	case sign == ':' && all.only(lower|digit|joiner): // in source code a comma would follow
-		return word != key && !isProse(word) && (n.naming == passwordName || len(word) >= len("abcdef") || classesIn(key).has(joiner))
+		return word != key && !isProse(word) &&
+			(n.naming == passwordName || len(word) >= len("abcdef") || classesIn(key).has(joiner))
 	case all.only(lower | digit):
 		return word != key && (n.naming == passwordName || len(word) >= minKey)
 	}
@@ -71,5 +77,6 @@ func (s *scanner) isBareSecret(n name, word string, sign byte) bool {
 	if isListed(lastPart(word), "str string bytes type field value input ref config data") {
 		return false
 	}
-	return n.naming == passwordName && !all.has(joiner) && is(word[0], upper) && !strings.EqualFold(word, key) && len(lastPart(word)) < len(word)
+	return n.naming == passwordName && !all.has(joiner) && is(word[0], upper) && !strings.EqualFold(word, key) &&
+		len(lastPart(word)) < len(word)
 }

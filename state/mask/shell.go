@@ -79,7 +79,8 @@ func (s *shellText) statements(statements []*syntax.Stmt, to sink) {
 // statement reads a statement whose output goes to a sink, and returns the sink that its own input goes to.
 func (s *shellText) statement(statement *syntax.Stmt, to sink) (input sink) {
 	for _, redirect := range statement.Redirs {
-		if writes := redirect.Op == syntax.RdrOut || redirect.Op == syntax.AppOut; writes && s.isSecretFile(redirect.Word) {
+		writes := redirect.Op == syntax.RdrOut || redirect.Op == syntax.AppOut
+		if writes && s.isSecretFile(redirect.Word) {
 			to = secretFile
 		}
 	}
@@ -115,7 +116,8 @@ func (s *shellText) call(args []*syntax.Word, redirects []*syntax.Redirect, to s
 		words[i] = s.rangeOf(arg).in(s.text)
 	}
 	// A card's own "Run:" may lead, or a Dockerfile's RUN.
-	for len(words) > 1 && (strings.HasSuffix(words[0], ":") || words[0] == "RUN" || words[0] == "sudo" && words[1] != "-S") {
+	for len(words) > 1 && (strings.HasSuffix(words[0], ":") || words[0] == "RUN" ||
+		words[0] == "sudo" && words[1] != "-S") {
 		args, words = args[1:], words[1:]
 	}
 	if len(words) == 0 {
@@ -143,7 +145,8 @@ func (s *shellText) call(args []*syntax.Word, redirects []*syntax.Redirect, to s
 		switch {
 		case redirect.Op == syntax.WordHdoc:
 			s.printed([]*syntax.Word{redirect.Word}, input)
-		case redirect.Hdoc != nil && (input != elsewhere || isListed(program, "cat tee kubectl oc git patch apply_patch")):
+		case redirect.Hdoc != nil &&
+			(input != elsewhere || isListed(program, "cat tee kubectl oc git patch apply_patch")):
 			s.document(redirect, input)
 		}
 	}

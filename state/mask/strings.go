@@ -197,7 +197,8 @@ func stringsIn(text string) iter.Seq[Range] {
 			if text[at] == '\\' {
 				at++
 			} else if content, ok := stringAt(text, at); ok {
-				if at = content.End; !yield(content) {
+				at = content.End
+				if !yield(content) {
 					return
 				}
 			}
@@ -255,7 +256,8 @@ func unescapeAt(raw string, at int) (c byte, size int) {
 	case 't':
 		return '\t', 2
 	case 'u':
-		if size = len(`\u0026`); at+size <= len(raw) && raw[at+2:at+4] == "00" {
+		size = len(`\u0026`)
+		if at+size <= len(raw) && raw[at+2:at+4] == "00" {
 			if code, err := strconv.ParseUint(raw[at+4:at+size], 16, 7); err == nil {
 				return byte(code), size
 			}

@@ -5,7 +5,8 @@ import "strings"
 // endOfUser returns the end of the user's name that starts at an offset. It may be an address or a variable.
 func endOfUser(text string, at int) int {
 	const maxUser = 256
-	for end := min(len(text), at+maxUser); at < end && (is(text[at], wordByte|dot|wide) || oneOf(text[at], `@+%~${}!*\`)); {
+	end := min(len(text), at+maxUser)
+	for at < end && (is(text[at], wordByte|dot|wide) || oneOf(text[at], `@+%~${}!*\`)) {
 		at++
 	}
 	return at
@@ -15,7 +16,8 @@ func endOfUser(text string, at int) int {
 func (s *scanner) urlPassword(start int) int {
 	text := s.text
 	colon := endOfUser(text, start)
-	if user := skip(text, start, alphanumeric); byteAt(text, user) == '@' && user-start >= 2*minKey && looksScrambled(text[start:user]) {
+	if user := skip(text, start, alphanumeric); byteAt(text, user) == '@' && user-start >= 2*minKey &&
+		looksScrambled(text[start:user]) {
 		return s.add(start, user) // a token in the user's place
 	}
 	if byteAt(text, colon) != ':' {
@@ -24,7 +26,8 @@ func (s *scanner) urlPassword(start int) int {
 	from := colon + 1
 	// In example.com:443#@other.com the first name is the host, and a mask would pass it off as a user.
 	port := skip(text, from, digit)
-	if c := byteAt(text, port); port > from && (oneOf(c, "/?,;") || is(c, quote)) || oneOf(c, `/?#\`) && classesIn(text[start:colon]).has(dot) {
+	if c := byteAt(text, port); port > from && (oneOf(c, "/?,;") || is(c, quote)) ||
+		oneOf(c, `/?#\`) && classesIn(text[start:colon]).has(dot) {
 		return 0
 	}
 	end := lastAt(text, from)
@@ -35,7 +38,8 @@ func (s *scanner) urlPassword(start int) int {
 		s.add(key.Start, key.End)
 	}
 	// Operators are part of the password where the URL is a string of its own.
-	if s.depth > 0 && s.role != script && !s.distrustQuotes && start <= len("jdbc:postgresql://") && !strings.ContainsAny(text[:start], " =;&|") {
+	if s.depth > 0 && s.role != script && !s.distrustQuotes && start <= len("jdbc:postgresql://") &&
+		!strings.ContainsAny(text[:start], " =;&|") {
 		return s.mask(s.enclosed(from, end, opaque))
 	}
 	password := text[from:end]
@@ -66,7 +70,8 @@ func lastAt(text string, from int) (found int) {
 		case is(c, alphanumeric):
 		case c == '@' && (is(next, alphanumeric|dollar|wide) || oneOf(next, "[{/%<")):
 			found = at
-		case is(c, blank|control), c == '"', c == '\'' && !is(next, alphanumeric), c == ':' && strings.HasPrefix(text[at:], "://"),
+		case is(c, blank|control), c == '"', c == '\'' && !is(next, alphanumeric),
+			c == ':' && strings.HasPrefix(text[at:], "://"),
 			found > 0 && (oneOf(c, "/?#,;&|") || c == '\\') && endsHost(text, found, at):
 			return found
 		}

@@ -100,7 +100,8 @@ func (s *scanner) enclosed(start, end int, g grammar) value {
 		return value{}
 	case v.all.has(blank) && looksLikeCommand(literal), s.distrustQuotes && (v.End < end || mayAct(literal, v.all)):
 		first := s.bareValue(start, g)
-		if !is(byteAt(text, skip(text, first.End, blank)), operator) && looksLikeCommand(literal) && !isMorePassword(s.textOf(first)) {
+		if !is(byteAt(text, skip(text, first.End, blank)), operator) && looksLikeCommand(literal) &&
+			!isMorePassword(s.textOf(first)) {
 			return value{} // the first word is the command
 		}
 		return first
@@ -147,7 +148,8 @@ func (s *scanner) bareValue(start int, g grammar) value {
 	for v.End < len(text) {
 		kind, size := classes[text[v.End]], 1
 		if !kind.has(wordByte | dot) {
-			if size = bareByte(text, start, v.End, g); size == 0 {
+			size = bareByte(text, start, v.End, g)
+			if size == 0 {
 				break
 			}
 		}

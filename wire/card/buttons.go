@@ -28,7 +28,8 @@ const (
 
 // verbs are all the answers, in the order in which they are offered.
 var verbs = []approval.Verb{
-	approval.Approve, approval.Choose, approval.Allow, approval.Always, approval.Trust, approval.Reject, approval.Respond,
+	approval.Approve, approval.Choose, approval.Allow, approval.Always, approval.Trust,
+	approval.Reject, approval.Respond,
 }
 
 // Press is what a button asks for.

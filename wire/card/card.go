@@ -137,7 +137,8 @@ func (c *Card) afterBody() *writer {
 func (c *Card) fairShare() int {
 	s := c.shown
 	var sizes []int
-	for _, text := range append([]string{s.action, s.targets, s.context, preview(s.details), s.rule, s.covers, s.label}, s.choices...) {
+	texts := []string{s.action, s.targets, s.context, preview(s.details), s.rule, s.covers, s.label}
+	for _, text := range append(texts, s.choices...) {
 		sizes = append(sizes, units(text))
 	}
 	for _, long := range s.longTexts {
@@ -158,7 +159,8 @@ func preview(details string) string {
 	head := beginning(details, previewUnits, utf16.RuneLen)
 	end, lines := 0, 0
 	for line := range strings.Lines(head) {
-		if lines++; lines > previewLines {
+		lines++
+		if lines > previewLines {
 			break
 		}
 		end += len(line)

@@ -11,7 +11,8 @@ import (
 // GrantPage lists as many grants as one message holds, from the index first on, each with a button that revokes it.
 func GrantPage(grants []approval.Grant, first int, people approval.People, now approval.Instant) Message {
 	if len(grants) == 0 {
-		return Notice("No grants of yours are active. “" + SessionLabel + "” or “" + AlwaysLabel + "” on a card makes one.")
+		return Notice("No grants of yours are active. “" + SessionLabel + "” or “" + AlwaysLabel +
+			"” on a card makes one.")
 	}
 	const (
 		maxGrants   = 10

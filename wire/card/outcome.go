@@ -38,7 +38,8 @@ func outcomeSign(r *approval.Request) string {
 func Outcome(r *approval.Request) string {
 	switch {
 	case r.HasEnoughVotes():
-		return "Your approval is noted. The rules have changed, so it takes effect once the caller is back and they are checked"
+		return "Your approval is noted. The rules have changed, " +
+			"so it takes effect once the caller is back and they are checked"
 	case r.Pending() && r.Quorum.Needed() > 1:
 		return Tally(r)
 	case r.Pending():

@@ -27,7 +27,8 @@ func readable(r, previous rune, marks int, rest string) bool {
 		return false
 	case '\u030A', '\u0333', '\u033F': // Telegram deletes these marks
 		return false
-	case '\u115F', '\u1160', '\u3164', '\uFFA0', '\u2800', '\uFFFC', '\U0001D159': // letters and symbols that draw nothing
+	// Letters and symbols that draw nothing.
+	case '\u115F', '\u1160', '\u3164', '\uFFA0', '\u2800', '\uFFFC', '\U0001D159':
 		return false
 	case joiner:
 		return (isEmoji(previous) || previous == emojiStyle) && isEmoji(next) || joins(previous, next)

@@ -41,7 +41,9 @@ type shown struct {
 
 func show(r *approval.Request) *shown {
 	s := &shown{heading: heading(r.Session, r.Branch), masked: r.Masking.Characters}
-	s.names = []string{Line(r.Session.Agent, approval.MaxLabel), Line(lastElement(r.Session.Project), approval.MaxLabel)}
+	s.names = []string{
+		Line(r.Session.Agent, approval.MaxLabel), Line(lastElement(r.Session.Project), approval.MaxLabel),
+	}
 	// Whatever was not masked before it was stored is masked now.
 	text, details := s.add, s.add
 	if r.Masking.Applied {
@@ -51,12 +53,14 @@ func show(r *approval.Request) *shown {
 		text = escapeStored
 	}
 	rest := r.Details
-	// Strings are taken out of the JSON only if it is masked already, since a secret is often known only by its name there.
+	// Strings are taken out of the JSON only if it is masked already, since a secret is often known
+	// only by its name there.
 	if r.Format == approval.JSON && r.Origin.Captured() && r.Masking.Applied {
 		named := targets(rest, r.Session.Project)
 		rest, s.longTexts = takeLongTexts(rest)
 		rest = onOneLine(rest)
-		s.targets = strings.Join(slices.DeleteFunc(named, func(target string) bool { return leads(rest, target) }), "\n")
+		named = slices.DeleteFunc(named, func(target string) bool { return leads(rest, target) })
+		s.targets = strings.Join(named, "\n")
 	}
 	// A plan's title is in its action.
 	if title, plan, _ := strings.Cut(rest, "\n"); r.Origin == approval.FromHook && strings.HasPrefix(title, "# ") &&

@@ -2,8 +2,9 @@ package card
 
 import (
 	"bytes"
-	"slices"
 	"strings"
+
+	"proceed-mcp/state/policy/match"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -34,7 +35,8 @@ func targets(arguments, project string) (lines []string) {
 			continue
 		}
 		if value, _ := jsontext.AppendUnquote(nil, quoted); len(value) > 0 {
-			lines = append(lines, shorten(escapeStored(name+": "+briefTarget(string(value), project), true), maxTargetWidth))
+			lines = append(lines,
+				shorten(escapeStored(name+": "+briefTarget(string(value), project), true), maxTargetWidth))
 		}
 	}
 	return lines
@@ -42,13 +44,13 @@ func targets(arguments, project string) (lines []string) {
 
 func namesTarget(name string) bool {
 	name = strings.ToLower(name)
-	ends := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
-	return slices.ContainsFunc([]string{"path", "url", "uri", "filename", "file_name", "_file", "directory", "_dir"}, ends) ||
-		slices.Contains([]string{"file", "dir", "folder", "source", "destination"}, name)
+	return match.Any("*path *url *uri *filename *file_name *_file *directory *_dir", name) ||
+		match.Listed("file dir folder source destination", name)
 }
 
 func briefTarget(value, project string) string {
-	if rest, inside := strings.CutPrefix(value, project); inside && project != "" && len(rest) > 1 && strings.ContainsAny(rest[:1], `/\`) {
+	if rest, inside := strings.CutPrefix(value, project); inside && project != "" && len(rest) > 1 &&
+		strings.ContainsAny(rest[:1], `/\`) {
 		value = rest[1:]
 	}
 	letters := []rune(value)

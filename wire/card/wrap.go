@@ -29,7 +29,8 @@ func Wrap(text string, columns int) string {
 		out.WriteString(gutter)
 		used := 0
 		for _, r := range rest {
-			if used += cells(r); used > room {
+			used += cells(r)
+			if used > room {
 				out.WriteString("\n" + wrapGutter)
 				used = cells(r)
 			}
@@ -46,7 +47,8 @@ func cells(r rune) int {
 		return 0
 	case r < utf8.RuneSelf:
 		return 1
-	case unicode.In(r, unicode.Latin, unicode.Greek, unicode.Cyrillic, unicode.Hebrew) && width.LookupRune(r).Kind() != width.EastAsianFullwidth:
+	case unicode.In(r, unicode.Latin, unicode.Greek, unicode.Cyrillic, unicode.Hebrew) &&
+		width.LookupRune(r).Kind() != width.EastAsianFullwidth:
 		return 1
 	default:
 		return 2

@@ -19,7 +19,8 @@ const DefaultName = "default"
 
 const lockName = "setup.lock"
 
-// Store is what setup keeps for one state folder. Another folder's broker does not see it, and so does not poll the same bot.
+// Store is what setup keeps for one state folder.
+// Another folder's broker does not see it, and so does not poll the same bot.
 type Store struct {
 	// Name is short, and differs between state folders.
 	Name string
@@ -44,7 +45,8 @@ func For(stateDir string) (*Store, error) {
 	return s, nil
 }
 
-// resolve follows the links in the part of a path that exists, so that a folder has one name before and after it is made.
+// resolve follows the links in the part of a path that exists, so that a folder has one name before
+// and after it is made.
 func resolve(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved

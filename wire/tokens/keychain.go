@@ -52,7 +52,9 @@ func (i item) set(ctx context.Context, value string) error {
 }
 
 func (i item) remove(ctx context.Context) error {
-	_, err := callKeychain(ctx, func() (string, error) { return "", exceptNotFound(keyring.Delete(keychainService, string(i))) })
+	_, err := callKeychain(ctx, func() (string, error) {
+		return "", exceptNotFound(keyring.Delete(keychainService, string(i)))
+	})
 	return err
 }
 

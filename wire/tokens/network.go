@@ -10,7 +10,8 @@ import (
 
 // networkVariables decide how a chat service is reached. A service manager passes none of them on.
 var networkVariables = [...]string{
-	"PROCEED_TELEGRAM_API_URL", "PROCEED_SLACK_API_URL", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR",
+	"PROCEED_TELEGRAM_API_URL", "PROCEED_SLACK_API_URL", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY",
+	"SSL_CERT_FILE", "SSL_CERT_DIR",
 }
 
 // IsNetworkVariable reports whether SaveNetwork stores the variable of this name.
@@ -51,7 +52,8 @@ func anchorCertificates() {
 			}
 		}
 		if len(paths) > 0 {
-			_ = os.Setenv(name, strings.Join(paths, string(filepath.ListSeparator))) // it came from an environment, so it fits in one
+			// It came from an environment, so it fits in one.
+			_ = os.Setenv(name, strings.Join(paths, string(filepath.ListSeparator)))
 		}
 	}
 }

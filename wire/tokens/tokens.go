@@ -88,7 +88,8 @@ func (s *Store) Put(name string, content []byte) error {
 		return err
 	}
 	if err := journal.Replace(journal.OSFolder(s.Folder), name, journal.Bytes(content)); err != nil {
-		return fault.New(fault.StorageFailure, "%v; check that this account may write there, and that the disk has space",
+		return fault.New(fault.StorageFailure,
+			"%v; check that this account may write there, and that the disk has space",
 			err)
 	}
 	return nil

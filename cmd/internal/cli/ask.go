@@ -123,10 +123,12 @@ func (c *askCmd) question(ctx context.Context) (question approval.Question, err 
 		return question, err
 	}
 	if c.Key == nil && question.Lifetime() > approval.MaxLifetime {
-		return question, fault.New(fault.InvalidArgument, "--expires is too long; give a duration from 1s to 24h, or up to 7d with --key")
+		return question, fault.New(fault.InvalidArgument,
+			"--expires is too long; give a duration from 1s to 24h, or up to 7d with --key")
 	}
 	if c.Approvals != nil {
-		if question.Approvals = *c.Approvals; question.Approvals < 1 {
+		question.Approvals = *c.Approvals
+		if question.Approvals < 1 {
 			return question, fault.New(fault.InvalidArgument, "--approvals must be 1 or more")
 		}
 	}
@@ -158,7 +160,8 @@ func (c *askCmd) tool(ctx context.Context) (*approval.Tool, error) {
 		return tool.Declare()
 	}
 	if *c.Arguments == "-" && c.Details != nil && *c.Details == "-" {
-		return nil, fault.New(fault.InvalidArgument, "--arguments and --details cannot both read standard input; give one of them a file")
+		return nil, fault.New(fault.InvalidArgument,
+			"--arguments and --details cannot both read standard input; give one of them a file")
 	}
 	arguments, err := blocking.Call(ctx, func() (string, error) { return readShownText("arguments", *c.Arguments) })
 	if err != nil {

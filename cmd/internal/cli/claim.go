@@ -29,7 +29,8 @@ func claim(dir string, newPort int) (options broker.Options, lock *home.Lock, er
 	}()
 	if home.Vacant(dir) {
 		// The port first, so that a busy one leaves the folder as it was.
-		if options.Listener, err = listen(newPort, "make the state with another port: proceed-mcp init --port N"); err != nil {
+		options.Listener, err = listen(newPort, "make the state with another port: proceed-mcp init --port N")
+		if err != nil {
 			return options, nil, err
 		}
 		address, _ := options.Listener.Addr().(*net.TCPAddr)
@@ -64,7 +65,8 @@ func claim(dir string, newPort int) (options broker.Options, lock *home.Lock, er
 func listen(port int, otherwise string) (net.Listener, error) {
 	listener, err := (&net.ListenConfig{}).Listen(context.Background(), "tcp", link.Address(port))
 	if err != nil {
-		return nil, fault.New(fault.BrokerUnavailable, "port %d is busy or not allowed (%v); stop the program that holds it, or %s", port, err, otherwise)
+		return nil, fault.New(fault.BrokerUnavailable,
+			"port %d is busy or not allowed (%v); stop the program that holds it, or %s", port, err, otherwise)
 	}
 	return listener, nil
 }

@@ -13,8 +13,10 @@ import (
 	"proceed-mcp/wire/blocking"
 )
 
-// errLongDetails exits as bad input. The broker's limits have the same code, but exit as unavailable, since they pass with time.
-var errLongDetails = fault.New(fault.LimitExceeded, "the details are larger than the 1 MiB that a question can show; split the action into smaller ones")
+// errLongDetails exits as bad input.
+// The broker's limits have the same code, but exit as unavailable, since they pass with time.
+var errLongDetails = fault.New(fault.LimitExceeded,
+	"the details are larger than the 1 MiB that a question can show; split the action into smaller ones")
 
 // readDetailsFlag puts the file that --details names, if it names one, into a question.
 func readDetailsFlag(ctx context.Context, path *string, question *approval.Question) error {
@@ -36,7 +38,8 @@ func readShownText(flag, path string) (details string, err error) {
 	source, name := os.Stdin, "standard input"
 	if path != "-" {
 		if source, err = os.Open(path); err != nil {
-			return "", fault.New(fault.InvalidArgument, "cannot read the %s: %v; --%[1]s takes a file, or - for standard input", flag, err)
+			return "", fault.New(fault.InvalidArgument,
+				"cannot read the %s: %v; --%[1]s takes a file, or - for standard input", flag, err)
 		}
 		defer source.Close()
 		name = path

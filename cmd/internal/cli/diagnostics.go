@@ -63,7 +63,8 @@ func awaitStderr(timeout time.Duration, timedOut *atomic.Bool) {
 func (d *diagnosticsWriter) add(text []byte) {
 	dropped, whole := d.droppedBytes.Swap(0), text
 	if dropped > 0 {
-		whole = fmt.Appendf(nil, "proceed-mcp: %d bytes are missing here, because stderr was not being read\n%s", dropped, text)
+		whole = fmt.Appendf(nil,
+			"proceed-mcp: %d bytes are missing here, because stderr was not being read\n%s", dropped, text)
 	}
 	if _, err := stderrBacklog().Write(whole); errors.Is(err, backlog.ErrFull) {
 		d.droppedBytes.Add(dropped + int64(len(text)))

@@ -13,7 +13,8 @@ type doctorCmd struct {
 }
 
 func (*doctorCmd) Help() string {
-	return "It changes nothing, and works with the broker running or stopped. Exit 0: all is well; 3: something is unavailable; 4: the state folder is at fault."
+	return "It changes nothing, and works with the broker running or stopped. " +
+		"Exit 0: all is well; 3: something is unavailable; 4: the state folder is at fault."
 }
 
 type doctorReport struct {

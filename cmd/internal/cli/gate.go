@@ -74,7 +74,8 @@ func (c *gateCmd) openGate(target *servers.Target, broker *lateClient) (gate.Gat
 func (c *gateCmd) serversFile() (*servers.File, error) {
 	if len(c.Command) > 0 || c.RequireApproval != nil || c.PassReadOnly || c.AllowedTools != nil || c.Remote {
 		return nil, fault.New(fault.InvalidArgument,
-			"--servers takes no command, --remote, --require-approval, --pass-read-only or --allowed-tools; set those in the file")
+			"--servers takes no command, --remote, --require-approval, --pass-read-only or --allowed-tools; "+
+				"set those in the file")
 	}
 	return servers.Load(c.Servers)
 }
@@ -82,13 +83,15 @@ func (c *gateCmd) serversFile() (*servers.File, error) {
 func (c *gateCmd) target() (*servers.Target, error) {
 	if c.PassReadOnly {
 		if c.RequireApproval != nil {
-			return nil, fault.New(fault.InvalidArgument, "--pass-read-only is short for a --require-approval; give only one of them")
+			return nil, fault.New(fault.InvalidArgument,
+				"--pass-read-only is short for a --require-approval; give only one of them")
 		}
 		c.RequireApproval = new(`{"never":{"read_only":true}}`)
 	}
 	switch {
 	case c.Servers == "" && len(c.Command) == 0 && !c.Remote:
-		return nil, fault.New(fault.InvalidArgument, "the gate needs a server; put its command after --, or give --servers")
+		return nil, fault.New(fault.InvalidArgument,
+			"the gate needs a server; put its command after --, or give --servers")
 	case approval.ValidateLabel(c.Label) != nil:
 		return nil, fault.New(fault.InvalidArgument, "--label must be 1 to %d characters of text", approval.MaxLabel)
 	case c.Remote:
@@ -112,7 +115,9 @@ func (c *gateCmd) target() (*servers.Target, error) {
 func labelOf(command []string) string {
 	name := filepath.Base(command[0])
 	if slices.Contains([]string{"npx", "bunx", "uvx"}, name) {
-		rest := slices.DeleteFunc(slices.Clone(command[1:]), func(word string) bool { return word == "-y" || word == "--yes" })
+		rest := slices.DeleteFunc(slices.Clone(command[1:]), func(word string) bool {
+			return word == "-y" || word == "--yes"
+		})
 		if len(rest) > 0 && !strings.HasPrefix(rest[0], "-") {
 			name = filepath.Base(rest[0])
 		}

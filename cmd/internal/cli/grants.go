@@ -102,7 +102,8 @@ func (c *grantsRevokeCmd) Run(ctx context.Context, dir stateDir) error {
 	case err != nil:
 		return err
 	case count == 0 && !c.All:
-		return fault.New(fault.NotFound, "there is no grant %s, or it has ended; proceed-mcp grants lists those that hold", approval.ID(*c.ID))
+		return fault.New(fault.NotFound,
+			"there is no grant %s, or it has ended; proceed-mcp grants lists those that hold", approval.ID(*c.ID))
 	}
 	fmt.Printf("Revoked %s.\n", card.Count(count, "grant"))
 	return nil

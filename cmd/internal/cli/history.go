@@ -21,8 +21,10 @@ type historyCmd struct {
 }
 
 func (*historyCmd) Help() string {
-	return "It works with the broker up or down, and masks secrets in every form. Alone it shows the latest requests. " +
-		"With --all, --json, --csv, --html or a filter (--since D, --until D, --owner O, --person P, --resolution R, --grep TEXT) it gives every one that matches, oldest first. " +
+	return "It works with the broker up or down, and masks secrets in every form. " +
+		"Alone it shows the latest requests. " +
+		"With --all, --json, --csv, --html or a filter (--since D, --until D, --owner O, --person P, --resolution R, " +
+		"--grep TEXT) it gives every one that matches, oldest first. " +
 		"See proceed-mcp history list --help."
 }
 
@@ -63,14 +65,17 @@ func (c *historyShowCmd) Run(ctx context.Context, dir stateDir) error {
 	if c.JSON {
 		output = os.Stdout
 	}
-	return withDurableJournal(ctx, dir, func(file *journal.Reader) error { return history.Show(ctx, file, c.ID, c.JSON, output) })
+	return withDurableJournal(ctx, dir, func(file *journal.Reader) error {
+		return history.Show(ctx, file, c.ID, c.JSON, output)
+	})
 }
 
 // withDurableJournal calls read with the part of the journal that is known to be on disk.
 func withDurableJournal(ctx context.Context, dir stateDir, read func(*journal.Reader) error) error {
 	flushJournal(ctx, dir)
 	file, err := journal.OpenReader(journal.OSFolder(dir))
-	// The broker is looked for after the file is opened, so all that the reader holds is from this broker or from one that has ended.
+	// The broker is looked for after the file is opened, so all that the reader holds is from this
+	// broker or from one that has ended.
 	running, folderErr := brokerRuns(dir)
 	if err != nil {
 		return cmp.Or(folderErr, err)
@@ -90,7 +95,8 @@ func withDurableJournal(ctx context.Context, dir stateDir, read func(*journal.Re
 	case errors.Is(err, context.Canceled):
 		return fault.New(fault.BrokerUnavailable, "history was interrupted, so what it printed is not complete")
 	case err == nil && withheld:
-		warn("the broker's last write is left out, because it is not known to be on disk; start or restart the broker, and run this again")
+		warn("the broker's last write is left out, because it is not known to be on disk; " +
+			"start or restart the broker, and run this again")
 	}
 	return err
 }

@@ -44,7 +44,9 @@ func (c *hostedToolsCmd) Run(ctx context.Context, dir stateDir) error {
 	if err != nil {
 		return fmt.Errorf("%w; the provider must be told what the rules ask about, so put that right first", err)
 	}
-	describer := hosted.Describer{File: file, Locals: locals, Rules: rules, List: hostedClient().List, Azure: c.Azure, Warn: warn}
+	describer := hosted.Describer{
+		File: file, Locals: locals, Rules: rules, List: hostedClient().List, Azure: c.Azure, Warn: warn,
+	}
 	tools, err := describer.Tools(ctx)
 	if err == nil {
 		_, err = fmt.Printf("%s\n", tools)
@@ -78,7 +80,10 @@ func (c *hostedAnswerCmd) Run(ctx context.Context, dir stateDir) (err error) {
 	}
 	defer broker.Close()
 	surviveClosedOutput()
-	answerer := hosted.Answerer{Locals: locals, Caller: broker.caller(approval.FromHosted), Broker: broker, Lifetime: time.Duration(c.Expires), OwnHistory: c.OwnHistory, Warn: warn}
+	answerer := hosted.Answerer{
+		Locals: locals, Caller: broker.caller(approval.FromHosted), Broker: broker, Lifetime: time.Duration(c.Expires),
+		OwnHistory: c.OwnHistory, Warn: warn,
+	}
 	if err = answerer.Serve(ctx, os.Stdin, os.Stdout); ctx.Err() != nil {
 		return errors.New("interrupted; open questions stay open, and feeding the same response in again rejoins them")
 	}

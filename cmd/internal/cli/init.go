@@ -18,6 +18,7 @@ func (c *initCmd) Run(dir stateDir) error {
 	if err := home.Init(string(dir), c.Port); err != nil {
 		return err
 	}
-	fmt.Printf("Made the state folder %s, for port %d.\nNext: proceed-mcp setup, or proceed-mcp serve to run the broker yourself.\n", dir, c.Port)
+	fmt.Printf("Made the state folder %s, for port %d.\nNext: proceed-mcp setup, "+
+		"or proceed-mcp serve to run the broker yourself.\n", dir, c.Port)
 	return nil
 }

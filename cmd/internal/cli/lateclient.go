@@ -28,7 +28,8 @@ type lateClient struct {
 func (f ownerFlag) lateClient(dir stateDir) (*lateClient, error) {
 	late := &lateClient{ownerFlag: f, dir: dir}
 	_, err := late.get()
-	if fault.Is(err, fault.BrokerUnavailable) || fault.Is(err, fault.AuthRequired) && f.Owner == "" && !brokerlink.OnNetwork() {
+	if fault.Is(err, fault.BrokerUnavailable) ||
+		fault.Is(err, fault.AuthRequired) && f.Owner == "" && !brokerlink.OnNetwork() {
 		err = nil
 	}
 	return late, err

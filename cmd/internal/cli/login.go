@@ -31,7 +31,8 @@ func (f remoteFlags) choose() (*servers.File, *servers.Server, error) {
 		server := &servers.Server{Label: f.Label, URL: f.URL}
 		address, err := server.Address()
 		if err != nil {
-			return nil, nil, fault.New(fault.InvalidArgument, "%s", strings.ReplaceAll(err.Error(), "server_url", "--url"))
+			return nil, nil, fault.New(fault.InvalidArgument, "%s",
+				strings.ReplaceAll(err.Error(), "server_url", "--url"))
 		}
 		if server.Label == "" {
 			server.Label = address.Host
@@ -44,7 +45,8 @@ func (f remoteFlags) choose() (*servers.File, *servers.Server, error) {
 	}
 	server, err := file.Choose(f.Label)
 	if err == nil && server.URL == "" {
-		err = fault.New(fault.InvalidArgument, "server %q is a command, and only a server_url has a login; pass its credentials in env", server.Label)
+		err = fault.New(fault.InvalidArgument,
+			"server %q is a command, and only a server_url has a login; pass its credentials in env", server.Label)
 	}
 	return file, server, err
 }
@@ -70,7 +72,8 @@ func (c *loginCmd) Run(ctx context.Context, dir stateDir) error {
 		return err
 	}
 	if !oauth.Applies(target) {
-		return fault.New(fault.InvalidArgument, "server %q has an Authorization header, so a login would not be used; remove that header first", server.Label)
+		return fault.New(fault.InvalidArgument, "server %q has an Authorization header, "+
+			"so a login would not be used; remove that header first", server.Label)
 	}
 	typed := bufio.NewScanner(os.Stdin)
 	client, err := c.client(ctx, typed)
@@ -80,7 +83,8 @@ func (c *loginCmd) Run(ctx context.Context, dir stateDir) error {
 	pasted := make(chan string)
 	show := func(page string) {
 		fmt.Printf("Sign in to %q at this address:\n\n%s\n\n", server.Label, page)
-		fmt.Println("In a browser on another machine, you will end at a page that does not load. Paste its address here.")
+		fmt.Println("In a browser on another machine, you will end at a page that does not load. " +
+			"Paste its address here.")
 		if !c.NoBrowser {
 			openBrowser(page)
 		}
@@ -91,7 +95,8 @@ func (c *loginCmd) Run(ctx context.Context, dir stateDir) error {
 		}()
 	}
 	signIn := oauth.SignIn{
-		StateDir: string(dir), Target: target, Local: server.Local, Client: client, Scopes: strings.Fields(strings.Join(c.Scope, " ")),
+		StateDir: string(dir), Target: target, Local: server.Local, Client: client,
+		Scopes: strings.Fields(strings.Join(c.Scope, " ")),
 		Person: oauth.Person{Show: show, Pasted: pasted, Warn: warn}, AcceptMetadata: c.AcceptMetadata,
 	}
 	if err := signIn.Run(ctx); err != nil {
@@ -107,11 +112,13 @@ func (c *loginCmd) client(ctx context.Context, typed *bufio.Scanner) (client oau
 	case c.ClientSecretStdin && c.ClientID == "":
 		return client, fault.New(fault.InvalidArgument, "--client-secret-stdin needs --client-id")
 	case c.ClientCredentials && !c.ClientSecretStdin:
-		return client, fault.New(fault.InvalidArgument, "--client-credentials needs --client-id and --client-secret-stdin")
+		return client, fault.New(fault.InvalidArgument,
+			"--client-credentials needs --client-id and --client-secret-stdin")
 	case !c.ClientSecretStdin:
 		return client, nil
 	}
-	if client.Secret = strings.Trim(readClientSecret(ctx, typed), " \t\r\ufeff"); client.Secret == "" {
+	client.Secret = strings.Trim(readClientSecret(ctx, typed), " \t\r\ufeff")
+	if client.Secret == "" {
 		err = fault.New(fault.InvalidArgument, "no client secret came on stdin")
 	}
 	return client, err

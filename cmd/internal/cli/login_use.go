@@ -45,14 +45,16 @@ func warnOfUnusedLogins(dir stateDir, file *servers.File, locals []*servers.Targ
 	for _, server := range file.Servers {
 		local := slices.ContainsFunc(locals, func(target *servers.Target) bool { return target.Label == server.Label })
 		if address, err := server.Address(); err == nil && !local && oauth.SignedIn(string(dir), address) {
-			warn(`server %q has a login, which is never given to the provider; set "local":true to make its calls from this machine`, server.Label)
+			warn(`server %q has a login, which is never given to the provider; `+
+				`set "local":true to make its calls from this machine`, server.Label)
 		}
 	}
 }
 
 // loginCommand is what a person types, in any folder, to sign in to a server.
 func loginCommand(dir stateDir, serversPath string, target *servers.Target) string {
-	command := "proceed-mcp login --url " + shellWord(cmp.Or(servers.PlainAddress(target.URL), "<the address of this server>"))
+	command := "proceed-mcp login --url " +
+		shellWord(cmp.Or(servers.PlainAddress(target.URL), "<the address of this server>"))
 	if serversPath != "" {
 		command = "proceed-mcp login --servers " + shellWord(serversPath) + " --label " + shellWord(target.Label)
 	}

@@ -25,6 +25,7 @@ func (c *logoutCmd) Run(dir stateDir) error {
 	if err := oauth.SignOut(string(dir), address); err != nil {
 		return err
 	}
-	fmt.Printf("Forgot the login for %q. The service may still list proceed-mcp among your apps; you can remove it there.\n", server.Label)
+	fmt.Printf("Forgot the login for %q. The service may still list proceed-mcp among your apps; "+
+		"you can remove it there.\n", server.Label)
 	return nil
 }

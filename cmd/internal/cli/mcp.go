@@ -19,6 +19,8 @@ func (c *mcpCmd) Run(ctx context.Context, dir stateDir) error {
 		return err
 	}
 	defer client.Close()
-	adapter := tools.Adapter{Client: client, Version: fullVersion(), MaxWait: time.Duration(c.MaxWait), Folder: workingFolder()}
+	adapter := tools.Adapter{
+		Client: client, Version: fullVersion(), MaxWait: time.Duration(c.MaxWait), Folder: workingFolder(),
+	}
 	return adapter.Serve(ctx, os.Stdin, os.Stdout)
 }

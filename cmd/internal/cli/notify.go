@@ -16,7 +16,8 @@ type notifyCmd struct {
 
 func (c *notifyCmd) Run(ctx context.Context, dir stateDir) error {
 	if length := utf8.RuneCountInString(c.Text); length == 0 || length > approval.MaxAction {
-		return fault.New(fault.InvalidArgument, "the text must be 1 to %d characters, not %d; more fits in --details", approval.MaxAction, length)
+		return fault.New(fault.InvalidArgument, "the text must be 1 to %d characters, not %d; more fits in --details",
+			approval.MaxAction, length)
 	}
 	client, err := c.client(dir)
 	if err != nil {

@@ -39,7 +39,8 @@ func (*ownerListCmd) Run(dir stateDir) error {
 	const width = 2048 // any label, however much of it is escaped
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, owner := range owners {
-		_, _ = fmt.Fprintf(table, "%s\t%s%s\n", owner.ID, card.Line(owner.Label, width), strings.TrimRight("\t"+owner.Describe(), "\t"))
+		_, _ = fmt.Fprintf(table, "%s\t%s%s\n", owner.ID, card.Line(owner.Label, width),
+			strings.TrimRight("\t"+owner.Describe(), "\t"))
 		if owner.Damage != nil {
 			warn("%v", owner.Damage)
 		}
@@ -61,7 +62,8 @@ func (c *ownerRemoveCmd) Run(ctx context.Context, dir stateDir) error {
 	}
 	switch running, err := announceOwners(ctx, dir); {
 	case err != nil:
-		return fault.New(fault.BrokerUnavailable, "owner %s is removed, but the broker was not told (%v); restart proceed-mcp serve to end that owner's connections", c.ID, err)
+		return fault.New(fault.BrokerUnavailable, "owner %s is removed, but the broker was not told (%v); "+
+			"restart proceed-mcp serve to end that owner's connections", c.ID, err)
 	case running:
 		fmt.Printf("Removed owner %s, ended its connections and cancelled its pending requests.\n", c.ID)
 	default:

@@ -55,10 +55,12 @@ func (o pairingOffer) print(ctx context.Context, dir stateDir, output io.Writer)
 	}
 	text := fmt.Sprintf("Pairing code: %s\nExpires at: %s\n", invitation.Code, invitation.ExpiresAt)
 	if invitation.Approvals > 0 {
-		text += fmt.Sprintf("It is for %s, and needs %s from the people who are paired.\n", invitation.Person, card.Count(invitation.Approvals, "approval"))
+		text += fmt.Sprintf("It is for %s, and needs %s from the people who are paired.\n", invitation.Person,
+			card.Count(invitation.Approvals, "approval"))
 	}
 	if len(health.People) == 1 && !health.People.Has(invitation.Person) {
-		warn("in a team, an agent's finished turns go only to its owner's person; to keep yours, run proceed-mcp owner set <id> --person %s",
+		warn("in a team, an agent's finished turns go only to its owner's person; to keep yours, "+
+			"run proceed-mcp owner set <id> --person %s",
 			health.People.First())
 	}
 	for _, service := range chats.All() {

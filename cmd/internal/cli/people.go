@@ -24,7 +24,8 @@ func (names approverNames) distinct() (distinct []string, _ error) {
 	}
 	seen := map[string]bool{}
 	for _, name := range names {
-		if name = strings.TrimSpace(name); !seen[name] {
+		name = strings.TrimSpace(name)
+		if !seen[name] {
 			distinct, seen[name] = append(distinct, name), true
 		}
 	}
@@ -45,7 +46,8 @@ func (*peopleCmd) Run(ctx context.Context, dir stateDir) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, person := range people {
 		for _, account := range person.Accounts {
-			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", person.Name, account.Channel, card.Line(account.ID, nameWidth), card.Line(account.Name, nameWidth))
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", person.Name, account.Channel,
+				card.Line(account.ID, nameWidth), card.Line(account.Name, nameWidth))
 		}
 	}
 	return table.Flush()

@@ -18,7 +18,9 @@ type pruneCmd struct {
 }
 
 func (*pruneCmd) Help() string {
-	return "Stop the broker first. Pending requests, the people and active grants stay. Secrets in delivered replies are masked. The journal is replaced in one step, so an interruption loses nothing."
+	return "Stop the broker first. Pending requests, the people and active grants stay. " +
+		"Secrets in delivered replies are masked. The journal is replaced in one step, " +
+		"so an interruption loses nothing."
 }
 
 func (c *pruneCmd) Run(ctx context.Context, dir stateDir) error {
@@ -37,7 +39,8 @@ func (c *pruneCmd) Run(ctx context.Context, dir stateDir) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Removed %s that finished before %s, and kept %d.\n", card.Count(pruned.Removed, "request"), cutoff, pruned.Kept)
+	fmt.Printf("Removed %s that finished before %s, and kept %d.\n",
+		card.Count(pruned.Removed, "request"), cutoff, pruned.Kept)
 	if pruned.Lapsed > 0 {
 		fmt.Printf("Removed %s.\n", card.Count(pruned.Lapsed, "lapsed handle"))
 	}

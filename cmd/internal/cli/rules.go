@@ -63,7 +63,8 @@ func (c *rulesCheckCmd) read(dir stateDir) (set *rules.Set, name string, err err
 }
 
 func (*rulesCheckCmd) Help() string {
-	return "It also fails, with exit 2, on a person, owner, Slack group or channel that does not exist, where it can know."
+	return "It also fails, with exit 2, on a person, owner, Slack group or channel that does not exist, " +
+		"where it can know."
 }
 
 func (c *rulesCheckCmd) Run(ctx context.Context, dir stateDir) error {
@@ -117,7 +118,8 @@ func (c *rulesExplainCmd) line() string {
 func (c *rulesExplainCmd) Run(dir stateDir) error {
 	line := c.line()
 	if strings.TrimSpace(line) == "" {
-		return fault.New(fault.InvalidArgument, "there is no command to explain; try: proceed-mcp rules explain -- git push")
+		return fault.New(fault.InvalidArgument,
+			"there is no command to explain; try: proceed-mcp rules explain -- git push")
 	}
 	rules, err := c.readRules(dir)
 	if err != nil {
@@ -125,7 +127,8 @@ func (c *rulesExplainCmd) Run(dir stateDir) error {
 	}
 	folder, err := os.Getwd()
 	if err != nil {
-		return fault.New(fault.InvalidArgument, "cannot find the current folder, because %v; change to the project first", err)
+		return fault.New(fault.InvalidArgument,
+			"cannot find the current folder, because %v; change to the project first", err)
 	}
 	// The rules can be tried before there is a state folder.
 	owner := cmp.Or(c.Owner, home.DefaultOwner)
@@ -153,7 +156,8 @@ func (c *rulesExplainCmd) Run(dir stateDir) error {
 		say("Reason", assessment.Reason)
 	}
 	if assessment.Approvals > 1 || len(assessment.Approvers) > 0 {
-		say("Needs", fmt.Sprintf("%d of: %s", max(assessment.Approvals, 1), cmp.Or(strings.Join(assessment.Approvers, ", "), "the people who are paired")))
+		say("Needs", fmt.Sprintf("%d of: %s", max(assessment.Approvals, 1),
+			cmp.Or(strings.Join(assessment.Approvers, ", "), "the people who are paired")))
 	}
 	for _, list := range assessment.AlsoAmong {
 		say("", "who must also be among: "+strings.Join(list, ", "))

@@ -27,7 +27,8 @@ type serveCmd struct {
 }
 
 func (*serveCmd) Help() string {
-	return "It uses the tokens that setup stored, unless PROCEED_TELEGRAM_BOT_TOKEN or Slack's variables are set. The first run makes the state folder."
+	return "It uses the tokens that setup stored, unless PROCEED_TELEGRAM_BOT_TOKEN or Slack's variables are set. " +
+		"The first run makes the state folder."
 }
 
 func (c *serveCmd) Run(ctx context.Context, dir stateDir) error {
@@ -73,7 +74,8 @@ func (c *serveCmd) Run(ctx context.Context, dir stateDir) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("proceed-mcp: broker ready on http://%s\nproceed-mcp: state directory %s\n", link.Address(options.Home.Port), dir)
+	fmt.Printf("proceed-mcp: broker ready on http://%s\nproceed-mcp: state directory %s\n",
+		link.Address(options.Home.Port), dir)
 	if network != "" {
 		fmt.Printf("proceed-mcp: listening for tokens on %s\n", network)
 	}
@@ -120,9 +122,11 @@ func warnAtStart(setAside string, hasToken, inTerminal bool) {
 	switch {
 	case hasToken:
 	case inTerminal:
-		warn("no bot token, so questions appear only here; to get them on your phone, run proceed-mcp setup, or set %s to a token from @BotFather", telegram.TokenEnv)
+		warn("no bot token, so questions appear only here; to get them on your phone, run proceed-mcp setup, "+
+			"or set %s to a token from @BotFather", telegram.TokenEnv)
 	default:
-		warn("no bot token, so no question can be shown; run proceed-mcp setup, set %s to a token from @BotFather, or run serve --terminal", telegram.TokenEnv)
+		warn("no bot token, so no question can be shown; run proceed-mcp setup, set %s to a token from @BotFather, "+
+			"or run serve --terminal", telegram.TokenEnv)
 	}
 }
 

@@ -37,7 +37,8 @@ func (*serviceInstallCmd) Run(ctx context.Context, dir stateDir, s *service.Serv
 		return err
 	}
 	if len(places) == 0 {
-		return fault.New(fault.InvalidArgument, "no chat token is stored for %s, and a service does not get this shell's variables; run proceed-mcp setup", dir)
+		return fault.New(fault.InvalidArgument, "no chat token is stored for %s, "+
+			"and a service does not get this shell's variables; run proceed-mcp setup", dir)
 	}
 	path, err := program.Path()
 	if err != nil {
@@ -149,7 +150,8 @@ func (*serviceStatusCmd) Run(ctx context.Context, dir stateDir, s *service.Servi
 		return err
 	}
 	if err != nil {
-		return fault.New(fault.BrokerUnavailable, "the service runs, but its broker does not answer; it may be waiting for the keychain, which proceed-mcp service logs shows")
+		return fault.New(fault.BrokerUnavailable, "the service runs, but its broker does not answer; "+
+			"it may be waiting for the keychain, which proceed-mcp service logs shows")
 	}
 	fmt.Printf("Broker:   version %s, pid %d\n", health.Version, health.PID)
 	return nil

@@ -21,7 +21,8 @@ type setupCmd struct {
 }
 
 func (*setupCmd) Help() string {
-	return "It stores your bot's token, installs the service, pairs your account, connects your agents and sends a test question. Run again, it changes only what is missing."
+	return "It stores your bot's token, installs the service, pairs your account, " +
+		"connects your agents and sends a test question. Run again, it changes only what is missing."
 }
 
 func (c *setupCmd) Run(ctx context.Context, dir stateDir) error {

@@ -76,8 +76,11 @@ func (c *statusCmd) writeText(ctx context.Context, client *link.Client, text *st
 	return client.Inspect(ctx, overview.Latest, text.brief)
 }
 
-// writeAllJSON reads the requests from the journal itself, which is several times as fast as having the broker send them.
-func writeAllJSON(ctx context.Context, output *bufio.Writer, dir stateDir, client *link.Client, health *link.Health) error {
+// writeAllJSON reads the requests from the journal itself, which is several times as fast as having
+// the broker send them.
+func writeAllJSON(
+	ctx context.Context, output *bufio.Writer, dir stateDir, client *link.Client, health *link.Health,
+) error {
 	file, err := journal.OpenReader(journal.OSFolder(dir))
 	if err != nil {
 		return err

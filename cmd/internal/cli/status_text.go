@@ -39,7 +39,9 @@ func (s *statusText) heading(text string) { _, _ = fmt.Fprintf(s.output, "\n%s\n
 
 // channelsInUse leaves out chats that have neither a token nor a person, unless that would leave no chat.
 func channelsInUse(health *link.Health) []link.ChannelHealth {
-	used := slices.DeleteFunc(slices.Clone(health.Channels), func(c link.ChannelHealth) bool { return c.State == link.ChannelNoToken && !c.Paired })
+	used := slices.DeleteFunc(slices.Clone(health.Channels), func(c link.ChannelHealth) bool {
+		return c.State == link.ChannelNoToken && !c.Paired
+	})
 	if !slices.ContainsFunc(used, func(c link.ChannelHealth) bool { return !c.Console }) {
 		used = slices.Insert(used, 0, health.Telegram)
 	}
@@ -48,9 +50,11 @@ func channelsInUse(health *link.Health) []link.ChannelHealth {
 
 func (s *statusText) health() {
 	broker := s.broker
-	s.row("Broker", "running on %s (pid %d, version %s, up %s)", link.Address(broker.Port), broker.PID, broker.Version, roughDuration(s.now.Sub(broker.StartedAt)))
+	s.row("Broker", "running on %s (pid %d, version %s, up %s)", link.Address(broker.Port), broker.PID, broker.Version,
+		roughDuration(s.now.Sub(broker.StartedAt)))
 	if broker.Version != fullVersion() {
-		s.row("", "fix: this program is version %s; run proceed-mcp service restart, or restart proceed-mcp serve", fullVersion())
+		s.row("", "fix: this program is version %s; run proceed-mcp service restart, or restart proceed-mcp serve",
+			fullVersion())
 	}
 	for _, channel := range channelsInUse(broker) {
 		if channel.State == link.ChannelOK && channel.Bot != "" {
@@ -84,7 +88,8 @@ func (s *statusText) health() {
 		s.heading("Agents")
 	}
 	for i := range broker.Sessions {
-		_, _ = fmt.Fprintf(s.output, "  | %s\n    %s\n", card.SessionTitle(&broker.Sessions[i]), card.SessionState(&broker.Sessions[i], s.now))
+		_, _ = fmt.Fprintf(s.output, "  | %s\n    %s\n", card.SessionTitle(&broker.Sessions[i]),
+			card.SessionState(&broker.Sessions[i], s.now))
 	}
 }
 
@@ -195,7 +200,8 @@ func (s *statusText) channelTitles(names []string, separator string) string {
 	titles := make([]string, len(names))
 	for i, name := range names {
 		channel := s.broker.Channel(name)
-		if titles[i] = channel.Title; channel.Console {
+		titles[i] = channel.Title
+		if channel.Console {
 			titles[i] = "the broker's terminal"
 		}
 	}

@@ -17,7 +17,9 @@ type unpairCmd struct {
 }
 
 func (*unpairCmd) Help() string {
-	return "Their votes and grants go too. A stopped broker removes them at once; a running one first asks the people who are paired. With nobody left, pending questions go to whoever pairs next."
+	return "Their votes and grants go too. A stopped broker removes them at once; " +
+		"a running one first asks the people who are paired. With nobody left, " +
+		"pending questions go to whoever pairs next."
 }
 
 func (c *unpairCmd) Run(ctx context.Context, dir stateDir) error {
@@ -32,7 +34,8 @@ func (c *unpairCmd) Run(ctx context.Context, dir stateDir) error {
 	err = withStoppedBroker(dir, func(history *ledger.Ledger, recovered ledger.Recovered) error {
 		before = recovered.Team
 		change, err := c.change(before.People)
-		if after = before.Apply(change); err != nil || len(before.People) == 0 && before.Invitation == after.Invitation {
+		after = before.Apply(change)
+		if err != nil || len(before.People) == 0 && before.Invitation == after.Invitation {
 			return err
 		}
 		records := []journal.Record{ledger.Changed(change)}
@@ -63,11 +66,13 @@ func (c *unpairCmd) change(people approval.People) (approval.Change, error) {
 	change := approval.Change{Invite: &approval.Invitation{}, Leave: c.Name, At: approval.At(time.Now())}
 	switch {
 	case c.Name == "" && len(people) > 1:
-		return change, fault.New(fault.InvalidArgument, "several people are paired (%s); name the one to remove", strings.Join(people.Names(), ", "))
+		return change, fault.New(fault.InvalidArgument, "several people are paired (%s); name the one to remove",
+			strings.Join(people.Names(), ", "))
 	case c.Name == "":
 		change.Leave = people.First()
 	case len(people.Accounts(c.Name)) == 0:
-		return change, fault.New(fault.InvalidArgument, "nobody of that name is paired; proceed-mcp people lists those who are")
+		return change, fault.New(fault.InvalidArgument,
+			"nobody of that name is paired; proceed-mcp people lists those who are")
 	}
 	return change, nil
 }

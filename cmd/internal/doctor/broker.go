@@ -93,7 +93,8 @@ func (e *examination) checkRemoteBroker(ctx context.Context) Check {
 	case fault.Is(err, fault.NotFound):
 		return passed("answers on %s, and accepts owner %s", address, client.Owner())
 	case fault.Is(err, fault.AuthRequired):
-		return blocked(fault.AuthRequired, "the broker on %s does not accept owner %s; export that owner again", address,
+		return blocked(fault.AuthRequired,
+			"the broker on %s does not accept owner %s; export that owner again", address,
 			client.Owner())
 	case errors.Is(err, link.ErrVersion):
 		return blocked(fault.BrokerUnavailable, "the broker on %s is another version; "+

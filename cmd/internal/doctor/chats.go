@@ -52,7 +52,8 @@ func (e *examination) checkChat(ctx context.Context, service chat.Service) (chec
 	found := e.findChatState(ctx, service)
 	failing := len(service.Checks)
 	if found.failure != nil {
-		failing = max(slices.IndexFunc(service.Checks, func(check chat.Check) bool { return check.FailsIn == found.state }), 0)
+		failing = slices.IndexFunc(service.Checks, func(check chat.Check) bool { return check.FailsIn == found.state })
+		failing = max(failing, 0)
 	}
 	for i, wanted := range service.Checks {
 		var check Check
@@ -91,7 +92,8 @@ func (e *examination) findChatState(ctx context.Context, service chat.Service) c
 		found.bot = "@" + health.Bot
 	}
 	switch health.State {
-	case link.ChannelOK, link.ChannelThrottled, link.ChannelCatchingUp, link.ChannelBlocked: // the pairing check has the last
+	// The pairing check reports a blocked chat.
+	case link.ChannelOK, link.ChannelThrottled, link.ChannelCatchingUp, link.ChannelBlocked:
 	default:
 		found.failure = new(blocked(fault.NotDelivered, "%s", health.Message))
 	}
@@ -106,7 +108,8 @@ func (e *examination) probe(ctx context.Context, service chat.Service) chatState
 	case e.tokensErr != nil && slices.Contains(values, ""):
 		return failed(e.tokensFault())
 	case !anySet && e.hasStored(service):
-		return failed(blocked(fault.NotDelivered, "its tokens are gone from the keychain; run %s", service.SetupCommand))
+		return failed(blocked(fault.NotDelivered, "its tokens are gone from the keychain; run %s",
+			service.SetupCommand))
 	case !anySet && e.locked:
 		return failed(skipped("the broker answers")) // it may have a token in its own environment
 	case !anySet:
@@ -140,7 +143,8 @@ func hasToken(chat link.ChannelHealth) bool {
 
 func (e *examination) tokensFault() Check {
 	if errors.Is(e.tokensErr, tokens.ErrLocked) {
-		return blocked(fault.NotDelivered, "%v; unlock it, or run proceed-mcp setup --no-keychain --token-stdin", e.tokensErr)
+		return blocked(fault.NotDelivered,
+			"%v; unlock it, or run proceed-mcp setup --no-keychain --token-stdin", e.tokensErr)
 	}
 	return blocked(fault.NotDelivered, "%v", e.tokensErr)
 }

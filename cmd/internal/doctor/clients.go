@@ -66,7 +66,8 @@ func (e *examination) checkClient(status connect.Status) Check {
 			found(CodeOK, "%s", obstacle.Text)
 		}
 	}
-	if other := slices.IndexFunc(status.StateDirs, func(dir string) bool { return dir != e.dir }); other >= 0 && len(status.Missing) == 0 {
+	other := slices.IndexFunc(status.StateDirs, func(dir string) bool { return dir != e.dir })
+	if other >= 0 && len(status.Missing) == 0 {
 		found(CodeOK, "it uses the state folder %s; check that one with --state-dir", status.StateDirs[other])
 	}
 	if other := slices.IndexFunc(status.Programs, isAnotherCopy); other >= 0 {

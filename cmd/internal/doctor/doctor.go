@@ -1,4 +1,5 @@
-// Package doctor examines an installation and names the fix for each fault. It changes nothing, and takes no chat's updates.
+// Package doctor examines an installation and names the fix for each fault.
+// It changes nothing, and takes no chat's updates.
 package doctor
 
 import (

@@ -77,7 +77,8 @@ func (e *examination) checkJournal() Check {
 	e.journal = &report
 	// Beside a running broker, a torn end is a write under way.
 	if report.Torn > 0 && !e.locked {
-		return passed("sound up to byte %d, where the last write was cut short; the next start sets those %d bytes aside",
+		return passed("sound up to byte %d, where the last write was cut short; "+
+			"the next start sets those %d bytes aside",
 			report.End, report.Torn)
 	}
 	return passed("every frame is sound (requests: %d, bytes: %d)", report.Requests, report.End)

@@ -38,7 +38,8 @@ func (e *examination) checkRules(ctx context.Context) Check {
 		return blocked(names.Wrong[0].Code, "%s", names.Wrong[0].Message)
 	}
 	if len(names.Unchecked) > 0 && !e.home.Exported() {
-		return passed("%s is valid (rules: %d); not checked: %s", workspace.RulesFile, set.Len(), strings.Join(names.Unchecked, "; "))
+		return passed("%s is valid (rules: %d); not checked: %s", workspace.RulesFile, set.Len(),
+			strings.Join(names.Unchecked, "; "))
 	}
 	return passed("%s is valid (rules: %d)", workspace.RulesFile, set.Len())
 }
@@ -52,7 +53,8 @@ type RuleNames struct {
 
 // CheckRuleNames works with the broker running or stopped, and before there is a state folder.
 func CheckRuleNames(ctx context.Context, dir string, set *rules.Set) RuleNames {
-	if !set.UsesOwner() && len(slices.Concat(set.People(), set.Groups(), set.Channels())) == 0 && set.MostApprovals() <= 1 {
+	if !set.UsesOwner() && len(slices.Concat(set.People(), set.Groups(), set.Channels())) == 0 &&
+		set.MostApprovals() <= 1 {
 		return RuleNames{}
 	}
 	e := &examination{dir: dir}
@@ -79,12 +81,14 @@ func (e *examination) checkNames(ctx context.Context, set *rules.Set) (names Rul
 		names.Wrong = append(names.Wrong, fault.New(code, format, args...))
 	}
 	if unpaired := slices.DeleteFunc(set.People(), e.people().Has); len(unpaired) > 0 {
-		wrong(fault.NotPaired, "%s names approvers who are not paired: %s; correct the names, or run proceed-mcp pair --name for each",
+		wrong(fault.NotPaired, "%s names approvers who are not paired: %s; correct the names, "+
+			"or run proceed-mcp pair --name for each",
 			workspace.RulesFile, card.Escape(strings.Join(unpaired, ", ")))
 	}
 	owners, _ := e.home.OwnerIDs() // the config check reports a failure
 	for _, rule := range set.Ownerless(owners) {
-		wrong(fault.InvalidArgument, "the rule on %s of %s matches no owner, so it has no effect; correct it, or run proceed-mcp owner add",
+		wrong(fault.InvalidArgument,
+			"the rule on %s of %s matches no owner, so it has no effect; correct it, or run proceed-mcp owner add",
 			card.Escape(rule), workspace.RulesFile)
 	}
 	if most := set.MostApprovals(); most > max(len(e.people()), 1) {
@@ -151,6 +155,7 @@ func DescribeSharedOwner(id string, ties approval.Ties, people approval.People) 
 	if len(ties.Approvers) > 0 {
 		asked = strings.Join(ties.Approvers, ", ")
 	}
-	return fmt.Sprintf("%s has no person, so its questions go to %s unless a rule names others, and its finished turns to nobody; "+
+	return fmt.Sprintf("%s has no person, so its questions go to %s unless a rule names others, "+
+		"and its finished turns to nobody; "+
 		"if it is somebody's agent, run proceed-mcp owner set %[1]s --person NAME", id, asked)
 }

@@ -43,7 +43,8 @@ func (l launchd) file() string {
 }
 
 func (l launchd) define(program string) ([]byte, error) {
-	return fmt.Appendf(nil, plistTemplate, l.name, escapeXML(program), escapeXML(l.stateDir), escapeXML(l.userHome)), nil
+	text := fmt.Appendf(nil, plistTemplate, l.name, escapeXML(program), escapeXML(l.stateDir), escapeXML(l.userHome))
+	return text, nil
 }
 
 // escapeXML uses package html, because encoding/xml would add its start-up to every hook.

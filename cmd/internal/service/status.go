@@ -97,7 +97,8 @@ func upgradeAdvice(stateDir string) string {
 	case path == "":
 		return fmt.Sprintf("check that %s starts this program, and run proceed-mcp service restart", m.file())
 	case !program.IsAt(path):
-		return fmt.Sprintf("the service starts %s; use that program, or run proceed-mcp setup to have it start this one",
+		return fmt.Sprintf("the service starts %s; use that program, "+
+			"or run proceed-mcp setup to have it start this one",
 			path)
 	default:
 		return "run proceed-mcp service restart"

@@ -10,7 +10,8 @@ import (
 	"proceed-mcp/wire/agent/connect"
 )
 
-// connectAgents offers each agent that needs it. One that cannot be connected holds up no other, and is named in failed.
+// connectAgents offers each agent that needs it.
+// One that cannot be connected holds up no other, and is named in failed.
 func (s *Setup) connectAgents(ctx context.Context) (failed string, err error) {
 	fmt.Println()
 	agents := s.Agents()

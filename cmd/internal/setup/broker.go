@@ -28,11 +28,13 @@ func (s *Setup) startBroker(ctx context.Context) (lifetime string, err error) {
 		return lifetime, nil
 	}
 	if s.checkVersion(health, err) != nil {
-		fmt.Printf("The broker is not version %s, as this program is. Restarting it; waiting questions stay.\n", s.Version)
+		fmt.Printf("The broker is not version %s, as this program is. Restarting it; waiting questions stay.\n",
+			s.Version)
 	}
 	health, err = s.service.Restart(ctx, s.state, s.control)
 	if errors.Is(err, service.ErrStartedByHand) {
-		return "It was started by hand, so it ends with its terminal. As for the service: " + lifetime, s.useBrokerStartedByHand(ctx, err)
+		return "It was started by hand, so it ends with its terminal. As for the service: " + lifetime,
+			s.useBrokerStartedByHand(ctx, err)
 	}
 	if err := cmp.Or(s.checkVersion(health, err), err); err != nil {
 		return "", err
@@ -59,7 +61,8 @@ func (s *Setup) installService(ctx context.Context) error {
 		fmt.Printf("There is no service manager here (%v).\n", missing)
 		install = s.service.InstallBackground
 	case err == nil && status.Program == "" && !status.Background:
-		replace, err := s.console.confirm(ctx, status.File+" was written or changed by hand. Replace it, and keep a copy?")
+		replace, err := s.console.confirm(ctx,
+			status.File+" was written or changed by hand. Replace it, and keep a copy?")
 		if !replace {
 			fmt.Printf("Left %s as it is.\n", status.File)
 			return err
@@ -98,7 +101,8 @@ func (s *Setup) useBrokerStartedByHand(ctx context.Context, byHand error) error 
 	health, err := s.control.Health(ctx)
 	switch {
 	case s.checkVersion(health, err) != nil:
-		return fmt.Errorf("%w. It is not version %s, as this program is, so stop it and run setup again", byHand, s.Version)
+		return fmt.Errorf("%w. It is not version %s, as this program is, so stop it and run setup again", byHand,
+			s.Version)
 	case err != nil:
 		return byHand
 	case !s.servesEveryChat(health):

@@ -57,7 +57,8 @@ func readValues(ctx context.Context, c chat.Service) ([]string, error) {
 	case len(values) == len(c.Tokens):
 		return trimAndOrder(c, values), nil
 	case len(values) < len(c.Tokens) && len(empty) > 0:
-		return nil, fault.New(fault.InvalidArgument, "%s on standard input has no value; put the token after its =", empty[0])
+		return nil, fault.New(fault.InvalidArgument,
+			"%s on standard input has no value; put the token after its =", empty[0])
 	}
 	var prompts []string
 	for _, token := range c.Tokens {
@@ -111,7 +112,8 @@ func (s *Setup) askForTokens(ctx context.Context, c chat.Service) (values []stri
 	for attempt := 1; ; attempt++ {
 		values = make([]string, len(c.Tokens))
 		for i, token := range c.Tokens {
-			if values[i], err = s.console.secret(ctx, token.Prompt+" (not shown): "); err != nil {
+			values[i], err = s.console.secret(ctx, token.Prompt+" (not shown): ")
+			if err != nil {
 				return nil, found, err
 			}
 		}

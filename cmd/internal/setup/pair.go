@@ -18,7 +18,9 @@ const (
 )
 
 func (s *Setup) pair(ctx context.Context, c checkedChat) error {
-	status, err := s.awaitChat(ctx, c, connectTimeout, func(status link.ChannelHealth) bool { return status.State != link.ChannelConnecting })
+	status, err := s.awaitChat(ctx, c, connectTimeout, func(status link.ChannelHealth) bool {
+		return status.State != link.ChannelConnecting
+	})
 	if err != nil {
 		return err
 	}
@@ -30,12 +32,14 @@ func (s *Setup) pair(ctx context.Context, c checkedChat) error {
 	if err := s.invite(ctx, c); err != nil {
 		return err
 	}
-	status, err = s.awaitChat(ctx, c, approval.PairingCodeLifetime, func(status link.ChannelHealth) bool { return status.Paired })
+	status, err = s.awaitChat(ctx, c, approval.PairingCodeLifetime,
+		func(status link.ChannelHealth) bool { return status.Paired })
 	switch {
 	case err != nil:
 		return err
 	case !status.Paired:
-		return fault.New(fault.NotPaired, "nobody paired while the code lasted; run proceed-mcp setup again for a new one")
+		return fault.New(fault.NotPaired,
+			"nobody paired while the code lasted; run proceed-mcp setup again for a new one")
 	}
 	fmt.Println("Paired.")
 	return nil
@@ -55,7 +59,9 @@ func (s *Setup) invite(ctx context.Context, c checkedChat) error {
 
 // awaitChat returns the last status once it is done or the time is up. It prints each trouble that it sees,
 // and waits through a restart of the broker.
-func (s *Setup) awaitChat(ctx context.Context, c checkedChat, timeout time.Duration, done func(link.ChannelHealth) bool) (status link.ChannelHealth, err error) {
+func (s *Setup) awaitChat(
+	ctx context.Context, c checkedChat, timeout time.Duration, done func(link.ChannelHealth) bool,
+) (status link.ChannelHealth, err error) {
 	for deadline := time.Now().Add(timeout); ; {
 		health, err := s.control.Health(ctx)
 		if err == nil {

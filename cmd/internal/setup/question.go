@@ -51,8 +51,9 @@ func (s *Setup) askTestQuestion(ctx context.Context) error {
 		return fault.New(fault.NotDelivered, "the test question got no answer; if it did not arrive, "+
 			"proceed-mcp doctor says why")
 	case view.DecidedBy != nil && *view.DecidedBy == approval.ByRule:
-		return fault.New(fault.NotDelivered, "one of your rules answered the test question, so the chat was not tried; "+
-			"see proceed-mcp rules check")
+		return fault.New(fault.NotDelivered,
+			"one of your rules answered the test question, so the chat was not tried; "+
+				"see proceed-mcp rules check")
 	}
 	fmt.Printf("Your answer arrived: %s.\n", view.Resolution)
 	return nil

@@ -76,7 +76,8 @@ func (s *Setup) storeChat(ctx context.Context, c chat.Service, wanted bool) erro
 		err = fault.New(fault.BrokerUnavailable, "%v; unlock it, or give the token again with --token-stdin", locked)
 	case strings.Join(values, "") != "":
 		absent := c.Tokens[slices.Index(values, "")]
-		err = fault.New(fault.InvalidArgument, "%s is empty or not set, and %s needs it too (%s); give it, then run %s again",
+		err = fault.New(fault.InvalidArgument,
+			"%s is empty or not set, and %s needs it too (%s); give it, then run %s again",
 			absent.Variable, c.Title, absent.Prompt, c.SetupCommand)
 	default:
 		err = fault.New(fault.InvalidArgument, "there is no %s token, and no terminal to ask at; "+
@@ -128,7 +129,8 @@ func probe(ctx context.Context, c chat.Service, values []string) (chat.Bot, erro
 	case fault.Is(err, fault.InvalidArgument) && len(values) == 1 && values[0] != tokens.Token(only).Value():
 		err = fault.New(fault.InvalidArgument, "%s", strings.Replace(err.Error(), only, "that", 1))
 	case chat.Classify(err).Kind == chat.WebhookSet:
-		err = fault.New(fault.InvalidArgument, "%s: %s", card.Escape(bot.Name), c.Describe(link.ChannelWebhook).Advice())
+		err = fault.New(fault.InvalidArgument, "%s: %s", card.Escape(bot.Name),
+			c.Describe(link.ChannelWebhook).Advice())
 	}
 	return bot, err
 }
@@ -146,7 +148,8 @@ func withNextStep(err error) error {
 	case failure.Kind == chat.TokenRejected:
 		return fault.New(fault.InvalidArgument, "%v; copy the current token, all of it", err)
 	case failure.Kind == chat.Unreachable:
-		return fault.New(fault.NotDelivered, "%v; check the network and HTTPS_PROXY, then run proceed-mcp setup again", err)
+		return fault.New(fault.NotDelivered,
+			"%v; check the network and HTTPS_PROXY, then run proceed-mcp setup again", err)
 	default:
 		return fault.From(err, fault.NotDelivered)
 	}

@@ -21,8 +21,8 @@ const definitionTimeout = 5 * time.Second
 const (
 	errStillWaiting = permit.Refusal("Still waiting for the person to approve this call; it has not run. " +
 		"Repeat this call, with exactly the same arguments, to keep waiting. Do not try it another way.")
-	errRepeated = permit.Refusal("The same call has come again on another connection, and that one now waits for the person. " +
-		"This one is not run. Do not try it another way.")
+	errRepeated = permit.Refusal("The same call has come again on another connection, " +
+		"and that one now waits for the person. This one is not run. Do not try it another way.")
 )
 
 // awaitApproval returns nil if the call may be forwarded when its turn comes.

@@ -52,7 +52,9 @@ var (
 
 // admit adds a request to the table. Its context ends with parent at the latest.
 func (t *calls) admit(parent context.Context, request *jsonrpc.Message) (*call, error) {
-	c := &call{id: request.ID.Clone(), key: jsonrpc.Key(request.ID), method: request.Method, heldBytes: len(request.Raw)}
+	c := &call{
+		id: request.ID.Clone(), key: jsonrpc.Key(request.ID), method: request.Method, heldBytes: len(request.Raw),
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
@@ -61,7 +63,8 @@ func (t *calls) admit(parent context.Context, request *jsonrpc.Message) (*call, 
 	case t.open[c.key] != nil:
 		return nil, errIDInUse
 	case len(t.open) >= maxCalls || t.heldBytes+c.heldBytes > maxHeldBytes:
-		return nil, fault.New(fault.LimitExceeded, "the gate holds its limit of 40,000 calls or 256 MiB; wait for some to end")
+		return nil, fault.New(fault.LimitExceeded,
+			"the gate holds its limit of 40,000 calls or 256 MiB; wait for some to end")
 	case t.open == nil:
 		t.open, t.progress = map[string]*call{}, map[string]float64{}
 	}

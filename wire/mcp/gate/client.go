@@ -15,21 +15,25 @@ import (
 
 // fromClient handles one line. It never waits: not for the server, the person, or a client that has stopped reading.
 func (r *relay) fromClient(line []byte) bool {
-	if line = jsonrpc.Trim(line); len(line) == 0 {
+	line = jsonrpc.Trim(line)
+	if len(line) == 0 {
 		return true
 	}
 	if line[0] == '[' {
 		r.refuseBatch(line)
 		return true
 	}
-	message, err := jsonrpc.Parse(append(make([]byte, 0, len(line)+1), line...)) // a copy to keep, with room for its line end
+	// A copy to keep, with room for its line end.
+	message, err := jsonrpc.Parse(append(make([]byte, 0, len(line)+1), line...))
 	switch {
 	case err != nil:
 		r.refuseUnreadable(message, err)
 	case message.Method != jsonrpc.CallTool && jsonrpc.Resembles(message.Method, jsonrpc.CallTool):
 		r.queueReply(jsonrpc.NewError(message.ID, jsonrpc.CodeNoMethod, "the method is spelled "+jsonrpc.CallTool).Raw)
 	case message.Method == jsonrpc.CallTool && message.ID == nil:
-		r.warnOnce.Do(func() { go r.Warn("dropped a %s without an id, since nobody would wait for it", jsonrpc.CallTool) })
+		r.warnOnce.Do(func() {
+			go r.Warn("dropped a %s without an id, since nobody would wait for it", jsonrpc.CallTool)
+		})
 	case message.Method == jsonrpc.CallTool:
 		r.callTool(message)
 	case message.IsRequest():
@@ -55,7 +59,8 @@ func (r *relay) pass(request *jsonrpc.Message) {
 	case jsonrpc.ListTools:
 		r.Server.ForgetTools() // the policy must not use an older list than the client gets
 	}
-	if err := r.calls.forward(c, func() error { return r.Server.Send(c.ctx, request) }); err != nil && r.calls.remove(c) {
+	err = r.calls.forward(c, func() error { return r.Server.Send(c.ctx, request) })
+	if err != nil && r.calls.remove(c) {
 		r.refuse(request, err)
 	}
 }
@@ -75,7 +80,8 @@ func (r *relay) callTool(request *jsonrpc.Message) {
 		r.refuse(request, err)
 		return
 	}
-	maxWait := maxwait.For(cmp.Or(jsonrpc.MemberText(jsonrpc.Member(toolCall.Meta, jsonrpc.MetaClient), "name"), r.clientName), r.MaxWait)
+	clientName := jsonrpc.MemberText(jsonrpc.Member(toolCall.Meta, jsonrpc.MetaClient), "name")
+	maxWait := maxwait.For(cmp.Or(clientName, r.clientName), r.MaxWait)
 	place := r.line.Join()
 	r.calls.hold(func() {
 		defer place.Leave()
@@ -99,7 +105,8 @@ func (r *relay) callTool(request *jsonrpc.Message) {
 func (r *relay) refuse(request *jsonrpc.Message, cause error) {
 	switch {
 	case request.Method != jsonrpc.CallTool || errors.Is(cause, errIDInUse):
-		r.queueReply(jsonrpc.NewError(request.ID, jsonrpc.CodeInvalidRequest, "the request was not passed on: "+cause.Error()).Raw)
+		r.queueReply(jsonrpc.NewError(request.ID, jsonrpc.CodeInvalidRequest,
+			"the request was not passed on: "+cause.Error()).Raw)
 	case jsonrpc.Member(request.Params, "task").Kind() == '{':
 		// This caller takes any result for a task's handle, and would lose the reason.
 		r.queueReply(jsonrpc.NewError(request.ID, jsonrpc.CodeInternal, permit.Explain(cause)).Raw)
@@ -108,7 +115,8 @@ func (r *relay) refuse(request *jsonrpc.Message, cause error) {
 		if jsonrpc.Version(jsonrpc.Member(request.Params, "_meta")) != "" {
 			resultType = `,"resultType":"complete"`
 		}
-		result := fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":true%s}`, jsonrpc.Quote(permit.Explain(cause)), resultType)
+		result := fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":true%s}`,
+			jsonrpc.Quote(permit.Explain(cause)), resultType)
 		r.queueReply(jsonrpc.NewResult(request.ID, result).Raw)
 	}
 }
@@ -129,7 +137,8 @@ func (r *relay) refuseBatch(batch []byte) {
 	var failures [][]byte
 	elements := 0
 	_ = jsonrpc.Each(batch, func(_ string, element jsontext.Value) { // a broken batch is refused all the same
-		if elements++; elements > maxCalls {
+		elements++
+		if elements > maxCalls {
 			return
 		}
 		if message, _ := jsonrpc.Parse(element); message.IsRequest() {

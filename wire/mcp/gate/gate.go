@@ -24,7 +24,8 @@ type Gate struct {
 	Broker permit.Broker
 	// Lifetime is how long a question stays open.
 	Lifetime time.Duration
-	// MaxWait, if not zero, is how long a call waits before it tells its caller to repeat it. Some clients get a limit anyway.
+	// MaxWait, if not zero, is how long a call waits before it tells its caller to repeat it.
+	// Some clients get a limit anyway.
 	MaxWait time.Duration
 	Warn    upstream.Warn
 }
@@ -94,7 +95,8 @@ func (r *relay) run(ctx context.Context) error {
 		defer close(finished)
 		<-r.Server.Ended()
 		for _, open := range r.calls.removeForwarded() {
-			r.writeToClient(jsonrpc.NewError(open.id, jsonrpc.CodeInternal, fmt.Sprintf("no answer came, because %v; the request may have been carried out", cause)).Raw)
+			r.writeToClient(jsonrpc.NewError(open.id, jsonrpc.CodeInternal,
+				fmt.Sprintf("no answer came, because %v; the request may have been carried out", cause)).Raw)
 		}
 		r.calls.holders.Wait()
 		if !r.questions.shared {

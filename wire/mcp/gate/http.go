@@ -67,7 +67,8 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 	var s *session
 	if id := request.Header.Get(upstream.SessionHeader); id != "" {
-		if s = h.sessions.use(site, id); s == nil {
+		s = h.sessions.use(site, id)
+		if s == nil {
 			refuseMessage(w, http.StatusNotFound, nil, jsonrpc.CodeInvalidRequest,
 				"this session has ended; start a new one")
 			return
@@ -108,7 +109,8 @@ func (h *Handler) post(w http.ResponseWriter, request *http.Request, site *site,
 		return
 	}
 	if s == nil && message.IsRequest() {
-		if s = h.sessionFor(w, request, site, message); s == nil {
+		s = h.sessionFor(w, request, site, message)
+		if s == nil {
 			return
 		}
 		defer h.sessions.release(s)
@@ -126,7 +128,9 @@ func (h *Handler) post(w http.ResponseWriter, request *http.Request, site *site,
 
 // sessionFor starts a session for a handshake, or finds the one that all requests without a handshake share.
 // It answers and returns nil if it cannot.
-func (h *Handler) sessionFor(w http.ResponseWriter, request *http.Request, site *site, message *jsonrpc.Message) *session {
+func (h *Handler) sessionFor(
+	w http.ResponseWriter, request *http.Request, site *site, message *jsonrpc.Message,
+) *session {
 	stateless := jsonrpc.Version(jsonrpc.Member(message.Params, "_meta")) != ""
 	if !stateless && message.Method != jsonrpc.Initialize {
 		refuseMessage(w, http.StatusBadRequest, message.ID, jsonrpc.CodeInvalidParams,

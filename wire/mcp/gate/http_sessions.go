@@ -55,7 +55,8 @@ func (t *sessions) useLocked(key sessionKey) *session {
 func (t *sessions) release(s *session) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if s.users--; s.users == 0 && t.byID[s.key] == s {
+	s.users--
+	if s.users == 0 && t.byID[s.key] == s {
 		s.idleSince = time.Now()
 		s.lapse.Reset(sessionTimeout)
 	}

@@ -8,7 +8,8 @@ import (
 	"proceed-mcp/wire/mcp/jsonrpc"
 )
 
-// progressStep is tiny, since progress must rise with each report, and the server's own comes after a day of the gate's.
+// progressStep is tiny, since progress must rise with each report, and the server's own comes after
+// a day of the gate's.
 const progressStep = 1.0 / (1 << 20)
 
 // reportWaiting keeps a client from timing out a held call, if it asked for progress.

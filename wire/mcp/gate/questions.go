@@ -64,7 +64,9 @@ func newQuestions(ctx context.Context, shared bool) *questions {
 
 func (s *questions) ask(broker permit.Broker, request permit.Request, identity string, h *holder) *question {
 	ctx, withdraw := context.WithCancel(s.ctx)
-	q := &question{identity: identity, holder: h, withdraw: withdraw, notes: make(chan string), done: make(chan struct{})}
+	q := &question{
+		identity: identity, holder: h, withdraw: withdraw, notes: make(chan string), done: make(chan struct{}),
+	}
 	request.Progress = func(note string) {
 		select {
 		case q.notes <- note:

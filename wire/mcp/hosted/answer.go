@@ -90,7 +90,8 @@ func (a *Answerer) answerAll(ctx context.Context, input *valueReader) error {
 }
 
 func unusable(cause error) error {
-	return fmt.Errorf("the input is not a usable response: %w; send each whole response or run as one JSON object", cause)
+	return fmt.Errorf("the input is not a usable response: %w; send each whole response or run as one JSON object",
+		cause)
 }
 
 func (a *Answerer) answer(ctx context.Context, value jsontext.Value) (followUp, error) {
@@ -101,7 +102,9 @@ func (a *Answerer) answer(ctx context.Context, value jsontext.Value) (followUp, 
 	if err := t.checkStatus(); err != nil {
 		return followUp{}, err
 	}
-	ours := slices.DeleteFunc(t.items, func(i item) bool { return i.kind == functionCall && a.Locals.byFunction(i.name) == nil })
+	ours := slices.DeleteFunc(t.items, func(i item) bool {
+		return i.kind == functionCall && a.Locals.byFunction(i.name) == nil
+	})
 	if t.unstored && !a.OwnHistory && len(ours) > 0 {
 		return followUp{}, errUnstored()
 	}
@@ -170,13 +173,17 @@ func (a *Answerer) run(ctx context.Context, t *turn, i *item, place *permit.Plac
 	return toolOutput(result)
 }
 
-func (a *Answerer) permitLocal(ctx context.Context, t *turn, i *item, place *permit.Place) (server *connection, call permit.Call, err error) {
+func (a *Answerer) permitLocal(
+	ctx context.Context, t *turn, i *item, place *permit.Place,
+) (server *connection, call permit.Call, err error) {
 	local := a.Locals.byFunction(i.name)
 	server, catalog, err := local.tools(ctx)
 	if err := cmp.Or(i.problem, err); err != nil {
 		return nil, call, err
 	}
-	n := slices.IndexFunc(catalog.Tools, func(tool servers.Tool) bool { return functionName(server.Label, tool.Name) == i.name })
+	n := slices.IndexFunc(catalog.Tools, func(tool servers.Tool) bool {
+		return functionName(server.Label, tool.Name) == i.name
+	})
 	if n < 0 {
 		return nil, call, fmt.Errorf("server %q has no tool for the function %.128q", server.Label, i.name)
 	}

@@ -66,7 +66,10 @@ func (s *connection) handshake(ctx context.Context, version string) error {
 		return err
 	}
 	// A server that speaks only the newest protocol has no handshake.
-	s.meta = jsonrpc.Object(jsonrpc.Field{Name: jsonrpc.MetaVersion, Value: jsonrpc.Quote("2026-07-28")}, jsonrpc.Field{Name: jsonrpc.MetaCapabilities, Value: jsonrpc.Object()})
+	s.meta = jsonrpc.Object(
+		jsonrpc.Field{Name: jsonrpc.MetaVersion, Value: jsonrpc.Quote("2026-07-28")},
+		jsonrpc.Field{Name: jsonrpc.MetaCapabilities, Value: jsonrpc.Object()},
+	)
 	if _, also := s.Tools(ctx, s.meta); also != nil {
 		return err
 	}

@@ -24,8 +24,9 @@ func (a *Answerer) followUp(t *turn, replies []reply) followUp {
 }
 
 func errUnstored() error {
-	return fault.New(fault.InvalidArgument, `the response has "store":false, so no request can refer to it, and nobody was asked; `+
-		`store it, or give --own-history and send its input, its output and these answers as the next input`)
+	return fault.New(fault.InvalidArgument,
+		`the response has "store":false, so no request can refer to it, and nobody was asked; `+
+			`store it, or give --own-history and send its input, its output and these answers as the next input`)
 }
 
 // checkStatus refuses a turn that has not finished well, since an empty answer would tell the caller that it has.
@@ -38,7 +39,8 @@ func (t *turn) checkStatus() error {
 	case "", "completed", "requires_action":
 		return nil
 	case "queued", "in_progress", "cancelling":
-		return fault.New(fault.InvalidArgument, "the %s is still %s; fetch it again until it has ended, and send that", noun, t.status)
+		return fault.New(fault.InvalidArgument,
+			"the %s is still %s; fetch it again until it has ended, and send that", noun, t.status)
 	case "incomplete":
 		if len(t.items) > 0 {
 			return nil // a call that was cut short is refused, and the model can go on from there
@@ -47,5 +49,6 @@ func (t *turn) checkStatus() error {
 	if t.failure == "" {
 		return fault.New(fault.InvalidArgument, "the %s ended as %.40q, so it cannot be answered", noun, t.status)
 	}
-	return fault.New(fault.InvalidArgument, "the %s ended as %.40q, so it cannot be answered: %s", noun, t.status, t.failure)
+	return fault.New(fault.InvalidArgument, "the %s ended as %.40q, so it cannot be answered: %s",
+		noun, t.status, t.failure)
 }

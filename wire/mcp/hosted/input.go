@@ -35,7 +35,7 @@ func newValueReader(input io.Reader, limit int) *valueReader {
 }
 
 func (v *valueReader) restart() {
-	v.decoder = jsontext.NewDecoder(v, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	v.decoder = jsontext.NewDecoder(v, jsonrpc.Lenient)
 }
 
 // Read feeds the decoder.

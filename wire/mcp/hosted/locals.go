@@ -67,12 +67,14 @@ func isLocal(server *servers.Server) (bool, error) {
 
 func (ls *Locals) checkLabel(label string) error {
 	if len(label) > maxLocalLabel || nameSafe(label) != label {
-		return fmt.Errorf("its server_label starts the names of functions, so it must be at most %d of the characters A-Z, a-z, 0-9, _ and -", maxLocalLabel)
+		return fmt.Errorf("its server_label starts the names of functions, "+
+			"so it must be at most %d of the characters A-Z, a-z, 0-9, _ and -", maxLocalLabel)
 	}
 	for _, other := range ls.all {
 		mine, theirs := label+separator, other.target.Label+separator
 		if strings.HasPrefix(mine, theirs) || strings.HasPrefix(theirs, mine) {
-			return fmt.Errorf("its functions could not be told from those of %q; change one server_label", other.target.Label)
+			return fmt.Errorf("its functions could not be told from those of %q; change one server_label",
+				other.target.Label)
 		}
 	}
 	return nil

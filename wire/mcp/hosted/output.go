@@ -30,8 +30,10 @@ func toolOutput(result jsontext.Value) jsontext.Value {
 			texts = append(texts, fields.text("text"))
 		case kind == "image" && len(block) > maxImageCharacters:
 			texts = append(texts, "[An image is left out, because it is larger than the provider takes.]")
-		case kind == "image" && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, fields.text("mimeType")):
-			images = append(images, part("input_image", "image_url", "data:"+fields.text("mimeType")+";base64,"+fields.text("data")))
+		case kind == "image" &&
+			slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, fields.text("mimeType")):
+			images = append(images,
+				part("input_image", "image_url", "data:"+fields.text("mimeType")+";base64,"+fields.text("data")))
 		default:
 			texts = append(texts, string(block))
 		}
@@ -58,15 +60,18 @@ func toolOutput(result jsontext.Value) jsontext.Value {
 	return jsonrpc.Array(images)
 }
 
-// withinLimit cuts a text that is too long, and says so in it. It counts UTF-16 units, the strictest reading of the limit.
+// withinLimit cuts a text that is too long, and says so in it.
+// It counts UTF-16 units, the strictest reading of the limit.
 func withinLimit(text string) string {
-	const notice = "\n[The tool ran, but the rest of its output is left out, because it is longer than the provider takes.]"
+	const notice = "\n[The tool ran, but the rest of its output is left out, " +
+		"because it is longer than the provider takes.]"
 	units, end := 0, 0
 	for i, r := range text {
 		if units <= maxTextCharacters-len(notice) {
 			end = i
 		}
-		if units += utf16.RuneLen(r); units > maxTextCharacters {
+		units += utf16.RuneLen(r)
+		if units > maxTextCharacters {
 			return text[:end] + notice
 		}
 	}
@@ -74,5 +79,8 @@ func withinLimit(text string) string {
 }
 
 func part(kind, field, value string) []byte {
-	return jsonrpc.Object(jsonrpc.Field{Name: "type", Value: jsonrpc.Quote(kind)}, jsonrpc.Field{Name: field, Value: jsonrpc.Quote(value)})
+	return jsonrpc.Object(
+		jsonrpc.Field{Name: "type", Value: jsonrpc.Quote(kind)},
+		jsonrpc.Field{Name: field, Value: jsonrpc.Quote(value)},
+	)
 }

@@ -42,9 +42,11 @@ func (d *Describer) remoteLabels() ([]string, error) {
 		}
 		label = label[:min(len(label), maxFunctionName)]
 		if other := slices.Index(labels, label); other >= 0 {
-			return nil, servers.Mistake(server.Label, fmt.Errorf("the provider could not tell it from %q; use only A-Z, a-z, 0-9, _ and - in server_label", d.File.Servers[other].Label))
+			return nil, servers.Mistake(server.Label, fmt.Errorf("the provider could not tell it from %q; "+
+				"use only A-Z, a-z, 0-9, _ and - in server_label", d.File.Servers[other].Label))
 		}
-		if labels[i] = label; label != server.Label {
+		labels[i] = label
+		if label != server.Label {
 			d.Warn("server %q is called %q for the provider, on cards and in rules", server.Label, label)
 		}
 	}
@@ -73,7 +75,8 @@ func (d *Describer) remote(ctx context.Context, server *servers.Server, label st
 	} else if tool.Headers, err = d.File.Headers(server); err != nil {
 		return nil, err
 	}
-	if unfilled := servers.Variables(strings.Join(append(slices.Sorted(maps.Values(tool.Headers)), tool.URL), " ")); len(unfilled) > 0 {
+	texts := append(slices.Sorted(maps.Values(tool.Headers)), tool.URL)
+	if unfilled := servers.Variables(strings.Join(texts, " ")); len(unfilled) > 0 {
 		d.Warn("server %q: fill in ${%s} before you send these tools", server.Label, strings.Join(unfilled, "} and ${"))
 	}
 	encoded, err := json.Marshal(tool, json.Deterministic(true))
@@ -85,7 +88,9 @@ const checkTimeout = 10 * time.Second
 
 // requiredApproval is the server's policy, made to ask wherever a rule could match. The provider knows no rules.
 // It fails for a name under always that selects no tool, since the real tool would run unasked.
-func (d *Describer) requiredApproval(ctx context.Context, server *servers.Server, label string) (servers.Approval, error) {
+func (d *Describer) requiredApproval(
+	ctx context.Context, server *servers.Server, label string,
+) (servers.Approval, error) {
 	given := server.Approval
 	namesTools := given.Always != nil && len(given.Always.Names) > 0
 	meetsRules := given != servers.Approval{} && d.Rules.MayStopTool(label, "")
@@ -102,7 +107,8 @@ func (d *Describer) requiredApproval(ctx context.Context, server *servers.Server
 		d.Warn("server %q: a rule may match its tools, which cannot be listed, "+
 			"so only those named under never run unasked: %v", server.Label, err)
 	default:
-		d.Warn("server %q: the names under always could not be checked, and a mistyped one lets its tool run unasked: %v", server.Label, err)
+		d.Warn("server %q: the names under always could not be checked, "+
+			"and a mistyped one lets its tool run unasked: %v", server.Label, err)
 	}
 	if !meetsRules {
 		return given, nil
@@ -145,7 +151,8 @@ func isEmpty(filter *servers.Filter) bool {
 	return filter != nil && filter.Names != nil && len(filter.Names) == 0
 }
 
-// encodeApproval writes a policy so that as little as possible depends on how the provider reads an empty or doubled entry.
+// encodeApproval writes a policy so that as little as possible depends on how the provider reads an
+// empty or doubled entry.
 func (d *Describer) encodeApproval(label string, approval servers.Approval) jsontext.Value {
 	always, never := approval.Always, approval.Never
 	if always != nil && always.Names != nil {
@@ -155,10 +162,13 @@ func (d *Describer) encodeApproval(label string, approval servers.Approval) json
 	case always == nil || never == nil:
 	case isEmpty(always) || !always.ByHint() && never.Names != nil:
 		// With both lists, all but the exempt tools ask, which the never list can say alone.
-		exempt := slices.DeleteFunc(slices.Clone(never.Names), func(name string) bool { return slices.Contains(always.Names, name) })
+		exempt := slices.DeleteFunc(slices.Clone(never.Names), func(name string) bool {
+			return slices.Contains(always.Names, name)
+		})
 		always, never = nil, &servers.Filter{Names: exempt, ReadOnly: never.ReadOnly}
 	default:
-		d.Warn("server %q: the provider decides about a tool that matches both always and never; list names under both to be sure", label)
+		d.Warn("server %q: the provider decides about a tool that matches both always and never; "+
+			"list names under both to be sure", label)
 	}
 	switch {
 	case always == nil && never == nil, isEmpty(never):
@@ -166,7 +176,10 @@ func (d *Describer) encodeApproval(label string, approval servers.Approval) json
 	case isEmpty(always):
 		return jsonrpc.Quote("never")
 	}
-	return jsonrpc.Object(jsonrpc.Field{Name: "always", Value: encode(always)}, jsonrpc.Field{Name: "never", Value: encode(never)})
+	return jsonrpc.Object(
+		jsonrpc.Field{Name: "always", Value: encode(always)},
+		jsonrpc.Field{Name: "never", Value: encode(never)},
+	)
 }
 
 func encode(filter *servers.Filter) (text jsontext.Value) {

@@ -41,11 +41,13 @@ type item struct {
 }
 
 func parseTurn(value jsontext.Value) (*turn, error) {
-	m, err := pick(value, "id", "object", "output", "required_action", "status", "error", "last_error", "incomplete_details", "conversation", "store")
+	m, err := pick(value, "id", "object", "output", "required_action", "status", "error", "last_error",
+		"incomplete_details", "conversation", "store")
 	if err != nil {
 		return nil, err
 	}
-	failure := cmp.Or(jsonrpc.MemberText(m["error"], "message"), jsonrpc.MemberText(m["last_error"], "message"), jsonrpc.MemberText(m["incomplete_details"], "reason"))
+	failure := cmp.Or(jsonrpc.MemberText(m["error"], "message"), jsonrpc.MemberText(m["last_error"], "message"),
+		jsonrpc.MemberText(m["incomplete_details"], "reason"))
 	t := &turn{
 		id:           m.text("id"),
 		classic:      m.text("object") == "thread.run" || m["required_action"].Kind() == '{',
@@ -76,7 +78,10 @@ func parseTurn(value jsontext.Value) (*turn, error) {
 
 func (t *turn) add(value jsontext.Value) error {
 	m, problem := pick(value, "type", "id", "call_id", "server_label", "name", "status", "arguments")
-	entry := item{kind: m.text("type"), id: m.text("id"), callID: m.text("call_id"), server: m.text("server_label"), name: m.text("name"), arguments: m["arguments"]}
+	entry := item{
+		kind: m.text("type"), id: m.text("id"), callID: m.text("call_id"), server: m.text("server_label"),
+		name: m.text("name"), arguments: m["arguments"],
+	}
 	if t.classic {
 		entry.kind = classicApproval
 	} else if entry.kind != approvalRequest && entry.kind != functionCall {

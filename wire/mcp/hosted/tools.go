@@ -60,7 +60,7 @@ func (d *Describer) Tools(ctx context.Context) (jsontext.Value, error) {
 	}
 	tools := jsonrpc.Array(slices.Concat(described...))
 	// Formatting also replaces broken Unicode, which the API would refuse.
-	err = tools.Format(jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	err = tools.Format(jsontext.WithIndent("  "), jsonrpc.Lenient)
 	return tools, err
 }
 
@@ -77,8 +77,11 @@ func functions(ctx context.Context, local *local) (tools [][]byte, err error) {
 			continue
 		}
 		description, _ := jsonrpc.Text(tool.Description)
-		function := functionTool{Type: "function", Name: functionName(server.Label, tool.Name), Description: description, Parameters: schema.Parameters(tool.InputSchema)}
-		encoded, err := json.Marshal(function, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+		function := functionTool{
+			Type: "function", Name: functionName(server.Label, tool.Name), Description: description,
+			Parameters: schema.Parameters(tool.InputSchema),
+		}
+		encoded, err := json.Marshal(function, jsonrpc.Lenient)
 		if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"proceed-mcp/state/fault"
@@ -17,16 +18,18 @@ import (
 // MaxDepth is how deep one message may nest.
 const MaxDepth = 1000
 
+// Lenient accepts repeated names and broken Unicode, which are the recipient's business.
+var Lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
 var errNotObject = errors.New("it is not a JSON object")
 
 // Each visits the members of an object, or the elements of an array with no name, without copying them.
-// It accepts repeated names and broken Unicode, which are the recipient's business.
 func Each(value []byte, visit func(name string, value jsontext.Value)) error {
 	kind := jsontext.Value(value).Kind()
 	if kind != '{' && kind != '[' {
 		return errNotObject
 	}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(value), Lenient)
 	if _, err := decoder.ReadToken(); err != nil {
 		return err
 	}

@@ -82,7 +82,9 @@ func Trim(text []byte) []byte {
 
 func envelope(text []byte) (*Message, error) {
 	members, err := Pick(text, "id", "method", "params", "result", "error", "jsonrpc")
-	message := &Message{Raw: text, Params: members[2], Result: members[3], Error: members[4], Versioned: string(members[5]) == `"2.0"`}
+	message := &Message{
+		Raw: text, Params: members[2], Result: members[3], Error: members[4], Versioned: string(members[5]) == `"2.0"`,
+	}
 	id, method := members[0], members[1]
 	if Key(id) != "" {
 		message.ID = id

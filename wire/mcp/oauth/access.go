@@ -37,7 +37,8 @@ func (a *access) noteRefusal(message *jsonrpc.Message, refused *refusal) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.last = refused
-	if refused.ofTool = message.Method == jsonrpc.CallTool; !refused.ofTool {
+	refused.ofTool = message.Method == jsonrpc.CallTool
+	if !refused.ofTool {
 		a.admitted = a.admitted && !message.IsRequest()
 		return
 	}
@@ -61,7 +62,8 @@ func (a *access) lastRefusal() *refusal {
 func (a *access) recall(tool, login string) (refused *refusal, admitted bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if refused = a.byTool[tool]; refused != nil && (refused.login != login || time.Since(refused.at) > refusalMemory) {
+	refused = a.byTool[tool]
+	if refused != nil && (refused.login != login || time.Since(refused.at) > refusalMemory) {
 		refused = nil
 	}
 	return refused, a.admitted

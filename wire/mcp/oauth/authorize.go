@@ -30,7 +30,8 @@ func (s *SignIn) authorize(ctx context.Context, login *record, found *authority,
 		}
 	}
 	config := &oauth2.Config{
-		ClientID: login.Client.ID, ClientSecret: login.Client.Secret, RedirectURL: callback.address, Scopes: login.Scopes,
+		ClientID: login.Client.ID, ClientSecret: login.Client.Secret, RedirectURL: callback.address,
+		Scopes: login.Scopes,
 		Endpoint: oauth2.Endpoint{
 			AuthURL: found.AuthorizationEndpoint, TokenURL: login.TokenURL, AuthStyle: login.authStyle(),
 		},
@@ -65,7 +66,8 @@ func (s *SignIn) authorize(ctx context.Context, login *record, found *authority,
 func (a *authority) checkSender(issuer string) error {
 	switch {
 	case issuer == "" && a.AuthorizationResponseIssParameterSupported:
-		return errors.New("the answer to the sign-in does not name its issuer, although the metadata says that it would")
+		return errors.New("the answer to the sign-in does not name its issuer, " +
+			"although the metadata says that it would")
 	case issuer != "" && issuer != a.Issuer && (issuer != a.name || sameIssuer(a.name, a.Issuer)):
 		return fmt.Errorf("the answer to the sign-in is from %q, and not from %q", issuer, a.Issuer)
 	}

@@ -37,7 +37,8 @@ type callback struct {
 func listen(port uint16) (*callback, error) {
 	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
 	if err != nil {
-		return nil, fault.New(fault.InvalidArgument, "cannot wait for the browser: %v; free that port, or give another with --port", err)
+		return nil, fault.New(fault.InvalidArgument,
+			"cannot wait for the browser: %v; free that port, or give another with --port", err)
 	}
 	if port != 0 {
 		// The forms that register a client usually ask for this name.
@@ -49,7 +50,8 @@ func listen(port uint16) (*callback, error) {
 // await returns the authorization server's answer, from the browser or from the person, whichever brings it first.
 func (c *callback) await(ctx context.Context, page string, person Person) (url.Values, error) {
 	address, err := url.Parse(page)
-	if err != nil || address.Scheme != "https" && address.Scheme != "http" || strings.ContainsFunc(page, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	if err != nil || address.Scheme != "https" && address.Scheme != "http" ||
+		strings.ContainsFunc(page, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return nil, errors.New("its sign-in page has no web address")
 	}
 	state := address.Query().Get("state")
@@ -65,14 +67,15 @@ func (c *callback) await(ctx context.Context, page string, person Person) (url.V
 		}
 		return true
 	}
-	server := &http.Server{ReadHeaderTimeout: requestTimeout, Handler: http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+	handler := http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		if offer(request.URL.Query()) {
 			_, _ = io.WriteString(w, "proceed-mcp has the answer. Close this page, and go back to the terminal.\n")
 		} else {
 			http.Error(w, "This address does not belong to the login that is waiting.", http.StatusBadRequest)
 		}
-	})}
+	})
+	server := &http.Server{ReadHeaderTimeout: requestTimeout, Handler: handler}
 	go func() { _ = server.Serve(c) }() // pasting works without it
 	defer shutDown(server)
 
@@ -83,12 +86,15 @@ func (c *callback) await(ctx context.Context, page string, person Person) (url.V
 		select {
 		case answer := <-answers:
 			if reason := answer.Get("error"); reason != "" {
-				return nil, fmt.Errorf("the sign-in was refused: %s", strings.TrimSpace(reason+" "+answer.Get("error_description")))
+				return nil, fmt.Errorf("the sign-in was refused: %s",
+					strings.TrimSpace(reason+" "+answer.Get("error_description")))
 			}
 			return answer, nil
 		case line := <-person.Pasted:
-			if line = strings.Trim(line, " \t\r\n\ufeff\"'<>"); line != "" && !offer(queryOf(line)) {
-				person.Warn("that is not the address that this sign-in ended at; paste the whole of the one that starts with %s", c.address)
+			line = strings.Trim(line, " \t\r\n\ufeff\"'<>")
+			if line != "" && !offer(queryOf(line)) {
+				person.Warn("that is not the address that this sign-in ended at; "+
+					"paste the whole of the one that starts with %s", c.address)
 			}
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)

@@ -57,7 +57,9 @@ func discover(ctx context.Context, target *servers.Target, client *http.Client) 
 
 	// A server of protocol version 2025-03-26 has no metadata, and issues its own tokens.
 	origin := target.URL.Scheme + "://" + target.URL.Host
-	found := &authority{name: origin, resource: origin + target.URL.EscapedPath(), demanded: strings.Fields(challenge["scope"])}
+	found := &authority{
+		name: origin, resource: origin + target.URL.EscapedPath(), demanded: strings.Fields(challenge["scope"]),
+	}
 	metadata, err := findMetadata(ctx, target.URL, challenge["resource_metadata"], client)
 	switch {
 	case err != nil:
@@ -75,7 +77,8 @@ func discover(ctx context.Context, target *servers.Target, client *http.Client) 
 	case server != nil:
 		found.AuthServerMeta = *server
 	case metadata == nil && response.StatusCode != http.StatusUnauthorized:
-		return nil, fmt.Errorf("it answered HTTP %d and offers no login; it may need none, or its address may be wrong", response.StatusCode)
+		return nil, fmt.Errorf("it answered HTTP %d and offers no login; it may need none, or its address may be wrong",
+			response.StatusCode)
 	default:
 		base := strings.TrimSuffix(found.name, "/")
 		found.guessed, found.Issuer = true, found.name
@@ -96,7 +99,8 @@ func findIssuer(ctx context.Context, issuer string, client *http.Client) (*oauth
 	origin, path := address.Scheme+"://"+address.Host, strings.TrimSuffix(address.EscapedPath(), "/")
 	var misnamed *oauthex.AuthServerMeta
 	var firstErr error
-	for _, place := range slices.Compact([]string{origin + oauth + path, origin + openID + path, origin + path + openID}) {
+	places := []string{origin + oauth + path, origin + openID + path, origin + path + openID}
+	for _, place := range slices.Compact(places) {
 		metadata, err := oauthex.GetAuthServerMeta(ctx, place, issuer, client)
 		if metadata != nil {
 			return metadata, nil
@@ -133,9 +137,11 @@ func (a *authority) flaw(machine bool) string {
 
 func sameIssuer(a, b string) bool { return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/") }
 
-// findMetadata returns nil if the server publishes none. The SDK accepts only metadata that spells the address as we do,
-// but servers leave out the query or differ by a final slash, so each spelling is tried.
-func findMetadata(ctx context.Context, address *url.URL, named string, client *http.Client) (*oauthex.ProtectedResourceMetadata, error) {
+// findMetadata returns nil if the server publishes none. The SDK accepts only metadata that spells the address as we
+// do, but servers leave out the query or differ by a final slash, so each spelling is tried.
+func findMetadata(
+	ctx context.Context, address *url.URL, named string, client *http.Client,
+) (*oauthex.ProtectedResourceMetadata, error) {
 	const wellKnown = "/.well-known/oauth-protected-resource"
 	origin, path := address.Scheme+"://"+address.Host, strings.TrimSuffix(address.EscapedPath(), "/")
 	places := []string{named}
@@ -143,8 +149,9 @@ func findMetadata(ctx context.Context, address *url.URL, named string, client *h
 		places = slices.Compact([]string{origin + wellKnown + path, origin + wellKnown})
 	}
 	var firstErr error
+	spellings := slices.Compact([]string{address.String(), origin + path, origin + path + "/", origin, origin + "/"})
 	for _, place := range places {
-		for _, resource := range slices.Compact([]string{address.String(), origin + path, origin + path + "/", origin, origin + "/"}) {
+		for _, resource := range spellings {
 			metadata, err := oauthex.GetProtectedResourceMetadata(ctx, place, resource, client)
 			if err == nil {
 				return metadata, nil

@@ -117,12 +117,14 @@ func (l *Login) send(client *http.Client, request *http.Request) (*http.Response
 		if refused.lacksScope || stale == "" || sends == maxSends {
 			return nil, refused
 		}
-		if state = l.renew(request.Context(), state); state.AccessToken != stale {
+		state = l.renew(request.Context(), state)
+		if state.AccessToken != stale {
 			continue
 		}
 		if state.failure != nil {
 			reason := describe(state.failure, state.AccessToken, state.RefreshToken, state.Client.Secret)
-			return nil, servers.LoginError(fmt.Sprintf("its login could not be renewed (%s); try again later, and if this lasts the person must run `%s`", reason, l.command))
+			return nil, servers.LoginError(fmt.Sprintf("its login could not be renewed (%s); try again later, "+
+				"and if this lasts the person must run `%s`", reason, l.command))
 		}
 		return nil, refused
 	}
@@ -161,5 +163,6 @@ func (l *Login) explain(refused *refusal) servers.LoginError {
 		saved, _ := l.store.load() // one that cannot be read has no scopes to keep
 		command += " --scope=" + strings.Join(plainScopes(union(saved.Scopes, refused.scopes)), ",")
 	}
-	return servers.LoginError(fmt.Sprintf("%s; the person must run `%s` in a terminal, and then this can be tried again", problem, command))
+	return servers.LoginError(fmt.Sprintf("%s; the person must run `%s` in a terminal, "+
+		"and then this can be tried again", problem, command))
 }

@@ -12,7 +12,8 @@ type renewal struct {
 	failure error
 }
 
-// renew returns the login that follows a stale one: what another process saved, or else a new token if none was tried yet.
+// renew returns the login that follows a stale one:
+// what another process saved, or else a new token if none was tried yet.
 func (l *Login) renew(ctx context.Context, stale renewal) renewal {
 	key := fmt.Sprint(stale.tried, stale.AccessToken)
 	select {

@@ -33,7 +33,9 @@ type SignIn struct {
 func (s *SignIn) Run(ctx context.Context) error {
 	address := s.Target.URL
 	if address.Scheme != "https" && !servers.StaysHere(address) && !s.Local {
-		return fault.New(fault.InvalidArgument, `the tokens for server %q would cross the network unencrypted; use https, or set "local":true in a servers file on a network that you trust`, s.Target.Label)
+		return fault.New(fault.InvalidArgument,
+			`the tokens for server %q would cross the network unencrypted; `+
+				`use https, or set "local":true in a servers file on a network that you trust`, s.Target.Label)
 	}
 	saved := storeFor(s.StateDir, address)
 	var earlier record
@@ -68,14 +70,16 @@ func (s *SignIn) obtain(ctx context.Context, earlier record) (*record, error) {
 	}
 	login := &record{
 		ID: approval.RandomHex(8), Issuer: found.name, TokenURL: found.TokenEndpoint, Resource: found.resource,
-		Client: s.Client, Scopes: s.scopes(found, earlier), AcceptsMetadata: s.AcceptMetadata || earlier.AcceptsMetadata,
+		Client: s.Client, Scopes: s.scopes(found, earlier),
+		AcceptsMetadata: s.AcceptMetadata || earlier.AcceptsMetadata,
 	}
 	if s.Client.ID == "" && earlier.Client.ID != "" && !earlier.Registered {
 		login.Client = earlier.Client
 		login.Client.Port = cmp.Or(s.Client.Port, earlier.Client.Port)
 	}
 	if flaw := found.flaw(login.Client.Machine); flaw != "" && !login.AcceptsMetadata {
-		return nil, fmt.Errorf("its authorization server %s; if you trust it, run this again with --accept-metadata", flaw)
+		return nil, fmt.Errorf("its authorization server %s; if you trust it, run this again with --accept-metadata",
+			flaw)
 	}
 	login.AuthStyle = authStyle(found.TokenEndpointAuthMethodsSupported...)
 	switch {
@@ -83,7 +87,8 @@ func (s *SignIn) obtain(ctx context.Context, earlier record) (*record, error) {
 		return login, login.fetchToken()
 	case login.Client.ID == "" && found.RegistrationEndpoint == "":
 		return nil, fault.New(fault.InvalidArgument, "server %q takes only clients that were registered with it; "+
-			"register one whose redirect address is http://localhost:PORT/callback, and give --client-id and --port", s.Target.Label)
+			"register one whose redirect address is http://localhost:PORT/callback, and give --client-id and --port",
+			s.Target.Label)
 	}
 	return login, s.authorize(ctx, login, found, web)
 }

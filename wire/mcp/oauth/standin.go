@@ -35,7 +35,8 @@ func (l *Login) beginStandIn(request *http.Request, message *jsonrpc.Message, re
 	response := respond(http.StatusOK, jsonrpc.NewResult(message.ID, jsonrpc.Object(
 		jsonrpc.Field{Name: "protocolVersion", Value: jsonrpc.Member(message.Params, "protocolVersion")},
 		jsonrpc.Field{Name: "capabilities", Value: []byte(`{"tools":{"listChanged":true}}`)},
-		jsonrpc.Field{Name: "serverInfo", Value: fmt.Appendf(nil, `{"name":%s,"version":"0"}`, jsonrpc.Quote(l.target.Label))},
+		jsonrpc.Field{Name: "serverInfo",
+			Value: fmt.Appendf(nil, `{"name":%s,"version":"0"}`, jsonrpc.Quote(l.target.Label))},
 		jsonrpc.Field{Name: "instructions", Value: jsonrpc.Quote(instructions)},
 	)).Raw)
 	response.Header.Set(upstream.SessionHeader, standInSession)
@@ -72,7 +73,8 @@ func (l *Login) standIn(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	if l.noHandshake.Load() {
-		return nil, servers.LoginError("it has its login now, but speaks only a newer protocol than this connection; the person must restart the MCP client")
+		return nil, servers.LoginError("it has its login now, but speaks only a newer protocol than this connection; " +
+			"the person must restart the MCP client")
 	}
 	return respond(http.StatusNotFound, nil), nil
 }
@@ -84,7 +86,8 @@ func (l *Login) announceLogin(ctx context.Context, refused, idLine string) *http
 		defer stream.Close()
 		for ticks := time.Tick(loginPoll); ; {
 			if saved, _ := l.store.load(); saved.ID != "" && saved.ID != refused { // the next request reports an error
-				_, _ = fmt.Fprintf(stream, "%sdata: %s\n\n", idLine, jsonrpc.NewRequest(nil, jsonrpc.ToolsChanged, jsonrpc.Object()).Raw)
+				_, _ = fmt.Fprintf(stream, "%sdata: %s\n\n", idLine,
+					jsonrpc.NewRequest(nil, jsonrpc.ToolsChanged, jsonrpc.Object()).Raw)
 				return
 			}
 			select {
@@ -94,9 +97,14 @@ func (l *Login) announceLogin(ctx context.Context, refused, idLine string) *http
 			}
 		}
 	}()
-	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"text/event-stream"}}, Body: events}
+	return &http.Response{
+		StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"text/event-stream"}}, Body: events,
+	}
 }
 
 func respond(status int, body []byte) *http.Response {
-	return &http.Response{StatusCode: status, Header: http.Header{"Content-Type": {"application/json"}}, Body: io.NopCloser(bytes.NewReader(body))}
+	return &http.Response{
+		StatusCode: status, Header: http.Header{"Content-Type": {"application/json"}},
+		Body: io.NopCloser(bytes.NewReader(body)),
+	}
 }

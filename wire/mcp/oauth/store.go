@@ -50,8 +50,10 @@ type Client struct {
 type store struct{ home.LoginFile }
 
 func storeFor(stateDir string, address *url.URL) store {
-	host := strings.TrimSuffix(strings.ToLower(address.Host), map[string]string{"http": ":80", "https": ":443"}[address.Scheme])
-	return store{home.Login(stateDir, approval.Digest(address.Scheme+"://"+host+cmp.Or(address.EscapedPath(), "/")+"?"+address.RawQuery))}
+	usualPort := map[string]string{"http": ":80", "https": ":443"}[address.Scheme]
+	host := strings.TrimSuffix(strings.ToLower(address.Host), usualPort)
+	spelled := address.Scheme + "://" + host + cmp.Or(address.EscapedPath(), "/") + "?" + address.RawQuery
+	return store{home.Login(stateDir, approval.Digest(spelled))}
 }
 
 // load takes a damaged file for no login, which the next login replaces.
@@ -68,7 +70,8 @@ func (s store) load() (record, error) {
 func (s store) save(saved record) error {
 	text, err := json.Marshal(saved)
 	if err != nil {
-		return fault.New(fault.InvalidArgument, "the login cannot be saved, because a token or the client's secret is not text")
+		return fault.New(fault.InvalidArgument,
+			"the login cannot be saved, because a token or the client's secret is not text")
 	}
 	return s.Write(text)
 }

@@ -38,7 +38,10 @@ func webClient() *http.Client {
 // stayAtResource follows only a redirect that adds or drops a final slash. Another path may be another server.
 func stayAtResource(next *http.Request, earlier []*http.Request) error {
 	resource := func(request *http.Request) [5]string {
-		return [...]string{request.Method, request.URL.Scheme, request.URL.Host, strings.TrimSuffix(request.URL.EscapedPath(), "/"), request.URL.RawQuery}
+		return [...]string{
+			request.Method, request.URL.Scheme, request.URL.Host, strings.TrimSuffix(request.URL.EscapedPath(), "/"),
+			request.URL.RawQuery,
+		}
 	}
 	if len(earlier) > 1 || resource(next) != resource(earlier[0]) {
 		return http.ErrUseLastResponse
@@ -62,7 +65,8 @@ func newProbe(ctx context.Context, target *servers.Target, method string) (*http
 
 // challengeOf returns the parameters of a response's Bearer challenge, and whether it has one.
 func challengeOf(response *http.Response) (params map[string]string, found bool) {
-	challenges, _ := oauthex.ParseWWWAuthenticate(response.Header.Values("WWW-Authenticate")) // a malformed one says nothing
+	// A malformed one says nothing.
+	challenges, _ := oauthex.ParseWWWAuthenticate(response.Header.Values("WWW-Authenticate"))
 	for _, challenge := range challenges {
 		if challenge.Scheme == "bearer" {
 			return challenge.Params, true

@@ -42,7 +42,8 @@ func ParseCall(server string, params jsontext.Value) (Call, error) {
 }
 
 func errTooLarge(size int) error {
-	return fault.New(fault.LimitExceeded, "the call's arguments are %d bytes, and the person can be shown 1 MiB; split it into smaller calls", size)
+	return fault.New(fault.LimitExceeded,
+		"the call's arguments are %d bytes, and the person can be shown 1 MiB; split it into smaller calls", size)
 }
 
 // Question shows the whole call but its _meta, which is the client's bookkeeping.
@@ -69,7 +70,8 @@ func (c *Call) Question() (approval.Question, error) {
 	return question, refuseCaseTwins(shown)
 }
 
-// addsInput reports whether the server gets more from the client than a tool's arguments, as when it has asked for more.
+// addsInput reports whether the server gets more from the client than a tool's arguments, as when
+// it has asked for more.
 func (c *Call) addsInput() (adds bool) {
 	_ = jsonrpc.Each(c.Params, func(name string, _ jsontext.Value) { // it was parsed before
 		adds = adds || !slices.Contains([]string{"name", "arguments", "_meta", "task"}, name)
@@ -105,7 +107,8 @@ func refuseCaseTwins(value jsontext.Value) error {
 			name := token.String()
 			slot := key{openedAt[depth-1], strings.Map(jsonrpc.FoldCase, name)}
 			if twin, taken := seen[slot]; taken {
-				return fmt.Errorf("the arguments have both %.40q and %.40q, which a server may take for one key; send only one", twin, name)
+				return fmt.Errorf("the arguments have both %.40q and %.40q, which a server may take for one key; "+
+					"send only one", twin, name)
 			}
 			seen[slot] = name
 		}

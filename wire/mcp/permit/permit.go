@@ -80,7 +80,8 @@ func Spend(ctx context.Context, broker KeyedBroker, request Request, checkCaller
 	}
 	first, err := broker.Start(ctx, request.Key)
 	if err == nil && !first {
-		return Refusal("This call was already started once, and is not run again. Its result is not kept; check its effect before you ask for it anew.")
+		return Refusal("This call was already started once, and is not run again. Its result is not kept; " +
+			"check its effect before you ask for it anew.")
 	}
 	return err
 }

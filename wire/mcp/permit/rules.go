@@ -32,7 +32,9 @@ func NewCaller(
 	origin approval.Origin, folder, stateDir string, currentRules func() (*rules.Set, error),
 	owner func() string, warn upstream.Warn,
 ) *Caller {
-	c := &Caller{origin: origin, workspace: workspace.Open(folder, stateDir), rules: currentRules, owner: owner, warn: warn}
+	c := &Caller{
+		origin: origin, workspace: workspace.Open(folder, stateDir), rules: currentRules, owner: owner, warn: warn,
+	}
 	if origin == approval.FromGate {
 		c.session = approval.RandomHex(16)
 	}
@@ -76,19 +78,23 @@ func (c *Caller) Request(call *Call, question approval.Question, definition stri
 	question.Origin = c.origin
 	request := Request{Prompt: link.Prompt{Question: question, Call: described}}
 	if found.Verdict == policy.Deny {
-		denied := approval.View{Resolution: approval.Rejected, DecidedBy: new(approval.ByRule), Rule: found.Rule, RuleReason: found.Reason}
+		denied := approval.View{
+			Resolution: approval.Rejected, DecidedBy: new(approval.ByRule), Rule: found.Rule, RuleReason: found.Reason,
+		}
 		request.DeniedBy, request.denial = found.Rule, Refusal(denied.Reason())
 	}
 	return request
 }
 
-func (c *Caller) assess(in *workspace.Workspace, call *Call, definition string, rules *rules.Set, unreadable error) (*policy.Call, policy.Assessment) {
+func (c *Caller) assess(
+	in *workspace.Workspace, call *Call, definition string, rules *rules.Set, unreadable error,
+) (*policy.Call, policy.Assessment) {
 	if warned := c.warned.Swap(unreadable != nil); unreadable != nil && !warned {
 		go c.warn("every call asks until the rules are fixed: %v", unreadable) // the gate's reader may not wait
 	}
 	screening := workspace.Screening{
-		Agent: string(c.origin), Session: c.session, Check: policy.Gate, Rules: rules, RulesUnreadable: unreadable != nil,
-		Owner: c.owner, Action: func(string) string { return call.action() },
+		Agent: string(c.origin), Session: c.session, Check: policy.Gate, Owner: c.owner,
+		Rules: rules, RulesUnreadable: unreadable != nil, Action: func(string) string { return call.action() },
 	}
 	screened := screening.Screen(in.Tool(call.Server, call.Tool, call.Arguments, definition))
 	return screened.Call, screened.Assessment

@@ -27,7 +27,8 @@ func Open(target *servers.Target, warn upstream.Warn, stderr io.Writer) (*Server
 		return nil, err
 	}
 	return &Server{
-		Upstream: connection, Label: target.Label, Policy: target.Policy, login: target.Login, identity: target.Identity(),
+		Upstream: connection, Label: target.Label, Policy: target.Policy, login: target.Login,
+		identity: target.Identity(),
 	}, nil
 }
 
@@ -85,7 +86,8 @@ func (s *Server) Definition(ctx context.Context, call *Call, timeout time.Durati
 		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 		// A server that runs one call at a time lists nothing while it is busy.
-		if catalog, _ = s.Tools(ctx, call.Meta); catalog == nil && ctx.Err() != nil {
+		catalog, _ = s.Tools(ctx, call.Meta)
+		if catalog == nil && ctx.Err() != nil {
 			catalog = s.LastTools()
 		}
 	}

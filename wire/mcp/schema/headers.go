@@ -56,7 +56,8 @@ func (s *headerSearch) walk(schema jsontext.Value, path []string, direct bool, d
 			return
 		case shape == holdsByName:
 			for _, inner := range parseObject(member.Value) {
-				s.walk(inner.Value, append(slices.Clip(path), inner.Name), direct && member.Name == "properties", depth+1)
+				s.walk(inner.Value, append(slices.Clip(path), inner.Name),
+					direct && member.Name == "properties", depth+1)
 			}
 		case shape != holdsNone:
 			for _, inner := range elements(member.Value) {

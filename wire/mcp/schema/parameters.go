@@ -32,7 +32,8 @@ func Parameters(input jsontext.Value) jsontext.Value {
 		root.set(keyword, nil)
 	}
 	root.set("type", jsonrpc.Quote("object"))
-	root.set("properties", jsonrpc.Object(parseObject(jsonrpc.Object(properties...))...)) // parsing drops repeated names
+	// Parsing drops repeated names.
+	root.set("properties", jsonrpc.Object(parseObject(jsonrpc.Object(properties...))...))
 	return jsonrpc.Object(root...)
 }
 
@@ -58,11 +59,13 @@ func repair(schema jsontext.Value, depth int) jsontext.Value {
 		members[i].Value = repairKeyword(member.Name, member.Value, depth)
 	}
 	// Without a key that it cannot hold, patternProperties would leave those names to additionalProperties.
-	if slices.ContainsFunc(parseObject(members.get("patternProperties")), func(f jsonrpc.Field) bool { return !portable(f.Name) }) {
+	if slices.ContainsFunc(parseObject(members.get("patternProperties")),
+		func(f jsonrpc.Field) bool { return !portable(f.Name) }) {
 		members.set("patternProperties", nil)
 		members.set("additionalProperties", nil)
 	}
-	isArray := slices.ContainsFunc(elements(members.get("type")), func(name jsontext.Value) bool { return string(name) == `"array"` })
+	isArray := slices.ContainsFunc(elements(members.get("type")),
+		func(name jsontext.Value) bool { return string(name) == `"array"` })
 	if isArray && members.get("items").Kind() != '{' {
 		members.set("items", jsonrpc.Object())
 	}
@@ -98,7 +101,8 @@ func allowed(keyword string, value jsontext.Value) bool {
 	kind := value.Kind()
 	switch keyword {
 	case "type":
-		return len(elements(value)) > 0 && distinctTexts(value, "object", "array", "string", "integer", "number", "boolean", "null")
+		return len(elements(value)) > 0 &&
+			distinctTexts(value, "object", "array", "string", "integer", "number", "boolean", "null")
 	case "required":
 		return kind == '[' && distinctTexts(value)
 	case "enum", "examples":

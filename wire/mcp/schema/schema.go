@@ -77,7 +77,8 @@ func (o object) index(name string) int {
 func elements(value jsontext.Value) (all []jsontext.Value) {
 	switch {
 	case value.Kind() == '[':
-		_ = jsonrpc.Each(value, func(_ string, element jsontext.Value) { all = append(all, element) }) // it was parsed before
+		// It was parsed before.
+		_ = jsonrpc.Each(value, func(_ string, element jsontext.Value) { all = append(all, element) })
 	case value != nil:
 		all = append(all, value)
 	}

@@ -31,7 +31,8 @@ func ParseTool(entry jsontext.Value) Tool {
 func FilterTools(response []byte, keep func(Tool) bool) []byte {
 	var kept [][]byte
 	result, changed := jsonrpc.Member(response, "result"), false
-	_ = jsonrpc.Each(jsonrpc.Member(result, "tools"), func(_ string, entry jsontext.Value) { // any other response lists none
+	// Any other response lists none.
+	_ = jsonrpc.Each(jsonrpc.Member(result, "tools"), func(_ string, entry jsontext.Value) {
 		if keep(ParseTool(entry)) {
 			kept = append(kept, entry)
 		} else {

@@ -9,7 +9,8 @@ import (
 	"strings"
 )
 
-// The variables that name the server of gate --remote. An address and headers may hold secrets, which a command line would show to everybody.
+// The variables that name the server of gate --remote.
+// An address and headers may hold secrets, which a command line would show to everybody.
 const (
 	urlVariable = "PROCEED_GATE_URL"
 	// headerVariable and a number hold "Name: value".
@@ -29,10 +30,14 @@ type Remote struct {
 	BearerFrom string
 }
 
+func (r Remote) headersByPrefix() map[string]map[string]string {
+	return map[string]map[string]string{headerVariable: r.Headers, headerFromVariable: r.HeadersFrom}
+}
+
 // Environment is the variables from which TakeRemote reads the server again.
 func (r Remote) Environment() map[string]string {
 	env := map[string]string{urlVariable: r.URL}
-	for prefix, headers := range map[string]map[string]string{headerVariable: r.Headers, headerFromVariable: r.HeadersFrom} {
+	for prefix, headers := range r.headersByPrefix() {
 		for i, name := range slices.Sorted(maps.Keys(headers)) {
 			env[prefix+strconv.Itoa(i+1)] = name + ": " + headers[name]
 		}
@@ -45,10 +50,13 @@ func (r Remote) Environment() map[string]string {
 
 // TakeRemote reads a server from variables, and deletes those that it used.
 func TakeRemote(env map[string]string) Remote {
-	r := Remote{URL: env[urlVariable], BearerFrom: env[bearerFromVariable], Headers: map[string]string{}, HeadersFrom: map[string]string{}}
+	r := Remote{
+		URL: env[urlVariable], BearerFrom: env[bearerFromVariable], Headers: map[string]string{},
+		HeadersFrom: map[string]string{},
+	}
 	delete(env, urlVariable)
 	delete(env, bearerFromVariable)
-	for prefix, headers := range map[string]map[string]string{headerVariable: r.Headers, headerFromVariable: r.HeadersFrom} {
+	for prefix, headers := range r.headersByPrefix() {
 		for variable, line := range env {
 			if strings.HasPrefix(variable, prefix) {
 				name, value, _ := strings.Cut(line, ":")
@@ -87,6 +95,9 @@ func RemoteTarget(label string, policy Policy) (*Target, error) {
 		headers["Authorization"] = "Bearer ${" + remote.BearerFrom + "}"
 	}
 	// The client sent these headers to this address before, so plain HTTP is the person's choice.
-	server := &Server{Label: label, URL: final(remote.URL), ConnectionID: label, Local: strings.HasPrefix(remote.URL, "http:"), Policy: policy}
+	server := &Server{
+		Label: label, URL: final(remote.URL), ConnectionID: label,
+		Local: strings.HasPrefix(remote.URL, "http:"), Policy: policy,
+	}
 	return (&File{Connections: map[string]Connection{label: {Headers: headers}}}).Resolve(server)
 }

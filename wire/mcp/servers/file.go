@@ -92,7 +92,8 @@ func parse(saved []byte) (*File, error) {
 	if err != nil {
 		problem := strings.TrimPrefix(err.Error(), "hujson: ")
 		if place, _, quotesValue := strings.Cut(problem, "invalid literal"); quotesValue {
-			return nil, fmt.Errorf(`%sthis is not a JSON value; put text in straight double quotes, and write \ as \\`, place)
+			return nil, fmt.Errorf(`%sthis is not a JSON value; put text in straight double quotes, and write \ as \\`,
+				place)
 		}
 		return nil, fmt.Errorf("%s; correct the JSON there", problem)
 	}
@@ -106,7 +107,8 @@ func parse(saved []byte) (*File, error) {
 func locate(text []byte, err error) error {
 	line := func(offset int64) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
 	if syntactic, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return fmt.Errorf("line %d: %s: %w; correct the JSON there", line(syntactic.ByteOffset), syntactic.JSONPointer, syntactic.Err)
+		return fmt.Errorf("line %d: %s: %w; correct the JSON there", line(syntactic.ByteOffset),
+			syntactic.JSONPointer, syntactic.Err)
 	}
 	semantic, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
@@ -120,9 +122,13 @@ func locate(text []byte, err error) error {
 	case semantic.JSONPointer == "":
 		return errors.New("it must be an object like " + example)
 	case errors.Is(err, json.ErrUnknownName):
-		return fmt.Errorf("%s is an unknown key; the keys here are %s", place, strings.Join(keys(semantic.GoType), ", "))
+		return fmt.Errorf("%s is an unknown key; the keys here are %s", place,
+			strings.Join(keys(semantic.GoType), ", "))
 	default:
-		kinds := map[reflect.Kind]string{reflect.String: "a string", reflect.Bool: "true or false", reflect.Slice: "a list", reflect.Map: "an object", reflect.Struct: "an object"}
+		kinds := map[reflect.Kind]string{
+			reflect.String: "a string", reflect.Bool: "true or false", reflect.Slice: "a list",
+			reflect.Map: "an object", reflect.Struct: "an object",
+		}
 		return fmt.Errorf("%s must be %s", place, kinds[semantic.GoType.Kind()])
 	}
 }
@@ -184,5 +190,6 @@ func (f *File) Choose(label string) (*Server, error) {
 	if label == "" {
 		problem = "lists several servers"
 	}
-	return nil, fault.New(fault.InvalidArgument, "the servers file %s; give --label one of %s", problem, strings.Join(labels, ", "))
+	return nil, fault.New(fault.InvalidArgument, "the servers file %s; give --label one of %s", problem,
+		strings.Join(labels, ", "))
 }

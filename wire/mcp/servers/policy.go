@@ -29,7 +29,8 @@ func (f *Filter) UnmarshalJSON(text []byte) error {
 		err = json.Unmarshal(text, (*fields)(f), json.RejectUnknownMembers(true))
 	}
 	if err != nil || f.Names == nil && f.ReadOnly == nil || slices.Contains(f.Names, "") {
-		return formError(err, `a list of tool names, or {"tool_names":[...],"read_only":true} with either or both fields`)
+		return formError(err,
+			`a list of tool names, or {"tool_names":[...],"read_only":true} with either or both fields`)
 	}
 	return nil
 }
@@ -64,10 +65,12 @@ func (a *Approval) UnmarshalJSON(text []byte) error {
 		return formError(err, `"always", "never", or {"always":[...],"never":[...]} with either or both lists`)
 	}
 	if a.Never.ByHint() && a.Never.Names == nil && !*a.Never.ReadOnly {
-		return wrongForm(`has "never":{"read_only":false}, which would let every tool that writes run unasked; use true, or name the tools`)
+		return wrongForm(`has "never":{"read_only":false}, which would let every tool that writes run unasked; ` +
+			`use true, or name the tools`)
 	}
 	if a.Never == nil && a.Always.ByHint() && a.Always.Names == nil && *a.Always.ReadOnly {
-		return wrongForm(`has "always":{"read_only":true}, which would let every tool that writes run unasked; use false, or name the tools`)
+		return wrongForm(`has "always":{"read_only":true}, which would let every tool that writes run unasked; ` +
+			`use false, or name the tools`)
 	}
 	return nil
 }
@@ -140,12 +143,14 @@ func (p *Policy) Check(catalog *Catalog) error {
 	for _, name := range p.Approval.Always.Names {
 		tool, listed := catalog.Find(name)
 		if !listed {
-			return fault.New(fault.InvalidArgument, "require_approval names %q under always, but the server has no such tool; "+
-				"no call runs until the person corrects that name", name)
+			return fault.New(fault.InvalidArgument,
+				"require_approval names %q under always, but the server has no such tool; "+
+					"no call runs until the person corrects that name", name)
 		}
 		if !p.Approval.Always.Matches(tool) {
-			return fault.New(fault.InvalidArgument, "require_approval names %q under always, but read_only there leaves that tool out; "+
-				"no call runs until the person removes read_only", name)
+			return fault.New(fault.InvalidArgument,
+				"require_approval names %q under always, but read_only there leaves that tool out; "+
+					"no call runs until the person removes read_only", name)
 		}
 	}
 	return nil
@@ -164,6 +169,8 @@ func (p *Policy) Asks(name string, catalog *Catalog) bool {
 		return false
 	default:
 		// A forgiving server may take this name for one that asks.
-		return always.ByHint() || slices.ContainsFunc(always.Names, func(asks string) bool { return jsonrpc.Resembles(name, asks) })
+		return always.ByHint() || slices.ContainsFunc(always.Names, func(asks string) bool {
+			return jsonrpc.Resembles(name, asks)
+		})
 	}
 }

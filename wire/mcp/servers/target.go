@@ -98,7 +98,8 @@ func (f *File) resolveURL(server *Server, target *Target) error {
 		return err
 	}
 	if len(headers) > 0 && address.Scheme == "http" && !StaysHere(address) && !server.Local {
-		return errors.New(`its connection's headers would cross the network unencrypted; use https, or set "local":true on a network that you trust`)
+		return errors.New(`its connection's headers would cross the network unencrypted; ` +
+			`use https, or set "local":true on a network that you trust`)
 	}
 	target.URL, target.Header = address, http.Header{}
 	for _, name := range slices.Sorted(maps.Keys(headers)) {

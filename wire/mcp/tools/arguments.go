@@ -39,7 +39,8 @@ type acknowledgeArguments struct {
 	DecisionID string `json:"decision_id"`
 }
 
-// Decode words its own errors, since a library's would quote the value. They call the object whole, and point to its schema.
+// Decode words its own errors, since a library's would quote the value.
+// They call the object whole, and point to its schema.
 func Decode[Arguments any](raw []byte, whole, schema string) (*Arguments, error) {
 	arguments := new(Arguments)
 	if len(raw) == 0 {
@@ -84,11 +85,15 @@ func (a *requestArguments) question() (approval.Question, error) {
 	}
 	switch {
 	case a.Context == nil:
-		return approval.Question{}, fault.New(fault.InvalidArgument, "context is required: 0 to %d characters", approval.MaxContext)
+		return approval.Question{},
+			fault.New(fault.InvalidArgument, "context is required: 0 to %d characters", approval.MaxContext)
 	case (a.Handle == nil) != (a.Capability == nil):
-		return approval.Question{}, fault.New(fault.InvalidArgument, "request_handle and request_capability go together; give both or neither")
-	case seconds != math.Trunc(seconds) || seconds < leastLifetime.Seconds() || seconds > approval.MaxLifetime.Seconds():
-		return approval.Question{}, fault.New(fault.InvalidArgument, "expires_in_seconds must be an integer from %.0f to %.0f", leastLifetime.Seconds(), approval.MaxLifetime.Seconds())
+		return approval.Question{},
+			fault.New(fault.InvalidArgument, "request_handle and request_capability go together; give both or neither")
+	case seconds != math.Trunc(seconds) || seconds < leastLifetime.Seconds() ||
+		seconds > approval.MaxLifetime.Seconds():
+		return approval.Question{}, fault.New(fault.InvalidArgument, "expires_in_seconds must be an integer from "+
+			"%.0f to %.0f", leastLifetime.Seconds(), approval.MaxLifetime.Seconds())
 	}
 	question := approval.Question{
 		Origin: approval.FromTool, ClientRequestID: a.ClientRequestID, Action: a.Action, Context: *a.Context,

@@ -27,8 +27,10 @@ type shown struct {
 func (a *Adapter) prepare(ctx context.Context, _ call, arguments *prepareArguments) (*mcp.CallToolResult, error) {
 	label := ""
 	if arguments.Label != nil {
-		if label = *arguments.Label; label == "" {
-			return nil, fault.New(fault.InvalidArgument, "session_label must be 1 to %d characters, or left out", approval.MaxLabel)
+		label = *arguments.Label
+		if label == "" {
+			return nil, fault.New(fault.InvalidArgument,
+				"session_label must be 1 to %d characters, or left out", approval.MaxLabel)
 		}
 	}
 	ticket := approval.NewTicket()
@@ -47,16 +49,22 @@ func (a *Adapter) cancel(ctx context.Context, c call, arguments *ticketArguments
 	return a.read(ctx, c, arguments, a.Client.Cancel)
 }
 
-func (a *Adapter) acknowledge(ctx context.Context, c call, arguments *acknowledgeArguments) (*mcp.CallToolResult, error) {
-	return a.read(ctx, c, &arguments.ticketArguments, func(ctx context.Context, id approval.ID, capability string) (*approval.View, error) {
-		if err := approval.ValidateDecisionID(arguments.DecisionID); err != nil {
-			return nil, err
-		}
-		return a.Client.Acknowledge(ctx, id, capability, arguments.DecisionID)
-	})
+func (a *Adapter) acknowledge(
+	ctx context.Context, c call, arguments *acknowledgeArguments,
+) (*mcp.CallToolResult, error) {
+	return a.read(ctx, c, &arguments.ticketArguments,
+		func(ctx context.Context, id approval.ID, capability string) (*approval.View, error) {
+			if err := approval.ValidateDecisionID(arguments.DecisionID); err != nil {
+				return nil, err
+			}
+			return a.Client.Acknowledge(ctx, id, capability, arguments.DecisionID)
+		})
 }
 
-func (a *Adapter) read(ctx context.Context, c call, arguments *ticketArguments, ask func(context.Context, approval.ID, string) (*approval.View, error)) (*mcp.CallToolResult, error) {
+func (a *Adapter) read(
+	ctx context.Context, c call, arguments *ticketArguments,
+	ask func(context.Context, approval.ID, string) (*approval.View, error),
+) (*mcp.CallToolResult, error) {
 	id, err := arguments.id()
 	if err != nil {
 		return nil, err
@@ -71,7 +79,8 @@ func (a *Adapter) read(ctx context.Context, c call, arguments *ticketArguments, 
 // show makes a result. For an outcome, it tells report whether the result reached a live call.
 func (a *Adapter) show(c call, body shown, report func(received bool)) (*mcp.CallToolResult, error) {
 	if body.DecisionID != nil {
-		a.handOvers.expect(c.live, *body.DecisionID, func() { a.oneCalls.forget(body.ClientRequestID, body.Handle) }, report)
+		a.handOvers.expect(c.live, *body.DecisionID,
+			func() { a.oneCalls.forget(body.ClientRequestID, body.Handle) }, report)
 	}
 	return resultOf(body)
 }

@@ -46,7 +46,8 @@ func (h *handOvers) claim(decisionID string, wanted func(*handOver) bool) *handO
 		return nil
 	}
 	claimed := list[i]
-	if h.expected[decisionID] = slices.Delete(list, i, i+1); len(list) == 1 {
+	h.expected[decisionID] = slices.Delete(list, i, i+1)
+	if len(list) == 1 {
 		delete(h.expected, decisionID)
 	}
 	return claimed
@@ -64,7 +65,8 @@ func (h watched) Write(frame []byte) (int, error) {
 	// Inside a JSON string these quotes would be escaped, so no caller's text can match.
 	for _, rest := range bytes.Split(frame, []byte(`"decision_id":"`))[1:] {
 		decisionID, _, _ := bytes.Cut(rest, []byte(`"`))
-		if live := h.claim(string(decisionID), func(other *handOver) bool { return other.live.Err() == nil }); live != nil {
+		live := h.claim(string(decisionID), func(other *handOver) bool { return other.live.Err() == nil })
+		if live != nil {
 			live.before()
 			claimed = append(claimed, live)
 		}

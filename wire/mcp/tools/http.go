@@ -13,11 +13,12 @@ type exchangeKey struct{}
 // Handler serves the tools over Streamable HTTP. It keeps no sessions, so a client outlasts a restart of the broker.
 func (a *Adapter) Handler() http.Handler {
 	server := a.newServer(context.Background(), context.Background())
-	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
-		Stateless: true,
-		// A proxy on this machine passes its own name as the Host, and a web page has no token.
-		DisableLocalhostProtection: true,
-	})
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
+		&mcp.StreamableHTTPOptions{
+			Stateless: true,
+			// A proxy on this machine passes its own name as the Host, and a web page has no token.
+			DisableLocalhostProtection: true,
+		})
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		w.Header().Set("X-Accel-Buffering", "no") // or nginx holds progress back
 		ctx := context.WithValue(request.Context(), exchangeKey{}, request.Context())

@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	keepWaiting = "The person has not answered yet. Do not act. Repeat this call with the same arguments to keep waiting."
-	lastLook    = time.Second
+	keepWaiting = "The person has not answered yet. Do not act. " +
+		"Repeat this call with the same arguments to keep waiting."
+	lastLook = time.Second
 )
 
 func (a *Adapter) request(ctx context.Context, c call, arguments *requestArguments) (*mcp.CallToolResult, error) {
@@ -91,7 +92,8 @@ func (a *Adapter) awaitFirstReply(ctx context.Context, wait *link.Wait) error {
 	case err == nil || !errors.Is(err, ctx.Err()):
 		return err
 	case wait.View == nil:
-		return fault.New(fault.BrokerUnavailable, "the broker has not confirmed the question yet; do not act, and repeat this call")
+		return fault.New(fault.BrokerUnavailable,
+			"the broker has not confirmed the question yet; do not act, and repeat this call")
 	default:
 		return errStillPending
 	}
@@ -106,6 +108,8 @@ func progress(ctx context.Context, c call) func(string) {
 	return func(note string) {
 		reports++
 		// A client that has gone ends the wait through ctx.
-		_ = c.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: reports, Message: note})
+		_ = c.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+			ProgressToken: token, Progress: reports, Message: note,
+		})
 	}
 }

@@ -42,13 +42,16 @@ func (a *Adapter) Serve(ctx context.Context, input io.Reader, output io.Writer) 
 	streams := newStdio(input, output, endWaits)
 	result := make(chan error, 2)
 	go func() {
-		result <- server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(streams), Writer: watched{streams, &a.handOvers}})
+		result <- server.Run(ctx, &mcp.IOTransport{
+			Reader: io.NopCloser(streams), Writer: watched{streams, &a.handOvers},
+		})
 	}()
 	// The SDK would wait for ever on a client that has stopped reading.
 	context.AfterFunc(waits, func() { time.AfterFunc(2*drainTimeout, func() { result <- nil }) })
 	if err := <-result; err != nil && waits.Err() == nil {
 		// The SDK's error can quote the input, which may hold a capability.
-		return fault.New(fault.InvalidArgument, "the MCP session ended on a batch that it cannot take, or on closed output; send one message a line")
+		return fault.New(fault.InvalidArgument,
+			"the MCP session ended on a batch that it cannot take, or on closed output; send one message a line")
 	}
 	return nil
 }
@@ -71,8 +74,11 @@ func (a *Adapter) newServer(ctx, waits context.Context) *mcp.Server {
 // refuseUnknownTool does what the SDK would, without quoting the name.
 func refuseUnknownTool(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-		if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil && !slices.Contains(names.Tools(), call.Params.Name) {
-			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %q", shortened(call.Params.Name))}
+		if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil &&
+			!slices.Contains(names.Tools(), call.Params.Name) {
+			return nil, &jsonrpc.Error{
+				Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %q", shortened(call.Params.Name)),
+			}
 		}
 		return next(ctx, method, request)
 	}
@@ -84,7 +90,9 @@ func listInOrder(next mcp.MethodHandler) mcp.MethodHandler {
 		result, err := next(ctx, method, request)
 		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
 			names := names.Tools()
-			slices.SortFunc(list.Tools, func(a, b *mcp.Tool) int { return slices.Index(names, a.Name) - slices.Index(names, b.Name) })
+			slices.SortFunc(list.Tools, func(a, b *mcp.Tool) int {
+				return slices.Index(names, a.Name) - slices.Index(names, b.Name)
+			})
 		}
 		return result, err
 	}
@@ -104,10 +112,15 @@ func (c call) clientName() string {
 }
 
 // errCancelled has the code that JSON-RPC protocols commonly give a cancelled request.
-var errCancelled = &jsonrpc.Error{Code: -32800, Message: "the call was cancelled, or the adapter is stopping; do not act, and know that a question that was asked stays pending"}
+var errCancelled = &jsonrpc.Error{
+	Code: -32800, Message: "the call was cancelled, or the adapter is stopping; do not act, " +
+		"and know that a question that was asked stays pending",
+}
 
 // handle decodes a tool's arguments, and turns its errors into results.
-func handle[Arguments any](process context.Context, run func(context.Context, call, *Arguments) (*mcp.CallToolResult, error)) mcp.ToolHandler {
+func handle[Arguments any](
+	process context.Context, run func(context.Context, call, *Arguments) (*mcp.CallToolResult, error),
+) mcp.ToolHandler {
 	return func(live context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		// The SDK waits for handlers when it stops, and does not cancel them.
 		ctx, cancel := context.WithCancel(live)

@@ -51,7 +51,8 @@ func (s *stdio) Read(buffer []byte) (int, error) {
 			s.drain()
 			return 0, io.EOF
 		}
-		if line = jsonrpc.Trim(line); len(line) > 0 && s.accept(line) {
+		line = jsonrpc.Trim(line)
+		if len(line) > 0 && s.accept(line) {
 			s.unread = append(line, '\n') //nolint:gocritic // the line is ours until the next is read
 		}
 	}
@@ -69,7 +70,7 @@ func (s *stdio) accept(line []byte) bool {
 		}
 		message, err := sdkrpc.DecodeMessage(line)
 		// DecodeMessage overlooks text after the message, which the SDK's reader does not.
-		if err == nil && jsontext.Value(line).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
+		if err == nil && jsontext.Value(line).IsValid(jsonrpc.Lenient) {
 			if request, ok := message.(*sdkrpc.Request); ok && request.IsCall() {
 				s.owed.Add(1)
 			}

@@ -18,7 +18,9 @@ func (u *Upstream) Call(ctx context.Context, method string, params jsontext.Valu
 }
 
 // CallThen is Call, and runs sent once no later message can overtake the request.
-func (u *Upstream) CallThen(ctx context.Context, method string, params jsontext.Value, sent func()) (jsontext.Value, error) {
+func (u *Upstream) CallThen(
+	ctx context.Context, method string, params jsontext.Value, sent func(),
+) (jsontext.Value, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	answer := make(chan *jsonrpc.Message, 1)
@@ -57,7 +59,8 @@ func resultOf(response *jsonrpc.Message) (jsontext.Value, error) {
 	return nil, fmt.Errorf("%w: %s", ErrAnswered, jsonrpc.MemberText(response.Error, "message"))
 }
 
-// claim reports whether a response is to a Call, and hands it over. A late one is dropped, since the client never asked for it.
+// claim reports whether a response is to a Call, and hands it over.
+// A late one is dropped, since the client never asked for it.
 func (u *Upstream) claim(response *jsonrpc.Message) bool {
 	id, _ := jsonrpc.Text(response.ID)
 	if !strings.HasPrefix(id, u.idPrefix) {

@@ -88,7 +88,8 @@ func (u *Upstream) Tools(ctx context.Context, meta jsontext.Value) (*servers.Cat
 	}
 }
 
-// joinListing starts a listing if need be. That goes on when its first caller gives up, so a repeated call need not start over.
+// joinListing starts a listing if need be.
+// That goes on when its first caller gives up, so a repeated call need not start over.
 func (u *Upstream) joinListing(meta jsontext.Value) *listing {
 	u.catalog.mu.Lock()
 	defer u.catalog.mu.Unlock()
@@ -117,7 +118,8 @@ func (u *Upstream) list(ctx context.Context, meta jsontext.Value) (_ *servers.Ca
 	var cursor, firstPage jsontext.Value
 	size, cursors := 0, map[string]bool{}
 	for len(cursors) < maxPages && size <= jsonrpc.MaxBytes {
-		result, err := u.Call(ctx, jsonrpc.ListTools, jsonrpc.Object(jsonrpc.Field{Name: "cursor", Value: cursor}, jsonrpc.Field{Name: "_meta", Value: meta}))
+		result, err := u.Call(ctx, jsonrpc.ListTools,
+			jsonrpc.Object(jsonrpc.Field{Name: "cursor", Value: cursor}, jsonrpc.Field{Name: "_meta", Value: meta}))
 		if err != nil {
 			return nil, staleAt, err
 		}
@@ -135,7 +137,8 @@ func (u *Upstream) list(ctx context.Context, meta jsontext.Value) (_ *servers.Ca
 		if cursor == nil {
 			firstPage = page
 		}
-		_ = jsonrpc.Each(page, func(_ string, entry jsontext.Value) { tools = append(tools, servers.ParseTool(entry)) }) // it was parsed before
+		// It was parsed before.
+		_ = jsonrpc.Each(page, func(_ string, entry jsontext.Value) { tools = append(tools, servers.ParseTool(entry)) })
 		cursor = jsonrpc.Member(result, "nextCursor")
 		switch {
 		case cursor == nil || cursor.Kind() == 'n', string(cursor) == `""` && cursors[`""`] && len(tools) == 0:
@@ -158,7 +161,8 @@ func ttl(page jsontext.Value) time.Duration {
 	return time.Duration(max(0, min(millis, float64(maxTTL.Milliseconds())))) * time.Millisecond
 }
 
-// versionOnly keeps the parts of a _meta that replace the handshake. It leaves out the rest, such as the caller's progress token.
+// versionOnly keeps the parts of a _meta that replace the handshake.
+// It leaves out the rest, such as the caller's progress token.
 func versionOnly(meta jsontext.Value) jsontext.Value {
 	if jsonrpc.Version(meta) == "" {
 		return nil

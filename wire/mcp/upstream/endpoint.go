@@ -37,19 +37,25 @@ func newEndpoint(target *servers.Target) *endpoint {
 	if target.URL.Scheme != "https" {
 		web.Proxy = nil // a proxy would read the headers
 	}
-	return &endpoint{address: target.URL, header: target.Header, secrets: target.Secrets, login: target.Login, client: &http.Client{Transport: web, CheckRedirect: checkRedirect}}
+	return &endpoint{
+		address: target.URL, header: target.Header, secrets: target.Secrets, login: target.Login,
+		client: &http.Client{Transport: web, CheckRedirect: checkRedirect},
+	}
 }
 
 // checkRedirect keeps the headers and the call itself at the origin that the person configured.
 func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	first := earlier[0]
-	if next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host || next.Method != first.Method || len(earlier) > maxRedirects {
+	if next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host || next.Method != first.Method ||
+		len(earlier) > maxRedirects {
 		return http.ErrUseLastResponse
 	}
 	return nil
 }
 
-func (e *endpoint) send(ctx context.Context, method string, body []byte, header http.Header, in *session) (*http.Response, error) {
+func (e *endpoint) send(
+	ctx context.Context, method string, body []byte, header http.Header, in *session,
+) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, e.address.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, withoutAddress(err)
@@ -99,7 +105,8 @@ func deniesAccess(response *http.Response) bool {
 	return response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden
 }
 
-const checkAddress = "the person must check that server_url is a Streamable HTTP endpoint, and not one of the older HTTP+SSE transport"
+const checkAddress = "the person must check that server_url is a Streamable HTTP endpoint, " +
+	"and not one of the older HTTP+SSE transport"
 
 // mayHaveRun keeps a model from repeating a call that has had its effect.
 const mayHaveRun = "the request may have been carried out"

@@ -95,7 +95,9 @@ func (r *remote) follow(ctx context.Context, stream *events, in *session, handle
 }
 
 // awaitEvent reads a request's stream up to its response. A stream that breaks is resumed, never posted again.
-func (r *remote) awaitEvent(ctx context.Context, body io.Reader, request *jsonrpc.Message, in *session) (result outcome) {
+func (r *remote) awaitEvent(
+	ctx context.Context, body io.Reader, request *jsonrpc.Message, in *session,
+) (result outcome) {
 	handle := func(data []byte) bool {
 		if answer := answerIn(data, request); answer != nil {
 			result = answered(data, answer)
@@ -111,7 +113,8 @@ func (r *remote) awaitEvent(ctx context.Context, body io.Reader, request *jsonrp
 	}
 	for tries := 1; result.answer == nil; tries++ {
 		before := stream.lastID
-		if before == "" || tries > resumeTries || backoff.Sleep(ctx, stream.retry) != nil || !r.follow(ctx, stream, in, handle) {
+		if before == "" || tries > resumeTries || backoff.Sleep(ctx, stream.retry) != nil ||
+			!r.follow(ctx, stream, in, handle) {
 			return outcome{err: errCutShort}
 		}
 		if stream.lastID != before || stream.steady {
@@ -121,7 +124,8 @@ func (r *remote) awaitEvent(ctx context.Context, body io.Reader, request *jsonrp
 	return result
 }
 
-var errOldTransport = errors.New("it speaks only the older HTTP+SSE transport; the person must put its Streamable HTTP address, which often ends in /mcp, in server_url")
+var errOldTransport = errors.New("it speaks only the older HTTP+SSE transport; " +
+	"the person must put its Streamable HTTP address, which often ends in /mcp, in server_url")
 
 // listen opens the stream of what the server sends unasked, and waits until it is open.
 // A server drops what it has no stream for, so a tool that asks the client something would wait in vain.

@@ -61,7 +61,8 @@ func startProcess(target *servers.Target, warn Warn, stderr io.Writer) (*process
 func findProgram(name string, environ []string) string {
 	var path string
 	for _, entry := range environ {
-		if key, value, _ := strings.Cut(entry, "="); key == "PATH" || runtime.GOOS == "windows" && strings.EqualFold(key, "PATH") {
+		key, value, _ := strings.Cut(entry, "=")
+		if key == "PATH" || runtime.GOOS == "windows" && strings.EqualFold(key, "PATH") {
 			path = value
 		}
 	}

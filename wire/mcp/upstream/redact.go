@@ -39,7 +39,7 @@ func (e *endpoint) redactError(message *jsonrpc.Message) {
 
 // redactJSON redacts each string and number by its text, since encoders escape characters of keys, such as / + and =.
 func redactJSON(value jsontext.Value, secrets []string) (redacted jsontext.Value) {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(value), jsonrpc.Lenient)
 	for {
 		start := decoder.InputOffset()
 		token, err := decoder.ReadToken()

@@ -55,7 +55,8 @@ func (r *remote) deliver(text []byte) {
 	}
 }
 
-// write posts ordinary requests concurrently, so that calls overlap. It waits for anything else, to keep the handshake in order.
+// write posts ordinary requests concurrently, so that calls overlap.
+// It waits for anything else, to keep the handshake in order.
 func (r *remote) write(ctx context.Context, message *jsonrpc.Message) {
 	switch {
 	case message.IsRequest() && message.Method == jsonrpc.Initialize:
@@ -78,7 +79,8 @@ func (r *remote) write(ctx context.Context, message *jsonrpc.Message) {
 
 func (r *remote) deliverOutcome(ctx context.Context, request *jsonrpc.Message, result outcome) {
 	if result.err != nil {
-		result.answer = jsonrpc.NewError(request.ID, jsonrpc.CodeInternal, fmt.Sprintf("server %q: %v", r.upstream.label, result.err)).Raw
+		result.answer = jsonrpc.NewError(request.ID, jsonrpc.CodeInternal,
+			fmt.Sprintf("server %q: %v", r.upstream.label, result.err)).Raw
 	}
 	if ctx.Err() == nil {
 		r.deliver(result.answer)

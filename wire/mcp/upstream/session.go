@@ -37,13 +37,15 @@ func (r *remote) handshake(ctx context.Context, hello *jsonrpc.Message) (*sessio
 	defer cancel()
 	agreed := &session{hello: hello}
 	result := r.exchange(ctx, hello, nil, agreed)
-	if agreed.version = jsonrpc.MemberText(jsonrpc.Member(result.answer, "result"), "protocolVersion"); agreed.version == "" {
+	agreed.version = jsonrpc.MemberText(jsonrpc.Member(result.answer, "result"), "protocolVersion")
+	if agreed.version == "" {
 		return nil, result
 	}
 	return agreed, result
 }
 
-var errSessionLapsed = errors.New("it has forgotten this session and has not agreed to a new one, so the request did not run; try again later")
+var errSessionLapsed = errors.New("it has forgotten this session and has not agreed to a new one, " +
+	"so the request did not run; try again later")
 
 // requestInSession outlasts a restart of the server, and a session that timed out while a call waited for approval.
 func (r *remote) requestInSession(ctx context.Context, request *jsonrpc.Message, in *session) outcome {
@@ -75,7 +77,8 @@ func (r *remote) hasLapsed(ctx context.Context, in *session, result outcome) (la
 	ping := jsonrpc.NewRequest(jsonrpc.Quote(r.upstream.newID()), "ping", jsonrpc.Object())
 	probe := r.exchange(ctx, ping, routingHeaders(ping), in)
 	// A proxy gives the same 5xx for a server that died in the middle of a call as for one that is down.
-	alike := probe.status == result.status && bytes.Equal(probe.failure, result.failure) && result.status < http.StatusInternalServerError
+	alike := probe.status == result.status && bytes.Equal(probe.failure, result.failure) &&
+		result.status < http.StatusInternalServerError
 	return probe.mayMeanLapse(), alike
 }
 

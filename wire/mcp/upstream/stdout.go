@@ -66,10 +66,11 @@ func (f *stdoutFilter) search(line []byte) {
 	decoder, salvages := new(jsontext.Decoder), 0
 	for at := 0; at < len(line); {
 		skipped, _, found := bytes.Cut(line[at:], []byte("{"))
-		if rest, at = append(rest, skipped...), at+len(skipped); !found {
+		rest, at = append(rest, skipped...), at+len(skipped)
+		if !found {
 			break
 		}
-		decoder.Reset(bytes.NewBuffer(line[at:]), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+		decoder.Reset(bytes.NewBuffer(line[at:]), jsonrpc.Lenient)
 		object, err := decoder.ReadValue()
 		size := len(object)
 		if err == nil && f.keep(object, at) {
@@ -77,7 +78,8 @@ func (f *stdoutFilter) search(line []byte) {
 			continue
 		}
 		if err != nil {
-			if salvages++; salvages <= maxSalvages && f.keep(line[at:], at) {
+			salvages++
+			if salvages <= maxSalvages && f.keep(line[at:], at) {
 				break // the objects inside a broken message are its data
 			}
 			size = len(line) - at
@@ -143,7 +145,8 @@ func (f *stdoutFilter) noteSent(message *jsonrpc.Message) {
 func (f *stdoutFilter) release(next *jsonrpc.Message) {
 	embedded := f.embedded
 	f.embedded = nil
-	if embedded != nil && (next == nil || next.Method != embedded.Method || jsonrpc.Key(next.ID) != jsonrpc.Key(embedded.ID)) {
+	if embedded != nil && (next == nil || next.Method != embedded.Method ||
+		jsonrpc.Key(next.ID) != jsonrpc.Key(embedded.ID)) {
 		f.receive(embedded, f.unreadable)
 	}
 }

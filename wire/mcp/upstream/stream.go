@@ -34,7 +34,8 @@ func Attach(label string, toServer io.WriteCloser, fromServer io.ReadCloser, war
 func newStream(label string, toServer io.WriteCloser, fromServer io.ReadCloser, warn Warn) *stream {
 	s := &stream{toServer: toServer, fromServer: fromServer, drained: make(chan struct{})}
 	s.filter.log = func(text []byte) {
-		if text = jsonrpc.Trim(text); len(text) > 0 {
+		text = jsonrpc.Trim(text)
+		if len(text) > 0 {
 			warn("server %q printed: %s", label, text[:min(len(text), maxLogBytes)])
 		}
 	}

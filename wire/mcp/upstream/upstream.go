@@ -79,7 +79,8 @@ func Open(target *servers.Target, warn Warn, stderr io.Writer) (*Upstream, error
 	}
 	child, err := startProcess(target, warn, stderr)
 	if err != nil {
-		return nil, fault.New(fault.InvalidArgument, "cannot start server %q: %v; check its command, or give its full path", target.Label, err)
+		return nil, fault.New(fault.InvalidArgument,
+			"cannot start server %q: %v; check its command, or give its full path", target.Label, err)
 	}
 	u.transport = child
 	return u, nil
@@ -116,7 +117,9 @@ func (u *Upstream) enqueue(entry queued) error {
 // Listen calls deliver with each of the server's messages, in order, and returns why there are no more.
 // A message is valid only during the call.
 func (u *Upstream) Listen(deliver func(*jsonrpc.Message)) error {
-	cause := u.transport.read(func(message *jsonrpc.Message, unreadable error) { u.receive(message, unreadable, deliver) })
+	cause := u.transport.read(func(message *jsonrpc.Message, unreadable error) {
+		u.receive(message, unreadable, deliver)
+	})
 	u.endedBy = fmt.Errorf("server %q %w", u.label, cause)
 	close(u.ended)
 	return u.endedBy
@@ -130,7 +133,7 @@ func eachMessage(text []byte, visit func(text []byte, message *jsonrpc.Message, 
 	}
 	switch value := jsontext.Value(jsonrpc.Trim(text)); {
 	case len(value) == 0:
-	case value.Kind() == '[' && value.IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)):
+	case value.Kind() == '[' && value.IsValid(jsonrpc.Lenient):
 		_ = jsonrpc.Each(value, parse) // valid, as just checked
 	default:
 		parse("", value)
@@ -140,9 +143,11 @@ func eachMessage(text []byte, visit func(text []byte, message *jsonrpc.Message, 
 func (u *Upstream) receive(message *jsonrpc.Message, err error, deliver func(*jsonrpc.Message)) {
 	switch {
 	case err != nil && message.ID != nil && message.IsResponse():
-		message = jsonrpc.NewError(message.ID, jsonrpc.CodeInternal, fmt.Sprintf("server %q answered, but its answer cannot be passed on: %v", u.label, err))
+		message = jsonrpc.NewError(message.ID, jsonrpc.CodeInternal,
+			fmt.Sprintf("server %q answered, but its answer cannot be passed on: %v", u.label, err))
 	case err != nil && message.IsRequest():
-		u.Notify(jsonrpc.NewError(message.ID, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the request cannot be passed on: %v", err)))
+		u.Notify(jsonrpc.NewError(message.ID, jsonrpc.CodeInvalidRequest,
+			fmt.Sprintf("the request cannot be passed on: %v", err)))
 		return
 	case err != nil || !message.Versioned && message.ID == nil:
 		u.warn("server %q sent something that is no MCP message, skipped", u.label)
