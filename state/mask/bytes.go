@@ -52,8 +52,8 @@ func classify() (classes [256]class) {
 			classes[c] = symbol
 		}
 	}
-	for set, kind := range map[string]class{
-		"_-": joiner, ".": dot, `/\`: slash, " \t": blank, ";&|": separator, "<>()": bracket, `"'`: quote, "$`": dollar,
+	for kind, set := range map[class]string{
+		joiner: "_-", dot: ".", slash: `/\`, blank: " \t", separator: ";&|", bracket: "<>()", quote: `"'`, dollar: "$`",
 	} {
 		for _, c := range []byte(set) {
 			classes[c] = kind
@@ -128,10 +128,10 @@ func linesIn(text string) iter.Seq[Range] {
 	}
 }
 
-// trim leaves out the bytes of a class at both ends of a range.
-func trim(text string, r Range, set class) Range {
-	r.Start = skip(text[:r.End], r.Start, set)
-	r.End = max(r.Start, skipBack(text, r.End, set))
+// trim leaves out the blanks at both ends of a range.
+func trim(text string, r Range) Range {
+	r.Start = skip(text[:r.End], r.Start, blank)
+	r.End = max(r.Start, skipBack(text, r.End, blank))
 	return r
 }
 

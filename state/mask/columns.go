@@ -33,7 +33,7 @@ func cellsOf(text string, line Range) (cells []Range) {
 	if oneOf(byteAt(text, line.Start), "+-") {
 		line.Start++
 	}
-	line = trim(text, line, blank)
+	line = trim(text, line)
 	row, mark := line.in(text), "|"
 	if !strings.HasPrefix(row, mark) {
 		mark = ","

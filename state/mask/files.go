@@ -56,11 +56,11 @@ func (f fileLines) values(line Range) (found []Range) {
 
 // entriesOf reads a line of a .env, YAML, TOML, INI or JSON file, or of a file that is all one secret.
 func entriesOf(text string, line Range) []entry {
-	line = trim(text, line, blank)
+	line = trim(text, line)
 	isComment := strings.HasPrefix(line.in(text), "#")
 	for _, lead := range [...]string{"\uFEFF", "#", "- ", "export "} {
 		if strings.HasPrefix(line.in(text), lead) {
-			line = trim(text, Range{line.Start + len(lead), line.End}, blank)
+			line = trim(text, Range{line.Start + len(lead), line.End})
 		}
 	}
 	content := line.in(text)
@@ -103,7 +103,7 @@ func membersOf(text string, line Range) (entries []entry) {
 
 // unquoted leaves out the blanks and quotes around a value, and a comment after it.
 func unquoted(text string, value Range) Range {
-	value = trim(text, value, blank)
+	value = trim(text, value)
 	spelled := value.in(text)
 	if is(byteAt(spelled, 0), quote) {
 		if end := strings.LastIndexByte(spelled, spelled[0]); end > 0 {
@@ -111,7 +111,7 @@ func unquoted(text string, value Range) Range {
 		}
 	}
 	spelled, _, _ = strings.Cut(spelled, " # ")
-	return trim(text, Range{value.Start, value.Start + len(spelled)}, blank)
+	return trim(text, Range{value.Start, value.Start + len(spelled)})
 }
 
 // findInDocument returns the values in the secret parts of a text that does not run.
@@ -157,7 +157,7 @@ func findInManifests(text string) (found []Range) {
 		if oneOf(byteAt(text, start), "+-") && !strings.HasPrefix(line.in(text), "--- ") && line.in(text) != "---" {
 			line.Start++
 		}
-		line = trim(text, line, blank)
+		line = trim(text, line)
 		content, indent := line.in(text), line.Start-start
 		switch {
 		case content == "":

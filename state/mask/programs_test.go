@@ -55,10 +55,11 @@ func passwordExamples(t *testing.T, p *programs.Program) (masked, shown []string
 			t.Errorf("%s.toml: the secret entry %q needs examples in match and in not_match", p.File, use.Words)
 		}
 		for i, example := range slices.Concat(use.Match, use.NotMatch) {
-			if arguments := example[strings.Index(example, " "):]; i < len(use.Match) {
-				masked = append(masked, arguments)
+			_, arguments, _ := strings.Cut(example, " ")
+			if i < len(use.Match) {
+				masked = append(masked, " "+arguments)
 			} else {
-				shown = append(shown, arguments)
+				shown = append(shown, " "+arguments)
 			}
 		}
 	}

@@ -57,7 +57,9 @@ func (d *disk) targets(ctx context.Context, losses []policy.Loss) (targets []und
 		if loss.Ref != "" || loss.Path == "" {
 			continue
 		}
-		target := undo.Target{Path: filepath.FromSlash(loss.Path), Only: gitStates(loss.Only)}
+		target := undo.Target{
+			Path: filepath.FromSlash(loss.Path), Only: gitStates(loss.Only), Deletes: loss.Kind == policy.Deletes,
+		}
 		var narrowed []undo.Target
 		var err error
 		switch {
@@ -230,8 +232,8 @@ func droppedBy(ctx context.Context, loss policy.Loss, leaving []string) ([]git.C
 	}
 	if loss.Ref == "refs/stash" || strings.HasPrefix(loss.Ref, "stash@") {
 		stashes, err := repository.Stashes(ctx)
-		if number, numberErr := strconv.Atoi(strings.Trim(strings.TrimPrefix(loss.Ref, "stash@"),
-			"{}")); numberErr == nil {
+		number, numberErr := strconv.Atoi(strings.Trim(strings.TrimPrefix(loss.Ref, "stash@"), "{}"))
+		if numberErr == nil {
 			stashes = stashes[min(max(number, 0), len(stashes)):min(max(number, 0)+1, len(stashes))]
 		}
 		return stashes, err

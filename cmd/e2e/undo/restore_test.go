@@ -67,6 +67,20 @@ func TestRestoreAsksBeforeItOverwritesLaterWork(t *testing.T) {
 	d.wantFiles("still later work", "my ideas")
 }
 
+func TestADatabaseThatIsDeletedAndMadeAnewIsReported(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, rigtest.Paired(t))
+	d.writeOld("dev.db", "my orders")
+	d.prompt("fix the migration")
+	d.pass("rm dev.db && ./migrate")
+	d.project.Write("dev.db", "an empty schema")
+	d.stop()
+	d.Tap(d.Card("dev.db"), "Restore")
+	d.Tap(d.Card("Overwrite 1 file"), "Overwrite")
+	d.message("To take this back")
+	same(t, d.project.Read("dev.db"), "my orders")
+}
+
 func TestOnlyAnApprovedActsCardOffersRestore(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, rigtest.Paired(t))
