@@ -349,17 +349,19 @@ func TestADenialCanBeApprovedAfterItsHookHasGone(t *testing.T) {
 func TestADenialWhoseHookHasGoneIsHeldToNewerRules(t *testing.T) {
 	s := running(t, onRealTime)
 	a := s.working("one")
-	for i, want := range []approval.Resolution{approval.Approved, approval.Rejected} {
-		command := []string{"deploy", "migrate"}[i]
+	approveAfterDenying := func(command, denied string) *call {
 		asked := a.deny(command)
 		card := asked.card()
 		asked.leave()
 		s.settle()
-		s.saveRules(fmt.Sprintf(`{"command": "migrate", "then": "deny", "reason": "not during %s"}`, command))
+		s.saveRules(fmt.Sprintf(`{"command": %q, "then": "deny"}`, denied))
 		s.handled(s.tap(card, "Approve"))
-		asked.stands(want)
-		equal(s, command+" runs", a.toolCall(command).Approved, want == approval.Approved)
+		return asked
 	}
+	approveAfterDenying("deploy", "lint").stands(approval.Approved)
+	equal(s, "deploy runs", a.toolCall("deploy").Approved, true)
+	approveAfterDenying("migrate", "migrate").stands(approval.Rejected)
+	equal(s, "migrate runs", a.toolCall("migrate").Approved, false)
 }
 
 func TestNoGrantOrAllowRuleAnswersForAPerson(t *testing.T) {

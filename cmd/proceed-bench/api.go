@@ -48,9 +48,21 @@ func (c *apiCaller) ask() {
 	connection := c.idle[0]
 	c.idle, c.waiting = c.idle[1:], append(c.waiting, connection)
 	c.lastKey++
-	body := fmt.Sprintf(`{"action":"kubectl rollout restart deployment/api-%d","context":"The new settings need a restart."}`, c.lastKey)
-	must(fmt.Fprintf(connection, "PUT /v1/requests/call-%d?wait=60 HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer %s\r\n"+
-		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", c.lastKey, c.Token, len(body), body))
+	body := fmt.Sprintf(
+		`{"action":"kubectl rollout restart deployment/api-%d","context":"The new settings need a restart."}`,
+		c.lastKey,
+	)
+	must(
+		fmt.Fprintf(
+			connection,
+			"PUT /v1/requests/call-%d?wait=60 HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer %s\r\n"+
+				"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s",
+			c.lastKey,
+			c.Token,
+			len(body),
+			body,
+		),
+	)
 }
 
 func (c *apiCaller) expectApproval() {

@@ -115,7 +115,13 @@ func (b *bench) throughput() {
 		}
 	}
 	for i, s := range servers {
-		report("approvals a second, 64 at a time, "+s.name, "median %.0f   lowest %.0f   n=%d", rates[i].median(), rates[i].quantile(0), rounds)
+		report(
+			"approvals a second, 64 at a time, "+s.name,
+			"median %.0f   lowest %.0f   n=%d",
+			rates[i].median(),
+			rates[i].quantile(0),
+			rounds,
+		)
 		perApproval := func(d time.Duration) int64 { return d.Microseconds() / int64((1+rounds)*each) }
 		shares := fmt.Sprintf("fake and client %d µs", perApproval(harness[i]))
 		if s.api == nil {
@@ -137,5 +143,10 @@ func (b *bench) idle() {
 	time.Sleep(time.Second) // for the last seal
 	window, before := time.Duration(b.count(60))*time.Second, cpuTime(broker.Cmd.Process.Pid)
 	time.Sleep(window)
-	report("idle broker, over "+window.String(), "%.4f%% of a core, %.1f MiB", 100*float64(cpuTime(broker.Cmd.Process.Pid)-before)/float64(window), mebibytes(broker, "VmRSS"))
+	report(
+		"idle broker, over "+window.String(),
+		"%.4f%% of a core, %.1f MiB",
+		100*float64(cpuTime(broker.Cmd.Process.Pid)-before)/float64(window),
+		mebibytes(broker, "VmRSS"),
+	)
 }

@@ -83,7 +83,11 @@ func (b *bench) peer(name string, words []string) server {
 	b.rigs = append(b.rigs, r)
 	return server{Rig: r, name: name, command: func() *exec.Cmd {
 		cmd := r.Program(words[0], words[1:]...)
-		cmd.Env = append(cmd.Env, rig.TokenVariable+"="+r.Fake.Token, chatVariable+"="+strconv.FormatInt(telegramtest.PersonID, 10))
+		cmd.Env = append(
+			cmd.Env,
+			rig.TokenVariable+"="+r.Fake.Token,
+			chatVariable+"="+strconv.FormatInt(telegramtest.PersonID, 10),
+		)
 		return cmd
 	}}
 }

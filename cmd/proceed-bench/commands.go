@@ -19,19 +19,30 @@ func (b *bench) commands() {
 	r, self := b.paired(), must(os.Executable())
 	tapAtOnce(r, "Approve")
 	servers := r.Dir + "/servers.json"
-	check(os.WriteFile(servers, fmt.Appendf(nil, `{"servers":[{"server_label":"local","command":%q,"args":["--upstream"]}]}`, self), 0o600))
+	check(
+		os.WriteFile(
+			servers,
+			fmt.Appendf(nil, `{"servers":[{"server_label":"local","command":%q,"args":["--upstream"]}]}`, self),
+			0o600,
+		),
+	)
 	responses := 0
 	response := func(items int) string {
 		responses++
 		output := make([]string, items)
 		for i := range output {
-			output[i] = fmt.Sprintf(`{"type":"mcp_approval_request","id":"mcpr_%d","server_label":"tracker","name":"create","arguments":"{\"n\":%[1]d}"}`, i)
+			output[i] = fmt.Sprintf(
+				`{"type":"mcp_approval_request","id":"mcpr_%d","server_label":"tracker","name":"create","arguments":"{\"n\":%[1]d}"}`,
+				i,
+			)
 		}
 		return fmt.Sprintf(`{"id":"resp_%d","object":"response","output":[%s]}`, responses, strings.Join(output, ","))
 	}
 	text := func(input string) func() string { return func() string { return input } }
 	rewrite := hookEvent(r.Dir, "Edit", map[string]string{
-		"file_path": r.Dir + "/big.go", "old_string": numberedLines(500_000, "before"), "new_string": numberedLines(500_000, "after"),
+		"file_path":  r.Dir + "/big.go",
+		"old_string": numberedLines(500_000, "before"),
+		"new_string": numberedLines(500_000, "after"),
 	})
 	for _, c := range []struct {
 		what  string
@@ -48,6 +59,9 @@ func (b *bench) commands() {
 		{"notify", text(""), "", []string{"notify", "The build is done"}},
 		{"notify, 1 MB of details", text(numberedLines(1_000_000, "step")), "", []string{"notify", "The build is done", "--details", "-"}},
 		{"rules explain", text(""), "", []string{"rules", "explain", "--", "git push --force"}},
+		{"owner token", text(""), "", []string{"owner", "token", "default"}},
+		{"undo", text(""), "", []string{"undo"}},
+		{"history --html", text(""), "<html", []string{"history", "--html"}},
 		{"grants", text(""), "", []string{"grants"}},
 		{"people", text(""), "me", []string{"people"}},
 		{"history", text(""), "approved", []string{"history"}},

@@ -41,10 +41,18 @@ func serveFloor() {
 			check(json.Unmarshal(post("getUpdates", `{"offset":%d,"timeout":50}`, offset), &batch))
 			for _, update := range batch.Updates {
 				offset = update.ID + 1
-				fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":{"structuredContent":{"resolution":"approved"}}}`+"\n", update.Tap.Data)
+				fmt.Printf(
+					`{"jsonrpc":"2.0","id":%s,"result":{"structuredContent":{"resolution":"approved"}}}`+"\n",
+					update.Tap.Data,
+				)
 				go func() {
 					post("answerCallbackQuery", `{"callback_query_id":%q}`, update.Tap.ID)
-					post("editMessageText", `{"chat_id":%s,"message_id":%d,"text":"approved"}`, chat, update.Tap.Card.ID)
+					post(
+						"editMessageText",
+						`{"chat_id":%s,"message_id":%d,"text":"approved"}`,
+						chat,
+						update.Tap.Card.ID,
+					)
 				}()
 			}
 		}
@@ -54,7 +62,12 @@ func serveFloor() {
 		case "initialize":
 			fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":{"serverInfo":{}}}`+"\n", request.ID)
 		case "tools/call":
-			go post("sendMessage", `{"chat_id":%s,"text":"Restart?","reply_markup":{"inline_keyboard":[[{"text":"Approve","callback_data":"%s"}]]}}`, chat, request.ID)
+			go post(
+				"sendMessage",
+				`{"chat_id":%s,"text":"Restart?","reply_markup":{"inline_keyboard":[[{"text":"Approve","callback_data":"%s"}]]}}`,
+				chat,
+				request.ID,
+			)
 		}
 	}
 }

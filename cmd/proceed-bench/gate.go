@@ -35,8 +35,12 @@ func serveUpstream() {
 		return fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}]}`, must(json.Marshal(text)))
 	}
 	results := map[string][]byte{"small": textResult("done")}
-	results["initialize"] = []byte(`{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"upstream","version":"1"}}`)
-	results["tools/list"] = []byte(`{"tools":[{"name":"small","inputSchema":{"type":"object"}},{"name":"large","inputSchema":{"type":"object"}}]}`)
+	results["initialize"] = []byte(
+		`{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"upstream","version":"1"}}`,
+	)
+	results["tools/list"] = []byte(
+		`{"tools":[{"name":"small","inputSchema":{"type":"object"}},{"name":"large","inputSchema":{"type":"object"}}]}`,
+	)
 	output := bufio.NewWriter(os.Stdout)
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		request := parseRequest(lines.Bytes())
@@ -51,7 +55,13 @@ func serveUpstream() {
 			result = results[request.Params.Name]
 		}
 		if result == nil {
-			must(fmt.Fprintf(output, `{"jsonrpc":"2.0","id":%s,"error":{"code":-32601,"message":"no such method"}}`+"\n", request.ID))
+			must(
+				fmt.Fprintf(
+					output,
+					`{"jsonrpc":"2.0","id":%s,"error":{"code":-32601,"message":"no such method"}}`+"\n",
+					request.ID,
+				),
+			)
 		} else {
 			must(fmt.Fprintf(output, `{"jsonrpc":"2.0","id":%s,"result":`, request.ID))
 			must(output.Write(result))
@@ -82,7 +92,12 @@ func (b *bench) gate() {
 		}
 		without.print(size.tool+" result, direct", "ms")
 		with.print(size.tool+" result, through the gate", "ms")
-		report(size.tool+" result, gate against direct", "%+.3f ms, %.2f times", with.median()-without.median(), with.median()/without.median())
+		report(
+			size.tool+" result, gate against direct",
+			"%+.3f ms, %.2f times",
+			with.median()-without.median(),
+			with.median()/without.median(),
+		)
 	}
 
 	b.grantedCalls(r, self)
@@ -121,5 +136,9 @@ func (b *bench) grantedCalls(r *rig.Rig, self string) {
 		}
 	}
 	times.print(fmt.Sprintf("%d granted calls, back to back", b.count(1000)), "ms")
-	report("  the gate's CPU for one", "%d µs", cpuTime(gate.Cmd.Process.Pid).Microseconds()/int64(len(times)*b.count(1000)))
+	report(
+		"  the gate's CPU for one",
+		"%d µs",
+		cpuTime(gate.Cmd.Process.Pid).Microseconds()/int64(len(times)*b.count(1000)),
+	)
 }

@@ -81,7 +81,11 @@ func (b *bench) watch(r *rig.Rig, args ...string) {
 	if result := must(process.Wait(b.ctx)); result.Code != 0 {
 		panic(fmt.Sprint(args, result))
 	}
-	figures := fmt.Sprintf("%.2f s, %.2f s of CPU", took.Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds())
+	figures := fmt.Sprintf(
+		"%.2f s, %.2f s of CPU",
+		took.Seconds(),
+		(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(),
+	)
 	if peak > 0 { // it may have ended before the first sample
 		figures += fmt.Sprintf(", peak %.0f MiB", peak)
 	}
@@ -95,21 +99,35 @@ func writeHistory(r *rig.Rig, requests int) {
 	owner := must(state.Owner("")).Identity()
 	book, _, err := ledger.Open(unsynced{state.Folder()})
 	check(err)
-	chat := approval.Recipient{Channel: "telegram", Bot: fmt.Sprint(r.Fake.BotID), Account: fmt.Sprint(telegramtest.PersonID)}
+	chat := approval.Recipient{
+		Channel: "telegram",
+		Bot:     fmt.Sprint(r.Fake.BotID),
+		Account: fmt.Sprint(telegramtest.PersonID),
+	}
 	const span = 180 * 24 * time.Hour
 	first := time.Now().Add(-span)
 	for n := range requests {
 		now := approval.At(first.Add(span / time.Duration(requests) * time.Duration(n)))
 		request := approval.Reserve(owner, approval.NewTicket(), "default", now)
 		request.Ask(approval.Screened{Question: approval.Question{
-			Origin: approval.FromTool, ClientRequestID: fmt.Sprint("call-", n), LifetimeMillis: time.Hour.Milliseconds(),
-			Action: fmt.Sprint("kubectl rollout restart deployment/api-", n), Context: "The new settings need a restart.",
+			Origin:          approval.FromTool,
+			ClientRequestID: fmt.Sprint("call-", n),
+			LifetimeMillis:  time.Hour.Milliseconds(),
+			Action: fmt.Sprint(
+				"kubectl rollout restart deployment/api-",
+				n,
+			),
+			Context: "The new settings need a restart.",
 		}}, approval.Terms{}, now)
 		post := approval.Post{Address: approval.Address{Recipient: chat, Message: fmt.Sprint(n + 1)}}
 		check(book.Append([]journal.Record{ledger.Asked(request)}))
 		request.SetPost(post)
 		check(book.Append([]journal.Record{ledger.Updated(request)}))
-		request.Decide(approval.Answer{Verb: approval.Approve, Person: approval.DefaultPerson, Channel: chat.Channel}, nil, now)
+		request.Decide(
+			approval.Answer{Verb: approval.Approve, Person: approval.DefaultPerson, Channel: chat.Channel},
+			nil,
+			now,
+		)
 		check(book.Append([]journal.Record{ledger.Updated(request)}))
 		request.HandOver(true)
 		post.Closed = true

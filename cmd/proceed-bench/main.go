@@ -35,10 +35,24 @@ type measure struct {
 
 func measures() []measure {
 	return []measure{
-		{"start", (*bench).start}, {"round-trip", (*bench).roundTrip}, {"throughput", (*bench).throughput},
-		{"gate", (*bench).gate}, {"hook", (*bench).hook}, {"guard", (*bench).guard}, {"quiet", (*bench).quiet}, {"commands", (*bench).commands},
-		{"pending", (*bench).pending}, {"history", (*bench).history}, {"idle", (*bench).idle}, {"taps", (*bench).taps},
-		{"snapshot", (*bench).snapshot}, {"large", (*bench).large},
+		{"start", (*bench).start},
+		{"round-trip", (*bench).roundTrip},
+		{"throughput", (*bench).throughput},
+		{
+			"gate",
+			(*bench).gate,
+		},
+		{"hook", (*bench).hook},
+		{"guard", (*bench).guard},
+		{"quiet", (*bench).quiet},
+		{"commands", (*bench).commands},
+		{"pending", (*bench).pending},
+		{"history", (*bench).history},
+		{"idle", (*bench).idle},
+		{"taps", (*bench).taps},
+		{"snapshot", (*bench).snapshot},
+		{"large", (*bench).large},
+		{"buttons", (*bench).buttons},
 	}
 }
 
@@ -80,7 +94,15 @@ func main() {
 // Linux can cache the linker's own output in larger pieces, which adds up to 3 MiB to each process's RSS.
 func build(dir string) string {
 	linked, binary := filepath.Join(dir, "linked"), filepath.Join(dir, "proceed-mcp")
-	compiler := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w -X main.version=bench", "-o", linked, "proceed-mcp/cmd/proceed-mcp")
+	compiler := exec.Command(
+		"go",
+		"build",
+		"-trimpath",
+		"-ldflags=-s -w -X main.version=bench",
+		"-o",
+		linked,
+		"proceed-mcp/cmd/proceed-mcp",
+	)
 	compiler.Env, compiler.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	check(compiler.Run())
 	check(exec.Command("install", linked, binary).Run())

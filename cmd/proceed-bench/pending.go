@@ -42,6 +42,11 @@ func (b *bench) pendingOver(adapters, each int) {
 		onAll((*session).expectApproval)
 	})
 	b.settle(r, adapters*each)
-	report(fmt.Sprintf("%d pending over %d adapters", adapters*each, adapters), "all asked in %.2f s, all answered in %.2f s, broker peak %.0f MiB",
-		asking.Seconds(), answering.Seconds(), mebibytes(r.Broker(), "VmHWM"))
+	report(
+		fmt.Sprintf("%d pending over %d adapters", adapters*each, adapters),
+		"all asked in %.2f s, all answered in %.2f s, broker peak %.0f MiB",
+		asking.Seconds(),
+		answering.Seconds(),
+		mebibytes(r.Broker(), "VmHWM"),
+	)
 }

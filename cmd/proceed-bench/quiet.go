@@ -58,7 +58,13 @@ func moveFarAway(r *rig.Rig) (stop func()) {
 	front.EnableHTTP2, front.Config.IdleTimeout = true, idleTimeout
 	front.StartTLS()
 	authority := filepath.Join(r.Dir, "authority.pem")
-	check(os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw}), 0o600))
+	check(
+		os.WriteFile(
+			authority,
+			pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw}),
+			0o600,
+		),
+	)
 	link := must(net.Listen("tcp", "127.0.0.1:0"))
 	go func() {
 		for near, err := link.Accept(); err == nil; near, err = link.Accept() {
@@ -70,7 +76,12 @@ func moveFarAway(r *rig.Rig) (stop func()) {
 			}()
 		}
 	}()
-	r.Env = append(r.Env, rig.APIURLVariable+"=https://"+link.Addr().String(), "SSL_CERT_FILE="+authority, "NODE_EXTRA_CA_CERTS="+authority)
+	r.Env = append(
+		r.Env,
+		rig.APIURLVariable+"=https://"+link.Addr().String(),
+		"SSL_CERT_FILE="+authority,
+		"NODE_EXTRA_CA_CERTS="+authority,
+	)
 	return func() {
 		check(link.Close())
 		front.CloseClientConnections()

@@ -24,7 +24,10 @@ func open(r *rig.Rig, cmd *exec.Cmd) *session {
 	s := &session{Process: must(r.Launch(cmd)), replies: bufio.NewScanner(reader)}
 	check(writer.Close())
 	s.replies.Buffer(make([]byte, 64<<10), 64<<20)
-	s.send("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`)
+	s.send(
+		"initialize",
+		`{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`,
+	)
 	s.expect(`"serverInfo"`)
 	check(s.Type(`{"jsonrpc":"2.0","method":"notifications/initialized"}`))
 	return s

@@ -28,9 +28,15 @@ func (b *bench) snapshot() {
 			}
 			// New content each time, or there would be nothing to copy.
 			for n := range 10 {
-				writeFile(filepath.Join(dir, "notes", fmt.Sprint(n, ".md")), strings.Repeat(fmt.Sprintln(files, round, n), 200))
+				writeFile(
+					filepath.Join(dir, "notes", fmt.Sprint(n, ".md")),
+					strings.Repeat(fmt.Sprintln(files, round, n), 200),
+				)
 			}
-			wall, usage := b.runHook(r, namedEvent("PreToolUse", dir, "Bash", map[string]string{"command": "rm -rf notes"}))
+			wall, usage := b.runHook(
+				r,
+				namedEvent("PreToolUse", dir, "Bash", map[string]string{"command": "rm -rf notes"}),
+			)
 			guard.add(wall)
 			guardCPU.add(cpuOf(usage))
 
@@ -42,7 +48,10 @@ func (b *bench) snapshot() {
 
 			wall, _ = b.runHook(r, sessionEvent(dir, "UserPromptSubmit", dir, "", nil))
 			prompt.add(wall)
-			wall, _ = b.runHook(r, sessionEvent(dir, "PreToolUse", dir, "Bash", map[string]string{"command": "go test ./..."}))
+			wall, _ = b.runHook(
+				r,
+				sessionEvent(dir, "PreToolUse", dir, "Bash", map[string]string{"command": "go test ./..."}),
+			)
 			firstChange.add(wall)
 		}
 		listed := r.Command("undo", "--json")
@@ -70,7 +79,12 @@ func (b *bench) snapshot() {
 			time.Sleep(time.Millisecond)
 		}
 		wantSilence(must(process.Wait(b.ctx)))
-		report(fmt.Sprintf("guard with a snapshot of %d MiB", mib), "%.0f ms, peak %.1f MiB", milliseconds(time.Since(start)), peak)
+		report(
+			fmt.Sprintf("guard with a snapshot of %d MiB", mib),
+			"%.0f ms, peak %.1f MiB",
+			milliseconds(time.Since(start)),
+			peak,
+		)
 	}
 }
 
@@ -88,7 +102,20 @@ func (b *bench) fillRepository(r *rig.Rig, dir string, files int) {
 	}
 	b.git(r, dir, "init", "--quiet")
 	b.git(r, dir, "add", "-A")
-	b.git(r, dir, "-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0", "commit", "--quiet", "-m", "Start")
+	b.git(
+		r,
+		dir,
+		"-c",
+		"user.name=bench",
+		"-c",
+		"user.email=bench@example.com",
+		"-c",
+		"gc.auto=0",
+		"commit",
+		"--quiet",
+		"-m",
+		"Start",
+	)
 }
 
 // git returns its CPU time.

@@ -41,7 +41,12 @@ type habit struct {
 }
 
 var habits = []habit{
-	{name: "session", description: "Allow for session", buttons: []string{"Allow for session", "Approve"}, prompts: true},
+	{
+		name:        "session",
+		description: "Allow for session",
+		buttons:     []string{"Allow for session", "Approve"},
+		prompts:     true,
+	},
 	{
 		name: "first", description: "Trust project, in a first session",
 		buttons: []string{"Trust project", "Allow for session", "Approve"}, prompts: true, forgets: true,
@@ -100,7 +105,14 @@ func (b *bench) replay(calls []recordedCall, h habit) {
 		}
 		previous = call
 
-		paths := strings.NewReplacer("$PROJECT", project, "$USER_HOME", r.Home, "$SCRATCH", filepath.Join(r.Dir, "scratch"))
+		paths := strings.NewReplacer(
+			"$PROJECT",
+			project,
+			"$USER_HOME",
+			r.Home,
+			"$SCRATCH",
+			filepath.Join(r.Dir, "scratch"),
+		)
 		folder := paths.Replace(call.Folder)
 		if strings.HasPrefix(filepath.Clean(folder), r.Dir) {
 			_ = os.MkdirAll(folder, 0o700) // The name may be that of a file today.
@@ -114,7 +126,13 @@ func (b *bench) replay(calls []recordedCall, h habit) {
 			b.run(r, event("PermissionRequest"), allowed, "hook", agent)
 		}
 	}
-	report(h.description, "%5.1f taps for 100 calls   (%d for %d)", 100*float64(taps.Load())/float64(len(calls)), taps.Load(), len(calls))
+	report(
+		h.description,
+		"%5.1f taps for 100 calls   (%d for %d)",
+		100*float64(taps.Load())/float64(len(calls)),
+		taps.Load(),
+		len(calls),
+	)
 }
 
 // checkOut puts a project on the call's branch. A new project is a clone with one commit, of its files in --projects.

@@ -21,7 +21,13 @@ func (b *bench) upgradeOf(requests int) {
 	b.watch(r, "history")
 	b.watch(r, "history", "--json")
 	took := timed(func() { must(r.Serve(b.ctx)) })
-	report("  upgraded and ready", "%.2f s, %.2f s of CPU, peak %.0f MiB", took.Seconds(), cpuTime(r.Broker().Cmd.Process.Pid).Seconds(), mebibytes(r.Broker(), "VmHWM"))
+	report(
+		"  upgraded and ready",
+		"%.2f s, %.2f s of CPU, peak %.0f MiB",
+		took.Seconds(),
+		cpuTime(r.Broker().Cmd.Process.Pid).Seconds(),
+		mebibytes(r.Broker(), "VmHWM"),
+	)
 }
 
 // writeVersion1History replaces the journal with what 0.1.0 stored for the requests of writeHistory.
@@ -39,11 +45,25 @@ func writeVersion1History(r *rig.Rig, requests int) {
 		ticket := approval.NewTicket()
 		id := approval.IDFor(owner, ticket.Handle)
 		card := fmt.Sprintf(`"cards":[{"bot":%d,"user":%d,"message":%d`, r.Fake.BotID, telegramtest.PersonID, n+1)
-		outcome := fmt.Sprintf(`"outcome":{"resolution":"approved","decision_id":"dec_%s","at":"%s","by":"telegram"}`, approval.RandomHex(len(id)), now)
-		write('A', id, `{"handle":%q,"owner":{"id":%q,"key":%q},"capability_sha256":%q,"label":"default","reserved_at":"%[5]s","origin":"tool",`+
-			`"client_request_id":"call-%[6]d","action":"kubectl rollout restart deployment/api-%[6]d","context":"The new settings need a restart.",`+
-			`"lifetime_ms":3600000,"created_at":"%[5]s","expires_at":"%[7]s"}`,
-			ticket.Handle, owner.ID, owner.Key, approval.Digest(ticket.Capability), now, n, now.Add(time.Hour))
+		outcome := fmt.Sprintf(
+			`"outcome":{"resolution":"approved","decision_id":"dec_%s","at":"%s","by":"telegram"}`,
+			approval.RandomHex(len(id)),
+			now,
+		)
+		write(
+			'A',
+			id,
+			`{"handle":%q,"owner":{"id":%q,"key":%q},"capability_sha256":%q,"label":"default","reserved_at":"%[5]s","origin":"tool",`+
+				`"client_request_id":"call-%[6]d","action":"kubectl rollout restart deployment/api-%[6]d","context":"The new settings need a restart.",`+
+				`"lifetime_ms":3600000,"created_at":"%[5]s","expires_at":"%[7]s"}`,
+			ticket.Handle,
+			owner.ID,
+			owner.Key,
+			approval.Digest(ticket.Capability),
+			now,
+			n,
+			now.Add(time.Hour),
+		)
 		write('P', id, `{%s}]}`, card)
 		write('F', id, `{%s,"delivery":"unavailable",%s}]}`, outcome, card)
 		write('S', id, `{%s,"delivery":"returned",%s,"closed":true}]}`, outcome, card)

@@ -1,4 +1,5 @@
-// Package backoff says how long to wait before trying again. There is no jitter: one broker serves one bot, so there is no herd.
+// Package backoff says how long to wait before trying again.
+// There is no jitter: one broker serves one bot, so there is no herd.
 package backoff
 
 import (

@@ -13,7 +13,11 @@ func (r *Rig) ServeCommand(args ...string) *exec.Cmd {
 		cmd.Env = append(cmd.Env, TokenVariable+"="+r.Token)
 	}
 	if r.UseSlack {
-		cmd.Env = append(cmd.Env, SlackBotTokenVariable+"="+r.Slack.BotToken, SlackAppTokenVariable+"="+r.Slack.AppToken)
+		cmd.Env = append(
+			cmd.Env,
+			SlackBotTokenVariable+"="+r.Slack.BotToken,
+			SlackAppTokenVariable+"="+r.Slack.AppToken,
+		)
 	}
 	return cmd
 }

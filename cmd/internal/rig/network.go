@@ -84,7 +84,11 @@ func (a *API) Do(ctx context.Context, method, path, body string, headers ...stri
 func (a *API) Connect(ctx context.Context, path string, options ClientOptions) (*Client, error) {
 	ctx, cancel := telegramtest.Bounded(ctx)
 	defer cancel()
-	transport := &mcp.StreamableClientTransport{Endpoint: a.URL + path, HTTPClient: &http.Client{Transport: a}, MaxRetries: -1}
+	transport := &mcp.StreamableClientTransport{
+		Endpoint:   a.URL + path,
+		HTTPClient: &http.Client{Transport: a},
+		MaxRetries: -1,
+	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "rig", Version: "1"}, options.Handlers)
 	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: options.Protocol})
 	return &Client{ClientSession: session}, err

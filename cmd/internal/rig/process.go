@@ -91,7 +91,13 @@ func (p *Process) Wait(ctx context.Context) (Result, error) {
 	case <-p.exited:
 		return Result{Code: p.Cmd.ProcessState.ExitCode(), Stdout: p.Stdout.String(), Stderr: p.Stderr.String()}, nil
 	case <-ctx.Done():
-		return Result{}, fmt.Errorf("waiting for %v to exit: %w\nstdout: %s\nstderr: %s", p, ctx.Err(), p.Stdout, p.Stderr)
+		return Result{}, fmt.Errorf(
+			"waiting for %v to exit: %w\nstdout: %s\nstderr: %s",
+			p,
+			ctx.Err(),
+			p.Stdout,
+			p.Stderr,
+		)
 	}
 }
 

@@ -110,7 +110,10 @@ var javaScript = Language{
 		{deletesFile, "rm rmSync rmdir rmdirSync unlink unlinkSync Deno.remove"},
 		{writesFile, "writeFile writeFileSync Bun.write"},
 		{copiesFile, "copyFile copyFileSync fs.rename renameSync"},
-		{runsShell, "^exec execSync execAsync child_process.exec childProcess.exec cp.exec shell.exec execaCommand ^run ^sh"},
+		{
+			runsShell,
+			"^exec execSync execAsync child_process.exec childProcess.exec cp.exec shell.exec execaCommand ^run ^sh",
+		},
 		{runsProgram, "spawn spawnSync execFile execFileSync execa execaSync"},
 		{joinsPaths, "path.join path.resolve ^join ^resolve"},
 		{keepsValue, "fileURLToPath normalize trim toString ^String"},
@@ -184,7 +187,10 @@ var perl = Language{
 var commonCalls = []callKind{
 	{runsSQL, "execute executescript executemany exec exec_driver_sql exec_query query raw run sql prepare unsafe " +
 		"executeRaw executeRawUnsafe queryRaw queryRawUnsafe"},
-	{sendsDelete, "requests.delete httpx.delete axios.delete got.delete ky.delete Http.delete HTTParty.delete Faraday.delete"},
+	{
+		sendsDelete,
+		"requests.delete httpx.delete axios.delete got.delete ky.delete Http.delete HTTParty.delete Faraday.delete",
+	},
 	{dropsTables,
 		"drop_all drop_database drop_collection drop_table dropDatabase dropSchema dropTable dropTableIfExists " +
 			"delete_collection deleteCollection flushall flushdb flushAll flushDb"},

@@ -176,7 +176,8 @@ func (p *rulesParser) rule(r *rule, value *hujson.Value) {
 	case !decided:
 		p.fail(value, `the rule has no "then"; add "then": "allow", "ask" or "deny"`)
 	case subjects == 0 && r.owner == "" && r.action == "" && r.project == "" && (!r.risky || r.then != policy.Ask):
-		p.fail(value, `the rule does not say what it matches; add "command", "edit", "fetch", "tool", "project", "action" or "owner" ("*" is every owner)`)
+		p.fail(value, `the rule does not say what it matches; `+
+			`add "command", "edit", "fetch", "tool", "project", "action" or "owner" ("*" is every owner)`)
 	case r.with != nil && r.command == nil:
 		p.fail(value, `"with" needs "command"`)
 	case r.arguments != nil && r.tool == "":
