@@ -147,7 +147,7 @@ func (q *eventQueue) close(number uint64) *openEvent {
 // reply answers a tap with a toast, and a message with a message.
 func (i *inbox) reply(to *openEvent, reply Reply) {
 	messages := reply.Messages
-	if reply.Note != "" && to.tap != "" {
+	if to.tap != "" {
 		i.outbox.Tell(toast{to.replyIn, to.tap, reply.Note})
 	} else if reply.Note != "" {
 		messages = append([]card.Message{card.Notice(reply.Note)}, messages...)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -39,7 +40,7 @@ func (b *bench) buttonsIn(files, touched int) {
 
 		card := b.answerTo(r, &status, "Diff", func() { r.Fake.Person.Say("/status") })
 		b.answerTo(r, &diff, "changed since", func() { must(r.Fake.Person.Tap(card, "Diff")) })
-		stop.add(timed(func() { must(r.Fake.WaitToast(b.ctx, must(r.Fake.Person.Tap(card, "Stop")))) }))
+		b.answerTo(r, &stop, "claude", func() { must(r.Fake.Person.Tap(card, "Stop")) })
 		notice := b.answerTo(
 			r,
 			new(samples),
@@ -63,7 +64,7 @@ func (b *bench) answerTo(r *rig.Rig, times *samples, words string, act func()) (
 		_, onButton := m.Button(words)
 		return m.ID > sent[len(sent)-1].ID && (onButton || strings.Contains(m.Text, words))
 	}
-	ctx, cancel := telegramtest.Bounded(b.ctx)
+	ctx, cancel := context.WithTimeout(b.ctx, telegramtest.WaitLimit)
 	defer cancel()
 	times.add(timed(func() {
 		act()

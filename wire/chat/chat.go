@@ -18,6 +18,7 @@ type Client interface {
 	// Edit replaces a message's text and buttons. An edit that changes nothing succeeds.
 	Edit(ctx context.Context, account, id string, message card.Message) error
 	// Toast answers a tap with a passing note.
+	// Every tap gets one, empty if need be, or Telegram's button keeps spinning.
 	Toast(ctx context.Context, account, tap, text string) error
 	// Scrub removes the bot's tokens from a text.
 	Scrub(text string) string

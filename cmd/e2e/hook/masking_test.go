@@ -144,7 +144,7 @@ func TestAKnownSecretIsMaskedWhereverItAppears(t *testing.T) {
 			t.Parallel()
 			r := rigtest.Paired(t)
 			saveInShop(r, ".env", "\uFEFFDB_PASSWORD=\"hushhushhush\"\r\nNODE_ENV=production\r\n")
-			r.Dir = saveInShop(r, "apps/api/.env.local", "VENDOR=hush9Qm2Lp7Rt4")
+			r.WorkDir = saveInShop(r, "apps/api/.env.local", "VENDOR=hush9Qm2Lp7Rt4")
 			r.Env = append(r.Env, "LEGACY=hush4Xk9mP2vL8q")
 			ask(r)
 			r.Message(func(m telegramtest.Message) bool { return strings.Contains(m.Text, shown) })

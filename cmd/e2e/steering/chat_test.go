@@ -28,7 +28,11 @@ func onTelegram(t *testing.T) (*rigtest.Rig, phone) {
 	return r, phone{
 		command: func(text string) { r.Handled(r.Fake.Person.Say("/" + text)) },
 		read:    func(text string) string { return e2etest.MessageWith(r, text).Text },
-		press:   func(message, label string) { r.Handled(r.Tap(r.Card(message), label)) },
+		press: func(message, label string) {
+			tap := r.Tap(r.Card(message), label)
+			r.Toast(tap) // Until then the button spins.
+			r.Handled(tap)
+		},
 		enter:   func(prompt, text string) { r.Handled(r.Fake.Person.Reply(e2etest.MessageWith(r, prompt), text)) },
 		file: func(caption string) string {
 			hasFile := func(m telegramtest.Message) bool { return m.Document != nil && strings.Contains(m.Text, caption) }

@@ -3,6 +3,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,8 @@ const (
 // Rig is one installation. Fake, Token and Env may be changed between starts; processes get them as they then are.
 type Rig struct {
 	Binary   string
-	Dir      string // scratch space, removed by Close; every process starts here
+	Dir      string // scratch space, removed by Close
+	WorkDir  string // where every process starts; Dir if empty
 	Home     string // the HOME of every process
 	StateDir string
 	Port     int
@@ -117,7 +119,7 @@ func (r *Rig) Command(args ...string) *exec.Cmd { return r.Program(r.Binary, arg
 // and whatever it starts in turn is pointed at the fake.
 func (r *Rig) Program(path string, args ...string) *exec.Cmd {
 	cmd := exec.Command(path, args...)
-	cmd.Dir = r.Dir
+	cmd.Dir = cmp.Or(r.WorkDir, r.Dir)
 	cmd.Env = append([]string{
 		"PATH=" + os.Getenv("PATH"),
 		"HOME=" + r.Home, "USERPROFILE=" + r.Home, "APPDATA=" + filepath.Join(r.Home, "AppData", "Roaming"),

@@ -46,6 +46,9 @@ func (c *Client) Edit(ctx context.Context, account, id string, message card.Mess
 // The id of a click in a channel is that channel's.
 func (c *Client) Toast(ctx context.Context, account, tap, text string) error {
 	const maxToast = 200
+	if text == "" {
+		return nil
+	}
 	where := account
 	if isRoom(tap) {
 		where = tap
