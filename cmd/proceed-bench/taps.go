@@ -149,15 +149,21 @@ func (b *bench) checkOut(r *rig.Rig, project string, call recordedCall) {
 			check(os.CopyFS(project, os.DirFS(filepath.Join(b.Projects, call.Project))))
 		}
 		git("init", "--initial-branch=main")
+		git("config", "core.logAllRefUpdates", "false")
 		git("add", "--all")
 		git("commit", "--quiet", "--allow-empty", "--message=Start")
 		git("remote", "add", "origin", "https://git.example/project.git")
 		git("update-ref", "refs/remotes/origin/main", "HEAD")
 	}
-	// A detached head is recorded as HEAD. A branch cannot be named like the folder of another, so names are flat.
-	if branch := strings.ReplaceAll(call.Branch, "/", "-"); branch != "" && branch != "HEAD" {
-		git("checkout", "--quiet", "-B", branch)
+	// A detached head is recorded as HEAD.
+	if call.Branch == "" || call.Branch == "HEAD" {
+		return
 	}
+	// A branch cannot be named like the folder of another, so the earlier ones go.
+	git("checkout", "--quiet", "--detach")
+	check(os.RemoveAll(filepath.Join(project, ".git", "refs", "heads")))
+	git("branch", "main")
+	git("checkout", "--quiet", "-B", call.Branch)
 }
 
 // input makes up the contents that a recording leaves out. No two edits are alike, as in a real run.

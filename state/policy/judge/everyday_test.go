@@ -108,8 +108,17 @@ func TestAnAPIRequestIsGrantedOnlyIfItGets(t *testing.T) {
 	f.WantOffer("gh api --method GET", `
 		gh api repos/a/b/pulls/1/comments --paginate --jq '.[] | .body'
 		gh api -X GET repos/a/b/actions/workflows/deploy.yml`)
+	f.WantOffer("gh api --method POST .../comments", `
+		gh api repos/a/b/pulls/1/comments/2/replies -f body="Fixed in main.go, with a test"
+		gh api -X POST 'repos/{owner}/{repo}/issues/1/comments' --field body=Thanks --jq .id`)
 	f.WantOffer("exact", `
 		gh api repos/a/b/issues -f title=x
+		gh api repos/a/b/issues/1/comments -F body=@a.txt
+		gh api repos/a/b/issues/1/comments --input a.txt
+		gh api repos/a/b/issues/1/comments --hostname example.com -f body=x
+		gh api -X PATCH repos/a/b/issues/1/comments -f body=x
+		gh api 'repos/a/b/pulls/1?/comments' -f state=closed
+		gh api repos/a/b/issues/../comments -f body=x
 		gh api repos/a/b/issues --input a.txt
 		gh api -X GET -XPOST repos/a/b/forks
 		gh api -X "$METHOD" repos/a/b

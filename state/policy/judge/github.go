@@ -1,11 +1,14 @@
 package judge
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"proceed-mcp/state/policy"
 	"proceed-mcp/state/policy/match"
+	"proceed-mcp/state/policy/programs"
+	"proceed-mcp/state/policy/shell"
 )
 
 // github judges the filters and the raw API requests of gh and glab.
@@ -28,6 +31,9 @@ func (r *programRun) github(parsed arguments) {
 	case (methods == "" || methods == "GET") && parsed.only("-X --method -q --jq --paginate --slurp") &&
 		len(parsed.operands) == 2 && endpoint != "graphql":
 		r.name += " --method GET"
+		return
+	case onlyComments(r.args, methods, endpoint):
+		r.name += " --method POST .../comments"
 		return
 	case methods == "PUT" && strings.HasSuffix(endpoint, "/merge"),
 		endpoint == "graphql" && strings.Contains(joined(r.args), "mergePullRequest"):
@@ -64,4 +70,26 @@ func onlyReadsAPI(parsed arguments, methods, endpoint string) bool {
 			!slices.ContainsFunc(parsed.values(fieldOptions), isUnknown)
 	}
 	return methods == "GET" || methods == "" && !parsed.has(fieldOptions)
+}
+
+// onlyComments reports whether a raw request just adds a comment. That is the only way to reply to a review with gh.
+func onlyComments(args []shell.Word, methods, endpoint string) bool {
+	const options = "-X --method -q --jq -f --raw-field -F --field"
+	parsed := parse(programs.Syntax{Text: options}, args)
+	if methods != "" && methods != "POST" || len(parsed.operands) != 2 || !parsed.only(options+" --silent") {
+		return false
+	}
+	// With -F, "body=@.env" sends a file.
+	maySendFile := func(field shell.Word) bool { return field.Unknown || strings.Contains(field.Text, "=@") }
+	if slices.ContainsFunc(parsed.values("-F --field"), maySendFile) {
+		return false
+	}
+	if !match.MadeOf(endpoint, "/._-{}") || strings.Contains(endpoint, "..") {
+		return false
+	}
+	threads := []string{"issues/*/comments", "pulls/*/comments", "pulls/*/comments/*/replies"}
+	return slices.ContainsFunc(threads, func(thread string) bool {
+		matched, _ := path.Match("repos/*/*/"+thread, endpoint) // The patterns are well formed.
+		return matched
+	})
 }

@@ -58,6 +58,7 @@ const beyondTrust = `
 	kubectl get pods
 	gh pr close 12
 	gh api -X PATCH repos/acme/shop
+	gh api repos/acme/shop/issues/1/comments -f body=Thanks
 	gh auth token
 	npm install -g left-pad
 	pip install --user left-pad
