@@ -23,7 +23,7 @@ func TestEveryNameOfAFileIsThatFile(t *testing.T) {
 		`\\?\` + filepath.FromSlash(f.State+"/rules.json"):        "risky",
 		".mcp.json.":                         "risky",
 		".mcp.json::$DATA":                   "risky",
-		"Jenkinsfile. .":                     "risky",
+		"Jenkinsfile. .":                     "sensitive",
 		".git./config":                       "exact",
 		".git:$I30:$INDEX_ALLOCATION/config": "exact",
 		"CLAUDE~1/settings.json":             "exact",

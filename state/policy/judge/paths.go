@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"slices"
 	"strings"
 
 	"proceed-mcp/state/policy"
@@ -81,15 +82,25 @@ func (r *programRun) checkWord(word shell.Word) {
 	}
 	r.checkPath(word)
 	if separators := "=:,@"; strings.ContainsAny(word.Text, separators) {
-		for piece := range strings.FieldsFuncSeq(word.Text, func(c rune) bool {
-			return strings.ContainsRune(separators, c)
-		}) {
+		for _, piece := range splitPaths(word.Text, separators) {
 			// "//" follows a URL's scheme, or starts a Bazel label.
 			if !strings.HasPrefix(piece, "//") || strings.HasPrefix(piece, "///") {
 				r.checkPath(shell.Word{Text: piece})
 			}
 		}
 	}
+}
+
+// splitPaths cuts a text at each separator but a drive's colon: "out=C:/src:lib" is "out", "C:/src" and "lib".
+func splitPaths(text, separators string) (pieces []string) {
+	start := 0
+	for i := range len(text) {
+		endsDrive := i == start+1 && match.IsLetter(rune(text[start])) && strings.HasPrefix(text[i:], ":/")
+		if strings.IndexByte(separators, text[i]) >= 0 && !endsDrive {
+			pieces, start = append(pieces, text[start:i]), i+1
+		}
+	}
+	return slices.DeleteFunc(append(pieces, text[start:]), func(piece string) bool { return piece == "" })
 }
 
 // checkArguments looks for paths in all but the values of text options.

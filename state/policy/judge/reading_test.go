@@ -1,6 +1,8 @@
 package judge_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"proceed-mcp/wire/workspace/workspacetest"
@@ -14,9 +16,10 @@ func TestReadingCoversScratchAndProtectedFilesThatHoldNoSecret(t *testing.T) {
 	for _, name := range []string{".claude/skills/review/SKILL.md", ".claude/.credentials.json", ".claude/history.jsonl", ".zshrc"} {
 		f.Write(f.Home+"/"+name, "text\n")
 	}
+	temp := filepath.ToSlash(os.TempDir())
 	for line, want := range map[string]string{
 		"cat .github/workflows/ci.yml":          "read",
-		"tail /tmp/proceed-build.log":           "read",
+		"tail " + temp + "/proceed-build.log":   "read",
 		"cat ~/.claude/skills/review/SKILL.md":  "read",
 		"cat .mcp.json":                         "exact",
 		"cat .git/config":                       "exact",

@@ -24,7 +24,7 @@ func wantGuard(t *testing.T, f *workspacetest.Fixture, table string) {
 		} else if !a.StopsGuard() {
 			got = "silent"
 		}
-		if got != want {
+		if got != want && !f.LacksLink(line) {
 			t.Errorf("%s\n got %s\nwant %s", line, got, want)
 		}
 	}

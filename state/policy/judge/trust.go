@@ -105,7 +105,7 @@ func (j *Judge) leadsElsewhere(folders []string, name string) bool {
 	if host := hostOf(strings.TrimLeft(name, "[@")); host != "" {
 		return !isLoopback(host)
 	}
-	for part := range strings.FieldsFuncSeq(name, func(c rune) bool { return strings.ContainsRune(":@[]", c) }) {
+	for _, part := range splitPaths(name, ":@[]") {
 		if j.namesOtherPlace(folders, part) || namesOtherHost(part) || match.Any(homeWords, part) {
 			return true
 		}

@@ -2,6 +2,8 @@ package shell_test
 
 import (
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -16,7 +18,7 @@ const withinTrust = `
 	node -e 'console.log(process.env.NODE_ENV, require("./package.json"))'
 	curl -X POST -d x=1 http://localhost:3000/seed
 	curl -s 127.0.0.1:8080/health | jq .
-	echo x > /tmp/proceed-note.txt
+	echo x > TEMP/proceed-note.txt
 	git rebase -i HEAD~2
 	git add ROOT/.github/workflows/ci.yml
 	gh pr checks 12
@@ -94,7 +96,8 @@ func TestWhatTrustCovers(t *testing.T) {
 	f := workspacetest.New(t)
 	for table, want := range map[string]bool{ordinary + withinTrust: true, beyondTrust: false} {
 		for _, line := range workspacetest.Lines(table) {
-			if line = strings.ReplaceAll(line, "ROOT", f.Root); isTrusted(f, line) != want && !f.LacksLink(line) {
+			line = strings.NewReplacer("ROOT", f.Root, "TEMP", filepath.ToSlash(os.TempDir())).Replace(line)
+			if isTrusted(f, line) != want && !f.LacksLink(line) {
 				t.Errorf("%s: trusted is not %t", line, want)
 			}
 		}

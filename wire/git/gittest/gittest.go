@@ -38,9 +38,6 @@ func New(t testing.TB, files ...string) Folder {
 // Init is New in this folder.
 func (f Folder) Init(files ...string) Folder {
 	f.T.Helper()
-	if _, err := exec.LookPath("git"); err != nil {
-		f.T.Skip("git is not installed")
-	}
 	f.check(os.MkdirAll(f.Root, 0o755))
 	f.Git("init", "--quiet", "--template=", "--initial-branch=main")
 	if len(files) > 0 {
@@ -58,6 +55,9 @@ func (f Folder) In(name string) Folder { return Folder{f.T, f.Path(name)} }
 // Git runs git as Ana, without the account's settings, and returns its output.
 func (f Folder) Git(args ...string) string {
 	f.T.Helper()
+	if _, err := exec.LookPath("git"); err != nil {
+		f.T.Skip("git is not installed")
+	}
 	settings := []string{"-c", "user.name=Ana", "-c", "user.email=ana@example.com", "-c", "maintenance.auto=false"}
 	cmd := exec.Command("git", append(settings, args...)...)
 	cmd.Dir = f.Root
