@@ -33,7 +33,7 @@ func onTelegram(t *testing.T) (*rigtest.Rig, phone) {
 			r.Toast(tap) // Until then the button spins.
 			r.Handled(tap)
 		},
-		enter:   func(prompt, text string) { r.Handled(r.Fake.Person.Reply(e2etest.MessageWith(r, prompt), text)) },
+		enter: func(prompt, text string) { r.Handled(r.Fake.Person.Reply(e2etest.MessageWith(r, prompt), text)) },
 		file: func(caption string) string {
 			hasFile := func(m telegramtest.Message) bool { return m.Document != nil && strings.Contains(m.Text, caption) }
 			return string(r.Message(hasFile).Document.Content)
