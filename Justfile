@@ -23,7 +23,9 @@ test *args:
     go test {{ args }} ./...
 
 # Run the same tests, and the binary that they drive, under the race detector.
-race: (test "-race" "-timeout" "30m")
+race:
+    CGO_ENABLED=1 go build -race -ldflags='-s -w' -o bin/race/ ./cmd/proceed-mcp
+    CGO_ENABLED=1 PROCEED_TEST_BINARY="$PWD/bin/race/proceed-mcp" go test -race -timeout 30m ./...
 
 # Run the tests against clients and servers from npm.
 test-npm:
